@@ -1,0 +1,1 @@
+"""From bytes to order drafts: one module for each format."""

@@ -1,0 +1,1 @@
+"""What the agreement says: the rules, the vendor's records and the audit trail."""

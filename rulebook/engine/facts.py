@@ -1,0 +1,165 @@
+"""What goes into a check: the order as printed, and the vendor's record as stored.
+
+Checks keep these as JSON, so a new field needs a default and no field may be renamed.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
+from functools import lru_cache
+
+from rulebook.engine.conventions import DEFAULT_PRICE_PERIOD_MONTHS
+from rulebook.engine.durations import ONE_DAY, add_months
+from rulebook.engine.money import COTERM_ROUNDING, DEFAULT_CURRENCY
+
+# Dates outside these years are typing errors, and would overflow calendar arithmetic.
+EARLIEST_DATE = date(1900, 1, 1)
+LATEST_DATE = date(2199, 12, 31)
+
+
+class Kind(StrEnum):
+    EXPANSION = "expansion"
+    NEW_PRODUCT = "new-product"
+
+    @property
+    def other(self) -> "Kind":
+        return Kind.NEW_PRODUCT if self is Kind.EXPANSION else Kind.EXPANSION
+
+
+_KIND_BY_TYPE = {"expansion": Kind.EXPANSION, "newproduct": Kind.NEW_PRODUCT, "new": Kind.NEW_PRODUCT}
+
+
+@lru_cache(maxsize=256)
+def kind_of_type(coded_type: str) -> Kind | None:
+    """Words such as "upsell" or "add-on" are used for both kinds, so they are not understood."""
+    return _KIND_BY_TYPE.get(re.sub(r"[\s_-]", "", coded_type.lower()))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Line:
+    """One add-on line. Figures are exact, and `factor` keeps the places that were printed."""
+
+    number: int
+    sku: str
+    coded_type: str
+    quantity: Decimal
+    unit_price: Decimal
+    service_start: date
+    coterm_end: date
+    factor: Decimal | None
+    extended: Decimal
+    currency: str = ""  # an ISO code, one of money.SHARED_SIGNS, or blank
+    item: str = ""
+    narrative: str = ""
+    citation: str = ""  # the line's own row, verbatim
+    source_row: int = 0  # as an editor counts
+
+    @property
+    def coded_kind(self) -> Kind | None:
+        return kind_of_type(self.coded_type)
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    start: date
+    end: date
+    stated_length: str = ""
+
+    def covers(self, day: date) -> bool:
+        return self.start <= day <= self.end
+
+    @property
+    def is_twelve_months(self) -> bool:
+        # A year from 29 February is written as ending on either the 27th or the 28th.
+        leap_day = (self.start.month, self.start.day) == (2, 29)
+        anniversary = add_months(self.start, 12)
+        return self.end + ONE_DAY == anniversary or (leap_day and self.end == anniversary)
+
+    def __str__(self) -> str:
+        return f"{self.start} to {self.end}"
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    sku: str
+    protected_price: Decimal | None
+    list_price: Decimal | None
+    item: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    prices: tuple[Price, ...]
+    discount_pct: Decimal | None
+    price_book: str = ""
+
+    def price_of(self, sku: str) -> Price | None:
+        wanted = sku.casefold()
+        return next((price for price in self.prices if price.sku.casefold() == wanted), None)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PrintedRecord:
+    """The order's own copy of the vendor's record. Whatever it does not print is blank."""
+
+    term: Term | None = None
+    initial_term: Term | None = None
+    schedule: Schedule | None = None
+    convention: str = ""  # a key of CONVENTIONS, or the wording that was not recognised
+    rounding: str = ""  # likewise for ROUNDINGS
+    price_period_months: int | None = None
+    currency: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Order:
+    number: str
+    agreement: str
+    order_date: date
+    lines: tuple[Line, ...]
+    customer: str = ""
+    vendor: str = ""
+    region: str = ""
+    raised_by: str = ""
+    sales_notes: str = ""
+    printed_total: Decimal | None = None
+    printed: PrintedRecord = PrintedRecord()
+    disagreements: tuple[str, ...] = ()  # fields on which the order's own rows differ
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Subscription:
+    convention: str
+    rounding: str = COTERM_ROUNDING
+    price_period_months: int = DEFAULT_PRICE_PERIOD_MONTHS
+    currency: str = DEFAULT_CURRENCY
+    customer: str = ""
+    region: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Entitlement:
+    sku: str
+    start: date
+    end: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Provisioning:
+    sku: str
+    available_on: date
+    line: int = 0  # 0 is every line of the order with this SKU
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredRecord:
+    """The vendor's record as it bears on one order."""
+
+    subscription: Subscription | None = None
+    terms: tuple[Term, ...] = ()
+    schedule: Schedule | None = None  # the one in force on the order date
+    entitlements: tuple[Entitlement, ...] | None = None  # None: not loaded for this agreement
+    provisioning: tuple[Provisioning, ...] = ()
+    limits: tuple[str, ...] = ()  # house limits, as written

@@ -1,0 +1,149 @@
+"""A whole order: facts and readings in, a finding out. Doubt holds a line only where it matters."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from rulebook.engine.agreement import Agreement, agreement_for, record_notes
+from rulebook.engine.causes import causes_of
+from rulebook.engine.conventions import CONVENTIONS
+from rulebook.engine.facts import Kind, Line, Order, StoredRecord, Term
+from rulebook.engine.findings import LineFinding, OrderFinding
+from rulebook.engine.money import ROUNDINGS, resolve_currency, to_minor
+from rulebook.engine.notes import Note, note
+from rulebook.engine.precedence import BOTH_KINDS, Reading, settle_readings
+from rulebook.engine.readings import NO_CORRECTION, SILENCE, Correction, NarrativeReading
+from rulebook.engine.rules import Case, Ruling, Verdict, case_for, rule_on
+
+NOTHING_STORED = StoredRecord()
+
+
+def judge_order(
+    order: Order,
+    stored: StoredRecord = NOTHING_STORED,
+    narratives: Sequence[NarrativeReading] | None = None,
+    corrections: Sequence[Correction] | None = None,
+) -> OrderFinding:
+    """`narratives` and `corrections` have one item for each line, in order. Without them the columns stand."""
+    if not order.lines:
+        raise ValueError(f"order {order.number} has no lines")
+    agreement = agreement_for(order, stored)
+    count = len(order.lines)
+    readings = settle_readings(
+        order,
+        stored,
+        [SILENCE] * count if narratives is None else narratives,
+        [NO_CORRECTION] * count if corrections is None else corrections,
+    )
+    lines = tuple(
+        _judge_line(line, reading, agreement, order) for line, reading in zip(order.lines, readings, strict=True)
+    )
+    notes = [*_order_holds(order), *record_notes(order, stored, agreement)]
+    if any(line.at_issue for line in lines) and not sum(line.at_issue or 0 for line in lines):
+        notes.append(note("errors-cancel"))
+    currencies = {resolve_currency(line.currency, agreement.currency) for line in order.lines}
+    currency = currencies.pop() if len(currencies) == 1 else agreement.currency
+    return OrderFinding(order.number, currency, lines, tuple(notes))
+
+
+def _order_holds(order: Order) -> Iterator[Note]:
+    if order.printed_total is not None and order.printed_total != sum(line.extended for line in order.lines):
+        yield note("held-total", total=f"{order.printed_total:,f}")
+    if repeated := [number for number, uses in Counter(line.number for line in order.lines).items() if uses > 1]:
+        yield note("held-duplicate-lines", numbers=", ".join(map(str, repeated)))
+    if order.disagreements:
+        yield note("held-rows-disagree", fields=", ".join(order.disagreements))
+
+
+def _holds_before_any_rule(line: Line, agreement: Agreement) -> Iterator[Note]:
+    if agreement.term is None:
+        yield note("held-no-term")
+    elif agreement.convention not in CONVENTIONS:
+        yield note(
+            "held-convention", problem=f'not known: "{agreement.convention}"' if agreement.convention else "missing"
+        )
+    if agreement.schedule is None:
+        yield note("held-no-schedule")
+    if agreement.rounding not in ROUNDINGS:
+        yield note("held-rounding", rounding=agreement.rounding)
+    if line.quantity <= 0 or line.quantity != int(line.quantity):
+        yield note("held-quantity", quantity=f"{line.quantity:f}")
+    currency = resolve_currency(line.currency, agreement.currency)
+    if currency != agreement.currency:
+        yield note("held-currency", line_currency=currency, currency=agreement.currency)
+    for figure, amount in (("The unit price", line.unit_price), ("The extended amount", line.extended)):
+        if to_minor(amount, currency) is None:
+            yield note("held-precision", figure=figure, currency=currency)
+
+
+def _judge_line(line: Line, reading: Reading, agreement: Agreement, order: Order) -> LineFinding:
+    notes = list(_holds_before_any_rule(line, agreement))
+    ruling = Ruling(None, None)
+    if not notes and agreement.term:
+        ruling, notes = _rule_on_every_reading(line, reading, agreement, agreement.term, order.order_date)
+    kind, start = reading.kind, reading.start
+    return LineFinding(
+        line,
+        kind.value,
+        kind.source,
+        start.value,
+        start.source,
+        ruling.verdict,
+        ruling.at_issue,
+        (*notes, *reading.notes),
+    )
+
+
+def _possible_starts(reading: Reading, term: Term) -> tuple[date, ...]:
+    start = reading.start
+    if not start.doubt:
+        return (start.value,)
+    if not start.candidates or (min(start.candidates) < term.start and max(start.candidates) >= term.end):
+        return (start.value, term.start, term.end)  # one day inside the term and one outside stand for any day
+    return (start.value, *start.candidates)
+
+
+def _rule_on_every_reading(
+    line: Line, reading: Reading, agreement: Agreement, term: Term, order_date: date
+) -> tuple[Ruling, list[Note]]:
+    kind = reading.kind.value or Kind.EXPANSION
+    case = case_for(line, agreement, kind, reading.start.value)
+    ruling = rule_on(case)
+    if not (reading.kind.doubt or reading.start.doubt):
+        return ruling, list(_explain(case, ruling, order_date))
+
+    kinds, starts = BOTH_KINDS if reading.kind.doubt else (kind,), _possible_starts(reading, term)
+    results = {(k, s): rule_on(case_for(line, agreement, k, s))[:2] for k in kinds for s in starts}
+    holds = []
+    if any(results[k, s] != results[kind, s] for k, s in results):
+        holds.append(note("held-kind", reason=reading.kind.doubt))
+    if any(results[k, s] != results[k, starts[0]] for k, s in results):
+        holds.append(note("held-start", reason=reading.start.doubt))
+    if holds:
+        return Ruling(None, None), [ruling.hold, *holds] if ruling.hold else holds
+    notes = list(_explain(case, ruling, order_date))
+    if not ruling.hold:
+        points = (("kind", reading.kind.doubt), ("effective start", reading.start.doubt))
+        notes += [note("doubt-immaterial", point=point) for point, doubt in points if doubt]
+    return ruling, notes
+
+
+def _explain(case: Case, ruling: Ruling, order_date: date) -> Iterator[Note]:
+    line = case.line
+    if ruling.hold:
+        yield ruling.hold
+    elif ruling.verdict is Verdict.TIES:
+        if line.coded_kind not in (None, case.kind):
+            yield note("type-miscoded", coded=line.coded_kind, kind=case.kind)
+        if case.start != line.service_start:
+            yield note("start-moved", start=case.start, printed=line.service_start)
+    elif ruling.verdict:
+        yield from causes_of(case, ruling.verdict, order_date)
+        if ruling.verdict is Verdict.ADDON_OUTSIDE_TERM and case.start == case.term.end:
+            yield note("start-on-last-day")
+        if ruling.at_issue == 0:
+            yield note("errors-cancel")
+        if ruling.also_broken:
+            yield note(
+                "also-fails", rules=" and ".join(f"{rule.label} ({rule.verdict})" for rule in ruling.also_broken)
+            )

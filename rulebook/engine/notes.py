@@ -1,0 +1,86 @@
+"""Every sentence that a check can say: a code and a fixed template, within the cap (C-10)."""
+
+from dataclasses import dataclass
+
+from rulebook.engine.readings import Doubt
+
+# A code that starts with "held-" is the reason for a hold; any other only informs.
+TEMPLATES = {
+    "held-no-term": "No term record covers this order, stored or printed.",
+    "held-no-schedule": "There is no price schedule for this order, stored or printed.",
+    "held-convention": "The day-count convention is {problem}.",
+    "held-rounding": 'The rounding "{rounding}" is not known.',
+    "held-quantity": "The quantity, {quantity}, is not a whole number above zero.",
+    "held-precision": "{figure} is finer than the smallest unit of {currency}.",
+    "held-currency": "The line is in {line_currency} and the schedule is in {currency}.",
+    "held-sku": "{sku} is not in the price schedule.",
+    "held-no-basis": "The schedule has no usable {missing} for {sku}.",
+    "held-thirteen-months": "The term begins mid-month, so whole-months counts 13 months of a 12-month term.",
+    "held-kind": "The kind is in doubt, and it changes the result: {reason}.",
+    "held-start": "The effective start is in doubt, and it changes the result: {reason}.",
+    "held-total": "The printed total, {total}, is not the sum of the lines.",
+    "held-duplicate-lines": "More than one line is numbered {numbers}.",
+    "held-rows-disagree": "The order's rows disagree on: {fields}.",
+    "held-record-differs": "The order prints {field} as {printed}; the stored record, which was used, has {stored}.",
+    "held-term-not-stored": "No stored term covers the order date. The printed term, {printed}, was used.",
+    "printed-record-used": "No {parts} is stored for this agreement, so the order's own copy was used.",
+    "order-date-outside-term": "The order date is outside the term that was used, {term}.",
+    "term-not-twelve-months": "The term is not twelve months long. {convention} takes prices as per {period}.",
+    "stated-length-differs": 'The term record gives its length as "{stated}", but its dates are {term}.',
+    "start-on-last-day": "The add-on starts on the term's last day, which C-3 counts as outside the term.",
+    "errors-cancel": "The errors cancel, so the gap is zero. The finding stands.",
+    "also-fails": "The line also fails {rules}.",
+    "type-miscoded": "The line is coded {coded} but was read as {kind}. Its price is right for that.",
+    "start-moved": "The add-on was available from {start}, not {printed}. The line ties from that day.",
+    "doubt-immaterial": "The {point} is in doubt, but every reading gives this result.",
+    "record-overrules-narrative": "The {record} record gives {recorded} and was used; the narrative reads {read}.",
+    "same-new-sku": "{sku} is new on another line. Kind is judged as things stood before the order.",
+    "house-limit": 'The line is outside a house limit: "{limit}" ({measured}).',
+    "cause-initial-term-end": "The printed end is the initial term's end.",
+    "cause-earlier-term-end": "The printed end is an earlier term's end.",
+    "cause-anniversary": "The printed end is the add-on's own anniversary.",
+    "cause-exclusive-end": "An exclusive end date would produce this: the line is one day out.",
+    "cause-order-date": "Prorating from the order date would produce this figure.",
+    "cause-printed-start": "Prorating from the printed start, not the effective start, would produce this figure.",
+    "cause-other-basis": "The unit price is the one for {kind}.",
+    "cause-list-price": "The unit price is the list price, without the contracted discount.",
+    "cause-convention": "Another convention would produce this figure: {names}.",
+    "cause-rounding": "The difference is rounding: {names} would produce this figure.",
+}
+
+DOUBT_REASONS = {
+    Doubt.VAGUE: "the narrative speaks of it without settling it",
+    Doubt.AMBIGUOUS_DATE: "the date in the narrative can be read in more than one way",
+    Doubt.CONFLICT: "the narrative contradicts itself",
+    Doubt.WEAK_EVIDENCE: "the narrative may differ from the columns, but not clearly enough to overrule them",
+    Doubt.OTHER_LANGUAGE: "the narrative does not seem to be in English",
+    Doubt.TOO_LONG: "the narrative is longer than the reader can judge",
+    Doubt.BY_DESIGN: "the desk has chosen to hold wording like this",
+    Doubt.MODEL_PENDING: "the model has not answered yet",
+    Doubt.MODEL_FAILED: "the model failed or left this line out",
+    Doubt.MODEL_UNSUPPORTED: "the narrative does not bear out the model's reading",
+    Doubt.TYPE_NOT_UNDERSTOOD: "the Type is not understood, and nothing else gives the kind",
+    Doubt.SAME_SKU: "another line of this order has the same SKU as the other kind",
+}
+
+# Holds that a reviewer's correction can lift. The rest need a revision or a changed record.
+READING_HOLDS = frozenset({"held-kind", "held-start"})
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    code: str
+    message: str
+    settings: tuple[str, ...] = ()  # for a cause: each convention or rounding that would explain it
+
+    @property
+    def holds(self) -> bool:
+        return self.code.startswith("held-")
+
+    @property
+    def is_cause(self) -> bool:
+        return self.code.startswith("cause-")
+
+
+def note(code: str, *, settings: tuple[str, ...] = (), **values: object) -> Note:
+    return Note(code, TEMPLATES[code].format(**values), settings)

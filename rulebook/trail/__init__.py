@@ -1,0 +1,1 @@
+"""The keyed hash chain and the database guards, for the evidence of every app."""

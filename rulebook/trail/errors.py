@@ -1,0 +1,2 @@
+class TrailError(Exception):
+    """The trail cannot be written to, so the change that needed it was not made."""
