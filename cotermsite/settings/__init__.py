@@ -1,0 +1,7 @@
+"""Each module holds one topic's settings; docs/settings.md lists those that an operator can change."""
+
+from cotermsite.settings.base import *  # noqa: F403
+from cotermsite.settings.deployment import *  # noqa: F403
+from cotermsite.settings.readers import *  # noqa: F403
+from cotermsite.settings.sign_in import *  # noqa: F403
+from cotermsite.settings.workers import *  # noqa: F403
