@@ -47,7 +47,8 @@ def _stubs(span: Span, anchor: date, step: int) -> Iterator[_Stub | None]:
 
 
 def _periods(span: Span, anchor: date, step: int, share: Callable[[_Stub], Fraction]) -> Fraction:
-    return Fraction(sum(1 if stub is None else min(share(stub), 1) for stub in _stubs(span, anchor, step)))
+    stubs = list(_stubs(span, anchor, step))
+    return sum((min(share(stub), Fraction(1)) for stub in stubs if stub), Fraction(stubs.count(None)))
 
 
 def _months(span: Span, anchor: date, share: Callable[[_Stub], Fraction]) -> Fraction:

@@ -1,0 +1,1 @@
+"""Pages for the records, the rulebook and the trail. None of them can write."""

@@ -1,0 +1,73 @@
+"""Model fields that read back exactly as written, on SQLite and PostgreSQL alike."""
+
+import json
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str, allow_nan=False).encode
+
+
+class _ExactField(models.Field):
+    def to_python(self, value: Any) -> Decimal | None:
+        if value is None or isinstance(value, Decimal):
+            return value
+        try:
+            number = Decimal(str(value))
+        except InvalidOperation:
+            number = Decimal("NaN")
+        if not number.is_finite():
+            raise ValidationError(f'"{value}" is not a number. Write it like 1234.50.')
+        return number
+
+
+class PrintedDecimalField(_ExactField):
+    """A Decimal kept as text, since the places that were printed are part of the evidence."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def get_prep_value(self, value: Any) -> str | None:
+        return None if value is None else f"{self.to_python(value):f}"
+
+    def from_db_value(self, value: str | None, *args: Any) -> Decimal | None:
+        return None if value is None else Decimal(value)
+
+
+class MillionthsField(_ExactField):
+    """A Decimal kept as a whole number of millionths, since the two databases round decimals differently."""
+
+    def get_internal_type(self) -> str:
+        return "BigIntegerField"
+
+    def validate(self, value: Decimal | None, model_instance: models.Model | None) -> None:
+        super().validate(value, model_instance)
+        if value is not None and not (-(10**12) < value < 10**12 and value == round(value, 6)):
+            raise ValidationError("Use at most 12 digits before the point and 6 after it.")
+
+    def get_prep_value(self, value: Any) -> int | None:
+        number = self.to_python(value)
+        return None if number is None else int(number.scaleb(6))
+
+    def from_db_value(self, value: int | None, *args: Any) -> Decimal | None:
+        if value is None:
+            return None
+        places = 6
+        while places > 2 and value % 10 == 0:
+            value, places = value // 10, places - 1
+        return Decimal(value).scaleb(-places)
+
+
+class JSONTextField(models.Field):
+    """JSON kept as canonical text: PostgreSQL's own JSON type reorders keys, which would change a digest."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def get_prep_value(self, value: Any) -> str | None:
+        return None if value is None else canonical_json(value)
+
+    def from_db_value(self, value: str | None, *args: Any) -> Any:
+        return None if value is None else json.loads(value)

@@ -1,0 +1,85 @@
+"""The trail's own tables, and the base of every table that it covers."""
+
+from typing import Any, NoReturn
+
+from django.db import models
+
+from rulebook.fields import JSONTextField
+from rulebook.trail.errors import TrailError
+
+
+class Evidence(models.Model):
+    """A row that is written once, by `trail.chain.append`, and covered by the event that wrote it.
+
+    A digest covers each column by name and skips NULLs. So a column added to a released table must
+    be nullable with no default, and no column may be renamed or hold a float.
+    """
+
+    id = models.BigIntegerField(primary_key=True, editable=False)
+    event_seq = models.BigIntegerField(db_index=True, editable=False)
+
+    class Meta:
+        abstract = True
+        default_permissions = ("view",)
+
+    def save(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TrailError(f"A {self._meta.verbose_name} is evidence: only the trail can write one.")
+
+
+class StampedEvidence(Evidence):
+    """Evidence that repeats its event's time and actor, for lists and pages."""
+
+    recorded_at = models.DateTimeField(editable=False)
+    recorded_by = models.TextField(editable=False)
+
+    class Meta(Evidence.Meta):
+        abstract = True
+
+
+class Event(models.Model):
+    seq = models.BigIntegerField(primary_key=True)
+    format = models.PositiveSmallIntegerField()
+    at = models.DateTimeField()
+    actor = models.TextField()
+    action = models.TextField()  # dotted, such as "order.checked"; worded only for display
+    subject = models.TextField(blank=True)  # such as "order:AO-0001" or "agreement:MSA-1"
+    data = JSONTextField()
+    covers = JSONTextField()  # for each table, the digest of the rows that this event wrote
+    mac = models.TextField()
+
+    class Meta:
+        default_permissions = ("view",)
+        indexes = [
+            models.Index(fields=["subject", "seq"], name="event_by_subject"),
+            models.Index(fields=["action", "seq"], name="event_by_action"),
+        ]
+
+    def __str__(self) -> str:
+        return f"event {self.seq}"
+
+
+class Head(models.Model):
+    """The one row that names the last event. Every writing transaction locks it first."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    seq = models.BigIntegerField(default=0)
+    mac = models.TextField(default="", blank=True)
+    seal = models.TextField(default="", blank=True)  # keyed, so the head cannot be wound back to an earlier event
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_head")]
+
+
+class Verification(models.Model):
+    """When the trail was last verified. It is outside the chain, so that verifying leaves the head alone."""
+
+    at = models.DateTimeField(auto_now_add=True)
+    intact = models.BooleanField()
+    events = models.BigIntegerField()
+    head = models.TextField(blank=True)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ("view",)
+        get_latest_by = "id"

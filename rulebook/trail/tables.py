@@ -1,0 +1,93 @@
+"""Rows in the one form that is hashed, written and read back."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, date, datetime
+from functools import cache
+from typing import Any
+
+from django.apps import apps
+from django.db import connection, models
+
+from rulebook.models.trail import Evidence
+
+
+def plain(value: Any) -> Any:
+    """A prepared value as a string, integer, boolean or None that either database accepts."""
+    if isinstance(value, datetime):
+        return str(value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, str | date):
+        return str(value)
+    raise TypeError(f"evidence cannot hold a {type(value).__name__}")
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=plain, check_circular=False).encode
+
+
+def _stored_as_is(field: models.Field) -> type | None:
+    if isinstance(field, models.BooleanField):
+        return bool
+    if isinstance(field, models.IntegerField | models.ForeignKey):
+        return int
+    return str if isinstance(field, models.CharField | models.TextField) else None
+
+
+class Table:
+    def __init__(self, model: type[models.Model]) -> None:
+        self.model = model
+        self.name = model._meta.db_table
+        # By name, so that a digest does not depend on the order in which fields are declared.
+        fields = sorted(model._meta.concrete_fields, key=lambda field: str(field.column))
+        self.columns = [str(field.column) for field in fields]
+        self._plan = [(field.attname, _stored_as_is(field), field.get_prep_value) for field in fields]
+        self._links = [(field.name, field.attname) for field in fields if field.is_relation]
+        self._quoted = ", ".join(f'"{column}"' for column in self.columns)
+
+    def row_of(self, instance: models.Model) -> list[Any]:
+        values = instance.__dict__
+        for name, attname in self._links:
+            if values[attname] is None and (related := instance._state.fields_cache.get(name)):
+                values[attname] = related.pk  # it had no id when it was linked
+        return [
+            value if type(value := values[attname]) is as_is or value is None else plain(prepare(value))
+            for attname, as_is, prepare in self._plan
+        ]
+
+    def digest(self, rows: Iterable[Sequence[Any]]) -> str:
+        named = [{name: value for name, value in zip(self.columns, row) if value is not None} for row in rows]  # noqa: B905
+        return hashlib.sha256(_encode(named).encode()).hexdigest()
+
+    def insert(self, rows: Sequence[Sequence[Any]]) -> None:
+        with connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                with (
+                    connection.wrap_database_errors,
+                    cursor.copy(f'COPY "{self.name}" ({self._quoted}) FROM STDIN') as copy,
+                ):
+                    for row in rows:
+                        copy.write_row(row)
+            else:
+                slots = ", ".join(["%s"] * len(self.columns))
+                cursor.executemany(f'INSERT INTO "{self.name}" ({self._quoted}) VALUES ({slots})', rows)
+
+    def select(self, condition: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+        with connection.cursor() as cursor:
+            cursor.execute(f'SELECT {self._quoted} FROM "{self.name}" WHERE {condition}', parameters)
+            return list(cursor.fetchall())
+
+    def last_id(self) -> int:
+        with connection.cursor() as cursor:
+            cursor.execute(f'SELECT MAX("id") FROM "{self.name}"')
+            return int(cursor.fetchone()[0] or 0)
+
+
+@cache
+def table_of(model: type[models.Model]) -> Table:
+    return Table(model._meta.concrete_model or model)
+
+
+def evidence_models() -> list[type[Evidence]]:
+    return [model for model in apps.get_models() if issubclass(model, Evidence) and not model._meta.proxy]
