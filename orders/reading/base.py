@@ -48,6 +48,7 @@ def narrative_of(line: Line, subject: OrderToRead) -> Narrative:
 class Reader(ABC):
     name: str
     version: str  # changes whenever the same text could be read differently
+    recognizer_set = ""  # names the ratified recognizers that apply, if any
     calls_a_model = False
 
     @abstractmethod

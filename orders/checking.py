@@ -1,0 +1,165 @@
+"""Facts and readings to a stored check: the only way that a verdict is made."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from orders.models import Check, Correction, Line, LineCheck, OrderState, Revision, order_subject
+from orders.models.codec import CORRECTION, NARRATIVE_READING, NOTES, STORED_RECORD
+from orders.reading.base import Reader
+from orders.state import advance, save_states, states_of
+from rulebook.engine import RULEBOOK_VERSION, readings
+from rulebook.engine.facts import Kind, Order, StoredRecord
+from rulebook.engine.findings import OrderFinding
+from rulebook.engine.judge import judge_order
+from rulebook.lookup import stored_records
+from rulebook.trail.chain import Entry, append, writing
+
+ORDER_CHECKED = "order.checked"
+
+
+class ReadBy(NamedTuple):
+    name: str
+    version: str
+    recognizer_set: str = ""
+
+    @classmethod
+    def reader(cls, reader: Reader) -> "ReadBy":
+        return cls(reader.name, reader.version, reader.recognizer_set)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadRevision:
+    """A revision with one narrative reading for each of its lines."""
+
+    revision: Revision
+    lines: Sequence[Line]
+    order: Order
+    narratives: Sequence[readings.NarrativeReading]
+    read_by: ReadBy
+
+    @classmethod
+    def of(cls, revision: Revision, narratives: Sequence[readings.NarrativeReading], read_by: ReadBy) -> "ReadRevision":
+        lines = list(revision.lines.all())
+        return cls(revision, lines, revision.as_facts(lines), narratives, read_by)
+
+    @classmethod
+    def as_in(cls, check: Check) -> "ReadRevision":
+        """The readings that an earlier check used, so that checking again costs nothing."""
+        narratives = [each.narrative_reading for each in check.lines.all()]
+        return cls.of(check.revision, narratives, ReadBy(check.reader, check.reader_version, check.recognizer_set))
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """`check` is the new check. It is None if the current one had the same inputs, or the revision is superseded."""
+
+    finding: OrderFinding
+    check: Check | None
+    superseded: bool = False
+
+
+def store_checks(
+    subjects: Sequence[ReadRevision], *, cause: Check.Cause, actor: str, records: Sequence[StoredRecord] | None = None
+) -> list[Checked]:
+    """Checks a few hundred revisions at most, of distinct orders, in one transaction.
+
+    Corrections, and records unless the caller holds the lock and passes them, are read under the lock.
+    So a reading that arrives late cannot undo a correction, and loses to a later revision.
+    """
+    with writing():
+        if records is None:
+            records = stored_records([each.order for each in subjects])
+        states = states_of([each.order.number for each in subjects])
+        corrections = corrections_of([each.revision for each in subjects if each.order.number in states])
+        current = Check.objects.filter(id__in=[state.current_check_id for state in states.values()])
+        current_inputs = dict(current.values_list("revision_id", "inputs_digest"))
+        results, entries = [], []
+        for subject, record in zip(subjects, records, strict=True):
+            state = states.get(subject.order.number)
+            corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
+            finding = judge_order(subject.order, record, subject.narratives, corrected)
+            if state and state.revision_id > subject.revision.id:
+                results.append(Checked(finding, None, superseded=True))
+                continue
+            check, lines = _rows(subject, record, corrected, finding, cause)
+            # A correction always gets its own check, so that the reviewer's name is on the result.
+            if current_inputs.get(subject.revision.id) == check.inputs_digest and cause != Check.Cause.CORRECTION:
+                results.append(Checked(finding, None))
+                continue
+            results.append(Checked(finding, check))
+            data = {
+                "revision": subject.revision.number,
+                "cause": cause,
+                "result": check.recommendation,
+                "held": check.held,
+            }
+            entries.append(Entry(ORDER_CHECKED, order_subject(finding.number), data, [check, *lines]))
+        append(entries, actor=actor)
+        changed: list[OrderState] = [
+            advance(states.get(each.finding.number), each.check.revision, each.check) for each in results if each.check
+        ]
+        save_states(changed)
+    return results
+
+
+def corrections_of(revisions: Sequence[Revision]) -> dict[int, readings.Correction]:
+    """What the corrections so far add up to, by line id."""
+    settled: dict[int, readings.Correction] = {}
+    for each in Correction.objects.filter(line__revision__in=[revision.id for revision in revisions]):
+        before = settled.get(each.line_id, readings.NO_CORRECTION)
+        settled[each.line_id] = readings.Correction(
+            Kind(each.kind) if each.kind else before.kind, each.effective_start or before.start
+        )
+    return settled
+
+
+def _rows(
+    subject: ReadRevision,
+    record: StoredRecord,
+    corrected: Sequence[readings.Correction],
+    finding: OrderFinding,
+    cause: Check.Cause,
+) -> tuple[Check, list[LineCheck]]:
+    record_json = STORED_RECORD.dump(record)
+    reading_texts = [NARRATIVE_READING.dump(each) for each in subject.narratives]
+    correction_texts = [CORRECTION.dump(each) for each in corrected]
+    inputs = "\n".join((RULEBOOK_VERSION, *subject.read_by, record_json, *reading_texts, *correction_texts))
+    check = Check(
+        revision=subject.revision,
+        cause=cause,
+        reader=subject.read_by.name,
+        reader_version=subject.read_by.version,
+        recognizer_set=subject.read_by.recognizer_set,
+        rulebook_version=RULEBOOK_VERSION,
+        record_json=record_json,
+        inputs_digest=hashlib.sha256(inputs.encode()).hexdigest(),
+        recommendation=finding.recommendation,
+        held=finding.held,
+        currency=finding.currency,
+        at_issue=finding.at_issue,
+        overcharged=finding.overcharged,
+        undercharged=finding.undercharged,
+        in_full=finding.in_full,
+        notes_json=NOTES.dump(finding.notes),
+    )
+    lines = [
+        LineCheck(
+            order_check=check,
+            line_id=line.id,
+            reading_json=reading_text,
+            correction_json=correction_text,
+            kind=found.kind,
+            kind_source=found.kind_source,
+            effective_start=found.effective_start,
+            start_source=found.start_source,
+            verdict=found.verdict,
+            at_issue=found.at_issue,
+            notes_json=NOTES.dump(found.notes),
+        )
+        for line, found, reading_text, correction_text in zip(
+            subject.lines, finding.lines, reading_texts, correction_texts, strict=True
+        )
+    ]
+    return check, lines

@@ -1,0 +1,102 @@
+"""From intake to stored checks, a batch to a transaction, so that no order is ever half stored."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from orders.checking import ReadBy, ReadRevision, corrections_of, store_checks
+from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
+from orders.models import Check, OrderState, Revision
+from orders.reading.base import OrderToRead, Reader
+from orders.receiving import Arrival, Received, match_drafts, store_revisions
+from rulebook.engine.findings import OrderFinding
+from rulebook.engine.judge import judge_order
+from rulebook.engine.readings import NO_CORRECTION
+from rulebook.lookup import records_stamp, stored_records
+from rulebook.trail.chain import writing
+
+ORDERS_PER_BATCH = 250
+LINES_PER_BATCH = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    draft: Draft
+    finding: OrderFinding
+    arrival: Arrival
+    revision_number: int
+
+
+def import_orders(
+    items: Iterable[IntakeItem], *, reader: Reader, actor: str, dry_run: bool = False
+) -> Iterator[Imported | Rejection | Notice]:
+    """Checks and stores each draft, yielding it once it is committed. Rejections and notices pass through."""
+    for batch in batches(items):
+        if isinstance(batch, list):
+            yield from _import_batch(batch, reader, actor, dry_run)
+        else:
+            yield batch
+
+
+def batches(items: Iterable[IntakeItem]) -> Iterator[list[Draft] | Rejection | Notice]:
+    """Drafts in lists that are small enough for one transaction, and name no order twice."""
+    batch: dict[str, Draft] = {}
+    lines = 0
+    for item in items:
+        if not isinstance(item, Draft):
+            yield item
+            continue
+        if item.order.number in batch or len(batch) >= ORDERS_PER_BATCH or lines >= LINES_PER_BATCH:
+            yield list(batch.values())
+            batch, lines = {}, 0
+        batch[item.order.number] = item
+        lines += len(item.order.lines)
+    if batch:
+        yield list(batch.values())
+
+
+def stored_drafts(states: QuerySet[OrderState]) -> Iterator[Draft]:
+    """The current revisions of stored orders, to be read and checked as if they had just arrived."""
+    after = 0
+    while page := list(states.filter(id__gt=after).order_by("id").values_list("id", "revision_id")[:ORDERS_PER_BATCH]):
+        after = page[-1][0]
+        revisions = Revision.objects.prefetch_related("lines").in_bulk([revision_id for _, revision_id in page])
+        for _, revision_id in page:
+            revision = revisions[revision_id]
+            yield Draft(revision.as_facts(), revision.source_name, revision.source_text, revision.source_digest)
+
+
+def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: bool) -> Iterator[Imported]:
+    orders = [draft.order for draft in drafts]
+    stamp, records = records_stamp(), stored_records(orders)
+    subjects = [
+        OrderToRead(draft.order, record, draft.source_text) for draft, record in zip(drafts, records, strict=True)
+    ]
+    narratives = reader.read_orders(subjects)  # before the lock, since reading may be slow
+
+    def with_readings(received: Sequence[Received]) -> list[ReadRevision]:
+        return [
+            ReadRevision(each.revision, each.lines, order, readings, ReadBy.reader(reader))
+            for each, order, readings in zip(received, orders, narratives, strict=True)
+        ]
+
+    if dry_run:
+        received = match_drafts(drafts)
+        corrections = corrections_of([each.revision for each in received if not each.is_new])
+        findings = [
+            judge_order(
+                each.order, record, each.narratives, [corrections.get(line.id, NO_CORRECTION) for line in each.lines]
+            )
+            for each, record in zip(with_readings(received), records, strict=True)
+        ]
+    else:
+        with writing():
+            received = store_revisions(drafts, actor=actor, will_check=True)
+            still_current = records if records_stamp() == stamp else None
+            checked = store_checks(
+                with_readings(received), cause=Check.Cause.IMPORT, actor=actor, records=still_current
+            )
+        findings = [each.finding for each in checked]
+    for draft, finding, each in zip(drafts, findings, received, strict=True):
+        yield Imported(draft, finding, each.arrival, each.revision.number)
