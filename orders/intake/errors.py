@@ -1,0 +1,28 @@
+"""The one error of intake. It never leaves the package: callers get a Rejection."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Unreadable(Exception):
+    def __init__(self, cause: str, row: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.row = row
+
+
+def quoted(text: str, width: int = 60) -> str:
+    """A sender's text, short and printable, for a message."""
+    shown = "".join(character if character.isprintable() else " " for character in text[:width])
+    return f'"{shown}..."' if len(text) > width else f'"{shown}"'
+
+
+@contextmanager
+def damaged_as(kind: str) -> Iterator[None]:
+    """Document libraries raise almost anything on a damaged file."""
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:
+        raise Unreadable(f"the file is damaged, or is not {kind}; save it again") from error

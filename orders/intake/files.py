@@ -1,0 +1,126 @@
+"""The way in: paths and uploads to drafts, rejections and notices."""
+
+import hashlib
+import io
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+from orders.intake.decoding import decode
+from orders.intake.drafts import IntakeItem, Notice, Rejection
+from orders.intake.errors import Unreadable
+from orders.intake.form.reader import read_forms
+from orders.intake.limits import MAX_DOCUMENT_BYTES, MAX_TABLE_BYTES, MAX_TEXT_BYTES, MEGABYTE
+from orders.intake.options import IntakeOptions
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+_SIZE_LIMITS = {
+    ".txt": MAX_TEXT_BYTES,
+    ".csv": MAX_TABLE_BYTES,
+    ".tsv": MAX_TABLE_BYTES,
+    ".xlsx": MAX_DOCUMENT_BYTES,
+    ".xlsm": MAX_DOCUMENT_BYTES,
+    ".pdf": MAX_DOCUMENT_BYTES,
+    ".docx": MAX_DOCUMENT_BYTES,
+}
+_LITTER = ("thumbs.db", "desktop.ini", "__macosx")
+_NO_OPTIONS = IntakeOptions()
+
+
+def find_files(paths: Iterable[str | Path]) -> Iterator[Path | Rejection | Notice]:
+    """Files of every type are given, so that one which cannot be read is rejected rather than overlooked."""
+    seen: set[str] = set()
+    for path in map(Path, paths):
+        if not os.path.exists(path):
+            yield Rejection(_printable(path), "there is no such file or folder")
+            continue
+        is_empty = True
+        for item in _walk(path, seen):
+            is_empty = is_empty and isinstance(item, Notice) and not item.message.startswith("already")
+            yield item
+        if is_empty:
+            yield Rejection(_printable(path), "the folder holds no files")
+
+
+def _walk(path: Path, seen: set[str]) -> Iterator[Path | Rejection | Notice]:
+    if (real := os.path.realpath(path)) in seen:
+        yield Notice(_printable(path), "already given, so read only once")
+        return
+    seen.add(real)
+    if not os.path.isdir(path):
+        yield path
+        return
+    try:
+        children = sorted(path.iterdir())
+    except OSError as error:
+        yield Rejection(_printable(path), f"the folder cannot be opened: {error.strerror}")
+        return
+    for child in children:
+        if child.name.startswith((".", "~$")) or child.name.lower() in _LITTER:
+            yield Notice(_printable(child), "skipped as a hidden or lock file")
+        else:
+            yield from _walk(child, seen)
+
+
+def read_path(path: str | Path, options: IntakeOptions = _NO_OPTIONS) -> Iterator[IntakeItem]:
+    return from_path(path, options, _read_orders)
+
+
+def read_bytes(name: str, data: bytes, options: IntakeOptions = _NO_OPTIONS) -> Iterator[IntakeItem]:
+    return _guarded(_printable(name), lambda: io.BytesIO(data), options, _read_orders)
+
+
+Reader = Callable[[str, BinaryIO, IntakeOptions], Iterator[T]]
+
+
+def from_path(path: str | Path, options: IntakeOptions, read: Reader[T]) -> Iterator[T | Rejection]:
+    def open_file() -> BinaryIO:
+        if os.path.exists(path) and not os.path.isfile(path):  # opening a pipe would wait for ever
+            raise Unreadable("this is not an ordinary file")
+        return open(path, "rb")
+
+    return _guarded(_printable(path), open_file, options, read)
+
+
+def _guarded(
+    name: str, open_file: Callable[[], BinaryIO], options: IntakeOptions, read: Reader[T]
+) -> Iterator[T | Rejection]:
+    try:
+        with open_file() as file:
+            _check_type_and_size(name, file)
+            yield from read(name, file, options)
+    except Unreadable as error:
+        yield Rejection(name, error.cause, error.row)
+    except OSError as error:
+        yield Rejection(name, f"the file cannot be read: {error.strerror}")
+    except Exception as error:  # a fault of ours on one file must not stop the others
+        logger.debug("reading %r failed", name, exc_info=True)
+        yield Rejection(name, f"reading stopped on an internal error ({type(error).__name__}); please report it")
+
+
+def _check_type_and_size(name: str, file: BinaryIO) -> None:
+    suffix = Path(name).suffix.lower()
+    if suffix not in _SIZE_LIMITS:
+        raise Unreadable(
+            "this type of file is not read; save forms as .txt, .pdf or .docx, tables as .csv, .tsv or .xlsx"
+        )
+    size = file.seek(0, os.SEEK_END)
+    if size > _SIZE_LIMITS[suffix]:
+        raise Unreadable(f"the file is too large: the limit for {suffix} is {_SIZE_LIMITS[suffix] // MEGABYTE} MB")
+    if not size:
+        raise Unreadable("the file is empty")
+    file.seek(0)
+
+
+def _read_orders(name: str, file: BinaryIO, options: IntakeOptions) -> Iterator[IntakeItem]:
+    data = file.read()
+    yield from read_forms(name, decode(data, options.encoding), hashlib.sha256(data).hexdigest(), options)
+
+
+def _printable(name: str | Path) -> str:
+    """A file's name may hold bytes that are not text, which no database takes."""
+    return str(name).encode(errors="replace").decode().replace("\0", "?")

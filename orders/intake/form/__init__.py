@@ -1,0 +1,1 @@
+"""The order form, as text and as printed to PDF or DOCX."""

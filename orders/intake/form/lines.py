@@ -1,0 +1,142 @@
+"""The lines panel: which rows are lines, which continue one, and which is the total."""
+
+import re
+from dataclasses import dataclass, field
+
+from orders.intake.errors import Unreadable, quoted
+from orders.intake.form.columns import (
+    AMOUNT,
+    USUAL_COLUMNS,
+    WIDE_GAP,
+    Columns,
+    best_effort,
+    check_columns,
+    read_heading,
+    split_row,
+)
+from orders.intake.form.panels import Row
+from orders.intake.limits import MAX_LINES_PER_ORDER
+from orders.intake.values.cells import TOO_MANY_LINES
+from orders.intake.values.dates import DATE
+from orders.intake.values.text import tidy, unwrap
+
+_TOTAL = re.compile(r"[\s|*]*(?:total (?:for )?this order|(?:order |grand )?total)\b[\s|:*]*(.*?)[\s|*]*$", re.I)
+_AMOUNT = re.compile(AMOUNT)
+_DATE = re.compile(rf"(?<![\w.,])(?:{DATE})")
+_DECIMAL = re.compile(r"\d[.,]\d\d")
+_NUMBERED = re.compile(r"[\s|]*#?\d+[.)]?(?:(?:\s{2,}|\t|\s*\|)\s*\S|\s+\S+\s+(?i:expansion|new product)\s+\d)")
+_MAX_WRAPS = 3  # of a row's figures; a narrative may wrap any number of times
+_HANGING = 4  # a row indented this much more than its line is plainly a continuation
+
+
+@dataclass(slots=True)
+class LineRow:
+    row: Row
+    last_row: int
+    cells: dict[str, str]
+    wrapped: list[Row] = field(default_factory=list)
+    is_damaged: bool = False
+
+    @property
+    def unindented(self) -> Row | None:
+        """A row taken as more narrative that might be the remains of another line."""
+        return next((row for row in self.wrapped if row.indent < self.row.indent + _HANGING), None)
+
+
+@dataclass(slots=True)
+class LinesPanel:
+    lines: list[LineRow] = field(default_factory=list)
+    total: Row | None = None
+    columns: Columns = USUAL_COLUMNS
+    _open: LineRow | None = None  # the line that a following row may continue
+
+    def read(self, rows: list[Row]) -> None:
+        index = 0
+        while index < len(rows):
+            try:
+                index += self._take(rows[index], rows[index + 1 : index + 1 + _MAX_WRAPS])
+            except Unreadable as error:
+                raise Unreadable(error.cause, rows[index].number) from None
+        for line in self.lines:
+            if line.wrapped:
+                pieces = [line.cells.get("narrative", ""), *(row.text.strip(" \t|") for row in line.wrapped)]
+                line.cells["narrative"] = tidy(unwrap(pieces))
+
+    def _take(self, row: Row, following: list[Row]) -> int:
+        """Reads a row, with those that its figures wrap onto, and says how many that was."""
+        if cells := split_row(row.text, self.columns):
+            if not (following and cells["extended"][-1] in ".,"):
+                return self._add(LineRow(row, row.number, cells))
+        elif used := self._take_heading(row, following) or self._take_total(row, following):
+            return used
+        if not self._resembles_line(row):
+            self._take_text(row)
+            return 1
+        for count, more in enumerate(following, 1):
+            if _NUMBERED.match(more.text) and len(_DATE.findall(more.text)) > 1 or _TOTAL.match(more.text):
+                break
+            if cells := split_row(unwrap((each.text for each in (row, *following[:count])), "  "), self.columns):
+                return self._add(LineRow(row, more.number, cells)) + count
+        if cells := best_effort(row.text, self.columns):
+            return self._add(LineRow(row, row.number, cells, is_damaged=True))
+        raise unreadable_line(row, self.columns)
+
+    def _add(self, line: LineRow) -> int:
+        if len(self.lines) == MAX_LINES_PER_ORDER:
+            raise Unreadable(TOO_MANY_LINES)
+        self.lines.append(line)
+        self._open = line
+        return 1
+
+    def _take_heading(self, row: Row, following: list[Row]) -> int:
+        if "sku" not in row.text.lower():
+            return 0
+        for count in range(len(following), -1, -1):
+            columns = read_heading("".join(each.text for each in (row, *following[:count])))
+            if columns and len(columns) > 3 and (not self.lines or not count or columns == self.columns):
+                check_columns(columns)
+                self.columns = columns
+                return count + 1
+        if not self.lines and re.search(r"(?i)\b(?:qty|quantity)\b", row.text):
+            raise Unreadable(f"the lines' columns are not understood; they may be: {', '.join(USUAL_COLUMNS)}")
+        return 0
+
+    def _take_total(self, row: Row, following: list[Row]) -> int:
+        if not (found := _TOTAL.match(row.text)):
+            return 0
+        amount, used = tidy(found[1]), 1
+        if not amount and following and _AMOUNT.fullmatch(following[0].text.strip()):
+            amount, used = tidy(following[0].text), 2
+        is_labelled = "TOTAL THIS ORDER" in row.text
+        is_deep = self._open and row.indent >= self._open.row.indent + _HANGING
+        if not is_labelled and (not _AMOUNT.fullmatch(amount) or (is_deep and "total" in row.text)):
+            return 0  # a narrative that wraps at the word "total"
+        if self.total and self.total.text != amount:
+            raise Unreadable(f"the order has a second total, after the one in row {self.total.number}")
+        self.total, self._open = Row(row.number, amount), None
+        return used
+
+    def _resembles_line(self, row: Row) -> bool:
+        text = row.text.strip()
+        gaps, dates = len(WIDE_GAP.findall(text)), len(_DATE.findall(text))
+        if self._open and row.indent >= self._open.row.indent + _HANGING:
+            return gaps > 3 and dates > 0
+        has_figures = dates > 1 and len(_DECIMAL.findall(_DATE.sub("", text))) > 1
+        return bool(_NUMBERED.match(text)) or has_figures or (gaps > 2 and any(map(str.isdigit, text)))
+
+    def _take_text(self, row: Row) -> None:
+        line = self._open
+        if line is None:
+            if not self.total and row.text.lstrip()[0].isdigit():
+                raise unreadable_line(row, self.columns)
+        elif self.columns[-1] != "narrative":
+            raise unreadable_line(row, self.columns)
+        elif row.number > line.last_row + 1 and row.text.isupper() and row.indent < line.row.indent:
+            self._open = None  # the heading of a panel that we do not read
+        else:
+            line.wrapped.append(row)
+            line.last_row = row.number
+
+
+def unreadable_line(row: Row, columns: Columns) -> Unreadable:
+    return Unreadable(f"{quoted(tidy(row.text))} cannot be read as a line of {', '.join(columns)}", row.number)

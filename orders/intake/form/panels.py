@@ -1,0 +1,84 @@
+"""A text cut into forms, and each form into panels, by their headings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from orders.intake.values.text import plain
+
+HEADER, TERM, SCHEDULE, LINES, NOTES, SIGN_OFF, END = "header", "term", "schedule", "lines", "notes", "sign_off", "end"
+
+_HEADING = re.compile(
+    r"[\s#*=_\[-]*(?:\d\.\s*)?(?:(?P<header>order\s+header)|(?P<term>(?:subscription\s+)?term\s+record)"
+    r"|(?P<schedule>price\s+schedule)|(?P<lines>add[-– ]?on\s+lines)|(?P<notes>sales\s+notes?)"
+    r"|(?P<sign_off>sign[-– ]?off)|(?P<end>end\s+of\s+order(?:\s+form)?))"
+    r"(?P<rest>\s*\(.*|\s+[-–—]\s.*|,?\s+continued|[\s:.#*=_\]-]*)$",
+    re.IGNORECASE,
+)
+_TITLE = re.compile(r"\s*MID-TERM ADD-ON ORDER FORM")
+_FURNITURE = re.compile(r"[-=_+|:*~─━═\s]{3,}$|[-\s]*page \d+(?: ?(?:of|/) ?\d+)?[-\s]*$", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    number: int  # as an editor counts
+    text: str  # with ordinary spaces, and none at the end
+
+    @property
+    def indent(self) -> int:
+        return len(self.text[: len(self.text) - len(self.text.lstrip())].expandtabs())
+
+
+@dataclass(slots=True)
+class Form:
+    first_row: int
+    last_row: int = 0
+    panels: dict[str, list[Row]] = field(default_factory=dict)  # in the order printed; blank rows are left out
+    headings: dict[str, Row] = field(default_factory=dict)
+    loose: list[Row] = field(default_factory=list)  # rows under no heading
+
+
+def split_forms(rows: list[str]) -> Iterator[Form]:
+    """Text that follows the last END OF ORDER comes as a form with no panels."""
+    form, panel = Form(1), ""
+    title = 0  # the row of a title met since the last heading
+    for number, printed in enumerate(rows, 1):
+        text = plain(printed).rstrip()
+        if not text or _FURNITURE.match(text):
+            continue
+        row = Row(number, text)
+        heading = _heading(row, form.headings.get(panel), panel)
+        if not heading:
+            if panel and _TITLE.match(text):
+                title = number
+            else:
+                (form.panels[panel] if panel else form.loose).append(row)
+            continue
+        if heading == HEADER and HEADER in form.panels:
+            form.last_row = (title or number) - 1
+            yield form
+            form = Form(title or number)
+        panel, title = heading, 0
+        form.headings.setdefault(panel, row)
+        form.panels.setdefault(panel, [])
+        if panel == END:
+            form.last_row = number
+            yield form
+            form, panel = Form(number + 1), ""
+    if form.panels or form.loose:
+        form.last_row = len(rows)
+        yield form
+
+
+def _heading(row: Row, current: Row | None, panel: str) -> str:
+    if not (found := _HEADING.match(row.text)):
+        return ""
+    name = next(name for name, words in found.groupdict().items() if words)
+    if current:
+        # A note or a wrapped narrative may say "sign-off" or "END OF ORDER", and is still only text.
+        is_deeper = row.indent > current.indent + 1
+        if is_deeper and (panel == NOTES or not found[name].isupper()):
+            return ""
+        if found[name].islower() and not current.text.lstrip()[0].islower():
+            return ""
+    return name

@@ -1,0 +1,236 @@
+"""The text of one or more order forms to drafts."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from decimal import Decimal
+from itertools import pairwise
+from typing import TypeVar
+
+from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
+from orders.intake.errors import Unreadable, quoted
+from orders.intake.form.columns import USUAL_COLUMNS, split_row
+from orders.intake.form.labelled import read_labelled
+from orders.intake.form.lines import LineRow, LinesPanel, unreadable_line
+from orders.intake.form.panels import HEADER, LINES, NOTES, SCHEDULE, TERM, Form, split_forms
+from orders.intake.form.schedule import SchedulePanel
+from orders.intake.limits import MAX_IDENTIFIER, MAX_ROW_LENGTH
+from orders.intake.options import IntakeOptions
+from orders.intake.values import cells
+from orders.intake.values.dates import DATE, parse_date
+from orders.intake.values.figures import common_currency
+from orders.intake.values.notation import Notation
+from orders.intake.values.text import is_blank, tidy, unwrap
+from orders.intake.values.wording import convention_of, rounding_of
+from rulebook.engine.durations import days_inclusive
+from rulebook.engine.facts import Line, Order, PrintedRecord, Schedule, Term
+
+T = TypeVar("T")
+
+_RANGE = re.compile(
+    rf"(?i:from )?({DATE})(?: (?i:to|through|thru|until) | ?(?:[-–—→]|\.\.) ?)({DATE})"
+    r"[.,]?(?: \(?inclusive\)?| \([^)]*\))?"
+)
+_NO_FORM = "no order form was found: there is no ORDER HEADER heading"
+
+
+def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Iterator[IntakeItem]:
+    rows = text.split("\n")
+    if len(text) > MAX_ROW_LENGTH:
+        for number, row in enumerate(rows, 1):
+            if len(row) > MAX_ROW_LENGTH:
+                raise Unreadable(f"the row is longer than {MAX_ROW_LENGTH:,} characters, which is the limit", number)
+    found = False
+    for form in split_forms(rows):
+        if not form.panels and not found:
+            break
+        found = True
+        reader = _FormReader(form, rows, options)
+        try:
+            reader.refuse_loose_lines()
+            if not form.panels:
+                yield Notice(name, f"the text from row {form.loose[0].number} on is not an order, and was skipped")
+                continue
+            order = reader.order()
+        except Unreadable as error:
+            yield Rejection(name, error.cause, error.row, reader.value("order")[:MAX_IDENTIFIER])
+            continue
+        is_whole_file = form.first_row == 1 and not any(map(str.strip, rows[form.last_row : form.last_row + 3]))
+        source = text if is_whole_file and len(rows) <= form.last_row + 3 else _excerpt(rows, form)
+        yield Draft(order, name, source, digest)
+    if not found:
+        raise Unreadable(_NO_FORM if text.strip() else "the file is empty")
+
+
+def _excerpt(rows: list[str], form: Form) -> str:
+    return "\n".join(rows[form.first_row - 1 : form.last_row]).strip("\n") + "\n"
+
+
+class _FormReader:
+    def __init__(self, form: Form, rows: list[str], options: IntakeOptions) -> None:
+        self.form, self.rows, self.options = form, rows, options
+        self.disagreements: list[str] = []
+        self.notation = Notation(options)
+        self.lines, self.schedule = LinesPanel(), SchedulePanel()
+        self.header = read_labelled(form.panels.get(HEADER, ()), self.disagreements)
+        self.values = dict(self.header)
+        for field, row in read_labelled(form.panels.get(TERM, ()), self.disagreements).items():
+            if self.values.setdefault(field, row).text != row.text:
+                self.disagreements.append(field)
+
+    def value(self, field: str) -> str:
+        return self.values[field].text if field in self.values else ""
+
+    def refuse_loose_lines(self) -> None:
+        for row in self.form.loose:
+            if row.text.lstrip()[0].isdigit() and split_row(row.text, USUAL_COLUMNS) and self.form.first_row > 1:
+                raise Unreadable("this line stands outside any order, after END OF ORDER", row.number)
+
+    def order(self) -> Order:
+        self._split_panels()
+        self._settle_notation()
+        lines = [self._line(position, line) for position, line in enumerate(self.lines.lines, 1)]
+        total = self._total(lines)
+        self._refuse_lost_lines(lines, total)
+        names = {field: self._read(field, cells.name) for field in ("customer", "vendor", "region", "raised_by")}
+        return Order(
+            number=self._read("order", cells.identifier),
+            agreement=self._read("agreement", cells.identifier),
+            order_date=self._read("order_date", self.notation.day),
+            lines=tuple(sorted(lines, key=lambda line: line.number)),
+            sales_notes=self._sales_notes(),
+            printed_total=total,
+            printed=cells.with_given_settings(self._printed_record(), self.options),
+            disagreements=tuple(dict.fromkeys(self.disagreements)),
+            **names,
+        )
+
+    def _split_panels(self) -> None:
+        panels, headings = self.form.panels, self.form.headings
+        if HEADER not in panels:
+            raise Unreadable("the form has no ORDER HEADER heading", next(iter(headings.values())).number)
+        for field, label in (("order", "Order"), ("agreement", "Agreement"), ("order_date", "Order date")):
+            if field not in self.values:
+                raise Unreadable(f"the order header gives no {label}", headings[HEADER].number)
+        if LINES not in panels:
+            raise Unreadable("the order has no lines: there is no ADD-ON LINES heading", headings[HEADER].number)
+        self.lines.read(panels[LINES])
+        if not self.lines.lines:
+            raise Unreadable("the order has no lines", headings[LINES].number)
+        # A bare header and lines may end with its last line; a fuller form that does so has lost its end.
+        is_bare = len(panels) == 2 and not self.form.loose and not self.rows[self.form.last_row - 1].strip()
+        if list(panels)[-1] == LINES and not self.lines.total and not is_bare:
+            cause = "the form seems cut short: no total, later panel or END OF ORDER follows its lines"
+            raise Unreadable(cause, self.lines.lines[-1].last_row)
+        if SCHEDULE in panels:
+            self.schedule.read(headings[SCHEDULE], panels[SCHEDULE])
+
+    def _settle_notation(self) -> None:
+        notation = self.notation
+        for row, texts in (*((line.row.number, line.cells) for line in self.lines.lines), *self.schedule.prices):
+            cells.observe(texts, row, notation)
+        for field, figure in (("extended", self.lines.total), ("discount_pct", self.schedule.discount)):
+            if figure:
+                cells.observe({field: figure.text}, figure.number, notation)
+        notation.observe_date(self.value("order_date"), self.values["order_date"].number)
+        for field in ("term", "initial_term"):
+            if dates := _RANGE.fullmatch(self.value(field)):
+                notation.observe_date(dates[1], self.values[field].number)
+                notation.observe_date(dates[2], self.values[field].number)
+        notation.settle(self._order_by_term_length())
+
+    def _order_by_term_length(self) -> str:
+        """The date order, if only one gives the term the number of days that the form states."""
+        dates, stated = _RANGE.fullmatch(self.value("term")), re.match(r"(\d{1,5}) days", self.value("term_length"))
+        if not (dates and stated and (start := parse_date(dates[1])) and (end := parse_date(dates[2]))):
+            return ""
+        orders = start.days.keys() & end.days.keys()
+        fitting = [order for order in orders if days_inclusive(start.days[order], end.days[order]) == int(stated[1])]
+        return fitting[0] if len(fitting) == 1 else ""
+
+    def _read(self, field: str, convert: Callable[[str, str], T]) -> T:
+        return _at(self.values[field].number if field in self.values else None, convert, field, self.value(field))
+
+    def _line(self, position: int, found: LineRow) -> Line:
+        number = found.row.number
+        citation = "\n".join(self.rows[number - 1 : found.last_row]).strip()
+        try:
+            line = cells.line(
+                found.cells,
+                self.notation,
+                position=position,
+                citation=citation,
+                row=number,
+                disagreements=self.disagreements,
+            )
+        except Unreadable as error:
+            raise Unreadable(error.cause, number) from None
+        if found.is_damaged:
+            raise unreadable_line(found.row, self.lines.columns)
+        if "currency" in self.header:
+            return replace(line, currency=common_currency(line.currency, self._currency()) or line.currency)
+        return line
+
+    def _currency(self) -> str:
+        return self._read("currency", lambda _, text: cells.currency(text))
+
+    def _total(self, lines: list[Line]) -> Decimal | None:
+        if not (row := self.lines.total):
+            return None
+        try:
+            total, currency = self.notation.amount("extended", row.text)
+        except Unreadable as error:
+            raise Unreadable(error.cause.replace("extended", "the total", 1), row.number) from None
+        if all(common_currency(currency, line.currency) is None for line in lines):
+            self.disagreements.append("the currency of the total")
+        return total
+
+    def _refuse_lost_lines(self, lines: list[Line], total: Decimal | None) -> None:
+        """Unindented text where a line is missing is more likely that line than a narrative."""
+        skips = [after.number > before.number + 1 for before, after in pairwise(lines)]
+        is_short = total is not None and total != sum(line.extended for line in lines)
+        for found, skipped in zip(self.lines.lines, [*skips, False], strict=True):
+            row = found.unindented
+            if row and total != sum(line.extended for line in lines) and (skipped or (is_short and row.indent)):
+                raise unreadable_line(row, self.lines.columns)
+
+    def _sales_notes(self) -> str:
+        notes = tidy(unwrap(row.text for row in self.form.panels.get(NOTES, ())))
+        return "" if is_blank(notes.rstrip(".")) else notes
+
+    def _term(self, field: str, text: str) -> Term | None:
+        if is_blank(text):
+            return None
+        if not (dates := _RANGE.fullmatch(text)):
+            raise Unreadable(f"the term {quoted(text)} is not two dates, as in 2026-01-01 to 2026-12-31")
+        start, end = self.notation.day("term_start", dates[1]), self.notation.day("term_end", dates[2])
+        return cells.term(start, end, cells.name("term length", self.value("term_length")) if field == "term" else "")
+
+    def _printed_record(self) -> PrintedRecord:
+        priced = [_at(row, cells.price, texts, self.notation) for row, texts in self.schedule.prices]
+        stated = self.schedule.discount
+        discount = _at(stated.number, cells.discount, stated.text, self.notation) if stated else None
+        schedule = None
+        if priced or discount is not None:
+            prices = cells.distinct_prices((price for price, _ in priced), self.disagreements)
+            schedule = Schedule(prices, discount, self.schedule.price_book[:MAX_IDENTIFIER])
+        currencies = [currency for _, printed in priced for currency in printed]
+        currency = cells.one_currency(currencies, "the schedule's currency", self.disagreements)
+        if "currency" in self.values:
+            currency = common_currency(currency, self._currency()) or currency
+        return PrintedRecord(
+            term=self._read("term", self._term),
+            initial_term=self._read("initial_term", self._term),
+            schedule=schedule,
+            convention=convention_of(self.value("convention")),
+            rounding=rounding_of(self.value("rounding")),
+            price_period_months=self._read("price_period_months", lambda _, text: cells.price_period(text)),
+            currency=currency,
+        )
+
+
+def _at(row: int | None, convert: Callable[..., T], *arguments: object) -> T:
+    try:
+        return convert(*arguments)
+    except Unreadable as error:
+        raise Unreadable(error.cause, row) from None

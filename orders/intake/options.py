@@ -1,0 +1,100 @@
+"""What a sender may say about a file when the file cannot say it."""
+
+from argparse import ArgumentParser
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from orders.intake.decoding import decode
+from orders.intake.errors import Unreadable
+from orders.intake.limits import MAX_PRICE_PERIOD, MEGABYTE
+from orders.intake.table.profiles import PROFILE_NAMES, parse_mapping
+from rulebook.engine.conventions import CONVENTIONS
+from rulebook.engine.money import ROUNDINGS
+
+_MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "point": ".", "dot": "."}
+_CHOICES = {
+    "separator": (",", ";", "\t", "|"),
+    "decimal_mark": (".", ","),
+    "date_order": ("dmy", "mdy", "ymd"),
+    "profile": PROFILE_NAMES,
+    "end_dates": ("inclusive", "exclusive"),
+    "convention": tuple(CONVENTIONS),
+    "rounding": tuple(ROUNDINGS),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IntakeOptions:
+    """Blank means: infer it from the file. A value that is not allowed raises ValueError."""
+
+    encoding: str = ""
+    separator: str = ""
+    decimal_mark: str = ""
+    date_order: str = ""
+    time_zone: str = ""
+    profile: str = ""
+    mapping: str = ""  # the mapping file's text
+    sheet: str = ""
+    end_dates: str = ""
+    # For orders that print a term but not how it is prorated.
+    convention: str = ""
+    rounding: str = ""
+    price_period_months: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in _CHOICES.items():
+            if (value := getattr(self, name)) and value not in allowed:
+                raise ValueError(f"--{name.replace('_', '-')} is {value!r}; use one of {', '.join(map(repr, allowed))}")
+        if self.price_period_months is not None and not 1 <= self.price_period_months <= MAX_PRICE_PERIOD:
+            raise ValueError(f"--price-period-months must be from 1 to {MAX_PRICE_PERIOD}")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f"--encoding {self.encoding!r} is not known; try utf-8, utf-16 or cp1252") from None
+        try:
+            if self.time_zone:
+                ZoneInfo(self.time_zone)
+        except (LookupError, ValueError, OSError):
+            raise ValueError(f"--time-zone {self.time_zone!r} is not known; try America/Los_Angeles or UTC") from None
+        parse_mapping(self.mapping)
+
+
+def add_intake_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading files", "Needed only where a file cannot settle the point.").add_argument
+    add("--encoding", metavar="NAME", help="such as utf-8, utf-16, cp1252 or shift_jis")
+    add("--separator", metavar="MARK", help="comma, semicolon, tab or pipe")
+    add("--decimal-mark", metavar="MARK", help="point or comma")
+    add("--date-order", metavar="ORDER", help="dmy, mdy or ymd")
+    add("--time-zone", metavar="ZONE", help="the zone whose calendar day a timestamp means, such as Europe/Paris")
+    add("--profile", metavar="NAME", help=f"whose headers a table has: {', '.join(PROFILE_NAMES)}")
+    add("--mapping", metavar="FILE", help='lines of `our_column = "Their header"`')
+    add("--sheet", metavar="NAME", help="the workbook's sheet to read")
+    add("--end-dates", metavar="KIND", help="inclusive, or exclusive if a table's end dates are the day after the last")
+    add("--convention", metavar="NAME", help=f"for orders that print a term but none: {', '.join(CONVENTIONS)}")
+    add("--rounding", metavar="NAME", help=f"likewise: {', '.join(ROUNDINGS)}")
+    add("--price-period-months", metavar="N", type=int, help="likewise: the months that a price buys")
+
+
+def intake_options(parsed: Mapping[str, Any]) -> IntakeOptions:
+    """From a command line, where `mapping` is a path. Web forms build IntakeOptions themselves."""
+    given = {
+        field.name: value for field in fields(IntakeOptions) if (value := parsed.get(field.name)) not in (None, "")
+    }
+    for name in _CHOICES.keys() & given.keys():
+        given[name] = _MARKS.get(given[name].lower(), given[name].lower())
+    if "mapping" in given:
+        given["mapping"] = _mapping_text(Path(given["mapping"]))
+    return IntakeOptions(**given)
+
+
+def _mapping_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(MEGABYTE), "")
+    except OSError as error:
+        raise ValueError(f"--mapping {path}: {error.strerror}") from None
+    except Unreadable as error:
+        raise ValueError(f"--mapping {path}: {error.cause}") from None

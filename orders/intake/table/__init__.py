@@ -1,0 +1,1 @@
+"""Tables of lines and of records: CSV, TSV and XLSX."""

@@ -1,0 +1,5 @@
+PROFILE_NAMES = ("canonical", "salesforce-cpq", "zuora")
+
+
+def parse_mapping(text: str) -> dict[str, str]:
+    return {}

@@ -1,0 +1,1 @@
+"""Figures, dates and wording as people write them, whatever file they come in."""

@@ -1,0 +1,169 @@
+"""A row's texts, by canonical field name, to the engine's facts. Forms and tables share these rules."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+from orders.intake.errors import Unreadable, quoted
+from orders.intake.limits import MAX_IDENTIFIER, MAX_LINE_NUMBER, MAX_LINES_PER_ORDER, MAX_NAME, MAX_PRICE_PERIOD
+from orders.intake.options import IntakeOptions
+from orders.intake.values.figures import common_currency, parse_currency
+from orders.intake.values.notation import Notation
+from orders.intake.values.text import is_blank
+from rulebook.engine.facts import Line, Price, PrintedRecord, Term
+
+Cells = Mapping[str, str]
+
+FIGURE_FIELDS = ("quantity", "unit_price", "factor", "extended", "protected_price", "list_price", "discount_pct")
+DATE_FIELDS = ("order_date", "service_start", "coterm_end", "term_start", "term_end")
+TOO_MANY_LINES = f"the order has more than {MAX_LINES_PER_ORDER:,} lines, which is the limit"
+
+_LINE_NUMBER = re.compile(r"#?([0-9]{1,12})(?:[.,]0*|\))?")
+_PERCENT = re.compile(r" ?(?:%|pct\.?|per ?cent)$", re.IGNORECASE)
+_PERIOD = re.compile(r"([0-9]{1,6})(?:[.,]0+)?(?: ?(months?|years?))?")
+_NAMED_PERIODS = {"month": 1, "quarter": 3, "year": 12, "annual": 12, "annum": 12, "semi-annual": 6}
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|\d[.,]\d+E\+\d\d")
+
+
+def observe(cells: Cells, row: int, notation: Notation) -> None:
+    for field, text in cells.items():
+        if field in FIGURE_FIELDS:
+            notation.observe_figure(field, _PERCENT.sub("", text) if field == "discount_pct" else text)
+        elif field in DATE_FIELDS:
+            notation.observe_date(text, row)
+
+
+def identifier(field: str, text: str) -> str:
+    if not text:
+        raise Unreadable(f"{field} is blank")
+    if _SPREADSHEET_ERROR.fullmatch(text):
+        raise Unreadable(f"{field} {quoted(text)} was lost in a spreadsheet; type it again, as text")
+    return name(field, text, MAX_IDENTIFIER)
+
+
+def name(field: str, text: str, limit: int = MAX_NAME) -> str:
+    if len(text) > limit:
+        raise Unreadable(f"{field} {quoted(text)} is longer than {limit} characters")
+    return text
+
+
+def line_number(text: str) -> int:
+    if (found := _LINE_NUMBER.fullmatch(text)) and int(found[1]) < MAX_LINE_NUMBER:
+        return int(found[1])
+    raise Unreadable(f"line {quoted(text)} is not a whole number under {MAX_LINE_NUMBER:,}")
+
+
+def currency(text: str) -> str:
+    if (code := parse_currency(text)) is None:
+        raise Unreadable(f"currency {quoted(text)} is not an ISO 4217 code, such as USD")
+    return code
+
+
+def discount(text: str, notation: Notation) -> Decimal | None:
+    if is_blank(text):
+        return None
+    percent = notation.number("discount_pct", _PERCENT.sub("", text))
+    if not 0 <= percent <= 100:
+        raise Unreadable(f"discount_pct {quoted(text)} is not from 0 to 100")
+    return percent
+
+
+def price_period(text: str) -> int | None:
+    if is_blank(text):
+        return None
+    wording = text.lower().removeprefix("per ").removeprefix("one ").removesuffix("ly")
+    months = _NAMED_PERIODS.get(wording, 0)
+    if found := _PERIOD.fullmatch(wording):
+        months = int(found[1]) * (12 if "year" in wording else 1)
+    if not 1 <= months <= MAX_PRICE_PERIOD:
+        raise Unreadable(f"price_period_months {quoted(text)} is not a number of months from 1 to {MAX_PRICE_PERIOD}")
+    return months
+
+
+def term(start: date, end: date, stated_length: str = "") -> Term:
+    if end < start:
+        raise Unreadable(f"the term ends on {end}, before it starts on {start}")
+    return Term(start, end, stated_length)
+
+
+def price(cells: Cells, notation: Notation) -> tuple[Price, list[str]]:
+    """A schedule row, and the currencies printed on it."""
+    amounts: dict[str, Decimal] = {}
+    currencies = []
+    for field in ("protected_price", "list_price"):
+        if not is_blank(text := cells.get(field, "")):
+            amounts[field], printed = notation.amount(field, text)
+            currencies.append(printed)
+            if amounts[field] < 0:
+                raise Unreadable(f"{field} {quoted(text)} is negative")
+    sku, item = identifier("sku", cells["sku"]), name("item", cells.get("item", ""))
+    return Price(sku, amounts.get("protected_price"), amounts.get("list_price"), item), currencies
+
+
+def line(cells: Cells, notation: Notation, *, position: int, citation: str, row: int, disagreements: list[str]) -> Line:
+    number = line_number(cells["line"]) if "line" in cells else position
+    quantity = notation.number("quantity", cells["quantity"])
+    unit_price, price_currency = notation.amount("unit_price", cells["unit_price"])
+    start, end = notation.day("service_start", cells["service_start"]), notation.day("coterm_end", cells["coterm_end"])
+    factor = _factor(cells.get("factor", ""), notation)
+    extended, extended_currency = notation.amount("extended", cells["extended"])
+    currencies = (currency(cells.get("currency", "")), price_currency, extended_currency)
+    return Line(
+        number=number,
+        sku=identifier("sku", cells["sku"]),
+        coded_type=name("type", cells.get("type", ""), MAX_IDENTIFIER),
+        quantity=quantity,
+        unit_price=unit_price,
+        service_start=start,
+        coterm_end=end,
+        factor=factor,
+        extended=extended,
+        currency=one_currency(currencies, f"the currency of line {number}", disagreements),
+        item=name("item", cells.get("item", "")),
+        narrative=cells.get("narrative", ""),
+        citation=citation,
+        source_row=row,
+    )
+
+
+def _factor(text: str, notation: Notation) -> Decimal | None:
+    if is_blank(text):
+        return None
+    if text.endswith("%"):
+        return notation.number("factor", text[:-1].strip()).scaleb(-2)
+    return notation.number("factor", text)
+
+
+def one_currency(printed: Iterable[str], subject: str, disagreements: list[str]) -> str:
+    named = [each for each in printed if each]
+    if (common := common_currency(*named)) is None:
+        disagreements.append(subject)
+        return named[0]
+    return common
+
+
+def distinct_prices(prices: Iterable[Price], disagreements: list[str]) -> tuple[Price, ...]:
+    """One price for each SKU. A blank gives way to a figure; two figures that differ are a disagreement."""
+    by_sku: dict[str, Price] = {}
+    for new in prices:
+        if (kept := by_sku.setdefault(new.sku.casefold(), new)) is new:
+            continue
+        for field in ("protected_price", "list_price"):
+            if getattr(kept, field) is None:
+                kept = by_sku[new.sku.casefold()] = replace(kept, **{field: getattr(new, field)})
+            elif getattr(new, field) not in (None, getattr(kept, field)):
+                disagreements.append(f"the {field.replace('_', ' ')} of {kept.sku}")
+    return tuple(by_sku.values())
+
+
+def with_given_settings(printed: PrintedRecord, options: IntakeOptions) -> PrintedRecord:
+    if not printed.term or not (options.convention or options.rounding or options.price_period_months):
+        return printed
+    return replace(
+        printed,
+        convention=printed.convention or options.convention,
+        rounding=printed.rounding or options.rounding,
+        price_period_months=printed.price_period_months or options.price_period_months,
+    )

@@ -1,0 +1,42 @@
+"""Text as it is compared and kept: one kind of space, and nothing invisible."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
+_PLAIN = _INVISIBLE | dict.fromkeys(map(ord, "\u2010\u2011"), "-")
+_ODD_SPACE = re.compile(r"[^\S \t\n]")
+_NOT_A_LETTER = re.compile(r"[^\w#%]|_")
+_BROKEN_AT_HYPHEN = re.compile(r"\w-$")
+_PLACEHOLDERS = frozenset({"", "-", "--", "–", "—", "n/a", "na", "n.a.", "none", "null"})
+
+
+def plain(text: str) -> str:
+    """The same layout, with ordinary spaces and hyphens."""
+    if text.isascii():
+        return text.replace("\f", "").replace("\v", " ")
+    return _ODD_SPACE.sub(" ", unicodedata.normalize("NFC", text).translate(_PLAIN).replace("\f", ""))
+
+
+def tidy(text: str) -> str:
+    return " ".join((text if text.isascii() else plain(text)).split())
+
+
+def squash(label: str) -> str:
+    """A label without its case, spacing or punctuation."""
+    return _NOT_A_LETTER.sub("", label).casefold()
+
+
+def unwrap(pieces: Iterable[str], gap: str = " ") -> str:
+    """Wrapped rows as one; a word broken at its hyphen is whole again."""
+    joined: list[str] = []
+    for piece in filter(None, map(str.strip, pieces)):
+        if joined and not _BROKEN_AT_HYPHEN.search(joined[-1][-2:]):
+            joined.append(gap)
+        joined.append(piece)
+    return "".join(joined)
+
+
+def is_blank(text: str) -> bool:
+    return text.lower() in _PLACEHOLDERS
