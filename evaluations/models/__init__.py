@@ -1,0 +1,3 @@
+from evaluations.models.labels import GoldLabel
+
+__all__ = ["GoldLabel"]
