@@ -1,0 +1,69 @@
+"""What an auditor runs: verifying the trail, and replaying checks from their own facts."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
+
+from orders.importing import ORDERS_PER_BATCH
+from orders.models import Check, OrderState
+from orders.state import state_problems
+from rulebook.engine.findings import OrderFinding
+from rulebook.engine.judge import judge_order
+from rulebook.models import Verification
+from rulebook.trail.verify import TrailBroken, verify_chain, verify_guards
+
+
+@dataclass(frozen=True)
+class Audit:
+    orders: int
+    events: int
+    head: str
+
+
+def verify_audit(*, earlier_head: str = "") -> Audit:
+    """Raises TrailBroken, naming the first break. Either outcome is kept for the board."""
+    try:
+        chain = verify_chain(earlier_head=earlier_head)
+        for problem in state_problems():
+            raise TrailBroken(problem)
+        verify_guards()
+    except TrailBroken as broken:
+        _keep(Verification(intact=False, events=0, problem=str(broken)))
+        raise
+    _keep(Verification(intact=True, events=chain.events, head=chain.head))
+    return Audit(OrderState.objects.count(), chain.events, chain.head)
+
+
+def _keep(verification: Verification) -> None:
+    with suppress(DatabaseError), transaction.atomic():  # an auditor may be given a read-only copy
+        verification.save()
+
+
+def replay(checks: QuerySet[Check]) -> Iterator[tuple[Check, list[str]]]:
+    """Each check, with every way in which today's engine differs from it on the facts and readings that it kept."""
+    checks = checks.select_related("revision").prefetch_related("lines__line").order_by("id")
+    after = 0
+    while page := list(checks.filter(id__gt=after)[:ORDERS_PER_BATCH]):
+        after = page[-1].id
+        for check in page:
+            lines = check.lines.all()
+            again = judge_order(
+                check.revision.as_facts(each.line for each in lines),
+                check.stored_record,
+                [each.narrative_reading for each in lines],
+                [each.correction for each in lines],
+            )
+            yield check, list(_differences(check, again))
+
+
+def _differences(check: Check, again: OrderFinding) -> Iterator[str]:
+    for name in ("recommendation", "held", "currency", "at_issue", "overcharged", "undercharged", "in_full"):
+        if getattr(check, name) != getattr(again, name):
+            yield f"{name} was {getattr(check, name)} and is now {getattr(again, name)}"
+    for stored, found in zip(check.lines.all(), again.lines, strict=True):
+        for name in ("kind", "effective_start", "verdict", "at_issue"):
+            if getattr(stored, name) != getattr(found, name):
+                yield f"line {found.line.number}: {name} was {getattr(stored, name)} and is now {getattr(found, name)}"

@@ -1,0 +1,1 @@
+"""A desk's own corpus, loaded from fixtures."""

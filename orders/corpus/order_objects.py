@@ -1,0 +1,96 @@
+"""An order written out as fields in a fixture."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from orders.intake.drafts import Draft
+from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, Line, Order
+from rulebook.engine.money import MINOR_PLACES
+
+MAX_LINES = 5000
+
+
+def _iso_date(value: Any) -> Any:
+    if not (isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value)):
+        raise ValueError("write a date like 2026-01-31")
+    return value
+
+
+def _currency(code: str) -> str:
+    if code and code not in MINOR_PLACES:
+        raise ValueError("use an ISO 4217 code, such as USD")
+    return code
+
+
+_NO_NUL = r"^[^\x00]*$"
+Day = Annotated[date, Field(ge=EARLIEST_DATE, le=LATEST_DATE), BeforeValidator(_iso_date)]
+Figure = Annotated[Decimal, Field(max_digits=27, decimal_places=18, gt=-(10**12), lt=10**12)]
+Identifier = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=_NO_NUL)]
+Name = Annotated[str, StringConstraints(max_length=200, pattern=_NO_NUL)]
+Prose = Annotated[str, StringConstraints(max_length=100_000, pattern=_NO_NUL)]
+Currency = Annotated[str, AfterValidator(_currency)]
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class LineFields(_Fields):
+    """Named as the columns of a table of lines."""
+
+    line: Annotated[int, Field(ge=0, lt=10**6, strict=True)] | None = None
+    sku: Identifier
+    item: Name = ""
+    type: Name
+    quantity: Figure
+    unit_price: Figure
+    service_start: Day
+    coterm_end: Day
+    factor: Figure | None = None
+    extended: Figure
+    currency: Currency = ""
+    narrative: Prose = ""
+
+
+class OrderFields(_Fields):
+    order: Identifier
+    agreement: Identifier
+    order_date: Day
+    customer: Name = ""
+    region: Name = ""
+    raised_by: Name = ""
+    sales_notes: Prose = ""
+    total: Figure | None = None
+    lines: Annotated[list[LineFields], Field(min_length=1, max_length=MAX_LINES)]
+
+
+def draft_from_fields(fields: Mapping[str, Any], source_name: str) -> Draft:
+    """Raises pydantic's ValidationError. A line's citation is its own object, as given."""
+    given = OrderFields.model_validate(fields)
+    header = {name: value for name, value in fields.items() if name != "lines"}
+    rows = [json.dumps(row, ensure_ascii=False, default=str) for row in (header, *fields["lines"])]
+    lines = [
+        Line(
+            number=position if line.line is None else line.line,
+            coded_type=line.type,
+            citation=rows[position],
+            source_row=position + 1,
+            **line.model_dump(exclude={"line", "type"}),
+        )
+        for position, line in enumerate(given.lines, start=1)
+    ]
+    order = Order(
+        number=given.order,
+        printed_total=given.total,
+        lines=tuple(sorted(lines, key=lambda line: line.number)),
+        **given.model_dump(exclude={"order", "total", "lines"}),
+    )
+    text = "\n".join(rows)
+    return Draft(order, source_name, text, hashlib.sha256(text.encode()).hexdigest())

@@ -1,0 +1,107 @@
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from orders.importing import Imported, import_orders, stored_drafts
+from orders.intake import IntakeOptions, add_intake_arguments, find_files, intake_options, read_path
+from orders.intake.drafts import IntakeItem, Rejection
+from orders.models import OrderState, Status
+from orders.plain_text import one_line
+from orders.reading import READERS
+from orders.reading.base import ReaderUnavailable
+from orders.reading.desk import desk_reader
+from orders.receiving import Arrival
+from orders.rechecking import open_orders
+from orders.reporting import REPORTS, Summary
+from rulebook.trail.chain import command_actor
+
+
+class Command(BaseCommand):
+    help = "Imports, checks, stores and prints order files. Exits 1 if any file or order was rejected."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="*", metavar="PATH", help="a file or a folder")
+        parser.add_argument("--reader", metavar="NAME", help=f"{', '.join(READERS)}; by default COTERM_READER")
+        parser.add_argument("--format", choices=list(REPORTS), default="table")
+        parser.add_argument("--dry-run", action="store_true", help="check and print, but store nothing")
+        stored = parser.add_mutually_exclusive_group()
+        stored.add_argument("--unchecked", action="store_true", help="check the stored orders that have no check yet")
+        stored.add_argument("--open", action="store_true", help="read again every stored order that is not signed off")
+        add_intake_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not (options["paths"] or options["unchecked"] or options["open"]):
+            raise CommandError("Name at least one file or folder, or pass --unchecked for orders from `loaddata`.")
+        try:
+            reader, intake = desk_reader(options["reader"] or ""), intake_options(options)
+        except (ReaderUnavailable, ValueError) as error:
+            raise CommandError(error) from None
+
+        self.stdout.ending = ""
+        self.stderr.style_func = None
+        out: Any = self.stdout
+        report, summary = REPORTS[options["format"]](out), Summary()
+        arrivals: Counter[Arrival] = Counter()
+        rejected = 0
+        with self._progress(streaming=options["format"] != "table") as progress:
+            items = self._items(options, intake, progress)
+            for item in import_orders(items, reader=reader, actor=command_actor(), dry_run=options["dry_run"]):
+                if not isinstance(item, Imported):
+                    rejected += isinstance(item, Rejection)
+                    self._tell(f"Rejected {item}" if isinstance(item, Rejection) else item, progress)
+                    continue
+                report.add(item.finding)
+                summary.add(item.finding)
+                arrivals[item.arrival] += 1
+                progress.update(progress.task_ids[0], orders=arrivals.total())
+                if item.arrival is Arrival.SUPERSEDED:
+                    self._tell(
+                        f"{item.draft.source_name}: this is revision {item.revision_number} of order "
+                        f"{item.finding.number}, which a later revision has replaced. The later one stands.",
+                        progress,
+                    )
+        report.finish()
+
+        stored = ", ".join(f"{count} {arrival}" for arrival, count in arrivals.items()) or "none"
+        closing = "Dry run: nothing was stored." if options["dry_run"] else f"Stored orders: {stored}."
+        (self.stdout if options["format"] == "table" else self.stderr).write(
+            "\n".join(["", *summary.sentences(), f"Reader: {reader.name}. {closing}", ""])
+        )
+        if rejected:
+            raise CommandError(f"Files or orders rejected: {rejected}. The rest were checked.")
+
+    def _progress(self, *, streaming: bool) -> Progress:
+        errors: Any = self.stderr
+        return Progress(
+            TextColumn("Checking"),
+            BarColumn(),
+            TextColumn("{task.fields[orders]} orders"),
+            TimeElapsedColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+            disable=not errors.isatty() or (streaming and self.stdout.isatty()),
+        )
+
+    def _tell(self, message: object, progress: Progress) -> None:
+        if progress.disable:
+            self.stderr.write(one_line(message))
+        else:
+            progress.console.out(one_line(message), highlight=False)
+
+    def _items(self, options: dict[str, Any], intake: IntakeOptions, progress: Progress) -> Iterator[IntakeItem]:
+        found = list(find_files(options["paths"])) if options["paths"] else []
+        task = progress.add_task("", total=len(found) if len(found) > 1 else None, orders=0)
+        if options["unchecked"] or options["open"]:
+            yield from stored_drafts(
+                open_orders() if options["open"] else OrderState.objects.filter(status=Status.UNCHECKED)
+            )
+        for each in found:
+            yield from read_path(each, intake) if isinstance(each, Path) else [each]
+            progress.advance(task)

@@ -1,0 +1,40 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from orders.corpus.fixtures import InvalidCorpus, load_fixtures
+from orders.plain_text import one_line
+from orders.receiving import Arrival
+from rulebook.trail.chain import command_actor
+
+PROBLEMS_SHOWN = 50
+
+
+class Command(BaseCommand):
+    """Replaces Django's, which would skip validation, overwrite rows and leave nothing in the trail."""
+
+    help = "Loads subscriptions, terms, schedules, entitlements, orders and gold labels by natural key: all, or none."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("fixtures", nargs="+", metavar="FILE", help='a .json or .jsonl fixture, or "sample"')
+        parser.add_argument("--dry-run", action="store_true", help="validate and count, but store nothing")
+        parser.add_argument("--database", choices=["default"], help="accepted as in Django; there is one database")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            records, orders = load_fixtures(options["fixtures"], actor=command_actor(), dry_run=options["dry_run"])
+        except InvalidCorpus as invalid:
+            shown = [one_line(problem) for problem in invalid.problems[:PROBLEMS_SHOWN]]
+            if more := len(invalid.problems) - len(shown):
+                shown.append(f"... and {more} more.")
+            raise CommandError("\n".join(["Nothing was loaded.", *shown])) from None
+        if not options["verbosity"]:
+            return
+        new, revised = orders[Arrival.NEW], orders[Arrival.REVISED]
+        self.stdout.write(
+            f"Records: {records}. Orders: {new} new, {revised} revised, {orders.total() - new - revised} unchanged."
+        )
+        if options["dry_run"]:
+            self.stdout.write("Dry run: nothing was stored.")
+        elif new or revised:
+            self.stdout.write("Check the orders with `check_orders --unchecked`.")
