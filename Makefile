@@ -1,0 +1,29 @@
+PYTHON ?= python3
+VENV ?= .venv
+PORT ?= 8000
+BIN := $(VENV)/bin
+
+.PHONY: run test lint
+
+run: $(VENV)/installed
+	$(BIN)/python manage.py setup $(if $(ORDERS),"$(ORDERS)")
+	$(BIN)/python manage.py serve --port $(PORT)
+
+test: $(VENV)/installed
+	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+lint: $(VENV)/lint-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export COTERM_HOME=$$home && \
+		$(BIN)/mypy && $(BIN)/lint-imports && $(BIN)/python manage.py makemigrations --check --dry-run
+
+$(VENV)/installed: requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Coterm needs Python 3.11 or later: pass PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+$(VENV)/lint-installed: $(VENV)/installed .ci/requirements.txt
+	$(BIN)/python -m pip install --quiet -r .ci/requirements.txt
+	touch $@
