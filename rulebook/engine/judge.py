@@ -110,7 +110,7 @@ def _rule_on_every_reading(
     case = case_for(line, agreement, kind, reading.start.value)
     ruling = rule_on(case)
     if not (reading.kind.doubt or reading.start.doubt):
-        return ruling, list(_explain(case, ruling, order_date))
+        return ruling, list(_explain(case, reading, ruling, order_date))
 
     kinds, starts = BOTH_KINDS if reading.kind.doubt else (kind,), _possible_starts(reading, term)
     results = {(k, s): rule_on(case_for(line, agreement, k, s))[:2] for k in kinds for s in starts}
@@ -121,23 +121,29 @@ def _rule_on_every_reading(
         holds.append(note("held-start", reason=reading.start.doubt))
     if holds:
         return Ruling(None, None), [ruling.hold, *holds] if ruling.hold else holds
-    notes = list(_explain(case, ruling, order_date))
+    notes = list(_explain(case, reading, ruling, order_date))
     if not ruling.hold:
         points = (("kind", reading.kind.doubt), ("effective start", reading.start.doubt))
         notes += [note("doubt-immaterial", point=point) for point, doubt in points if doubt]
     return ruling, notes
 
 
-def _explain(case: Case, ruling: Ruling, order_date: date) -> Iterator[Note]:
+def _explain(case: Case, reading: Reading, ruling: Ruling, order_date: date) -> Iterator[Note]:
     line = case.line
+    recoded = not reading.kind.doubt and line.coded_kind not in (None, case.kind)
+    moved = not reading.start.doubt and case.start != line.service_start
     if ruling.hold:
         yield ruling.hold
     elif ruling.verdict is Verdict.TIES:
-        if line.coded_kind not in (None, case.kind):
+        if recoded:
             yield note("type-miscoded", coded=line.coded_kind, kind=case.kind)
-        if case.start != line.service_start:
+        if moved:
             yield note("start-moved", start=case.start, printed=line.service_start)
     elif ruling.verdict:
+        if recoded:
+            yield note("kind-differs", coded=line.coded_kind, kind=case.kind, source=reading.kind.source)
+        if moved:
+            yield note("start-differs", start=case.start, printed=line.service_start, source=reading.start.source)
         yield from causes_of(case, ruling.verdict, order_date)
         if ruling.verdict is Verdict.ADDON_OUTSIDE_TERM and case.start == case.term.end:
             yield note("start-on-last-day")

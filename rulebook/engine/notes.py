@@ -32,6 +32,8 @@ TEMPLATES = {
     "also-fails": "The line also fails {rules}.",
     "type-miscoded": "The line is coded {coded} but was read as {kind}. Its price is right for that.",
     "start-moved": "The add-on was available from {start}, not {printed}. The line ties from that day.",
+    "kind-differs": "The line is coded {coded}, but the {source} gives {kind}.",
+    "start-differs": "The printed start is {printed}, but the {source} gives {start}.",
     "doubt-immaterial": "The {point} is in doubt, but every reading gives this result.",
     "record-overrules-narrative": "The {record} record gives {recorded} and was used; the narrative reads {read}.",
     "same-new-sku": "{sku} is new on another line. Kind is judged as things stood before the order.",
