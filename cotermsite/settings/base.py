@@ -24,7 +24,7 @@ INSTALLED_APPS = [
     "evaluations",
     "orders",
     "rulebook",
-    "django.contrib.admin",
+    "cotermsite.admin_config.CotermAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -1,0 +1,45 @@
+"""The admin site: its name, its navigation and its home page."""
+
+from typing import Any, NamedTuple
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+
+# Label, URL name, and the permission that the page asks for.
+NAVIGATION = (
+    ("Orders", "admin:orders_orderstate_changelist", "orders.view_orderstate"),
+    ("Upload", "admin:orders_upload", "orders.import_orders"),
+    ("Holds", "admin:evaluations_holds", "orders.view_orderstate"),
+    ("Guardrails", "admin:evaluations_board", "orders.view_orderstate"),
+    ("Auditor's pack", "admin:orders_pack", "orders.export_pack"),
+    ("Rulebook", "admin:rulebook_rules", "rulebook.view_subscription"),
+)
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+    is_current: bool
+
+
+class CotermAdminSite(admin.AdminSite):
+    site_header = site_title = "Coterm"
+    index_title = "Review desk"
+    site_url = None
+    enable_nav_sidebar = False  # an order needs the width; the home page lists everything
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return super().each_context(request) | {"navigation": _navigation(request)}
+
+
+def _navigation(request: HttpRequest) -> list[Link]:
+    links = [Link("Home", reverse("admin:index"), request.path == reverse("admin:index"))]
+    for label, name, permission in NAVIGATION:
+        if request.user.has_perm(permission):
+            try:
+                url = reverse(name)
+            except NoReverseMatch:
+                continue
+            links.append(Link(label, url, request.path == url))
+    return links

@@ -1,0 +1,1 @@
+"""The pages of the desk. Importing a module here registers its pages."""

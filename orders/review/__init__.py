@@ -1,0 +1,1 @@
+"""What reviewers do to an order, and what they are shown."""
