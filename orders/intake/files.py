@@ -11,9 +11,12 @@ from typing import BinaryIO, TypeVar
 from orders.intake.decoding import decode
 from orders.intake.drafts import IntakeItem, Notice, Rejection
 from orders.intake.errors import Unreadable
-from orders.intake.form.reader import read_forms
+from orders.intake.form.reader import has_form, read_forms
 from orders.intake.limits import MAX_DOCUMENT_BYTES, MAX_TABLE_BYTES, MAX_TEXT_BYTES, MEGABYTE
 from orders.intake.options import IntakeOptions
+from orders.intake.table.layouts import LINES
+from orders.intake.table.opening import open_tables
+from orders.intake.table.reader import read_lines
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -116,9 +119,32 @@ def _check_type_and_size(name: str, file: BinaryIO) -> None:
     file.seek(0)
 
 
+def file_format(name: str, file: BinaryIO) -> str:
+    """The suffix, unless the first bytes say that the file was saved under the wrong one."""
+    suffix = Path(name).suffix.lower()
+    file.seek(0)
+    head = file.read(5)
+    file.seek(0)
+    if head == b"%PDF-":
+        return ".pdf"
+    is_office = head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return ".xlsx" if suffix == ".xlsm" or (is_office and suffix in (".csv", ".tsv")) else suffix
+
+
 def _read_orders(name: str, file: BinaryIO, options: IntakeOptions) -> Iterator[IntakeItem]:
-    data = file.read()
-    yield from read_forms(name, decode(data, options.encoding), hashlib.sha256(data).hexdigest(), options)
+    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+    kind = file_format(name, file)
+    text = _form_text(kind, file, options)
+    if text is None or (kind == ".txt" and not has_form(text)):  # Excel saves tab-separated tables as .txt
+        with open_tables(file, [LINES], options, is_workbook=kind == ".xlsx") as tables:
+            if text is None or (tables and len(tables[0][1].places) > 3):
+                yield from read_lines(name, tables, digest, options)
+                return
+    yield from read_forms(name, text, digest, options)
+
+
+def _form_text(kind: str, file: BinaryIO, options: IntakeOptions) -> str | None:
+    return decode(file.read(), options.encoding) if kind == ".txt" else None
 
 
 def _printable(name: str | Path) -> str:

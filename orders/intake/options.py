@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 from orders.intake.decoding import decode
 from orders.intake.errors import Unreadable
 from orders.intake.limits import MAX_PRICE_PERIOD, MEGABYTE
-from orders.intake.table.profiles import PROFILE_NAMES, parse_mapping
+from orders.intake.table.layouts import PROFILE_NAMES
+from orders.intake.table.mapping import parse_mapping
 from rulebook.engine.conventions import CONVENTIONS
 from rulebook.engine.money import ROUNDINGS
 

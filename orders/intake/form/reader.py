@@ -34,6 +34,10 @@ _RANGE = re.compile(
 _NO_FORM = "no order form was found: there is no ORDER HEADER heading"
 
 
+def has_form(text: str) -> bool:
+    return any(form.panels for form in split_forms(text[:MAX_ROW_LENGTH].split("\n")))
+
+
 def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Iterator[IntakeItem]:
     rows = text.split("\n")
     if len(text) > MAX_ROW_LENGTH:
@@ -87,6 +91,9 @@ class _FormReader:
                 raise Unreadable("this line stands outside any order, after END OF ORDER", row.number)
 
     def order(self) -> Order:
+        for number in range(self.form.first_row, self.form.last_row + 1):
+            if "\0" in self.rows[number - 1]:
+                raise Unreadable("the row holds a NUL byte, which is not text", number)
         self._split_panels()
         self._settle_notation()
         lines = [self._line(position, line) for position, line in enumerate(self.lines.lines, 1)]

@@ -30,9 +30,13 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|
 def observe(cells: Cells, row: int, notation: Notation) -> None:
     for field, text in cells.items():
         if field in FIGURE_FIELDS:
-            notation.observe_figure(field, _PERCENT.sub("", text) if field == "discount_pct" else text)
+            notation.observe_figure(field, _without_percent(text) if field == "discount_pct" else text)
         elif field in DATE_FIELDS:
             notation.observe_date(text, row)
+
+
+def _without_percent(text: str) -> str:
+    return type(text)(_PERCENT.sub("", text))  # a StoredNumber stays one
 
 
 def identifier(field: str, text: str) -> str:
@@ -46,7 +50,7 @@ def identifier(field: str, text: str) -> str:
 def name(field: str, text: str, limit: int = MAX_NAME) -> str:
     if len(text) > limit:
         raise Unreadable(f"{field} {quoted(text)} is longer than {limit} characters")
-    return text
+    return str(text)
 
 
 def line_number(text: str) -> int:
@@ -64,7 +68,7 @@ def currency(text: str) -> str:
 def discount(text: str, notation: Notation) -> Decimal | None:
     if is_blank(text):
         return None
-    percent = notation.number("discount_pct", _PERCENT.sub("", text))
+    percent = notation.number("discount_pct", _without_percent(text))
     if not 0 <= percent <= 100:
         raise Unreadable(f"discount_pct {quoted(text)} is not from 0 to 100")
     return percent
@@ -113,7 +117,7 @@ def line(cells: Cells, notation: Notation, *, position: int, citation: str, row:
     return Line(
         number=number,
         sku=identifier("sku", cells["sku"]),
-        coded_type=name("type", cells.get("type", ""), MAX_IDENTIFIER),
+        coded_type=name("type", cells.get("type", "").rstrip("."), MAX_IDENTIFIER),
         quantity=quantity,
         unit_price=unit_price,
         service_start=start,
@@ -122,7 +126,7 @@ def line(cells: Cells, notation: Notation, *, position: int, citation: str, row:
         extended=extended,
         currency=one_currency(currencies, f"the currency of line {number}", disagreements),
         item=name("item", cells.get("item", "")),
-        narrative=cells.get("narrative", ""),
+        narrative=str(cells.get("narrative", "")),
         citation=citation,
         source_row=row,
     )
@@ -132,7 +136,7 @@ def _factor(text: str, notation: Notation) -> Decimal | None:
     if is_blank(text):
         return None
     if text.endswith("%"):
-        return notation.number("factor", text[:-1].strip()).scaleb(-2)
+        return notation.number("factor", _without_percent(text)).scaleb(-2)
     return notation.number("factor", text)
 
 

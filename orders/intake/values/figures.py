@@ -34,6 +34,12 @@ def _digits(groups: str, mark: str) -> re.Pattern[str]:
 _POINT, _COMMA = _digits(",", "."), _digits(".", ",")
 
 
+class StoredNumber(str):
+    """The text of a workbook's number. Its mark is a point, whatever the cells typed as text use."""
+
+    __slots__ = ()
+
+
 class Figure(NamedTuple):
     with_point: Decimal | None  # its value if the decimal mark is a point
     with_comma: Decimal | None

@@ -8,7 +8,7 @@ from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_AMOUNT, MAX_PLACES
 from orders.intake.options import IntakeOptions
 from orders.intake.values.dates import local_day, parse_date
-from orders.intake.values.figures import Figure, parse_figure
+from orders.intake.values.figures import Figure, StoredNumber, parse_figure
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE
 from rulebook.engine.money import MINOR_PLACES
 
@@ -25,7 +25,7 @@ class Notation:
         self._date_order = options.date_order
 
     def observe_figure(self, field: str, text: str) -> None:
-        if (figure := parse_figure(text)) and (mark := figure.evident_mark):
+        if type(text) is not StoredNumber and (figure := parse_figure(text)) and (mark := figure.evident_mark):
             self._marks[field, mark] += 1
 
     def observe_date(self, text: str, row: int) -> None:
@@ -85,7 +85,8 @@ class Notation:
         try:
             if not (figure := parse_figure(text)):
                 raise Unreadable("is not a number")
-            value = self._value(field, figure)
+            stored = figure.with_point if type(text) is StoredNumber else None
+            value = self._value(field, figure) if stored is None else stored
             if not -MAX_AMOUNT < value < MAX_AMOUNT:
                 raise Unreadable(f"is too large: the limit is {MAX_AMOUNT:,}")
             if (len(text) > MAX_PLACES or value.adjusted() < -4) and -int(value.as_tuple().exponent) > MAX_PLACES:

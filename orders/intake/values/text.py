@@ -4,9 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+UNCALCULATED = "#UNCALCULATED!"  # stands for a workbook's formula that has no saved result
+
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
-_PLAIN = _INVISIBLE | dict.fromkeys(map(ord, "\u2010\u2011"), "-")
+_FULL_WIDTH = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F) if chr(code).isalnum() or chr(code) in ".-/$"}
+_PLAIN = _INVISIBLE | _FULL_WIDTH | dict.fromkeys(map(ord, "\u2010\u2011"), "-")
 _ODD_SPACE = re.compile(r"[^\S \t\n]")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")  # with a terminal's colour codes
 _NOT_A_LETTER = re.compile(r"[^\w#%]|_")
 _BROKEN_AT_HYPHEN = re.compile(r"\w-$")
 _PLACEHOLDERS = frozenset({"", "-", "--", "–", "—", "n/a", "na", "n.a.", "none", "null"})
@@ -20,7 +24,9 @@ def plain(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    return " ".join((text if text.isascii() else plain(text)).split())
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
+    return " ".join(_CONTROL.sub("", plain(text.replace("\f", " "))).split())
 
 
 def squash(label: str) -> str:

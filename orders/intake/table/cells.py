@@ -1,0 +1,130 @@
+"""A row under its header: our fields' texts, with each vendor's habits undone."""
+
+import html
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from orders.intake.errors import Unreadable, quoted
+from orders.intake.options import IntakeOptions
+from orders.intake.table.headers import Header
+from orders.intake.table.layouts import CANONICAL, CPQ, ZUORA
+from orders.intake.table.mapping import parse_mapping
+from orders.intake.table.rows import Table, TableRow
+from orders.intake.values.figures import StoredNumber, parse_figure
+from orders.intake.values.notation import Notation
+from orders.intake.values.text import UNCALCULATED, is_blank, squash, tidy
+from rulebook.engine.durations import ONE_DAY
+from rulebook.engine.facts import EARLIEST_DATE, kind_of_type
+
+_TOTAL = re.compile(
+    r"\W*(?:(?:grand|sub|order|report|quote)[- ]?)?(?:totals?|sum|summe|gesamt\w*|totaal|totale|count|avg|average)"
+    r"(?![\w-])|.* (?:sub)?total\W*$|.*\(\d+ records?\)$",
+    re.IGNORECASE,
+)
+_HIDDEN_HTML = re.compile(r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)", re.IGNORECASE)
+_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|tr|td|th|table|tbody|h[1-6]|hr|blockquote)(?:\s[^<>]*)?/?>", re.I)
+_INLINE_TAG = re.compile(
+    r"</?(?:a|b|i|u|s|em|strong|span|font|strike|sub|sup|img|html|body|code)(?:\s[^<>]*)?/?>", re.I
+)
+_STRUCK_OUT = re.compile(r"<(s|strike|del)>[^<>]*</\1>", re.IGNORECASE)
+_TRUTH = dict.fromkeys(("true", "1", "yes", "y", "checked"), True) | dict.fromkeys(
+    ("false", "0", "no", "n", "unchecked", ""), False
+)
+_ZUORA_TYPES = {"addproduct": "New product", "newproduct": "New product", "updateproduct": "Expansion"}
+_PROFILE_NOTICES = {CPQ: "read as a Salesforce CPQ export", ZUORA: "read as a Zuora export"}
+
+
+def body_rows(table: Table, header: Header) -> Iterator[TableRow]:
+    return (row for row in table.rows() if row.number > header.row.number)
+
+
+def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str, str]:
+    given, size = row.cells, len(row.cells)
+    cells = {field: _value(given[place]) if place < size else "" for field, place in header.places.items()}
+    for field, constant in header.constants.items():
+        cells[field] = cells.get(field) or constant
+    if options.mapping and "type" in cells:
+        cells["type"] = parse_mapping(options.mapping).types.get(squash(cells["type"]), cells["type"])
+    if header.profile == CPQ:
+        _undo_cpq(cells)
+    elif header.profile == ZUORA and "type" in cells:
+        cells["type"] = _ZUORA_TYPES.get(squash(cells["type"]), cells["type"])
+    return cells
+
+
+def _value(cell: str) -> str:
+    if isinstance(cell, StoredNumber):
+        return cell
+    text = tidy(cell)
+    return text[2:-1] if text[:2] == '="' and text[-1] == '"' else text  # how exports keep leading zeros
+
+
+def _undo_cpq(cells: dict[str, str]) -> None:
+    if "narrative" in cells:
+        text = _STRUCK_OUT.sub("", _HIDDEN_HTML.sub("", cells["narrative"]))
+        cells["narrative"] = tidy(html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))))
+    if "price_period_months" in cells and is_blank(cells["price_period_months"]):
+        cells["price_period_months"] = "12"
+    if ("upgraded" in cells or "existing" in cells) and not kind_of_type(cells.get("type", "")):
+        upgraded, existing = cells.get("upgraded", ""), _TRUTH.get(cells.get("existing", "").lower().strip("-"))
+        if existing or (not is_blank(upgraded) and _TRUTH.get(upgraded.lower(), True)):
+            cells["type"] = "Expansion"
+        else:
+            cells["type"] = "New product" if existing is False else f"Existing: {cells['existing']}"
+
+
+def is_unchanged_cpq_line(cells: dict[str, str], header: Header) -> bool:
+    """An amendment repeats every subscription. One that is unchanged has no quantity, and charges nothing."""
+    return (
+        header.profile == CPQ
+        and is_zero(cells["quantity"])
+        and (is_blank(cells["extended"]) or is_zero(cells["extended"]))
+    )
+
+
+def is_zero(text: str) -> bool:
+    figure = parse_figure(text)
+    return figure is not None and not (figure.with_point or figure.with_comma)
+
+
+def is_total(row: TableRow) -> bool:
+    return any(_TOTAL.match(cell[:200].strip()) for cell in row.cells)
+
+
+def overflow(row: TableRow, header: Header, table: Table) -> str:
+    """An unquoted separator moves every later cell, so such a row cannot be trusted."""
+    if table.sheet or not any(map(str.strip, row.cells[len(header.row.cells) :])):
+        return ""
+    return wrong_width(row, header)
+
+
+def wrong_width(row: TableRow, header: Header) -> str:
+    counts = f"the row has {len(row.cells)} cells where the header has {len(header.row.cells)}"
+    return counts + ("; put quotes round a value that holds the separator" * (len(row.cells) > len(header.row.cells)))
+
+
+def refuse_uncalculated(cells: dict[str, str]) -> None:
+    if UNCALCULATED in cells.values():
+        field = next(field for field, text in cells.items() if text == UNCALCULATED)
+        raise Unreadable(f"{field} is a formula with no saved result; open the workbook and save it again")
+
+
+def day_in(cells: dict[str, str], field: str, header: Header, notation: Notation) -> date:
+    day = notation.day(field, cells[field])
+    return max(day - ONE_DAY, EARLIEST_DATE) if field in header.exclusive_ends else day
+
+
+def header_notices(header: Header) -> Iterator[str]:
+    if header.profile != CANONICAL:
+        yield _PROFILE_NOTICES[header.profile]
+    if header.exclusive_ends:
+        yield "end dates were taken as exclusive, so each means the day before (see --end-dates)"
+    if unread := header.unread():
+        yield f"columns not read: {', '.join(quoted(text, 40) for text in unread[:12])}{', ...' * (len(unread) > 12)}"
+
+
+def skipped_notice(kind: str, rows: list[int]) -> str:
+    listing = ", ".join(map(str, sorted(rows)[:10])) + ", ..." * (len(rows) > 10)
+    plural = "s" * (len(rows) > 1)
+    return f"skipped {len(rows):,} {kind}{plural} (row{plural} {listing})"

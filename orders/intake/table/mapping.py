@@ -1,0 +1,41 @@
+"""The mapping file: a sender's own headers, values for columns that are missing, and words for the two types."""
+
+import tomllib
+from functools import lru_cache
+from typing import NamedTuple
+
+from orders.intake.errors import quoted
+from orders.intake.table.layouts import LINES, RECORD_LAYOUTS
+from orders.intake.values.text import squash, tidy
+from rulebook.engine.facts import kind_of_type
+
+_FIELDS = tuple(dict.fromkeys(field for layout in (LINES, *RECORD_LAYOUTS) for field in layout.fields))
+
+
+class Mapping(NamedTuple):
+    headers: dict[str, str]  # by our field
+    values: dict[str, str]  # likewise
+    types: dict[str, str]  # by their word, squashed
+
+
+@lru_cache(maxsize=8)
+def parse_mapping(text: str) -> Mapping:
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValueError(f'--mapping is not lines of our_column = "Their header": {error}') from None
+    values, types = _texts(document.pop("values", {}), "[values]"), _texts(document.pop("types", {}), "[types]")
+    headers = _texts(document, "the headers")
+    for field in (*headers, *values):
+        if field not in _FIELDS:
+            raise ValueError(f"--mapping names {quoted(field)}, which is not one of our columns: {', '.join(_FIELDS)}")
+    for word, kind in types.items():
+        if not kind_of_type(kind):
+            raise ValueError(f'--mapping must give the type {quoted(word)} as "Expansion" or "New product"')
+    return Mapping(headers, values, {squash(word): kind for word, kind in types.items()})
+
+
+def _texts(section: object, name: str) -> dict[str, str]:
+    if not isinstance(section, dict) or not all(isinstance(v, str) and v.isprintable() for v in section.values()):
+        raise ValueError(f"--mapping must give each of {name} as text in quotes")
+    return {key: tidy(value) for key, value in section.items()}

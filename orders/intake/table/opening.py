@@ -1,0 +1,34 @@
+"""A file to its tables, each with the header that fits it best."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import BinaryIO
+
+from orders.intake.decoding import settle_encoding
+from orders.intake.options import IntakeOptions
+from orders.intake.table.delimited import delimited_tables
+from orders.intake.table.headers import Header, best_header
+from orders.intake.table.layouts import Layout
+from orders.intake.table.rows import Table
+
+
+@contextmanager
+def open_tables(
+    file: BinaryIO, layouts: Sequence[Layout], options: IntakeOptions, *, is_workbook: bool
+) -> Iterator[list[tuple[Table, Header]]]:
+    """Best first, and without empty sheets. A header may still have a problem."""
+    with ExitStack() as cleanup:
+        if is_workbook:
+            from orders.intake.table.workbook import workbook_tables  # openpyxl is slow to import
+
+            tables = workbook_tables(file, options.sheet, cleanup)
+        else:
+            tables = delimited_tables(file, settle_encoding(file, options.encoding), options.separator)
+        found = []
+        for table in tables:
+            if header := best_header(table.rows(), layouts, options):
+                found.append((table, header))
+                if not is_workbook and not header.problem:
+                    break
+        found.sort(key=lambda pair: pair[1].rank, reverse=True)
+        yield found if is_workbook else found[:1]

@@ -1,5 +1,0 @@
-PROFILE_NAMES = ("canonical", "salesforce-cpq", "zuora")
-
-
-def parse_mapping(text: str) -> dict[str, str]:
-    return {}

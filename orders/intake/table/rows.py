@@ -1,0 +1,17 @@
+"""What every table format gives: rows that can be gone through more than once."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+
+class TableRow(NamedTuple):
+    number: int  # as an editor counts; the first, if its cells hold line breaks
+    cells: list[str]
+    text: str  # the cells as typed
+    problem: str = ""  # why the cells cannot be trusted
+    is_unfinished: bool = False  # no line ending follows it
+
+
+class Table(NamedTuple):
+    rows: Callable[[], Iterator[TableRow]]  # without the empty ones
+    sheet: str = ""

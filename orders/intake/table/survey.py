@@ -1,0 +1,137 @@
+"""The first pass over a table of lines: its notation, where each order ends, and what every other row is."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from orders.intake.errors import Unreadable, quoted
+from orders.intake.limits import MAX_LINES_PER_ORDER, MAX_ODD_ROWS, MAX_TABLE_ROWS
+from orders.intake.options import IntakeOptions
+from orders.intake.table.cells import body_rows, cells_of, is_total, is_unchanged_cpq_line, overflow, wrong_width
+from orders.intake.table.headers import Header, match_header
+from orders.intake.table.rows import Table, TableRow
+from orders.intake.values.cells import TOO_MANY_LINES, observe
+from orders.intake.values.dates import parse_date
+from orders.intake.values.figures import parse_figure
+from orders.intake.values.notation import Notation
+from orders.intake.values.text import squash, tidy
+
+_PAGE_FURNITURE = re.compile(r"[\W_]*(?:page \d.*|csv|tsv)?[\W_]*$", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_LINE_FIELDS = ("sku", "quantity", "unit_price", "service_start", "coterm_end", "extended")
+
+
+@dataclass(slots=True)
+class Survey:
+    table: Table
+    header: Header
+    options: IntakeOptions
+    notation: Notation
+    last_rows: dict[str, int] = field(default_factory=dict)  # by order
+    spoiled: dict[str, Unreadable] = field(default_factory=dict)  # likewise
+    strays: list[Unreadable] = field(default_factory=list)  # bad rows that name no order
+    not_lines: set[int] = field(default_factory=set)
+    skipped: list[int] = field(default_factory=list)
+    unchanged: list[int] = field(default_factory=list)
+    widths: Counter[int] = field(default_factory=Counter)
+    _agreements: dict[str, str] = field(default_factory=dict)  # by order
+
+    def run(self) -> None:
+        self.skipped += [row.number for row in self.header.rows_above]
+        sizes: Counter[str] = Counter()
+        odd: list[tuple[TableRow, str]] = []  # each with the order before it
+        order = ""
+        for count, row in enumerate(body_rows(self.table, self.header)):
+            if count == MAX_TABLE_ROWS:
+                raise Unreadable(f"the table has more than {MAX_TABLE_ROWS:,} rows, which is the limit", row.number)
+            cells = cells_of(row, self.header, self.options)
+            if not cells["order"] or not _is_line(cells, row) or row.problem or overflow(row, self.header, self.table):
+                odd.append((row, order))
+                if len(odd) > MAX_ODD_ROWS:
+                    raise Unreadable(f"more than {MAX_ODD_ROWS:,} rows are not lines, which is the limit", row.number)
+                continue
+            if cells["order"] not in self.spoiled:
+                observe(cells, row.number, self.notation)
+            if is_unchanged_cpq_line(cells, self.header):
+                self.unchanged.append(row.number)
+                continue
+            order = cells["order"]
+            self.last_rows[order], self._agreements[order] = row.number, cells["agreement"]
+            self.widths[len(row.cells)] += 1
+            sizes[order] += 1
+            if sizes[order] == MAX_LINES_PER_ORDER + 1:
+                self.spoiled[order] = Unreadable(TOO_MANY_LINES, row.number)
+        self.not_lines.update(self.unchanged, (row.number for row, _ in odd))
+        if odd:
+            self._place(odd)
+        self.notation.settle()
+
+    def _place(self, odd: list[tuple[TableRow, str]]) -> None:
+        """A row that cannot be read spoils every order that it may belong to: none may pass without it."""
+        shapes = {_DIGIT.sub("9", order) for order in self.last_rows}
+        by_agreement = defaultdict(list)
+        for order, agreement in self._agreements.items():
+            by_agreement[agreement].append(order)
+        last_line = max(self.last_rows.values(), default=0)
+        for row, before in odd:
+            cells, texts = cells_of(row, self.header, self.options), [tidy(cell) for cell in row.cells if cell.strip()]
+            named = [text for text in texts if text in self.last_rows]
+            is_numbered = _DIGIT.sub("9", cells["order"]) in shapes or (
+                row.is_unfinished and before.startswith(texts[0])
+            )
+            is_outside = not before or row.number > last_line
+            if self._is_furniture(row, cells, texts, is_outside and not named and not is_numbered):
+                self.skipped.append(row.number)
+                continue
+            error = Unreadable(self._fault(row, cells), row.number)
+            owners = [cells["order"]] if cells["order"] in named else named
+            if not owners and cells["order"] and (cells["agreement"] or cells["sku"]):
+                owners = [cells["order"]]
+            owners = owners or [order for text in texts for order in by_agreement.get(text, ())]
+            if before in owners and not named:
+                owners = [each for each in owners if each == before or self.last_rows.get(each, 0) > row.number][:2]
+            if not owners and before and not cells["agreement"]:
+                owners = [before]
+            for owner in owners:
+                self.spoiled.setdefault(owner, error)
+            if not owners:
+                self.strays.append(error)
+
+    def _is_furniture(self, row: TableRow, cells: dict[str, str], texts: list[str], may_be_footer: bool) -> bool:
+        if not _DIGIT.search(cells["service_start"] + cells["quantity"]):
+            if list(map(squash, texts)) == [squash(cell) for cell in self.header.row.cells if cell.strip()]:
+                return True
+            if (
+                len(texts) >= len(self.header.layout.required)
+                and not match_header(row, self.header.layout, self.options).problem
+            ):
+                raise Unreadable(
+                    "a second header, with other columns, begins here; put each table in its own file", row.number
+                )
+        if _is_line(cells, row) or sum(bool(_is_written_date(text)) for text in texts) > 2:
+            return False
+        is_sum = not cells["order"] and not cells["sku"] and all(map(parse_figure, texts))
+        is_title = any(row.cells == above.cells for above in self.header.rows_above)
+        is_remark = may_be_footer and (len(texts) <= 4 or not any(_DIGIT.search(cells[each]) for each in _LINE_FIELDS))
+        return is_sum or is_title or is_remark or is_total(row) or bool(_PAGE_FURNITURE.match(row.text[:200]))
+
+    def _fault(self, row: TableRow, cells: dict[str, str]) -> str:
+        if problem := row.problem or overflow(row, self.header, self.table):
+            return problem
+        if not self.table.sheet and len(row.cells) < len(self.header.row.cells):
+            return f"{wrong_width(row, self.header)}: {quoted(row.text)}"
+        blank = [field for field in self.header.layout.required if cells.get(field) == ""]
+        return f"the row has no {', '.join(blank)}" if blank else f"{quoted(row.text)} cannot be read as a line"
+
+
+def _is_written_date(text: str) -> bool:
+    return not text.isdigit() and parse_date(text) is not None
+
+
+def _is_line(cells: dict[str, str], row: TableRow) -> bool:
+    if cells["sku"] and parse_date(cells["service_start"]):
+        return True
+    filled = [field for field in _LINE_FIELDS if _DIGIT.search(cells[field])]
+    return len(filled) >= 3 and (
+        _is_written_date(cells["coterm_end"]) or not is_total(row) and bool(cells["sku"] or cells["order"])
+    )

@@ -1,0 +1,126 @@
+"""XLSX: each visible sheet as a table whose cells are what the user saw or typed."""
+
+import csv
+import io
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack
+from datetime import datetime, time
+from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
+from itertools import repeat
+from tempfile import SpooledTemporaryFile
+from typing import Any, BinaryIO
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+
+from orders.intake.archives import open_archive
+from orders.intake.errors import Unreadable, damaged_as, quoted
+from orders.intake.limits import MAX_COLUMNS, MAX_ROW_LENGTH, MEGABYTE
+from orders.intake.table.rows import Table, TableRow
+from orders.intake.values.figures import SIGN, StoredNumber, parse_currency
+from orders.intake.values.text import UNCALCULATED
+
+_KIND = "an XLSX workbook"
+_NO_RESULT = re.compile(rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>")
+_FORMAT_CURRENCY = re.compile(rf"\[\$([^-\]]+)|\"\s?([A-Z]{{3}})\s?\"|(?<!\[)({SIGN})")
+_ESCAPED_CHARACTER = re.compile(r"_x00(0[9AD])_")
+_MOST_PLACES_TYPED = 8
+
+
+def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack) -> list[Table]:
+    archive = open_archive(file, _KIND)
+    with damaged_as(_KIND), warnings.catch_warnings(action="ignore"):
+        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        formulas = load_workbook(file, read_only=True, keep_links=False) if _lacks_results(archive) else None
+    names = [each.title for each in book.worksheets if sheet or each.sheet_state == "visible"]
+    chosen = [name for name in names if not sheet or name.casefold() == sheet.casefold()]
+    if sheet and not chosen:
+        raise Unreadable(f"--sheet {quoted(sheet)} is not in the workbook, which has {', '.join(map(quoted, names))}")
+    return [_table(_rows(book[name], formulas and formulas[name]), name, cleanup) for name in chosen]
+
+
+def _lacks_results(archive: ZipFile) -> bool:
+    """A program that writes formulas may leave out their results, which would then read as blanks."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as part:
+                tail = b""
+                while chunk := part.read(MEGABYTE):
+                    if _NO_RESULT.search(tail + chunk):
+                        return True
+                    tail = chunk[-200:]
+    return False
+
+
+def _table(source: Iterator[TableRow], sheet: str, cleanup: ExitStack) -> Table:
+    """Parsing a sheet is slow, so its rows are spooled as they are first read."""
+    spool = cleanup.enter_context(SpooledTemporaryFile(8 * MEGABYTE))  # noqa: SIM115
+
+    def rows() -> Iterator[TableRow]:
+        spool.seek(0)
+        for saved in iter(spool.readline, b""):
+            number, cells, text = json.loads(saved)
+            yield TableRow(number, [cell if isinstance(cell, str) else StoredNumber(cell[0]) for cell in cells], text)
+        for row in source:
+            cells = [[cell] if isinstance(cell, StoredNumber) else cell for cell in row.cells]
+            spool.write(json.dumps([row.number, cells, row.text]).encode() + b"\n")
+            yield row
+
+    return Table(rows, sheet)
+
+
+def _rows(sheet: Any, formulas: Any) -> Iterator[TableRow]:
+    with damaged_as(_KIND):
+        for each in filter(None, (sheet, formulas)):
+            each.reset_dimensions()  # the size that a sheet declares is often wrong
+        pairs = zip(sheet.iter_rows(), formulas.iter_rows() if formulas else repeat(()), strict=False)
+        for number, (cells, sources) in enumerate(pairs, 1):
+            if any(cell.value is not None for cell in cells[MAX_COLUMNS:]):
+                raise Unreadable(f"the row has more than {MAX_COLUMNS:,} columns, which is the limit", number)
+            texts = list(map(_shown, cells[:MAX_COLUMNS]))
+            for place, source in enumerate(sources[: len(texts)]):
+                if source.data_type == "f" and not texts[place] and cells[place].data_type == "n":
+                    texts[place] = UNCALCULATED
+            while texts and not texts[-1].strip():
+                texts.pop()
+            if sum(map(len, texts)) > MAX_ROW_LENGTH:
+                raise Unreadable(f"the row is longer than {MAX_ROW_LENGTH:,} characters, which is the limit", number)
+            if texts:
+                line = io.StringIO()
+                csv.writer(line, lineterminator="\n").writerow(texts)
+                yield TableRow(number, texts, line.getvalue().strip())
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPED_CHARACTER.sub(lambda found: {"09": "\t", "0A": "\n", "0D": ""}[found[1]], value)
+    if isinstance(value, datetime):
+        return value.date().isoformat() if value.time() == time(0) else value.isoformat(" ", "seconds")
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "" if value is None else str(value)
+    places, width, is_percent, currency = _number_format(cell.number_format or "")
+    number = Decimal(f"{value:.15g}" if isinstance(value, float) else value).scaleb(2 * is_percent)
+    if not number.is_finite() or abs(number.adjusted()) > 20:
+        return str(number)
+    # A typed figure keeps every place, even one that its format hides. A computed one is what was shown.
+    own_places = -int(number.as_tuple().exponent)
+    if 0 < places <= _MOST_PLACES_TYPED and not places <= own_places <= _MOST_PLACES_TYPED and number.adjusted() < 15:
+        number = number.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+    return StoredNumber(f"{currency}{f'{number:f}'.zfill(width)}{'%' * is_percent}")
+
+
+@lru_cache(maxsize=256)
+def _number_format(code: str) -> tuple[int, int, bool, str]:
+    """Its decimal places, the width that it pads with zeros, whether it is a percentage, and its currency."""
+    section = code.split(";")[0]
+    digits = re.sub(r'"[^"]*"|\[[^]]*]|\\.', "", section)
+    places = re.search(r"\.(0+)(?![0#]*[Ee])", digits)
+    sign = _FORMAT_CURRENCY.search(section)
+    currency = sign and parse_currency(sign[1] or sign[2] or sign[3]) or ""
+    width = len(digits) if set(digits) == {"0"} else 0
+    return len(places[1]) if places else 0, width, "%" in digits, currency + " " * currency.isalpha()
