@@ -3,7 +3,7 @@ VENV ?= .venv
 PORT ?= 8000
 BIN := $(VENV)/bin
 
-.PHONY: run test lint
+.PHONY: run test test-services benchmark lint
 
 run: $(VENV)/installed
 	$(BIN)/python manage.py setup $(if $(ORDERS),"$(ORDERS)")
@@ -11,6 +11,12 @@ run: $(VENV)/installed
 
 test: $(VENV)/installed
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+test-services: $(VENV)/installed
+	.ci/with-services $(BIN)/python -m pytest -n auto --maxprocesses 4
+
+benchmark: $(VENV)/installed
+	.ci/with-services --durable sh -c '$(BIN)/python manage.py benchmark --postgres "$$COTERM_TEST_DATABASE_URL" $(ARGS)'
 
 lint: $(VENV)/lint-installed
 	$(BIN)/ruff check .

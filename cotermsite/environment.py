@@ -14,6 +14,8 @@ env = environ.Env()
 
 # For each setting that did not come from the process's environment, the file that gave it.
 FILE_OF_SETTING: dict[str, Path] = {}
+# Every setting that was looked for, so that `doctor` can list them and spot a misspelt one.
+DEFAULT_OF_SETTING: dict[str, str] = {}
 
 
 def _read_env_file(path: Path) -> None:
@@ -40,6 +42,7 @@ HOME = _find_home()
 
 def text(name: str, default: str = "") -> str:
     """Unlike `env.str`, this takes a blank as unset and does not follow a leading `$`."""
+    DEFAULT_OF_SETTING[name] = default
     return os.environ.get(name, "").strip() or default
 
 
