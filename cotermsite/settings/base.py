@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
 ]
 
 MIDDLEWARE = [
@@ -41,6 +42,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "cotermsite.access.events.acting_user_middleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "cotermsite.urls"
@@ -65,6 +68,8 @@ TEMPLATES = [
 # Served straight from the installed apps, so there is no collectstatic step.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000  # above the upload page's own limit, which has the better message
 
 LANGUAGE_CODE = "en"
 USE_I18N = False

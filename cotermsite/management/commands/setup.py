@@ -1,4 +1,3 @@
-import secrets
 from typing import Any
 
 from django.conf import settings
@@ -6,6 +5,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from cotermsite.access.users import create_user
 from orders.models import OrderState
 
 FIRST_USER = "admin"
@@ -36,8 +36,7 @@ class Command(BaseCommand):
         if User.objects.exists():
             self.stdout.write(f"A user exists already. For a new password, run `changepassword {FIRST_USER}`.")
             return
-        password = secrets.token_urlsafe(15)
-        User.objects.create_superuser(FIRST_USER, password=password)
+        password = create_user(FIRST_USER, superuser=True)
         self.stdout.write(
             f"Sign in with these. The password is shown only once.\n  user: {FIRST_USER}\n  password: {password}"
         )
