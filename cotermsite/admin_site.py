@@ -29,6 +29,11 @@ class CotermAdminSite(admin.AdminSite):
     site_url = None
     enable_nav_sidebar = False  # an order needs the width; the home page lists everything
 
+    def get_urls(self) -> list[Any]:
+        from cotermsite.pages import page_urls  # the pages need this site to exist first
+
+        return [*page_urls(self), *super().get_urls()]
+
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {"navigation": _navigation(request)}
 

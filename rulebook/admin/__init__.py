@@ -1,1 +1,5 @@
 """Pages for the records, the rulebook and the trail. None of them can write."""
+
+from rulebook.admin import records, trail
+
+__all__ = ["records", "trail"]
