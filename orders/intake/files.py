@@ -39,19 +39,19 @@ def find_files(paths: Iterable[str | Path]) -> Iterator[Path | Rejection | Notic
     seen: set[str] = set()
     for path in map(Path, paths):
         if not os.path.exists(path):
-            yield Rejection(_printable(path), "there is no such file or folder")
+            yield Rejection(_storable(path), "there is no such file or folder")
             continue
         is_empty = True
         for item in _walk(path, seen):
             is_empty = is_empty and isinstance(item, Notice) and not item.message.startswith("already")
             yield item
         if is_empty:
-            yield Rejection(_printable(path), "the folder holds no files")
+            yield Rejection(_storable(path), "the folder holds no files")
 
 
 def _walk(path: Path, seen: set[str]) -> Iterator[Path | Rejection | Notice]:
     if (real := os.path.realpath(path)) in seen:
-        yield Notice(_printable(path), "already given, so read only once")
+        yield Notice(_storable(path), "already given, so read only once")
         return
     seen.add(real)
     if not os.path.isdir(path):
@@ -60,11 +60,11 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path | Rejection | Notice]:
     try:
         children = sorted(path.iterdir())
     except OSError as error:
-        yield Rejection(_printable(path), f"the folder cannot be opened: {error.strerror}")
+        yield Rejection(_storable(path), f"the folder cannot be opened: {error.strerror}")
         return
     for child in children:
         if child.name.startswith((".", "~$")) or child.name.lower() in _LITTER:
-            yield Notice(_printable(child), "skipped as a hidden or lock file")
+            yield Notice(_storable(child), "skipped as a hidden or lock file")
         else:
             yield from _walk(child, seen)
 
@@ -74,7 +74,7 @@ def read_path(path: str | Path, options: IntakeOptions = _NO_OPTIONS) -> Iterato
 
 
 def read_bytes(name: str, data: bytes, options: IntakeOptions = _NO_OPTIONS) -> Iterator[IntakeItem]:
-    return _guarded(_printable(name), lambda: io.BytesIO(data), options, _read_orders)
+    return _guarded(_storable(name), lambda: io.BytesIO(data), options, _read_orders)
 
 
 Reader = Callable[[str, BinaryIO, IntakeOptions], Iterator[T]]
@@ -86,7 +86,7 @@ def from_path(path: str | Path, options: IntakeOptions, read: Reader[T]) -> Iter
             raise Unreadable("this is not an ordinary file")
         return open(path, "rb")
 
-    return _guarded(_printable(path), open_file, options, read)
+    return _guarded(_storable(path), open_file, options, read)
 
 
 def _guarded(
@@ -144,9 +144,18 @@ def _read_orders(name: str, file: BinaryIO, options: IntakeOptions) -> Iterator[
 
 
 def _form_text(kind: str, file: BinaryIO, options: IntakeOptions) -> str | None:
+    # These libraries are slow to import, and most runs need neither.
+    if kind == ".pdf":
+        from orders.intake.documents.pdf import pdf_text
+
+        return _storable(pdf_text(file))
+    if kind == ".docx":
+        from orders.intake.documents.word import docx_text
+
+        return docx_text(file)
     return decode(file.read(), options.encoding) if kind == ".txt" else None
 
 
-def _printable(name: str | Path) -> str:
-    """A file's name may hold bytes that are not text, which no database takes."""
-    return str(name).encode(errors="replace").decode().replace("\0", "?")
+def _storable(text: str | Path) -> str:
+    """A file's name, or a PDF's font, may give characters that no database takes."""
+    return str(text).encode(errors="replace").decode().replace("\0", "?")

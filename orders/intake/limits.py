@@ -9,6 +9,7 @@ MAX_UNPACKED = 300 * MEGABYTE
 MAX_PART_UNPACKED = 30 * MEGABYTE  # of what is held in memory whole: a DOCX body, shared strings, a PDF's streams
 MAX_ARCHIVE_MEMBERS = 2_000
 MAX_PAGES = 200
+MAX_PAGE_BYTES = 2 * MEGABYTE
 MAX_TABLE_ROWS = 2_000_000
 MAX_ODD_ROWS = 200_000  # of a table: those that are not lines
 MAX_COLUMNS = 1_000

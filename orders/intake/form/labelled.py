@@ -62,9 +62,11 @@ def _wraps(text: str, row: Row, last: Row, field: str) -> bool:
 
 def _split(text: str, seen: set[str]) -> tuple[str | None, str]:
     label, *value = _GAP.split(text, maxsplit=1)
-    if (field := _FIELD_BY_LABEL.get(squash(label))) is not None and (value or field not in seen):
+    if (field := _FIELD_BY_LABEL.get(squash(label))) is not None and (
+        value or (field not in seen and text[0].isupper())
+    ):
         return field, "".join(value)
-    if found := _LEADING_LABEL.match(text):
+    if (found := _LEADING_LABEL.match(text)) and text[0].isupper():
         field = _FIELD_BY_LABEL[squash(found[1])] if found[1].isascii() else None
         # "Order type   Renewal" has a label of its own; "Day-count convention Clause 6: ..." only lacks its gap.
         if field in ("convention", "rounding", "") or not (value or field in seen):

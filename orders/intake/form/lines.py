@@ -20,7 +20,7 @@ from orders.intake.values.cells import TOO_MANY_LINES
 from orders.intake.values.dates import DATE
 from orders.intake.values.text import tidy, unwrap
 
-_TOTAL = re.compile(r"[\s|*]*(?:total (?:for )?this order|(?:order |grand )?total)\b[\s|:*]*(.*?)[\s|*]*$", re.I)
+_TOTAL = re.compile(r"[\s|*]*(?:total ?(?:for )?this ?order|(?:order |grand )?total)\b[\s|:*]*(.*?)[\s|*]*$", re.I)
 _AMOUNT = re.compile(AMOUNT)
 _DATE = re.compile(rf"(?<![\w.,])(?:{DATE})")
 _DECIMAL = re.compile(r"\d[.,]\d\d")

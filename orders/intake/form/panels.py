@@ -70,6 +70,10 @@ def split_forms(rows: list[str]) -> Iterator[Form]:
         yield form
 
 
+def is_heading(text: str) -> bool:
+    return bool(_HEADING.match(text)) and not text.lstrip()[0].islower()
+
+
 def _heading(row: Row, current: Row | None, panel: str) -> str:
     if not (found := _HEADING.match(row.text)):
         return ""

@@ -10,6 +10,7 @@ from orders.intake.values.text import squash, tidy, unwrap
 
 _PRICE = rf"{AMOUNT}|[-–—]+|(?i:n/?a|none)"
 _IS_PRICE = re.compile(_PRICE)
+_WRAPPED_END = re.compile(rf"\s*(?:{AMOUNT}(?:\s{{2,}}{AMOUNT})?|(?:(?:Protected|List|unit|price)\s*)+)")
 _NARROW_ROW = re.compile(rf"(\S+)(?: (.{{0,400}}?))?? ({_PRICE}) ({_PRICE})")
 _ENDS_IN_MONEY = re.compile(r"(?:\d[.,]\d\d|[$€£¥]\s?\d[\d.,]*)\W*(?:[A-Z]{3})?$")
 _PERCENTAGE = re.compile(r"(?<![\w.,])[-−]?[\d.,]*\d ?(?:%|pct|per ?cent)", re.IGNORECASE)
@@ -26,7 +27,7 @@ class SchedulePanel:
 
     def read(self, heading: Row, rows: list[Row]) -> None:
         prose, last = [heading], None
-        for row in rows:
+        for row in _rejoined(rows):
             text = row.text.strip(" \t|").replace("|", "\t")
             if text[:3].lower() == "sku" and (names := _price_columns(text)):
                 places = [found.span() for found in _COLUMN.finditer(row.text)]
@@ -47,6 +48,8 @@ class SchedulePanel:
     def _price_cells(self, row: Row, text: str) -> dict[str, str] | None:
         names = list(self._spans) or ["protected_price", "list_price"]
         tabbed = text.split("\t")
+        if len(tabbed) == len(names) + 1 and _IS_PRICE.fullmatch(tabbed[-1]) and not _IS_PRICE.fullmatch(tabbed[-2]):
+            tabbed.append("")  # a blank last cell
         pieces = tabbed if len(tabbed) == len(names) + 2 and tabbed[1] else WIDE_GAP.split(text)
         words, prices = pieces[: -len(names)], [tidy(piece) for piece in pieces[-len(names) :]]
         if not words or not all(not price or _IS_PRICE.fullmatch(price) for price in prices):
@@ -90,6 +93,18 @@ class SchedulePanel:
             self.discount = Row(row.number, "0")
         elif ":" in said:
             self.discount = Row(row.number, stated)
+
+
+def _rejoined(rows: list[Row]) -> list[Row]:
+    """On a narrow page the last prices, or their headings, wrap onto a row of their own."""
+    joined: list[Row] = []
+    for row in rows:
+        if joined and _WRAPPED_END.fullmatch(row.text) and row.number == joined[-1].number + 1:
+            gap = " " if row.text.lstrip()[0].islower() else "  "
+            joined[-1] = Row(joined[-1].number, joined[-1].text + gap + row.text.lstrip())
+        else:
+            joined.append(row)
+    return joined
 
 
 def _price_columns(heading: str) -> list[str]:
