@@ -36,11 +36,12 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
         _in_force(model, subscriptions)
         for model in (models.Term, models.PriceSchedule, models.Price, models.Entitlement, models.Provisioning)
     )
+    limits = models.HouseLimits.in_force()
 
     def record_for(order: facts.Order) -> facts.StoredRecord:
         agreement = order.agreement
         if agreement not in subscriptions:
-            return facts.StoredRecord()
+            return facts.StoredRecord(limits=limits)
         (row,) = subscriptions[agreement]
         skus = {line.sku.casefold() for line in order.lines}
         held = entitlements.get(agreement)
@@ -65,6 +66,7 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
                 for each in provisioning[agreement]
                 if each.order == order.number
             ),
+            limits=limits,
         )
 
     return [record_for(order) for order in orders]

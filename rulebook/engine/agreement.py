@@ -8,6 +8,7 @@ from rulebook.engine.conventions import ACTUAL_DAYS, CONVENTIONS, DEFAULT_PRICE_
 from rulebook.engine.facts import Order, Schedule, StoredRecord, Term
 from rulebook.engine.money import COTERM_ROUNDING, resolve_currency
 from rulebook.engine.notes import Note, note
+from rulebook.engine.stated_length import stated_length_differs
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,6 +70,9 @@ def record_notes(order: Order, stored: StoredRecord, agreement: Agreement) -> It
         yield note("printed-record-used", parts=" or ".join(borrowed))
     if term and not term.covers(order.order_date):
         yield note("order-date-outside-term", term=term)
+    for stated in (term,) if term == order.printed.term else (term, order.printed.term):
+        if stated and stated.stated_length and stated_length_differs(stated):
+            yield note("stated-length-differs", stated=stated.stated_length, term=stated)
     if term and not term.is_twelve_months and agreement.convention in CONVENTIONS:
         months = 12 if agreement.convention == WHOLE_MONTHS else agreement.price_period_months
         period = {1: "month", 12: "year"}.get(months, f"{months} months")

@@ -8,6 +8,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 ONE_DAY = timedelta(days=1)
+CYCLE_YEARS, CYCLE_DAYS = 400, 146_097  # after which the calendar repeats
 
 
 class Unit(StrEnum):
@@ -54,14 +55,23 @@ class Duration:
     def before(self, day: date) -> date:
         return self._shift(day, -1)
 
-    def _shift(self, day: date, sign: int) -> date:
-        """A fraction of a month is that share of the month it falls in; part days are dropped."""
+    def days_from(self, day: date, sign: int = 1) -> Fraction:
+        """Its exact length, counted from `day`. A fraction of a month is that share of the month it falls in."""
         if self.unit in DAYS_IN:
-            return day + timedelta(days=sign * int(self.amount * DAYS_IN[self.unit]))
-        if self.unit in MONTHS_IN:
-            whole, part = divmod(self.amount * MONTHS_IN[self.unit], 1)
-            reached = add_months(day, sign * whole)
-            return reached + timedelta(days=int(part * (add_months(day, sign * (whole + 1)) - reached).days))
+            return self.amount * DAYS_IN[self.unit]
+        if self.unit not in MONTHS_IN:
+            return Fraction(abs((self._shift(day, sign) - day).days))
+        months, part = divmod(self.amount.numerator * MONTHS_IN[self.unit], self.amount.denominator)
+        cycles, months = divmod(months, 12 * CYCLE_YEARS)
+        reached = add_months(day, sign * months)
+        part_days = part and part * abs((add_months(day, sign * (months + 1)) - reached).days)
+        days = cycles * CYCLE_DAYS + abs((reached - day).days)
+        return Fraction(days * self.amount.denominator + part_days, self.amount.denominator)
+
+    def _shift(self, day: date, sign: int) -> date:
+        """Part days are dropped."""
+        if self.unit is not Unit.BUSINESS_DAY:
+            return day + timedelta(days=sign * int(self.days_from(day, sign)))
         for _ in range(int(self.amount)):
             day += sign * ONE_DAY
             while day.weekday() > 4:

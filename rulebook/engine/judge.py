@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 
 from rulebook.engine.agreement import Agreement, agreement_for, record_notes
@@ -9,6 +10,7 @@ from rulebook.engine.causes import causes_of
 from rulebook.engine.conventions import CONVENTIONS
 from rulebook.engine.facts import Kind, Line, Order, StoredRecord, Term
 from rulebook.engine.findings import LineFinding, OrderFinding
+from rulebook.engine.limits.breaches import limit_notes
 from rulebook.engine.money import ROUNDINGS, resolve_currency, to_minor
 from rulebook.engine.notes import Note, note
 from rulebook.engine.precedence import BOTH_KINDS, Reading, settle_readings
@@ -38,6 +40,10 @@ def judge_order(
     lines = tuple(
         _judge_line(line, reading, agreement, order) for line, reading in zip(order.lines, readings, strict=True)
     )
+    if stored.limits:
+        lines = tuple(
+            replace(each, notes=(*each.notes, *limit_notes(each, order, stored, agreement.term))) for each in lines
+        )
     notes = [*_order_holds(order), *record_notes(order, stored, agreement)]
     if any(line.at_issue for line in lines) and not sum(line.at_issue or 0 for line in lines):
         notes.append(note("errors-cancel"))

@@ -1,3 +1,4 @@
+from rulebook.models.limits import HouseLimits
 from rulebook.models.records import Entitlement, Price, PriceSchedule, Provisioning, Record, Subscription, Term
 from rulebook.models.trail import Event, Evidence, Head, StampedEvidence, Verification
 
@@ -6,6 +7,7 @@ __all__ = [
     "Event",
     "Evidence",
     "Head",
+    "HouseLimits",
     "Price",
     "PriceSchedule",
     "Provisioning",
