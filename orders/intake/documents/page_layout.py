@@ -9,7 +9,7 @@ from orders.intake.form.panels import is_heading
 
 _PAGE_NUMBER = re.compile(r"(?i)page \d+|^\W*\d+(?: ?(?:of|/) ?\d+)?\W*$")
 _TOTAL = re.compile(r"\s*(?:TOTA|Total|Order total|Grand total)")
-_SHORT_WORD = re.compile(r"(?:a|an|and|as|at|by|for|has|in|is|it|not|of|on|the|to|was|with) ")
+_WORD_OF_ITS_OWN = re.compile(r"(?:a|an|and|as|at|by|for|has|in|is|it|not|of|on|the|to|was|with) |[a-z]{5}")
 _WIDTH_OF_A_LONG_WORD = 5  # in font sizes
 _MOST_ROWS_IN_A_MARGIN = 4
 
@@ -58,7 +58,7 @@ class _Cell:
             return True
         # A whole word that fills the line exactly loses its space too, so this can only be the likelier reading.
         is_narrow = width < _WIDTH_OF_A_LONG_WORD * run.size
-        return run.ends_exactly and is_narrow and run.text[-1].isalnum() and not _SHORT_WORD.match(after.text)
+        return run.ends_exactly and is_narrow and run.text[-1].isalnum() and not _WORD_OF_ITS_OWN.match(after.text)
 
 
 @dataclass(slots=True)

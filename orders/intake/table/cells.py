@@ -29,7 +29,7 @@ _INLINE_TAG = re.compile(
 )
 _STRUCK_OUT = re.compile(r"<(s|strike|del)>[^<>]*</\1>", re.IGNORECASE)
 _TRUTH = dict.fromkeys(("true", "1", "yes", "y", "checked"), True) | dict.fromkeys(
-    ("false", "0", "no", "n", "unchecked", ""), False
+    ("false", "0", "no", "n", "unchecked"), False
 )
 _ZUORA_TYPES = {"addproduct": "New product", "newproduct": "New product", "updateproduct": "Expansion"}
 _PROFILE_NOTICES = {CPQ: "read as a Salesforce CPQ export", ZUORA: "read as a Zuora export"}
@@ -67,11 +67,15 @@ def _undo_cpq(cells: dict[str, str]) -> None:
     if "price_period_months" in cells and is_blank(cells["price_period_months"]):
         cells["price_period_months"] = "12"
     if ("upgraded" in cells or "existing" in cells) and not kind_of_type(cells.get("type", "")):
-        upgraded, existing = cells.get("upgraded", ""), _TRUTH.get(cells.get("existing", "").lower().strip("-"))
-        if existing or (not is_blank(upgraded) and _TRUTH.get(upgraded.lower(), True)):
+        upgraded, existing = cells.get("upgraded", ""), truth(cells.get("existing", ""))
+        if existing or truth(upgraded) is not False:
             cells["type"] = "Expansion"
         else:
             cells["type"] = "New product" if existing is False else f"Existing: {cells['existing']}"
+
+
+def truth(text: str) -> bool | None:
+    return False if is_blank(text) else _TRUTH.get(text.lower())
 
 
 def is_unchanged_cpq_line(cells: dict[str, str], header: Header) -> bool:

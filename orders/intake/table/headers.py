@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.options import IntakeOptions
-from orders.intake.table.layouts import CANONICAL, CPQ, END_FIELDS, LINES, ZUORA, Layout
+from orders.intake.table.layouts import CANONICAL, CPQ, END_FIELDS, LINES, SUBSCRIPTIONS, ZUORA, Layout
 from orders.intake.table.mapping import parse_mapping
 from orders.intake.table.rows import TableRow
 from orders.intake.values.figures import parse_currency
@@ -115,6 +115,9 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
     header = Header(row, layout, profile if profile in layout.headers else CANONICAL)
     mapping = parse_mapping(options.mapping)
     header.constants = {field: value for field, value in mapping.values.items() if field in layout.fields}
+    if layout is SUBSCRIPTIONS:  # no billing system exports these
+        settings = ("convention", "rounding", "price_period_months")
+        header.constants |= {name: str(value) for name in settings if (value := getattr(options, name))}
     helpers = [
         field for field in layout.headers[header.profile] if field in ("upgraded", "existing", "held", "terminated")
     ]

@@ -117,19 +117,19 @@ LINES = Layout(
 SUBSCRIPTIONS = Layout(
     "subscriptions",
     ("agreement", "convention", "term_start", "term_end"),
-    ("customer", "region", "currency", "rounding", "price_period_months"),
+    ("customer", "region", "currency", "rounding", "price_period_months", "stated_length", "withdrawn"),
     {CANONICAL: _ALIASES, CPQ: _CPQ_LINES, ZUORA: _ZUORA_LINES},
 )
 SCHEDULES = Layout(
     "schedules",
     ("agreement", "effective_from", "discount_pct", "sku"),
-    ("item", "protected_price", "list_price", "price_book"),
+    ("item", "protected_price", "list_price", "price_book", "withdrawn"),
     {CANONICAL: _ALIASES},
 )
 ENTITLEMENTS = Layout(
     "entitlements",
     ("agreement", "sku", "start"),
-    ("end",),
+    ("end", "withdrawn"),
     {
         CANONICAL: _ALIASES,
         CPQ: {
@@ -151,7 +151,7 @@ ENTITLEMENTS = Layout(
 PROVISIONING = Layout(
     "provisioning",
     ("agreement", "order", "sku", "available_on"),
-    ("line",),
+    ("line", "withdrawn"),
     {
         CANONICAL: _ALIASES,
         ZUORA: {

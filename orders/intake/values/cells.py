@@ -27,11 +27,11 @@ _NAMED_PERIODS = {"month": 1, "quarter": 3, "year": 12, "annual": 12, "annum": 1
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|\d[.,]\d+E\+\d\d")
 
 
-def observe(cells: Cells, row: int, notation: Notation) -> None:
+def observe(cells: Cells, row: int, notation: Notation, dates: tuple[str, ...] = DATE_FIELDS) -> None:
     for field, text in cells.items():
         if field in FIGURE_FIELDS:
             notation.observe_figure(field, _without_percent(text) if field == "discount_pct" else text)
-        elif field in DATE_FIELDS:
+        elif field in dates:
             notation.observe_date(text, row)
 
 

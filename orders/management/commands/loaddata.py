@@ -3,11 +3,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from orders.corpus.fixtures import InvalidCorpus, load_fixtures
-from orders.plain_text import one_line
+from orders.plain_text import refusal
 from orders.receiving import Arrival
 from rulebook.trail.chain import command_actor
-
-PROBLEMS_SHOWN = 50
 
 
 class Command(BaseCommand):
@@ -24,10 +22,7 @@ class Command(BaseCommand):
         try:
             records, orders = load_fixtures(options["fixtures"], actor=command_actor(), dry_run=options["dry_run"])
         except InvalidCorpus as invalid:
-            shown = [one_line(problem) for problem in invalid.problems[:PROBLEMS_SHOWN]]
-            if more := len(invalid.problems) - len(shown):
-                shown.append(f"... and {more} more.")
-            raise CommandError("\n".join(["Nothing was loaded.", *shown])) from None
+            raise CommandError(refusal("Nothing was loaded.", invalid.problems)) from None
         if not options["verbosity"]:
             return
         new, revised = orders[Arrival.NEW], orders[Arrival.REVISED]

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from orders.intake import add_intake_arguments, find_files, intake_options
+from orders.intake.drafts import Notice, Rejection
+from orders.intake.table.layouts import RECORD_LAYOUTS
+from orders.intake.table.records import RecordRow, read_record_table
+from orders.plain_text import one_line, refusal
+from orders.record_tables import InvalidRows, store_record_rows
+from rulebook.trail.chain import command_actor
+
+
+class Command(BaseCommand):
+    help = "Loads subscriptions, schedules, entitlements and provisioning dates from CSV or XLSX: all, or none."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        kinds = [layout.name for layout in RECORD_LAYOUTS]
+        parser.add_argument("paths", nargs="*", metavar="PATH", help="a table, or a folder of them")
+        parser.add_argument("--dry-run", action="store_true", help="validate and count, but store nothing")
+        parser.add_argument("--kind", choices=kinds, help="what the tables hold; by default their headers tell")
+        parser.add_argument("--template", choices=[*kinds, "lines"], help="print a blank table to fill in")
+        add_intake_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["template"]:
+            self.stdout.write((settings.COTERM_FIXTURES / "templates" / f"{options['template']}.csv").read_text())
+            return
+        if not options["paths"]:
+            raise CommandError("Name at least one file or folder, or pass --template for a blank table.")
+        try:
+            report = store_record_rows(self._rows(options), actor=command_actor(), dry_run=options["dry_run"])
+        except InvalidRows as invalid:
+            raise CommandError(refusal("Nothing was loaded.", invalid.rejections)) from None
+        self.stdout.write(f"Records: {report}." + " Dry run: nothing was stored." * options["dry_run"])
+
+    def _rows(self, options: dict[str, Any]) -> list[RecordRow]:
+        try:
+            intake = intake_options(options)
+        except ValueError as error:
+            raise CommandError(error) from None
+        rows, rejections = [], []
+        for found in find_files(options["paths"]):
+            for item in read_record_table(found, intake, options["kind"] or "") if isinstance(found, Path) else [found]:
+                if isinstance(item, Notice):
+                    self.stderr.write(one_line(item), style_func=str)
+                elif isinstance(item, Rejection):
+                    rejections.append(item)
+                else:
+                    rows.append(item)
+        if rejections:
+            raise InvalidRows(rejections)
+        return rows
