@@ -1,0 +1,1 @@
+"""What running Coterm for a team needs: probes, metrics, logs, backups and a diagnosis."""

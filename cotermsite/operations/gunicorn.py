@@ -1,0 +1,21 @@
+"""gunicorn's settings: `gunicorn -c python:cotermsite.operations.gunicorn`. Its own options override them."""
+
+import os
+
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cotermsite.settings")
+
+wsgi_app = "cotermsite.wsgi:application"
+workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
+threads = 4
+timeout = 300
+control_socket_disable = True
+forwarded_allow_ips = ""  # COTERM_PROXIES alone decides whether forwarded headers are believed
+logconfig_dict = settings.LOGGING | {
+    "loggers": settings.LOGGING["loggers"]
+    | {
+        "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
+        "gunicorn.access": {"level": "WARNING", "handlers": []},  # Coterm logs each request itself
+    }
+}
