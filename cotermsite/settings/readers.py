@@ -2,4 +2,4 @@
 
 from cotermsite.environment import text
 
-COTERM_READER = text("COTERM_READER", "phrase")
+COTERM_READER = text("COTERM_READER", "embedded")

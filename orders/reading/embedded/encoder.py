@@ -1,0 +1,81 @@
+"""The slow model, a fine-tuned MiniLM, which reads what the linear model is unsure of."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from orders.reading.dates import Mention
+from orders.reading.embedded.beliefs import Belief, Span, Vector, overlaps, softmax
+from orders.reading.embedded.labels import Channel, StartClass
+from orders.reading.embedded.tokens import tokenise
+
+MAX_TOKENS = 512
+# Words that may be marked with a date without being part of it.
+_LEAD_INS = frozenset({"on", "the", "from", "at", "of", "since", "until", "as", "exactly", "in", "a", ",", "."})
+_LEAD_IN_REACH = 10
+
+
+class Encoder:
+    def __init__(self, model: Path, tokenizer: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the reader runs narratives side by side, which scales better
+        options.log_severity_level = 3
+        onnxruntime.disable_telemetry_events()
+        self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+
+    def believe(self, text: str, item: str, mentions: Sequence[Mention]) -> Belief | None:
+        """None if the text has more tokens than the model has positions.
+
+        One narrative at a time: quantisation scales to the batch, so neighbours would change a reading.
+        """
+        tokens = tokenise(self._tokenizer, text.encode(errors="replace").decode(), item)
+        if len(tokens.ids) > MAX_TOKENS:
+            return None
+        inputs = {"ids": np.array([tokens.ids], np.int64), "names_item": np.array([tokens.names_item], np.int64)}
+        kind, start, tags = (output[0] for output in self._session.run(None, inputs))
+        choices = softmax(np.concatenate([start, tags[:, Channel.NAMES_THE_DAY]]))
+        return Belief(
+            softmax(kind),
+            _by_mention(choices, text, tokens.spans, mentions),
+            _tagged(tags[:, Channel.SHOWS_KIND], text, tokens.spans),
+            _tagged(tags[:, Channel.IS_VAGUE], text, tokens.spans),
+        )
+
+
+def _by_mention(choices: Vector, text: str, spans: list[Span], mentions: Sequence[Mention]) -> Vector:
+    """Words that name the day but that the grammar did not understand count as vague, so the line is held."""
+    classes = len(StartClass)
+    start = np.concatenate([choices[:classes], np.zeros(len(mentions))])
+    for (first, last), probability in zip(spans, choices[classes:], strict=True):
+        for reach in (0, _LEAD_IN_REACH) if text[first:last].lower() in _LEAD_INS else (0,):
+            owners = [
+                at for at, each in enumerate(mentions) if overlaps((first, last + reach), [(each.start, each.end)])
+            ]
+            if owners:
+                break
+        start[classes + owners[0] if owners else StartClass.VAGUE] += probability
+    return start
+
+
+def _tagged(scores: NDArray[np.float32], text: str, spans: list[Span]) -> Span | None:
+    """The run of whole words around the best token that are likely to be evidence."""
+    scores, spans = scores[1:-1], spans[1:-1]  # without the opening and closing marks
+    if not spans:
+        return None
+    first = last = int(scores.argmax())
+    floor = min(-0.5, scores[first] - 1)
+    while first > 0 and scores[max(0, first - 2) : first].max() > floor:
+        first -= 1
+    while last + 1 < len(spans) and scores[last + 1 : last + 3].max() > floor:
+        last += 1
+    start, end = spans[first][0], spans[last][1]
+    while start > 0 and (text[start - 1].isalnum() or text[start - 1] in "'’"):
+        start -= 1
+    while end < len(text) and (text[end].isalnum() or text[end] in "'’"):
+        end += 1
+    return start, end

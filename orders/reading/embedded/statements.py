@@ -1,0 +1,114 @@
+"""From probabilities to what the reader says. Overruling a column takes more than leaving it standing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from orders.reading.base import Narrative
+from orders.reading.dates import Form, Mention
+from orders.reading.embedded.beliefs import Belief, Span, overlaps
+from orders.reading.embedded.labels import KindClass, StartClass
+from rulebook.engine.facts import Kind
+from rulebook.engine.readings import Doubt, KindStatement, Stance, StartStatement
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Thresholds:
+    """The probability that each outcome needs. Short of all of them, the point is in doubt."""
+
+    kind_stands: float
+    kind_overruled: float
+    start_stands: float
+    start_moved: float
+    unclear: float
+
+
+# What the linear model must reach to answer alone, and what the two models must reach together.
+ALONE = Thresholds(kind_stands=0.85, kind_overruled=0.85, start_stands=0.85, start_moved=0.85, unclear=0.85)
+TOGETHER = Thresholds(kind_stands=0.7, kind_overruled=0.8, start_stands=0.7, start_moved=0.75, unclear=0.5)
+
+_CLASS_OF = {Kind.EXPANSION: KindClass.EXPANSION, Kind.NEW_PRODUCT: KindClass.NEW_PRODUCT}
+_OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)
+
+
+def _percent(probability: float) -> int:
+    return min(99, round(100 * probability))
+
+
+def _quote(text: str, span: Span | None) -> str:
+    return text[span[0] : span[1]].strip() if span else ""
+
+
+def kind_statement(narrative: Narrative, belief: Belief, needs: Thresholds) -> KindStatement:
+    chance = {kind: float(belief.kind[index]) for kind, index in _CLASS_OF.items()}
+    silent, unclear = float(belief.kind[KindClass.SILENT]), float(belief.kind[KindClass.UNCLEAR])
+    quote, coded = _quote(narrative.text, belief.kind_span), narrative.coded_kind
+    likelier = max(chance, key=chance.__getitem__)
+    stands = silent + (chance[coded] if coded else 0) >= needs.kind_stands
+    if chance[likelier] >= (0.5 if stands and likelier is coded else needs.kind_overruled):
+        return KindStatement(stance=Stance.STATED, value=likelier, quote=quote, confidence=_percent(chance[likelier]))
+    if stands:
+        return KindStatement(confidence=_percent(silent))
+    if unclear >= needs.unclear:
+        return KindStatement(stance=Stance.DOUBTFUL, doubt=Doubt.VAGUE, quote=quote, confidence=_percent(unclear))
+    return KindStatement(
+        stance=Stance.DOUBTFUL,
+        doubt=Doubt.WEAK_EVIDENCE,
+        value=likelier,
+        quote=quote,
+        confidence=_percent(chance[likelier]),
+    )
+
+
+def start_statement(
+    narrative: Narrative, mentions: Sequence[Mention], belief: Belief, needs: Thresholds
+) -> StartStatement:
+    printed = narrative.service_start
+    silent, vague = float(belief.start[StartClass.STANDS]), float(belief.start[StartClass.VAGUE])
+    ranked = sorted(zip(map(float, belief.start[len(StartClass) :]), mentions, strict=True), key=lambda pair: -pair[0])
+    chance: dict[date, float] = defaultdict(float, {printed: silent})
+    for probability, mention in ranked:
+        if mention.day:
+            chance[mention.day] += probability
+    day = max(chance, key=chance.__getitem__)
+    quote = next((mention.text for _, mention in ranked if mention.day == day), "")
+    if chance[day] >= (needs.start_stands if day == printed else needs.start_moved):
+        if day == printed and silent >= chance[day] / 2:
+            return StartStatement(confidence=_percent(chance[day]))
+        return StartStatement(stance=Stance.STATED, value=day, quote=quote, confidence=_percent(chance[day]))
+
+    unpinned = 1 - sum(chance.values())
+    if unpinned >= needs.unclear:
+        if ranked and ranked[0][1].doubt and ranked[0][0] > vague:
+            probability, mention = ranked[0]
+            candidates = mention.candidates if probability >= needs.start_moved else ()
+            return _doubt(mention.doubt or Doubt.VAGUE, mention.text, unpinned, candidates)
+        return _vague(narrative.text, mentions, belief.vague_span, unpinned)
+    probability, mention_or_none = next((pair for pair in ranked if pair[1].day != printed), (0.0, None))
+    if mention_or_none is None or probability < vague:
+        return _doubt(Doubt.WEAK_EVIDENCE, _quote(narrative.text, belief.vague_span), vague)
+    return _doubt(Doubt.WEAK_EVIDENCE, mention_or_none.text, probability, suggestion=mention_or_none.day)
+
+
+def _vague(text: str, mentions: Sequence[Mention], span: Span | None, probability: float) -> StartStatement:
+    """A stretch such as "late March" bounds the day only if nothing else in the text could unsettle it."""
+    if span and len(mentions) == 1 and not _OPEN_ENDED.search(text):
+        [only] = mentions
+        if only.form is Form.STRETCH and overlaps(span, [(only.start, only.end)]):
+            return _doubt(Doubt.VAGUE, only.text, probability, only.candidates)
+    return _doubt(Doubt.VAGUE, _quote(text, span), probability)
+
+
+def _doubt(
+    doubt: Doubt, quote: str, probability: float, candidates: tuple[date, ...] = (), suggestion: date | None = None
+) -> StartStatement:
+    return StartStatement(
+        stance=Stance.DOUBTFUL,
+        doubt=doubt,
+        quote=quote,
+        confidence=_percent(probability),
+        candidates=candidates,
+        value=suggestion,
+    )
