@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from evaluations.narratives import NarrativesFileError
+from orders.plain_text import one_line
+
+
+class Command(BaseCommand):
+    help = "Rebuilds the embedded reader's weights from the training narratives. Needs the `train` extra."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "folder", type=Path, metavar="FOLDER", help="the shipped one is orders/reading/embedded/trained"
+        )
+        parser.add_argument("--seed", type=int, default=2026)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            from evaluations.narratives.training.build import build
+        except ModuleNotFoundError as error:
+            raise CommandError(
+                f"Training needs {error.name}: install the `train` extra, as in `pip install '.[train]'`."
+            ) from None
+        try:
+            build(
+                settings.COTERM_FIXTURES / "narratives" / "train", options["folder"], options["seed"], self.stdout.write
+            )
+        except (NarrativesFileError, OSError) as error:
+            raise CommandError(one_line(error)) from None

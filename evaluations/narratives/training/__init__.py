@@ -1,0 +1,1 @@
+"""Rebuilds the embedded reader's weights. Needs the `train` extra."""
