@@ -16,7 +16,7 @@ _MODELS: dict[str, tuple[type[Record], ...]] = {
     "entitlements": (Entitlement,),
     "provisioning": (Provisioning,),
 }
-_COLUMNS = {(Term, "start"): "term_start", (Term, "end"): "term_end"}
+_COLUMNS: dict[tuple[type[Record], str], str] = {(Term, "start"): "term_start", (Term, "end"): "term_end"}
 
 
 class InvalidRows(Exception):

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from orders.intake.errors import Unreadable
-from orders.intake.limits import MEGABYTE
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -74,6 +73,6 @@ def _check(file: BinaryIO, encoding: str, *, guessed: bool = False) -> None:
 def _decoded_chunks(file: BinaryIO, encoding: str) -> Iterator[str]:
     file.seek(0)
     decoder = codecs.getincrementaldecoder(encoding)()
-    while chunk := file.read(MEGABYTE):
+    while chunk := file.read(2**16):
         yield decoder.decode(chunk)
     yield decoder.decode(b"", final=True)

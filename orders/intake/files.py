@@ -132,7 +132,7 @@ def file_format(name: str, file: BinaryIO) -> str:
 
 
 def _read_orders(name: str, file: BinaryIO, options: IntakeOptions) -> Iterator[IntakeItem]:
-    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+    digest = _digest(file)
     kind = file_format(name, file)
     text = _form_text(kind, file, options)
     if text is None or (kind == ".txt" and not has_form(text)):  # Excel saves tab-separated tables as .txt
@@ -141,6 +141,13 @@ def _read_orders(name: str, file: BinaryIO, options: IntakeOptions) -> Iterator[
                 yield from read_lines(name, tables, digest, options)
                 return
     yield from read_forms(name, text, digest, options)
+
+
+def _digest(file: BinaryIO) -> str:
+    digest = hashlib.sha256()
+    while chunk := file.read(2**16):
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _form_text(kind: str, file: BinaryIO, options: IntakeOptions) -> str | None:

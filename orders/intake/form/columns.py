@@ -8,7 +8,6 @@ from orders.intake.values.dates import DATE
 from orders.intake.values.figures import SIGN, parse_figure
 from orders.intake.values.text import squash, tidy
 from rulebook.engine.facts import kind_of_type
-from rulebook.engine.money import MINOR_PLACES
 
 Columns = tuple[str, ...]
 
@@ -35,7 +34,7 @@ _HEADING = re.compile("|".join(sorted(_COLUMN_BY_HEADING, key=len, reverse=True)
 _WORD_COLUMNS = ("sku", "item", "type")
 WIDE_GAP = re.compile(r"\s{2,}|\t")
 
-_CODE = f"(?:{'|'.join(MINOR_PLACES)})"
+_CODE = "[A-Z]{3}"
 _DIGITS = r"(?:\d{1,3}(?: \d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,'’]*)"
 _MINUS = "[-−–+(]?"
 _BARE_AMOUNT = rf"{_MINUS}(?:(?:{_CODE} ?)?{SIGN} *|{_CODE} ?)?{_MINUS}{_DIGITS}[-)]?(?: ?{SIGN}\)?)?"
@@ -49,8 +48,14 @@ _CELLS = {
     "currency": _CODE,
     "narrative": ".*",
 }
+# Nearly every row is like this, and needs none of the general search.
+_USUAL_ROW = re.compile(
+    r"(\d+) +([!-~]+) +(Expansion|New product) +(\d+) +(\$[\d,]+\.\d\d) +(\d{4}-\d\d-\d\d) +(\d{4}-\d\d-\d\d)"
+    r" +(\d\.\d+) +(\$[\d,]+\.\d\d)(?:  +(.*))?"
+)
 
 
+@lru_cache(maxsize=64)
 def read_heading(text: str) -> Columns | None:
     """The columns that a heading row names, if it is nothing but such names."""
     letters = squash(text)
@@ -68,6 +73,8 @@ def check_columns(columns: Columns) -> None:
 def split_row(text: str, columns: Columns) -> dict[str, str] | None:
     """The cells of a whole line row; None if it is not one."""
     text = text.strip()
+    if columns == USUAL_COLUMNS and (usual := _USUAL_ROW.fullmatch(text)):
+        return dict(zip(columns, (*usual.groups()[:-1], tidy(usual[10] or "")), strict=True))
     if text.startswith("|") or text.count("|") >= len(columns) - 2:
         text = text.strip("| ").replace("|", "\t")
     if "\t" in text and (cells := _tabbed(text, columns)):

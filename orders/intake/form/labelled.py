@@ -38,8 +38,8 @@ def read_labelled(rows: Iterable[Row], disagreements: list[str]) -> dict[str, Ro
         text = row.text.strip(" \t|")
         field, value = _split(text, seen)
         last_field, last_row, pieces = entries[-1] if entries else ("", row, [])
-        is_deeper = row.indent > last_row.indent + 3
-        if field is not None and not (is_deeper and last_field in _MAY_WRAP):
+        is_deeper = last_field in _MAY_WRAP and row.indent > last_row.indent + 3
+        if field is not None and not is_deeper:
             entries.append((field, row, [value]))
             seen.add(field)
         elif pieces == [""] or (last_field in _MAY_WRAP and (is_deeper or _wraps(text, row, last_row, last_field))):

@@ -91,7 +91,8 @@ class LinesPanel:
     def _take_heading(self, row: Row, following: list[Row]) -> int:
         if "sku" not in row.text.lower():
             return 0
-        for count in range(len(following), -1, -1):
+        is_whole = read_heading(row.text) == USUAL_COLUMNS
+        for count in range(0 if is_whole else len(following), -1, -1):
             columns = read_heading("".join(each.text for each in (row, *following[:count])))
             if columns and len(columns) > 3 and (not self.lines or not count or columns == self.columns):
                 check_columns(columns)

@@ -10,14 +10,16 @@ from orders.intake.values.text import plain
 HEADER, TERM, SCHEDULE, LINES, NOTES, SIGN_OFF, END = "header", "term", "schedule", "lines", "notes", "sign_off", "end"
 
 _HEADING = re.compile(
-    r"[\s#*=_\[-]*(?:\d\.\s*)?(?:(?P<header>order\s+header)|(?P<term>(?:subscription\s+)?term\s+record)"
+    r"[\s#*=_\[-]*+(?:\d\.\s*)?(?:(?P<header>order\s+header)|(?P<term>(?:subscription\s+)?term\s+record)"
     r"|(?P<schedule>price\s+schedule)|(?P<lines>add[-– ]?on\s+lines)|(?P<notes>sales\s+notes?)"
     r"|(?P<sign_off>sign[-– ]?off)|(?P<end>end\s+of\s+order(?:\s+form)?))"
-    r"(?P<rest>\s*\(.*|\s+[-–—]\s.*|,?\s+continued|[\s:.#*=_\]-]*)$",
+    r"(?:\s*\(.*|\s+[-–—]\s.*|,?\s+continued|[\s:.#*=_\]-]*)$",
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"\s*MID-TERM ADD-ON ORDER FORM")
-_FURNITURE = re.compile(r"[-=_+|:*~─━═\s]{3,}$|[-\s]*page \d+(?: ?(?:of|/) ?\d+)?[-\s]*$", re.IGNORECASE)
+_FURNITURE = re.compile(r"[-=_+|:*~`─━═\s]{3,}+$|[-\s]*+page \d+(?: ?(?:of|/) ?\d+)?[-\s]*$", re.IGNORECASE)
+# A quick test that spares most rows the three above.
+_NOT_ORDINARY = re.compile(r"\s*+(?:[\W_]|\d\.|order\s+h|subs|term\s+r|price|add|sales|sign|end|mid-|page)", re.I)
 
 
 class Row(NamedTuple):
@@ -26,7 +28,8 @@ class Row(NamedTuple):
 
     @property
     def indent(self) -> int:
-        return len(self.text[: len(self.text) - len(self.text.lstrip())].expandtabs())
+        text = self.text.expandtabs()
+        return len(text) - len(text.lstrip())
 
 
 @dataclass(slots=True)
@@ -43,10 +46,14 @@ def split_forms(rows: list[str]) -> Iterator[Form]:
     form, panel = Form(1), ""
     title = 0  # the row of a title met since the last heading
     for number, printed in enumerate(rows, 1):
-        text = plain(printed).rstrip()
-        if not text or _FURNITURE.match(text):
+        if not (text := (printed if printed.isascii() and printed.isprintable() else plain(printed)).rstrip()):
             continue
         row = Row(number, text)
+        if not _NOT_ORDINARY.match(text):
+            (form.panels[panel] if panel else form.loose).append(row)
+            continue
+        if _FURNITURE.match(text):
+            continue
         heading = _heading(row, form.headings.get(panel), panel)
         if not heading:
             if panel and _TITLE.match(text):

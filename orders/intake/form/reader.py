@@ -35,7 +35,7 @@ _NO_FORM = "no order form was found: there is no ORDER HEADER heading"
 
 
 def has_form(text: str) -> bool:
-    return any(form.panels for form in split_forms(text[:MAX_ROW_LENGTH].split("\n")))
+    return "ORDER HEADER" in text or any(form.panels for form in split_forms(text[:MAX_ROW_LENGTH].split("\n")))
 
 
 def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Iterator[IntakeItem]:
@@ -91,9 +91,10 @@ class _FormReader:
                 raise Unreadable("this line stands outside any order, after END OF ORDER", row.number)
 
     def order(self) -> Order:
-        for number in range(self.form.first_row, self.form.last_row + 1):
-            if "\0" in self.rows[number - 1]:
-                raise Unreadable("the row holds a NUL byte, which is not text", number)
+        own_rows = self.rows[self.form.first_row - 1 : self.form.last_row]
+        if (place := (text := "\n".join(own_rows)).find("\0")) >= 0:
+            cause = "the row holds a NUL byte, which is not text"
+            raise Unreadable(cause, self.form.first_row + text.count("\n", 0, place))
         self._split_panels()
         self._settle_notation()
         lines = [self._line(position, line) for position, line in enumerate(self.lines.lines, 1)]
@@ -194,11 +195,11 @@ class _FormReader:
 
     def _refuse_lost_lines(self, lines: list[Line], total: Decimal | None) -> None:
         """Unindented text where a line is missing is more likely that line than a narrative."""
+        if total == sum(line.extended for line in lines):
+            return
         skips = [after.number > before.number + 1 for before, after in pairwise(lines)]
-        is_short = total is not None and total != sum(line.extended for line in lines)
         for found, skipped in zip(self.lines.lines, [*skips, False], strict=True):
-            row = found.unindented
-            if row and total != sum(line.extended for line in lines) and (skipped or (is_short and row.indent)):
+            if (row := found.unindented) and (skipped or (total is not None and row.indent)):
                 raise unreadable_line(row, self.lines.columns)
 
     def _sales_notes(self) -> str:

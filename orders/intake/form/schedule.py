@@ -10,7 +10,8 @@ from orders.intake.values.text import squash, tidy, unwrap
 
 _PRICE = rf"{AMOUNT}|[-–—]+|(?i:n/?a|none)"
 _IS_PRICE = re.compile(_PRICE)
-_WRAPPED_END = re.compile(rf"\s*(?:{AMOUNT}(?:\s{{2,}}{AMOUNT})?|(?:(?:Protected|List|unit|price)\s*)+)")
+_WRAPPED_END = re.compile(rf"{AMOUNT}(?:\s{{2,}}{AMOUNT})?|(?:(?:Protected|List|unit|price)\s*)+")
+_USUAL_ROW = re.compile(r"([!-~]+)  +([!-~]+(?: [!-~]+)*+)  +(\$[\d,]+\.\d\d)  +(\$[\d,]+\.\d\d)")
 _NARROW_ROW = re.compile(rf"(\S+)(?: (.{{0,400}}?))?? ({_PRICE}) ({_PRICE})")
 _ENDS_IN_MONEY = re.compile(r"(?:\d[.,]\d\d|[$€£¥]\s?\d[\d.,]*)\W*(?:[A-Z]{3})?$")
 _PERCENTAGE = re.compile(r"(?<![\w.,])[-−]?[\d.,]*\d ?(?:%|pct|per ?cent)", re.IGNORECASE)
@@ -47,6 +48,8 @@ class SchedulePanel:
 
     def _price_cells(self, row: Row, text: str) -> dict[str, str] | None:
         names = list(self._spans) or ["protected_price", "list_price"]
+        if len(names) == 2 and (usual := _USUAL_ROW.fullmatch(text)):
+            return {"sku": usual[1], "item": usual[2], names[0]: usual[3], names[1]: usual[4]}
         tabbed = text.split("\t")
         if len(tabbed) == len(names) + 1 and _IS_PRICE.fullmatch(tabbed[-1]) and not _IS_PRICE.fullmatch(tabbed[-2]):
             tabbed.append("")  # a blank last cell
@@ -99,7 +102,7 @@ def _rejoined(rows: list[Row]) -> list[Row]:
     """On a narrow page the last prices, or their headings, wrap onto a row of their own."""
     joined: list[Row] = []
     for row in rows:
-        if joined and _WRAPPED_END.fullmatch(row.text) and row.number == joined[-1].number + 1:
+        if joined and len(row.text.strip()) < 40 and _WRAPPED_END.fullmatch(row.text.strip()):
             gap = " " if row.text.lstrip()[0].islower() else "  "
             joined[-1] = Row(joined[-1].number, joined[-1].text + gap + row.text.lstrip())
         else:

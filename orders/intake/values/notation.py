@@ -1,11 +1,11 @@
 """A file's decimal mark and date order: observed on all its values, settled once, then used to read each."""
 
-from collections import Counter
+from collections import defaultdict
 from datetime import date
 from decimal import Decimal
 
 from orders.intake.errors import Unreadable, quoted
-from orders.intake.limits import MAX_AMOUNT, MAX_PLACES
+from orders.intake.limits import MAX_PLACES, MAX_WHOLE_DIGITS
 from orders.intake.options import IntakeOptions
 from orders.intake.values.dates import local_day, parse_date
 from orders.intake.values.figures import Figure, StoredNumber, parse_figure
@@ -19,7 +19,7 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 class Notation:
     def __init__(self, options: IntakeOptions) -> None:
         self._options = options
-        self._marks: Counter[tuple[str, str]] = Counter()  # by field and mark
+        self._marks: dict[tuple[str, str], int] = defaultdict(int)  # by field and mark
         self._digit_dates: dict[str, int] = {}  # with the row where each is first met
         self._mark = options.decimal_mark
         self._date_order = options.date_order
@@ -85,10 +85,10 @@ class Notation:
         try:
             if not (figure := parse_figure(text)):
                 raise Unreadable("is not a number")
-            stored = figure.with_point if type(text) is StoredNumber else None
-            value = self._value(field, figure) if stored is None else stored
-            if not -MAX_AMOUNT < value < MAX_AMOUNT:
-                raise Unreadable(f"is too large: the limit is {MAX_AMOUNT:,}")
+            is_plain = type(text) is StoredNumber or self._mark == "."
+            value = figure.with_point if is_plain and figure.with_point is not None else self._value(field, figure)
+            if value.adjusted() >= MAX_WHOLE_DIGITS:
+                raise Unreadable(f"is too large: the limit is {10**MAX_WHOLE_DIGITS:,}")
             if (len(text) > MAX_PLACES or value.adjusted() < -4) and -int(value.as_tuple().exponent) > MAX_PLACES:
                 raise Unreadable(f"has more than {MAX_PLACES} decimal places")
         except Unreadable as error:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 UNCALCULATED = "#UNCALCULATED!"  # stands for a workbook's formula that has no saved result
 
@@ -29,6 +30,7 @@ def tidy(text: str) -> str:
     return " ".join(_CONTROL.sub("", plain(text.replace("\f", " "))).split())
 
 
+@lru_cache(maxsize=512)
 def squash(label: str) -> str:
     """A label without its case, spacing or punctuation."""
     return _NOT_A_LETTER.sub("", label).casefold()
