@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from orders.importing import ORDERS_PER_BATCH
 from orders.models import Check, OrderState
-from orders.state import state_problems
+from orders.rebuilding import state_problems
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.judge import judge_order
 from rulebook.models import Verification

@@ -98,7 +98,9 @@ def store_checks(
             entries.append(Entry(ORDER_CHECKED, order_subject(finding.number), data, [check, *lines]))
         append(entries, actor=actor)
         changed: list[OrderState] = [
-            advance(states.get(each.finding.number), each.check.revision, each.check) for each in results if each.check
+            advance(states.get(each.finding.number), each.check.revision, each.check, each.finding.lines)
+            for each in results
+            if each.check
         ]
         save_states(changed)
     return results

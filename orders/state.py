@@ -1,11 +1,11 @@
 """Keeping each order's state in step with its evidence."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from django.db.models import Exists, F, Max, OuterRef, Q, Subquery, Value
-from django.db.models.functions import Coalesce
-
-from orders.models import Check, OrderState, Revision, Status
+from orders.models import VERDICT_BITS, WITH_SELLER, Check, OrderState, Outcome, Revision, Status
+from orders.searching import index_words, searchable_words
+from orders.tallies import Totals
+from rulebook.engine.findings import LineFinding
 
 # State field: the evidence field that it copies.
 FROM_REVISION = {
@@ -24,41 +24,48 @@ def states_of(numbers: Collection[str]) -> dict[str, OrderState]:
     return {state.number: state for state in OrderState.objects.filter(number__in=numbers)}
 
 
-def advance(state: OrderState | None, revision: Revision, check: Check | None) -> OrderState:
+def advance(
+    state: OrderState | None, revision: Revision, check: Check | None, lines: Iterable[LineFinding] = ()
+) -> OrderState:
     """The state once this revision and check are the current ones. Either being new reopens review."""
     state = state or OrderState()
-    state.revision, state.current_check = revision, check
+    was_corrected = state.corrected and state.revision_id == revision.id
+    state.corrected = was_corrected or (check is not None and check.cause == Check.Cause.CORRECTION)
+    state.revision_id, state.current_check_id = revision.id, check.id if check else None
     for name, source in FROM_REVISION.items():
         setattr(state, name, getattr(revision, source))
     for name, blank in _WITHOUT_A_CHECK.items():
         setattr(state, name, getattr(check, name, None) or blank)
-    state.status = Status.UNCHECKED if check is None else Status.HELD if check.held else Status.OPEN
+    state.gross = state.overcharged - state.undercharged + abs(state.in_full)
+    state.verdict_bits = sum({VERDICT_BITS.get(line.verdict, 0) for line in lines if line.verdict})
+    state.words = searchable_words(state)
+    state.outcome = state.dispute = ""
+    state.status = status_of(state)
     return state
 
 
+def status_of(state: OrderState) -> Status:
+    """A live dispute outranks a sign-off, since someone still has to act."""
+    if state.current_check_id is None:
+        return Status.UNCHECKED
+    if state.dispute in WITH_SELLER:
+        return Status(state.dispute)
+    if state.outcome:
+        return Status.CLOSED if state.outcome == Outcome.CLOSED else Status.SIGNED
+    if state.held:
+        return Status.HELD
+    return Status.RESOLVED if state.dispute else Status.OPEN
+
+
 def save_states(states: Sequence[OrderState]) -> None:
-    """The one place where states are written. Call it inside `trail.chain.writing`."""
+    """The one place where states are written. Call it inside `trail.chain.writing`, a few hundred at a time."""
+    before = states_of([state.number for state in states if state.pk])
+    totals = Totals()
+    for state in states:
+        state.status = status_of(state)
+    totals.add(states)
+    totals.add(before.values(), -1)
+    totals.add_to_stored()
+    index_words(states, {number: state.words for number, state in before.items()})
     fields = [field.name for field in OrderState._meta.concrete_fields if field.name not in ("id", "number")]
     OrderState.objects.bulk_create(states, update_conflicts=True, unique_fields=["number"], update_fields=fields)
-
-
-def state_problems() -> Iterator[str]:
-    """Where the state table differs from the evidence. Each test is one statement, so writers may carry on."""
-    stateless = Revision.objects.filter(~Exists(OrderState.objects.filter(number=OuterRef("order"))))
-    for number in stateless.values_list("order", flat=True)[:1]:
-        yield f"Order {number} is missing from the order list."
-
-    later_revision = Revision.objects.filter(order=OuterRef("number"), id__gt=OuterRef("revision_id"))
-    last_check = Check.objects.filter(revision=OuterRef("revision_id")).values("revision").annotate(last=Max("id"))
-    copies = Q()
-    for name, source in FROM_REVISION.items():
-        copies &= Q(**{name: F(f"revision__{source}")})
-    for name, blank in _WITHOUT_A_CHECK.items():
-        kind = OrderState._meta.get_field(name)
-        copies &= Q(**{name: Coalesce(f"current_check__{name}", Value(blank), output_field=kind)})  # type: ignore[arg-type]
-    states = OrderState.objects.alias(
-        named=Coalesce("current_check_id", 0), latest=Coalesce(Subquery(last_check.values("last")), 0)
-    )
-    wrong = states.filter(Exists(later_revision) | ~Q(named=F("latest")) | ~copies)
-    for number in wrong.values_list("number", flat=True)[:1]:
-        yield f"Order {number}: its row in the order list differs from its latest revision and check."

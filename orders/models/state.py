@@ -3,7 +3,10 @@
 from django.db import models
 
 from orders.models.checks import Check
+from orders.models.review import DisputeStep
 from orders.models.revisions import Revision
+from rulebook.engine.rules import Verdict
+from rulebook.fields import PrintedDecimalField
 
 
 class Status(models.TextChoices):
@@ -19,6 +22,23 @@ class Status(models.TextChoices):
 
 # A change of record leaves these alone: their check is the one that a person reviewed.
 FINISHED = (Status.SIGNED, Status.CLOSED)
+TO_REVIEW = (Status.OPEN, Status.HELD, Status.RESOLVED)
+WITH_SELLER = (Status.RETURNED, Status.CONTESTED)
+
+# Stored, so a new verdict takes a new bit.
+VERDICT_BITS = {
+    Verdict.TERM_NOT_COTERMINOUS: 1,
+    Verdict.ADDON_OUTSIDE_TERM: 2,
+    Verdict.UNIT_PRICE_NOT_CONTRACTED: 4,
+    Verdict.PRORATION_MISCOMPUTED: 8,
+    Verdict.EXTENDED_AMOUNT_WRONG: 16,
+}
+
+
+class Outcome(models.TextChoices):
+    AGREED = "agreed"
+    DISAGREED = "disagreed"
+    CLOSED = "closed"
 
 
 class OrderState(models.Model):
@@ -29,6 +49,9 @@ class OrderState(models.Model):
     current_check = models.ForeignKey(Check, models.PROTECT, null=True, related_name="+")
     status = models.TextField(choices=Status)
     assignee = models.TextField(blank=True)  # a username
+    outcome = models.TextField(choices=Outcome, blank=True)  # of the current check's review
+    dispute = models.TextField(choices=DisputeStep.Stage, blank=True)  # over the current check
+    corrected = models.BooleanField(default=False)  # the current revision has a correction
 
     # Copies from the revision and the check, for lists.
     agreement = models.TextField()
@@ -43,6 +66,9 @@ class OrderState(models.Model):
     overcharged = models.BigIntegerField(default=0)
     undercharged = models.BigIntegerField(default=0)
     in_full = models.BigIntegerField(default=0)
+    gross = models.BigIntegerField(default=0)  # the last three without their signs, so that errors do not cancel
+    verdict_bits = models.IntegerField(default=0)
+    words = models.TextField(blank=True)  # what a search can find, each after a space
 
     class Meta:
         verbose_name = "order"
@@ -53,7 +79,50 @@ class OrderState(models.Model):
             ("lead_desk", "Can assign others' work and ratify recognizers"),
             ("export_pack", "Can export the auditor's pack"),
         ]
-        indexes = [models.Index(fields=["agreement"], name="order_by_agreement")]
+        indexes = [
+            models.Index(fields=["agreement"], name="order_by_agreement"),
+            models.Index(fields=["gross", "id"], name="order_by_money"),
+            models.Index(fields=["received_at", "id"], name="order_by_age"),
+            models.Index(fields=["order_date", "id"], name="order_by_date"),
+            models.Index(fields=["status", "gross", "id"], name="order_by_status_and_money"),
+            models.Index(fields=["status", "received_at", "id"], name="order_by_status_and_age"),
+            models.Index(fields=["verdict_bits", "gross", "id"], name="order_by_verdicts"),
+            models.Index(fields=["assignee", "status", "gross", "id"], name="order_by_assignee"),
+        ]
 
     def __str__(self) -> str:
         return self.number
+
+    @property
+    def failing_verdicts(self) -> list[Verdict]:
+        return [verdict for verdict, bit in VERDICT_BITS.items() if self.verdict_bits & bit]
+
+
+class Tally(models.Model):
+    """Running totals over the states, so that the home page need not read them all."""
+
+    chart = models.TextField()
+    key = models.TextField(blank=True)
+    part = models.TextField(blank=True)
+    orders = models.BigIntegerField()
+    # Minor units as text, since a sum may outgrow 64 bits.
+    overcharged = PrintedDecimalField()
+    undercharged = PrintedDecimalField()
+    in_full = PrintedDecimalField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["chart", "key", "part"], name="tally_kept_once")]
+        indexes = [models.Index(fields=["chart", "orders"], name="tally_by_size")]
+
+
+class SearchWord(models.Model):
+    """An index of `OrderState.words` that works alike on both databases."""
+
+    id = models.BigIntegerField(primary_key=True)
+    word = models.TextField()
+    number = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["word", "number"], name="search_by_word", opclasses=["text_pattern_ops"] * 2)]

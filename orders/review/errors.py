@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """Nothing was recorded. The message tells the reviewer why."""

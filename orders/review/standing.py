@@ -1,0 +1,44 @@
+"""What must be true before a reviewer's action is recorded."""
+
+from django.contrib.auth.models import AbstractUser
+
+from orders.models import Closure, OrderState, Outcome, SignOff
+from orders.names import names_user
+from orders.plain_text import without_controls
+from orders.review.errors import Refused
+from orders.review.second_review import clearing_authors
+
+LONGEST_TEXT = 4000
+
+
+def current_state(number: str, check_id: int | None) -> OrderState:
+    """Call it inside `writing`. `check_id` is the check that the reviewer saw."""
+    state = OrderState.objects.get(number=number)
+    if state.current_check_id != check_id:
+        raise Refused(f"{number} was revised or checked again after you opened it. Review the current check.")
+    return state
+
+
+def why_not_decide(state: OrderState, user: AbstractUser) -> str:
+    """Why this user may neither sign nor close the current check, or blank if they may."""
+    if state.current_check_id is None:
+        return f"{state.number} has not been checked yet."
+    if state.outcome:
+        closed = state.outcome == Outcome.CLOSED
+        first = (Closure if closed else SignOff).objects.get(order_check=state.current_check_id)
+        return f"{first.recorded_by} has already {'closed' if closed else 'signed off'} this check of {state.number}."
+    if names_user(state.raised_by, user):
+        return f"You raised {state.number}, so another reviewer must review it."
+    if state.corrected and state.current_check and user.get_username() in clearing_authors(state.current_check):
+        return f"Your correction cleared a finding or a hold on {state.number}, so it needs a second reviewer."
+    return ""
+
+
+def clean_text(text: str, *, missing: str = "") -> str:
+    """`missing` is the refusal if the text is required and blank."""
+    text = without_controls(text).strip()
+    if missing and not text:
+        raise Refused(missing)
+    if len(text) > LONGEST_TEXT:
+        raise Refused(f"The text has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}.")
+    return text

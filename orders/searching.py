@@ -1,0 +1,48 @@
+"""Finding orders by the beginnings of words in their number, agreement, customer and seller."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from orders.models import OrderState, SearchWord
+from orders.names import seller_of, words_of
+from rulebook.trail.tables import table_of
+
+MOST_WORDS = 40
+MOST_WORDS_SOUGHT = 8
+COMMON = 2000  # a word in this many orders fills a page sooner by reading the list in order
+
+
+def searchable_words(state: OrderState) -> str:
+    words = words_of(f"{state.number} {state.agreement} {state.customer} {seller_of(state.raised_by)}")
+    return " " + " ".join(list(dict.fromkeys(words))[:MOST_WORDS])
+
+
+def index_words(states: Sequence[OrderState], words_before: Mapping[str, str]) -> None:
+    new = []
+    for state in states:
+        before = words_before.get(state.number, "")
+        if before != state.words:
+            if before:
+                SearchWord.objects.filter(word__in=before.split(), number=state.number).delete()
+            new += [(state.number, word) for word in state.words.split()]
+    if new:
+        table = table_of(SearchWord)  # its columns are in alphabetical order
+        table.insert([(row_id, *row) for row_id, row in enumerate(new, table.last_id() + 1)])
+
+
+def search(states: QuerySet[OrderState], text: str) -> QuerySet[OrderState]:
+    words = words_of(text)[:MOST_WORDS_SOUGHT]
+    if not words:
+        return states.none() if text.strip() else states
+    for word in words:
+        states = states.filter(words__contains=f" {word}")
+    uses, rarest = min((_beginning_with(word).values("word")[:COMMON].count(), word) for word in words)
+    return states.filter(number__in=_beginning_with(rarest).values("number")) if uses < COMMON else states
+
+
+def _beginning_with(word: str) -> QuerySet[SearchWord]:
+    if connection.vendor == "sqlite":  # whose LIKE ignores case, and so cannot use the index
+        return SearchWord.objects.filter(word__gte=word, word__lt=f"{word}\U0010ffff")
+    return SearchWord.objects.filter(word__startswith=word)
