@@ -70,9 +70,7 @@ def _first_problem() -> str:
             if values_of(state) != stored[state.number]:
                 found = zip(_COMPARED, stored[state.number], strict=True)
                 names = ", ".join(name for name, value in found if value != getattr(state, name))
-                return (
-                    f"Order {state.number}: its row in the order list has the wrong {names}. {_REMEDY}"
-                )
+                return f"Order {state.number}: its row in the order list has the wrong {names}. {_REMEDY}"
         totals.add(page)
     for number in _strays().values_list("number", flat=True)[:1]:
         return f"Order {number} is in the order list but was never received. {_REMEDY}"

@@ -1,4 +1,6 @@
+from orders.models.calls import CallClaim, DailyCalls, ModelApproval, ModelCall
 from orders.models.checks import Check, LineCheck
+from orders.models.jobs import Job
 from orders.models.review import Assignment, Closure, Comment, DisputeStep, SignOff
 from orders.models.revisions import Correction, Line, Revision, order_subject
 from orders.models.state import (
@@ -19,13 +21,18 @@ __all__ = [
     "VERDICT_BITS",
     "WITH_SELLER",
     "Assignment",
+    "CallClaim",
     "Check",
     "Closure",
     "Comment",
     "Correction",
+    "DailyCalls",
     "DisputeStep",
+    "Job",
     "Line",
     "LineCheck",
+    "ModelApproval",
+    "ModelCall",
     "OrderState",
     "Outcome",
     "Revision",
