@@ -4,7 +4,10 @@ from typing import Any, NamedTuple
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.template.response import TemplateResponse
 from django.urls import NoReverseMatch, reverse
+
+from orders.review.overview import Overview
 
 # Label, URL name, and the permission that the page asks for.
 NAVIGATION = (
@@ -26,6 +29,7 @@ class Link(NamedTuple):
 class CotermAdminSite(admin.AdminSite):
     site_header = site_title = "Coterm"
     index_title = "Review desk"
+    index_template = "admin/home.html"
     site_url = None
     enable_nav_sidebar = False  # an order needs the width; the home page lists everything
 
@@ -36,6 +40,10 @@ class CotermAdminSite(admin.AdminSite):
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {"navigation": _navigation(request)}
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        overview = Overview() if request.user.has_perm("orders.view_orderstate") else None
+        return super().index(request, {"overview": overview})
 
 
 def _navigation(request: HttpRequest) -> list[Link]:

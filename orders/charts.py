@@ -19,6 +19,7 @@ class Bar(NamedTuple):
     text: str = ""  # shown instead of the value
     tone: str = "info"  # good, bad, warn, info or muted
     url: str = ""
+    flagged: float = 0  # the part of a column that is drawn as bad
 
     @property
     def shown(self) -> str:
@@ -54,13 +55,17 @@ def column_chart(title: str, bars: Sequence[Bar], *, maximum: float = 0) -> Safe
     columns = []
     for index, bar in enumerate(bars):
         height = max(1, round(COLUMN_HEIGHT * min(bar.value, full) / full))
-        middle = percent(index + 0.5, len(bars))
+        flagged = round(COLUMN_HEIGHT * min(bar.flagged, full) / full)
+        left, middle, width = (percent(part, len(bars)) for part in (index + 0.15, index + 0.5, 0.7))
+        flag = format_html(
+            '<rect class="mark bad" x="{}" y="{}" width="{}" height="{}"/>', left, base - flagged, width, flagged
+        )
         column = format_html(
-            '<g><title>{}: {}</title><rect class="mark {}" x="{}" y="{}" width="{}" height="{}" rx="2"/>'
+            '<g><title>{}: {}</title><rect class="mark {}" x="{}" y="{}" width="{}" height="{}" rx="2"/>{}'
             '<text class="axis" x="{}" y="{}" text-anchor="middle">{}</text>'
             '<text class="axis" x="{}" y="{}" text-anchor="middle">{}</text></g>',
             *(bar.label, bar.shown, bar.tone),
-            *(percent(index + 0.15, len(bars)), base - height, percent(0.7, len(bars)), height),
+            *(left, base - height, width, height, flag if flagged else ""),
             *(middle, base - height - 4, bar.shown),
             *(middle, base + 15, "" if (len(bars) - 1 - index) % every else bar.label),
         )

@@ -1,1 +1,3 @@
 """The pages of the desk. Importing a module here registers its pages."""
+
+from orders.admin import orders  # noqa: F401

@@ -1,0 +1,89 @@
+"""The order page, and the note for the seller."""
+
+from typing import Any, cast
+
+from django.contrib import admin
+from django.contrib.auth.models import AbstractUser
+from django.http import Http404, HttpRequest, QueryDict
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from orders.models import Check, Closure, OrderState, Outcome, SignOff
+from orders.review.assigning import reviewers
+from orders.review.changes import changes_in
+from orders.review.disputes import next_stages
+from orders.review.history import history_of
+from orders.review.standing import LONGEST_TEXT, why_not_decide
+from orders.review.workings import Workings
+
+FILTERS = "_changelist_filters"  # the admin's own name for the list that a page was reached from
+
+
+def reviewer_of(request: HttpRequest) -> AbstractUser:
+    return cast(AbstractUser, request.user)
+
+
+def filters_of(request: HttpRequest) -> QueryDict:
+    return QueryDict(urlencode({FILTERS: request.GET[FILTERS]}) if request.GET.get(FILTERS) else "")
+
+
+def order_url(request: HttpRequest, state: OrderState) -> str:
+    return reverse("admin:orders_orderstate_change", args=[state.id], query=filters_of(request))
+
+
+def queue_url(request: HttpRequest) -> str:
+    return f"{reverse('admin:orders_orderstate_changelist')}?{request.GET.get(FILTERS, '')}".removesuffix("?")
+
+
+def order_page(request: HttpRequest, state: OrderState, *, refused: str = "") -> TemplateResponse:
+    """`refused` names the form that was just refused, which keeps what was typed into it."""
+    check, user = _check_asked_for(request, state), reviewer_of(request)
+    revision = check.revision if check else state.revision
+    is_current = check is None or check.id == state.current_check_id
+    may_act = is_current and user.has_perm("orders.review_orders")
+    context = _about(request, state, check) | {
+        "revision": revision,
+        "is_current": is_current,
+        "may_act": may_act,
+        "may_correct": may_act and state.outcome != Outcome.CLOSED,
+        "why_not_decide": may_act and why_not_decide(state, user),
+        "next_stages": next_stages(state),
+        "reviewers": reviewers() if user.has_perm("orders.lead_desk") else [],
+        "changes": changes_in(revision),
+        "history": history_of(state.number),
+        "queue_url": queue_url(request),
+        "order_url": order_url(request, state),
+        "filters": filters_of(request),
+        "typed": {refused: request.POST},
+        "longest_text": LONGEST_TEXT,
+    }
+    return TemplateResponse(request, "admin/orders/order.html", context, status=409 if refused else 200)
+
+
+def seller_note(request: HttpRequest, state: OrderState) -> TemplateResponse:
+    if state.current_check is None:
+        raise Http404("The order has not been checked yet.")
+    steps = state.current_check.dispute_steps.exclude(reference="")
+    context = _about(request, state, state.current_check) | {"step": steps.last()}
+    return TemplateResponse(request, "admin/orders/seller_note.html", context)
+
+
+def _about(request: HttpRequest, state: OrderState, check: Check | None) -> dict[str, Any]:
+    return admin.site.each_context(request) | {
+        "title": state.number,
+        "state": state,
+        "check": check,
+        "workings": check and Workings(check),
+        "sign_off": check and SignOff.objects.filter(order_check=check).first(),
+        "closure": check and Closure.objects.filter(order_check=check).first(),
+    }
+
+
+def _check_asked_for(request: HttpRequest, state: OrderState) -> Check | None:
+    if "check" not in request.GET:
+        return state.current_check
+    try:
+        return Check.objects.get(id=int(request.GET["check"]), revision__order=state.number)
+    except (ValueError, Check.DoesNotExist):
+        raise Http404("The order has no such check.") from None

@@ -1,0 +1,156 @@
+"""Orders in the admin: the list, and the addresses of each order's page and forms."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.views.decorators.http import require_POST, require_safe
+
+from orders.admin import order_list
+from orders.admin.bulk_actions import assign_orders, recheck, sign_off_clean_orders
+from orders.admin.decisions import DECISIONS
+from orders.admin.order_page import FILTERS, order_page, order_url, queue_url, reviewer_of, seller_note
+from orders.models import OrderState
+from orders.names import seller_of
+from orders.review.errors import Refused
+from orders.review.overview import Overview
+from orders.review.queue import next_order
+from orders.searching import search
+from orders.templatetags import desk
+from rulebook.admin.base import ReadOnlyAdmin
+
+VIEW, REVIEW = "orders.view_orderstate", "orders.review_orders"
+
+
+@admin.register(OrderState)
+class OrderAdmin(ReadOnlyAdmin):
+    list_display = ("number", "customer_name", "seller", "result", "money", "standing", "reviewer", "dated", "waiting")
+    list_filter = (order_list.StatusFilter, order_list.ResultFilter, order_list.AssigneeFilter, order_list.AgeFilter)
+    list_per_page = list_max_show_all = 50
+    ordering = ("-gross",)
+    search_fields = ("words",)
+    actions = (sign_off_clean_orders, recheck, assign_orders)
+    change_list_template = "admin/orders/order_list.html"
+
+    def has_review_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(REVIEW)
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[order_list.OrderList]:
+        return order_list.OrderList
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        return order_list.BoundedPaginator(queryset, per_page, request.GET.get("p", ""))
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        return search(queryset, search_term), False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.method == "POST" and not self.get_actions(request):
+            raise PermissionDenied
+        return super().changelist_view(request, {"title": "Orders", "overview": Overview()})
+
+    def action_checkbox(self, obj: OrderState) -> SafeString:
+        seen = format_html('<input type="hidden" name="check-{}" value="{}">', obj.id, obj.current_check_id or "")
+        return format_html("{}{}", super().action_checkbox(obj), seen)
+
+    @admin.display(description="customer")
+    def customer_name(self, state: OrderState) -> SafeString:
+        return format_html('{} <span class="hint">{}</span>', state.customer, state.agreement)
+
+    def seller(self, state: OrderState) -> str:
+        return seller_of(state.raised_by)
+
+    def result(self, state: OrderState) -> SafeString:
+        return format_html('{} <span class="hint">{}</span>', desk.result_badges(state), desk.verdict_names(state))
+
+    @admin.display(description="at issue", ordering="gross")
+    def money(self, state: OrderState) -> SafeString | str:
+        if not state.verdict_bits:
+            return ""
+        net = desk.amount(state.at_issue, state.currency)
+        if state.gross == abs(state.at_issue):
+            return net
+        return format_html('{} <span class="hint">{} gross</span>', net, desk.amount(state.gross, state.currency))
+
+    @admin.display(description="status")
+    def standing(self, state: OrderState) -> SafeString:
+        return desk.status_badges(state)
+
+    @admin.display(description="assignee")
+    def reviewer(self, state: OrderState) -> str:
+        return state.assignee
+
+    @admin.display(description="order date", ordering="order_date")
+    def dated(self, state: OrderState) -> str:
+        return str(state.order_date)
+
+    @admin.display(description="received", ordering="received_at")
+    def waiting(self, state: OrderState) -> str:
+        return desk.days_ago(state.received_at)
+
+    def get_urls(self) -> list[URLPattern]:
+        """Instead of the stock ones, so that there is no address for adding, editing or deleting."""
+
+        def route(pattern: str, name: str, view: Callable[..., HttpResponse], permission: str, **kwargs: str) -> Any:
+            guarded = self.admin_site.admin_view(permission_required(permission, raise_exception=True)(view))
+            return path(pattern, guarded, kwargs, name=f"orders_orderstate_{name}")
+
+        return [
+            route("", "changelist", self.changelist_view, VIEW),
+            route("next/", "next", require_safe(self.next_view), VIEW),
+            route("<int:object_id>/change/", "change", require_safe(self.page_view), VIEW),
+            route("<int:object_id>/next/", "skip", require_safe(self.next_view), VIEW),
+            route("<int:object_id>/note/", "note", require_safe(self.note_view), VIEW),
+            *(
+                route(f"<int:object_id>/{name}/", name, require_POST(self.decision_view), REVIEW, decision=name)
+                for name in DECISIONS
+            ),
+        ]
+
+    def page_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        return order_page(request, get_object_or_404(OrderState, id=object_id))
+
+    def note_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        return seller_note(request, get_object_or_404(OrderState, id=object_id))
+
+    def next_view(self, request: HttpRequest, object_id: int | None = None) -> HttpResponse:
+        after = None if object_id is None else get_object_or_404(OrderState, id=object_id)
+        if state := next_order(self._list_behind(request), reviewer_of(request), after):
+            return redirect(order_url(request, state))
+        messages.info(request, "No other order in this list is waiting for you.")
+        return redirect(queue_url(request))
+
+    def decision_view(self, request: HttpRequest, object_id: int, decision: str) -> HttpResponse:
+        state, form = get_object_or_404(OrderState, id=object_id), DECISIONS[decision](request.POST)
+        try:
+            if not form.is_valid():
+                raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+            done = form.carry_out(number=state.number, check_id=form.cleaned_data["check"], user=request.user)
+        except Refused as refusal:
+            messages.error(request, f"Nothing was recorded. {refusal}")
+            state.refresh_from_db()
+            return order_page(request, state, refused=decision)
+        url = order_url(request, state)
+        messages.success(request, format_html('<a href="{}">{}</a>: {}', url, state.number, done))
+        return self.next_view(request, object_id) if form.moves_on else redirect(url)
+
+    def _list_behind(self, request: HttpRequest) -> QuerySet[OrderState]:
+        """The filtered, sorted list from which the reviewer came."""
+        query = QueryDict(request.GET.get(FILTERS, ""), mutable=True)
+        query.pop("p", None)
+        listing = copy(request)
+        listing.GET = query  # type: ignore[assignment]
+        try:
+            return self.get_changelist_instance(listing).queryset
+        except IncorrectLookupParameters:
+            return OrderState.objects.order_by("-gross", "-id")
