@@ -5,7 +5,7 @@ class OrdersConfig(AppConfig):
     name = "orders"
 
     def ready(self) -> None:
-        from orders.rechecking import recheck_after_records_change
+        from orders.jobs.rechecks import queue_rechecks
         from rulebook.records import records_changed
 
-        records_changed.connect(recheck_after_records_change)
+        records_changed.connect(queue_rechecks)

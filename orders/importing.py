@@ -7,8 +7,10 @@ from django.db.models import QuerySet
 
 from orders.checking import ReadBy, ReadRevision, corrections_of, store_checks
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
+from orders.jobs import dispatch, model_readings
 from orders.models import Check, OrderState, Revision
 from orders.reading.base import OrderToRead, Reader
+from orders.reading.model.buying import Buy, buying
 from orders.receiving import Arrival, Received, match_drafts, store_revisions
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.judge import judge_order
@@ -29,12 +31,15 @@ class Imported:
 
 
 def import_orders(
-    items: Iterable[IntakeItem], *, reader: Reader, actor: str, dry_run: bool = False
+    items: Iterable[IntakeItem], *, reader: Reader, actor: str, dry_run: bool = False, wait: bool = True
 ) -> Iterator[Imported | Rejection | Notice]:
-    """Checks and stores each draft, yielding it once it is committed. Rejections and notices pass through."""
+    """Checks and stores each draft, yielding it once it is committed. Rejections and notices pass through.
+
+    An order that needs a model is stored as held, with a job. Without `wait`, that is the finding yielded.
+    """
     for batch in batches(items):
         if isinstance(batch, list):
-            yield from _import_batch(batch, reader, actor, dry_run)
+            yield from _import_batch(batch, reader, actor, dry_run, wait)
         else:
             yield batch
 
@@ -67,13 +72,14 @@ def stored_drafts(states: QuerySet[OrderState]) -> Iterator[Draft]:
             yield Draft(revision.as_facts(), revision.source_name, revision.source_text, revision.source_digest)
 
 
-def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: bool) -> Iterator[Imported]:
+def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: bool, wait: bool) -> Iterator[Imported]:
     orders = [draft.order for draft in drafts]
     stamp, records = records_stamp(), stored_records(orders)
     subjects = [
         OrderToRead(draft.order, record, draft.source_text) for draft, record in zip(drafts, records, strict=True)
     ]
-    narratives = reader.read_orders(subjects)  # before the lock, since reading may be slow
+    with buying(Buy.IF_NEW if dry_run else Buy.NEVER):
+        narratives = reader.read_orders(subjects)  # before the lock, since reading may be slow
 
     def with_readings(received: Sequence[Received]) -> list[ReadRevision]:
         return [
@@ -94,9 +100,14 @@ def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: 
         with writing():
             received = store_revisions(drafts, actor=actor, will_check=True)
             still_current = records if records_stamp() == stamp else None
-            checked = store_checks(
-                with_readings(received), cause=Check.Cause.IMPORT, actor=actor, records=still_current
-            )
+            read = with_readings(received)
+            read, jobs = model_readings.queue_pending(read, actor=actor) if reader.calls_a_model else (read, [])
+            checked = store_checks(read, cause=Check.Cause.IMPORT, actor=actor, records=still_current)
         findings = [each.finding for each in checked]
+        if jobs and wait:
+            dispatch.finish(jobs)
+            findings = model_readings.findings_now(read, findings)
+        elif jobs:
+            dispatch.start(jobs)
     for draft, finding, each in zip(drafts, findings, received, strict=True):
         yield Imported(draft, finding, each.arrival, each.revision.number)

@@ -1,14 +1,12 @@
 """Running the rules again on stored readings, which costs nothing."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
 from orders.checking import Checked, ReadRevision, store_checks
 from orders.importing import ORDERS_PER_BATCH
 from orders.models import FINISHED, Check, OrderState
-from rulebook.records import KEYS_PER_QUERY
 from rulebook.trail.chain import writing
 
 
@@ -32,11 +30,3 @@ def recheck_orders(
             return
         after = page[-1][0]
         yield from results
-
-
-def recheck_after_records_change(*, subjects: Sequence[str], actor: str, **kwargs: Any) -> None:
-    agreements = [subject.removeprefix("agreement:") for subject in subjects if subject.startswith("agreement:")]
-    for at in range(0, len(agreements), KEYS_PER_QUERY):
-        touched = open_orders().filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
-        for _ in recheck_orders(touched, actor=actor, cause=Check.Cause.RECORD_CHANGE):
-            pass

@@ -95,7 +95,7 @@ class Upload:
             items = self._items(index)
         except FileNotFoundError:  # a second click got there first
             return
-        for item in import_orders(items, reader=reader, actor=self.owner):
+        for item in import_orders(items, reader=reader, actor=self.owner, wait=False):
             if isinstance(item, Imported):
                 found = item.finding
                 report.add_order(found.number, len(found.lines), item.arrival, found.recommendation or "held")

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
-from django.db import models, transaction
+from django.db import models
 from django.dispatch import Signal
 
 from rulebook.models.records import Fault, Record
@@ -17,7 +17,7 @@ from rulebook.trail.tables import evidence_models
 RECORDS_CHANGED = "records.changed"
 KEYS_PER_QUERY = 500
 
-# Sent after the commit, with `subjects` (such as "agreement:MSA-1") and `actor`.
+# Sent inside the transaction, with `subjects` (such as "agreement:MSA-1") and `actor`.
 records_changed = Signal()
 
 R = TypeVar("R", bound=Record)
@@ -70,7 +70,7 @@ def store_records(records: Sequence[Record], *, actor: str, dry_run: bool = Fals
         if entries and not dry_run:
             append(entries, actor=actor)
             touched = [entry.subject for entry in entries]
-            transaction.on_commit(lambda: records_changed.send(sender=Record, subjects=touched, actor=actor))
+            records_changed.send(sender=Record, subjects=touched, actor=actor)
     return report
 
 

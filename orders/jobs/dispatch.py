@@ -1,0 +1,106 @@
+"""Getting jobs done: by workers where there is a broker, and otherwise by this process."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+
+from django.conf import settings
+from django.db import connection
+from django.utils.module_loading import import_string
+
+from orders.jobs.queue import due_jobs
+from orders.models import Job
+
+logger = logging.getLogger(__name__)
+_ROUNDS_PER_MESSAGE = 8  # enough to keep every call slot busy, and few enough to share a batch among workers
+_MOST_PER_MESSAGE = 250
+_MOST_PER_SWEEP = 10_000
+_POLL = 0.1
+BACKGROUND = "coterm-jobs"
+_one_background_run = threading.Lock()
+
+
+def _messages(ids: Sequence[int]) -> Iterator[list[int]]:
+    size = min(_MOST_PER_MESSAGE, settings.COTERM_MODEL_CONCURRENCY * _ROUNDS_PER_MESSAGE)
+    return (list(ids[at : at + size]) for at in range(0, len(ids), size))
+
+
+def _send(ids: Sequence[int], *, here: bool) -> None:
+    import_string(settings.COTERM_CELERY_APP)  # only now, since most commands never need Celery
+    from orders.tasks import run_jobs
+
+    for message in _messages(ids):
+        if here:
+            run_jobs.apply([message], throw=True)
+        else:
+            run_jobs.delay(message)
+
+
+def run_here(ids: Sequence[int]) -> None:
+    _send(ids, here=True)
+
+
+def _hand_to_workers(ids: Sequence[int]) -> bool:
+    """False if there is no broker, or it is down. Call it after the commit."""
+    if not settings.REDIS_URL:
+        return False
+    from kombu.exceptions import OperationalError
+
+    try:
+        _send(ids, here=False)
+    except OperationalError as error:
+        logger.warning("The broker cannot be reached, so this process will do the work itself: %s", error)
+        return False
+    return True
+
+
+def deliver(ids: Sequence[int]) -> None:
+    if not _hand_to_workers(ids):
+        run_here(ids)
+
+
+def start(ids: Sequence[int]) -> None:
+    """Does not wait. Without workers, a thread does these jobs and any that an earlier process left."""
+    if not _hand_to_workers(ids):
+        threading.Thread(target=_run_due_in_background, name=BACKGROUND, daemon=True).start()
+
+
+def _run_due_in_background() -> None:
+    try:
+        with _one_background_run:
+            run_here(due_ids())
+    except Exception:
+        logger.exception("A job failed. It stays queued.")
+    finally:
+        connection.close()
+
+
+def finish(ids: Sequence[int]) -> None:
+    """Returns once each job is done, postponed or given up. If the workers stall, this process joins in."""
+    patience = settings.COTERM_WORKER_WAIT_SECONDS if _hand_to_workers(ids) else 0
+    last_progress, seen = time.monotonic(), None
+    while True:
+        states = {job.id: job.state for job in Job.objects.filter(id__in=ids).order_by("id").only("due_at", "holder")}
+        due = [id for id, state in states.items() if state == Job.State.DUE]
+        if not due and Job.State.RUNNING not in states.values():
+            return
+        if states != seen:
+            last_progress, seen = time.monotonic(), states
+        if due and time.monotonic() - last_progress >= patience:
+            if patience:
+                logger.warning("No worker took the jobs in %d seconds, so this process will do them.", patience)
+            run_here(due)
+        else:
+            time.sleep(_POLL)
+
+
+def due_ids() -> list[int]:
+    return list(due_jobs().values_list("id", flat=True)[:_MOST_PER_SWEEP])
+
+
+def sweep() -> int:
+    """Makes up for lost messages and dead workers. Gives the number of jobs that were due."""
+    if ids := due_ids():
+        deliver(ids)
+    return len(ids)

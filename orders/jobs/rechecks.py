@@ -1,0 +1,27 @@
+"""A changed record rechecks the open orders that it touches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from orders.jobs import dispatch, queue
+from orders.models import Job
+from orders.rechecking import open_orders
+from rulebook.records import KEYS_PER_QUERY
+
+
+def queue_rechecks(*, subjects: Sequence[str], actor: str, **kwargs: Any) -> None:
+    """Runs in the change's own transaction, so that a crash after the commit leaves a job to be swept up."""
+    agreements = [subject.removeprefix("agreement:") for subject in subjects if subject.startswith("agreement:")]
+    ids = []
+    for at in range(0, len(agreements), KEYS_PER_QUERY):
+        touched = open_orders().filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
+        ids += queue.enqueue(
+            [
+                Job(key=f"recheck {agreement}", kind=Job.Kind.RECHECK, agreement=agreement, actor=actor)
+                for agreement in set(touched.values_list("agreement", flat=True))
+            ]
+        )
+    if ids:
+        transaction.on_commit(lambda: dispatch.deliver(ids))

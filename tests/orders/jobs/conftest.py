@@ -1,0 +1,1 @@
+from tests.orders.reading.model.conftest import either_server, server  # noqa: F401
