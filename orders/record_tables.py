@@ -67,7 +67,7 @@ def _currency_faults(rows: Sequence[RecordRow], records: Sequence[Record]) -> It
     """A price is stored as a bare figure in its subscription's currency, so any other currency must be refused."""
     priced = [row for row in rows if row.kind == "schedules" and row.values.get("currency")]
     stored = latest_versions(Subscription, {row.values["agreement"] for row in priced}).values()
-    loaded = (record for record in records if isinstance(record, Subscription))
+    loaded = (record for record in reversed(records) if isinstance(record, Subscription))
     currencies = {subscription.agreement: subscription.currency for subscription in (*stored, *loaded)}
     for row in priced:
         printed, expected = row.values["currency"], currencies.get(row.values["agreement"])

@@ -15,7 +15,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
-_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_CONTROL = re.compile(b"[\x00-\x08\x0e-\x19]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Any bytes decode as cp1252. These are the traces of another alphabet, of Mac Roman or DOS, and of UTF-8.
 _NOT_WESTERN = re.compile("[À-ÿ]{5}|[a-z][ŽŠŸƒˆ‡‚]|[ƒ‚].[ƒ‚]|[ÃÂ][¡-¿]|â[€‚]")
@@ -30,7 +30,10 @@ def decode(data: bytes, encoding: str) -> str:
 
 def settle_encoding(file: BinaryIO, given: str) -> str:
     file.seek(0)
-    declared = given or _evident_encoding(file.read(1024))
+    head = file.read(4096)
+    declared = given or _evident_encoding(head)
+    if not declared and len(_CONTROL.findall(head)) > max(4, len(head) // 20):
+        raise Unreadable("the file is not text, or is damaged")
     try:
         _check(file, declared or "utf-8")
     except _WrongEncoding:
@@ -60,8 +63,6 @@ def _check(file: BinaryIO, encoding: str, *, guessed: bool = False) -> None:
     problem = "the encoding cannot be told" if guessed else f"the text is not valid {encoding}"
     try:
         for text in _decoded_chunks(file, encoding):
-            if len(_CONTROL.findall(text, 0, 4096)) > max(4, min(len(text), 4096) // 20):
-                raise Unreadable("the file is not text, or is damaged")
             if not text.isascii() and (trace := (_NOT_WESTERN if guessed else _SURROGATE).search(text)):
                 raise _WrongEncoding(f"{problem}; {_ADVICE}", row + text.count("\n", 0, trace.start()))
             row += text.count("\n")

@@ -10,6 +10,7 @@ MAX_PART_UNPACKED = 30 * MEGABYTE  # of what is held in memory whole: a DOCX bod
 MAX_ARCHIVE_MEMBERS = 2_000
 MAX_PAGES = 200
 MAX_PAGE_BYTES = 2 * MEGABYTE
+MAX_TEXT_ROWS = 500_000
 MAX_TABLE_ROWS = 2_000_000
 MAX_ODD_ROWS = 200_000  # of a table: those that are not lines
 MAX_RECORD_ROWS = 500_000

@@ -51,7 +51,7 @@ _CELLS = {
 # Nearly every row is like this, and needs none of the general search.
 _USUAL_ROW = re.compile(
     r"(\d+) +([!-~]+) +(Expansion|New product) +(\d+) +(\$[\d,]+\.\d\d) +(\d{4}-\d\d-\d\d) +(\d{4}-\d\d-\d\d)"
-    r" +(\d\.\d+) +(\$[\d,]+\.\d\d)(?:  +(.*))?"
+    r" +(\d\.\d+) +(\$[\d,]+\.\d\d)(?: +(.*))?"
 )
 
 
@@ -79,12 +79,19 @@ def split_row(text: str, columns: Columns) -> dict[str, str] | None:
         text = text.strip("| ").replace("|", "\t")
     if "\t" in text and (cells := _tabbed(text, columns)):
         return cells
+    is_doubtful = False
     for style in ("wide", "coded", "narrow"):
-        if found := _row_pattern(columns, style).fullmatch(text):
-            cells = _cells(found, columns)
-            if style != "wide" and re.search(r"\d \d", cells["unit_price"]) and _touch(found):
-                raise Unreadable(f"the quantity cannot be told from the unit price in {quoted(text)}")
-            return None if _lost_its_amount(found) else cells
+        if not (found := _row_pattern(columns, style).fullmatch(text)):
+            continue
+        cells = _cells(found, columns)
+        if style != "wide" and re.search(r"\d \d", cells["unit_price"]) and _touch(found):
+            raise Unreadable(f"the quantity cannot be told from the unit price in {quoted(text)}")
+        # One figure under Factor and Extended may be either; two may be an amount and a narrative's first word.
+        has_currency = (figure := parse_figure(cells["extended"])) and figure.currency
+        if cells.get("factor") == "" and not has_currency:
+            is_doubtful = True
+        elif not is_doubtful or has_currency or re.search(r"[.,]\d\d$", cells["extended"]):
+            return cells
     return None
 
 
@@ -152,11 +159,3 @@ def _word_cells(text: str, names: list[str]) -> dict[str, str]:
 def _touch(found: re.Match[str]) -> bool:
     """In "1 200 350.00", either space may be the one between the columns."""
     return found.start("unit_price") - found.end("quantity") == 1 and bool(re.match(r"\d{3} ", found["unit_price"]))
-
-
-def _lost_its_amount(found: re.Match[str]) -> bool:
-    """One figure under Factor and Extended is the amount only if it has a currency."""
-    if found.groupdict().get("factor", "") is not None:
-        return False
-    figure = parse_figure(tidy(found["extended"]))
-    return not (figure and figure.currency)

@@ -57,7 +57,8 @@ def read_labelled(rows: Iterable[Row], disagreements: list[str]) -> dict[str, Ro
 def _wraps(text: str, row: Row, last: Row, field: str) -> bool:
     if row.number > last.number + 1 and text.isupper():
         return False  # the heading of a panel that we do not read
-    return not _GAP.search(text) and (field not in ("term", "initial_term") or any(map(str.isdigit, text)))
+    is_unlabelled = row.indent < last.indent or not _GAP.search(text) or text[0].islower()
+    return is_unlabelled and (field not in ("term", "initial_term") or any(map(str.isdigit, text)))
 
 
 def _split(text: str, seen: set[str]) -> tuple[str | None, str]:

@@ -20,11 +20,11 @@ from orders.intake.values.cells import TOO_MANY_LINES
 from orders.intake.values.dates import DATE
 from orders.intake.values.text import tidy, unwrap
 
-_TOTAL = re.compile(r"[\s|*]*(?:total ?(?:for )?this ?order|(?:order |grand )?total)\b[\s|:*]*(.*?)[\s|*]*$", re.I)
+_TOTAL = re.compile(r"[\s|*]*+(?:total ?(?:for )?this ?order|(?:order |grand )?total)\b[\s|:*]*+(.*)", re.I)
 _AMOUNT = re.compile(AMOUNT)
 _DATE = re.compile(rf"(?<![\w.,])(?:{DATE})")
 _DECIMAL = re.compile(r"\d[.,]\d\d")
-_NUMBERED = re.compile(r"[\s|]*#?\d+[.)]?(?:(?:\s{2,}|\t|\s*\|)\s*\S|\s+\S+\s+(?i:expansion|new product)\s+\d)")
+_NUMBERED = re.compile(r"[\s|]*+#?\d+[.)]?(?:(?:\s{2,}|\t|\s*\|)\s*\S|\s+\S+\s+(?i:expansion|new product)\s+\d)")
 _MAX_WRAPS = 3  # of a row's figures; a narrative may wrap any number of times
 _HANGING = 4  # a row indented this much more than its line is plainly a continuation
 
@@ -48,9 +48,13 @@ class LinesPanel:
     lines: list[LineRow] = field(default_factory=list)
     total: Row | None = None
     columns: Columns = USUAL_COLUMNS
+    _is_headed: bool = False
+    _margin: int = 0  # the panel heading's indent: a printer wraps rows back to it
+    _width: int = 0  # of the longest row
     _open: LineRow | None = None  # the line that a following row may continue
 
-    def read(self, rows: list[Row]) -> None:
+    def read(self, heading: Row, rows: list[Row]) -> None:
+        self._margin, self._width = heading.indent, max((len(row.text) for row in rows), default=0)
         index = 0
         while index < len(rows):
             try:
@@ -96,7 +100,7 @@ class LinesPanel:
             columns = read_heading("".join(each.text for each in (row, *following[:count])))
             if columns and len(columns) > 3 and (not self.lines or not count or columns == self.columns):
                 check_columns(columns)
-                self.columns = columns
+                self.columns, self._is_headed = columns, True
                 return count + 1
         if not self.lines and re.search(r"(?i)\b(?:qty|quantity)\b", row.text):
             raise Unreadable(f"the lines' columns are not understood; they may be: {', '.join(USUAL_COLUMNS)}")
@@ -105,7 +109,7 @@ class LinesPanel:
     def _take_total(self, row: Row, following: list[Row]) -> int:
         if not (found := _TOTAL.match(row.text)):
             return 0
-        amount, used = tidy(found[1]), 1
+        amount, used = tidy(found[1].rstrip("|* \t")), 1
         if not amount and following and _AMOUNT.fullmatch(following[0].text.strip()):
             amount, used = tidy(following[0].text), 2
         is_labelled = "TOTAL THIS ORDER" in row.text
@@ -123,20 +127,28 @@ class LinesPanel:
         if self._open and row.indent >= self._open.row.indent + _HANGING:
             return gaps > 3 and dates > 0
         has_figures = dates > 1 and len(_DECIMAL.findall(_DATE.sub("", text))) > 1
-        return bool(_NUMBERED.match(text)) or has_figures or (gaps > 2 and any(map(str.isdigit, text)))
+        return bool(_NUMBERED.match(text)) or has_figures or gaps > 2
 
     def _take_text(self, row: Row) -> None:
         line = self._open
         if line is None:
-            if not self.total and row.text.lstrip()[0].isdigit():
+            if not self.total and (row.text.lstrip()[0].isdigit() or (self._is_headed and not self.lines)):
                 raise unreadable_line(row, self.columns)
         elif self.columns[-1] != "narrative":
             raise unreadable_line(row, self.columns)
         elif row.number > line.last_row + 1 and row.text.isupper() and row.indent < line.row.indent:
             self._open = None  # the heading of a panel that we do not read
+        elif self._margin < row.indent <= line.row.indent and not self._could_wrap(line, row):
+            raise unreadable_line(row, self.columns)
         else:
             line.wrapped.append(row)
             line.last_row = row.number
+
+    def _could_wrap(self, line: LineRow, row: Row) -> bool:
+        """Text level with the lines continues one only if that one had no room for it."""
+        above, word = (line.wrapped or [line.row])[-1], row.text.split()[0]
+        is_full = len(above.text) + len(word) >= self._width or line.last_row > above.number
+        return is_full and any(map(str.isalnum, word)) and not re.match(r"\s*\d+ [A-Z]{2}", row.text)
 
 
 def unreadable_line(row: Row, columns: Columns) -> Unreadable:

@@ -12,9 +12,9 @@ from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.columns import USUAL_COLUMNS, split_row
 from orders.intake.form.labelled import read_labelled
 from orders.intake.form.lines import LineRow, LinesPanel, unreadable_line
-from orders.intake.form.panels import HEADER, LINES, NOTES, SCHEDULE, TERM, Form, split_forms
+from orders.intake.form.panels import HEADER, LINES, NOTES, SCHEDULE, SIGN_OFF, TERM, Form, Row, split_forms
 from orders.intake.form.schedule import SchedulePanel
-from orders.intake.limits import MAX_IDENTIFIER, MAX_ROW_LENGTH
+from orders.intake.limits import MAX_IDENTIFIER, MAX_ROW_LENGTH, MAX_TEXT_ROWS
 from orders.intake.options import IntakeOptions
 from orders.intake.values import cells
 from orders.intake.values.dates import DATE, parse_date
@@ -39,6 +39,8 @@ def has_form(text: str) -> bool:
 
 
 def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Iterator[IntakeItem]:
+    if text.count("\n") > MAX_TEXT_ROWS:
+        raise Unreadable(f"the file has more than {MAX_TEXT_ROWS:,} rows, which is the limit")
     rows = text.split("\n")
     if len(text) > MAX_ROW_LENGTH:
         for number, row in enumerate(rows, 1):
@@ -59,11 +61,13 @@ def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Ite
         except Unreadable as error:
             yield Rejection(name, error.cause, error.row, reader.value("order")[:MAX_IDENTIFIER])
             continue
-        is_whole_file = form.first_row == 1 and not any(map(str.strip, rows[form.last_row : form.last_row + 3]))
-        source = text if is_whole_file and len(rows) <= form.last_row + 3 else _excerpt(rows, form)
-        yield Draft(order, name, source, digest)
+        yield Draft(order, name, _excerpt(rows, form), digest)
     if not found:
         raise Unreadable(_NO_FORM if text.strip() else "the file is empty")
+
+
+def _is_line(row: Row) -> bool:
+    return split_row(row.text, USUAL_COLUMNS) is not None
 
 
 def _excerpt(rows: list[str], form: Form) -> str:
@@ -86,9 +90,9 @@ class _FormReader:
         return self.values[field].text if field in self.values else ""
 
     def refuse_loose_lines(self) -> None:
-        for row in self.form.loose:
-            if row.text.lstrip()[0].isdigit() and split_row(row.text, USUAL_COLUMNS) and self.form.first_row > 1:
-                raise Unreadable("this line stands outside any order, after END OF ORDER", row.number)
+        for row in (*self.form.loose, *self.form.panels.get(SIGN_OFF, ())):
+            if row.text.lstrip()[0].isdigit() and _is_line(row):
+                raise Unreadable("this line stands outside the ADD-ON LINES panel", row.number)
 
     def order(self) -> Order:
         own_rows = self.rows[self.form.first_row - 1 : self.form.last_row]
@@ -122,7 +126,7 @@ class _FormReader:
                 raise Unreadable(f"the order header gives no {label}", headings[HEADER].number)
         if LINES not in panels:
             raise Unreadable("the order has no lines: there is no ADD-ON LINES heading", headings[HEADER].number)
-        self.lines.read(panels[LINES])
+        self.lines.read(headings[LINES], panels[LINES])
         if not self.lines.lines:
             raise Unreadable("the order has no lines", headings[LINES].number)
         # A bare header and lines may end with its last line; a fuller form that does so has lost its end.
@@ -176,7 +180,8 @@ class _FormReader:
         if found.is_damaged:
             raise unreadable_line(found.row, self.lines.columns)
         if "currency" in self.header:
-            return replace(line, currency=common_currency(line.currency, self._currency()) or line.currency)
+            currency = cells.one_currency((line.currency, self._currency()), "currency", self.disagreements)
+            return replace(line, currency=currency)
         return line
 
     def _currency(self) -> str:
@@ -225,7 +230,7 @@ class _FormReader:
         currencies = [currency for _, printed in priced for currency in printed]
         currency = cells.one_currency(currencies, "the schedule's currency", self.disagreements)
         if "currency" in self.values:
-            currency = common_currency(currency, self._currency()) or currency
+            currency = cells.one_currency((currency, self._currency()), "currency", self.disagreements)
         return PrintedRecord(
             term=self._read("term", self._term),
             initial_term=self._read("initial_term", self._term),

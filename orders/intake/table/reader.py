@@ -92,7 +92,7 @@ class _OrderBuilder:
         self.disagreements: list[str] = []
         self.shared: dict[str, Any] = {}
         self.texts: dict[str, str] = {}  # what each shared value was last read from
-        self.prices: list[Price] = []
+        self.prices: list[tuple[int, Price]] = []  # each with its line's number
         self.price_currencies: list[str] = []
 
     def build(self, number: str, rows: list[TableRow]) -> Order:
@@ -129,13 +129,13 @@ class _OrderBuilder:
                     self.disagreements.append(field)
         if "term_start" in self.shared or "term_end" in self.shared:
             self._check_term(cells)
-        if not (is_blank(cells.get("protected_price", "")) and is_blank(cells.get("list_price", ""))):
-            price, currencies = read.price(cells, self.notation)
-            self.prices.append(price)
-            self.price_currencies += currencies
         line = read.line(
             cells, self.notation, position=position, citation=row.text, row=row.number, disagreements=self.disagreements
         )
+        if not (is_blank(cells.get("protected_price", "")) and is_blank(cells.get("list_price", ""))):
+            price, currencies = read.price(cells, self.notation)
+            self.prices.append((line.number, price))
+            self.price_currencies += currencies
         if "coterm_end" in self.header.exclusive_ends:
             return replace(line, coterm_end=day_in(cells, "coterm_end", self.header, self.notation))
         return line
@@ -178,7 +178,8 @@ class _OrderBuilder:
     def _printed_record(self) -> PrintedRecord:
         shared, schedule = self.shared, None
         if self.prices or "discount_pct" in shared:
-            schedule = Schedule(read.distinct_prices(self.prices, self.disagreements), shared.get("discount_pct"))
+            prices = (price for _, price in sorted(self.prices, key=lambda pair: pair[0]))
+            schedule = Schedule(read.distinct_prices(prices, self.disagreements), shared.get("discount_pct"))
         return PrintedRecord(
             term=read.term(shared["term_start"], shared["term_end"]) if "term_start" in shared else None,
             schedule=schedule,

@@ -40,18 +40,20 @@ class Survey:
         self.skipped += [row.number for row in self.header.rows_above]
         sizes: Counter[str] = Counter()
         odd: list[tuple[TableRow, str]] = []  # each with the order before it
-        order = ""
+        order, place = "", self.header.places.get("order", 0)
         for count, row in enumerate(body_rows(self.table, self.header)):
             if count == MAX_TABLE_ROWS:
                 raise Unreadable(f"the table has more than {MAX_TABLE_ROWS:,} rows, which is the limit", row.number)
+            if order in self.spoiled and row.cells[place : place + 1] == [order]:
+                self.not_lines.add(row.number)  # an order past the limit is refused without reading the rest
+                continue
             cells = cells_of(row, self.header, self.options)
             if not cells["order"] or not _is_line(cells, row) or row.problem or overflow(row, self.header, self.table):
                 odd.append((row, order))
                 if len(odd) > MAX_ODD_ROWS:
                     raise Unreadable(f"more than {MAX_ODD_ROWS:,} rows are not lines, which is the limit", row.number)
                 continue
-            if cells["order"] not in self.spoiled:
-                observe(cells, row.number, self.notation)
+            observe(cells, row.number, self.notation)
             if is_unchanged_cpq_line(cells, self.header):
                 self.unchanged.append(row.number)
                 continue
@@ -76,9 +78,7 @@ class Survey:
         for row, before in odd:
             cells, texts = cells_of(row, self.header, self.options), [tidy(cell) for cell in row.cells if cell.strip()]
             named = [text for text in texts if text in self.last_rows]
-            is_numbered = _DIGIT.sub("9", cells["order"]) in shapes or (
-                row.is_unfinished and before.startswith(texts[0])
-            )
+            is_numbered = _DIGIT.sub("9", cells["order"]) in shapes or _begins_a_line(row, cells, last_line)
             is_outside = not before or row.number > last_line
             if self._is_furniture(row, cells, texts, is_outside and not named and not is_numbered):
                 self.skipped.append(row.number)
@@ -122,6 +122,15 @@ class Survey:
             return f"{wrong_width(row, self.header)}: {quoted(row.text)}"
         blank = [field for field in self.header.layout.required if cells.get(field) == ""]
         return f"the row has no {', '.join(blank)}" if blank else f"{quoted(row.text)} cannot be read as a line"
+
+
+def _begins_a_line(row: TableRow, cells: dict[str, str], last_line: int) -> bool:
+    """A footer is prose. A code where the order should be is what is left of a line."""
+    if not cells["order"] or " " in cells["order"] or _PAGE_FURNITURE.match(cells["order"][:200]):
+        return False
+    return (row.is_unfinished and row.number == last_line + 1) or bool(
+        _DIGIT.search(cells["order"]) and cells["agreement"]
+    )
 
 
 def _is_written_date(text: str) -> bool:

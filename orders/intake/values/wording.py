@@ -23,7 +23,7 @@ _FILLER = _words(
     "a an the is are be shall will as on at by of in under per using use uses used with and for this that it its "
     "convention method basis day-count count counts counted counting prorated prorate prorates proration pro rata "
     "rated rate calculated computed charged billed applies apply agreement factor add-on add-ons addon fees fee "
-    "charges charge price prices based we pro-rata pro-rated measured taken"
+    "charges charge price prices based we pro-rata pro-rated measured taken follows following according"
 )
 _SPAN = _FILLER | _words(
     "remaining remain remains remainder left unexpired rest number total current subscription contract term end "
@@ -40,7 +40,10 @@ _MONTH_WORDS = _SPAN | _words(
 _OVER_THE_TERM = re.compile(
     r"\b(?:over|divided by|out of|(?:share|fraction|proportion) of|to the days)\b.* term|/.* term"
 )
-_PART_COUNTS_WHOLE = re.compile(r"\b(?:whole|touched|touches|round\w* up|part\w*|started|begun|commenced)\b")
+_UPSIDE_DOWN = re.compile(r"days used|(?:over|divided by|out of|/) (?:the )?(?:days )?(?:remaining|left|unexpired)")
+_PART_COUNTS_WHOLE = re.compile(
+    r"\b(?:whole|calendar months.* (?:twelve|12)|touched|touches|round\w* up|part\w*|started|begun|commenced)\b"
+)
 _BY_NAME = {squash(name): name for name in CONVENTIONS} | {
     squash(convention.description): name for name, convention in CONVENTIONS.items()
 }
@@ -56,10 +59,11 @@ def convention_of(wording: str) -> str:
     prose = _FOUR_PLACES.sub("", _CLAUSE.sub("", wording.lower()))
     if name := _named(prose, _BY_NAME):
         return name
+    prose = re.sub(r"\(?365 or 366\)?", "", prose)
     prose = re.sub(r"\b(actual|whole|calendar)[-_]", r"\1 ", prose)
     words = re.findall(r"\w+(?:-\w+)*|[/÷%+*×]", prose)
     prose = " ".join(words)
-    if _DAY_WORDS.issuperset(words):
+    if _DAY_WORDS.issuperset(words) and not _UPSIDE_DOWN.search(prose):
         by_days = re.search(r"\b(?:days?|daily)\b", prose) and _OVER_THE_TERM.search(prose)
         if by_days or re.search(r"\bactual (?:calendar |number of )?days?\b|\bact(?:ual)? / act(?:ual)?\b", prose):
             return ACTUAL_DAYS
