@@ -3,6 +3,7 @@
 from django.contrib.admin import AdminSite
 from django.urls import URLPattern, path
 
+from evaluations.admin import holds, recognizers
 from orders.admin import upload
 from rulebook.admin import rules
 
@@ -11,6 +12,10 @@ def page_urls(site: AdminSite) -> list[URLPattern]:
     pages = (
         ("upload/", upload.choose, "orders_upload"),
         ("upload/<uuid:token>/", upload.files, "orders_upload_files"),
+        ("holds/", holds.ranking, "evaluations_holds"),
+        ("holds/shape/<slug:name>/", holds.shape, "evaluations_shape"),
+        ("holds/promote/<int:correction_id>/", holds.promotion, "evaluations_promote"),
+        ("holds/decide/<int:proposal_id>/", recognizers.decide, "evaluations_decide"),
         ("rules/", rules.rules, "rulebook_rules"),
     )
     return [path(route, site.admin_view(view), name=name) for route, view, name in pages]

@@ -1,3 +1,4 @@
+from evaluations.models.exemplars import PromotedExemplar
 from evaluations.models.labels import GoldLabel
 
-__all__ = ["GoldLabel"]
+__all__ = ["GoldLabel", "PromotedExemplar"]

@@ -1,6 +1,7 @@
 from orders.models.calls import CallClaim, DailyCalls, ModelApproval, ModelCall
 from orders.models.checks import Check, LineCheck
 from orders.models.jobs import Job
+from orders.models.recognizers import Proposal, Ratification
 from orders.models.review import Assignment, Closure, Comment, DisputeStep, SignOff
 from orders.models.revisions import Correction, Line, Revision, order_subject
 from orders.models.state import (
@@ -35,6 +36,8 @@ __all__ = [
     "ModelCall",
     "OrderState",
     "Outcome",
+    "Proposal",
+    "Ratification",
     "Revision",
     "SearchWord",
     "SignOff",

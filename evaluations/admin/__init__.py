@@ -1,0 +1,5 @@
+"""Pages for evaluating and teaching. Importing a module here registers its pages."""
+
+from evaluations.admin import recognizers
+
+__all__ = ["recognizers"]

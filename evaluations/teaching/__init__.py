@@ -1,0 +1,1 @@
+"""From holds to shapes, to exemplars, to a proposed recognizer, to a lead's decision."""

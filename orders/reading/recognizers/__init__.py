@@ -1,0 +1,1 @@
+"""The desk's own wording, as ratified recognizers that are applied on top of a reader."""

@@ -1,0 +1,78 @@
+"""How a recognizer's statement and the reader's are made into one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from orders.reading.base import Narrative, OrderToRead, Reader, narrative_of
+from orders.reading.recognizers.recognizer import Recognizer
+from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
+
+S = TypeVar("S", KindStatement, StartStatement)
+
+# Knowing a phrase lifts no other doubt: not a contradiction, and not text that was never judged.
+_LIFTED = (Doubt.VAGUE, Doubt.WEAK_EVIDENCE)
+
+
+def apply_recognizers(
+    recognizers: Sequence[Recognizer], narrative: Narrative, reading: NarrativeReading
+) -> NarrativeReading:
+    """For each point, the first recognizer that matches wins."""
+    matches = [each.read(narrative) for each in recognizers if each.occurs_in(narrative.text)]
+    if not matches:
+        return reading
+    text, quotes = narrative.text, [said.quote for each in matches for said in (each.kind, each.start)]
+    # Words that the desk uses for availability are no evidence of kind, whatever the reader made of them.
+    kind_explained = (
+        any(_overlap(reading.kind.quote, quote, text) for quote in quotes) and reading.kind.doubt is not None
+    )
+    return NarrativeReading(
+        _combined(reading.kind, (each.kind for each in matches), text, explained=kind_explained),
+        _combined(reading.start, (each.start for each in matches), text),
+    )
+
+
+def _combined(read: S, matches: Iterable[S], text: str, *, explained: bool = False) -> S:
+    taught = next((each for each in matches if each.stance is not Stance.SILENT), None)
+    if taught is None or (read.stance is Stance.DOUBTFUL and taught.stance is Stance.DOUBTFUL):
+        return read
+    if read.stance is Stance.SILENT or taught.stance is Stance.DOUBTFUL:
+        return taught
+    same_words = explained or _overlap(read.quote, taught.quote, text)
+    if read.stance is Stance.DOUBTFUL:
+        lifted = same_words or not read.quote or _only_a_guess(read, taught)  # a doubt about other words stands
+        return taught if read.doubt in _LIFTED and lifted else read
+    if read.value == taught.value:
+        return read
+    if same_words:  # the reader misread the desk's wording
+        return taught
+    return replace(taught, stance=Stance.DOUBTFUL, doubt=Doubt.CONFLICT)
+
+
+def _only_a_guess(read: S, taught: S) -> bool:
+    """A reader that knows none of the words still leans to some kind. Another date is never a mere guess."""
+    is_faint = isinstance(read, KindStatement) and (read.confidence or 0) < 50
+    return read.doubt is Doubt.WEAK_EVIDENCE and (is_faint or read.value == taught.value)
+
+
+def _overlap(one: str, other: str, text: str) -> bool:
+    at, other_at = text.find(one), text.find(other)
+    return bool(one and other) and at >= 0 and at < other_at + len(other) and other_at < at + len(one)
+
+
+class TaughtReader(Reader):
+    """A reader with recognizers applied to what it reads."""
+
+    def __init__(self, reader: Reader, recognizers: Sequence[Recognizer], recognizer_set: str) -> None:
+        self.reader, self.recognizers, self.recognizer_set = reader, recognizers, recognizer_set
+        self.name, self.version, self.calls_a_model = reader.name, reader.version, reader.calls_a_model
+
+    def read_orders(self, subjects: Sequence[OrderToRead]) -> list[list[NarrativeReading]]:
+        readings = self.reader.read_orders(subjects)
+        return [self.apply(subject, each) for subject, each in zip(subjects, readings, strict=True)]
+
+    def apply(self, subject: OrderToRead, readings: Sequence[NarrativeReading]) -> list[NarrativeReading]:
+        return [
+            apply_recognizers(self.recognizers, narrative_of(line, subject), reading)
+            for line, reading in zip(subject.order.lines, readings, strict=True)
+        ]

@@ -1,0 +1,97 @@
+"""When a phrase is present but is not being asserted of this line. Each guard errs towards leaving it to the reader."""
+
+from collections.abc import Iterable, Sequence
+
+from orders.reading.base import Narrative
+from orders.reading.recognizers.words import Word, keys_of, words_of
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(keys_of(text))
+
+
+_NEGATION = _set(
+    "not no non never nothing none neither nor without hardly cannot isnt wasnt arent werent hasnt havent hadnt dont "
+    "doesnt didnt wont cant than unlike instead except un ex"
+)
+_DOUBT = _set(
+    "maybe perhaps possibly possible probably probable likely unlikely presumably apparently allegedly supposedly "
+    "seems seem seemed looks sounds might may could would should shd if unless whether either unsure uncertain unclear "
+    "unknown unconfirmed unverified tbc tbd doubt doubtful think thinks thought guess believe believes reckon reckons "
+    "assume assumed assuming suspect suspects claims claimed sure idk dunno verify pending awaiting hopefully prob"
+)
+_RETRACTION = _set(
+    "wrong wrongly incorrect incorrectly untrue false mistake mistaken mistakenly error typo correction corrected "
+    "actually scratch ignore disregard disputed disputes denies denied disagrees however though although but yet "
+    "cancelled canceled revoked reversed rolled slipped moved pushed postponed delayed failed nope"
+)
+_INSTRUCTION = _set("treat mark code book approve read pretend call label say says said coded marked tagged")
+_ELSEWHERE = _set(
+    "other others sister parent subsidiary affiliate separate original originally previous previously earlier former "
+    "formerly old last next future trial pilot sandbox demo test competitor elsewhere planned plan scheduled expected"
+)
+_COPULA = _set("is are was were been")
+_JOINS = _set("and so then")
+# What may stand between a phrase and its date.
+LINKS = _set("on from since as of at in the effective was were is date it them for all")
+# What a sentence about this line can have as its subject, besides the item's name.
+_THIS_LINE = (
+    LINKS
+    | _COPULA
+    | _set(
+        "this these those they their its it's that's a an has have had got will be now already just finally duly also "
+        "fully we i ops support customer client account order line deal add addon one everything both new extra "
+        "additional added more seats licences licenses lics users access logins keys module pack capacity units "
+        "definitely clearly another straight plain confirmed note status update fyi"
+    )
+)
+
+
+def is_asserted(narrative: Narrative, place: range, *, needs_subject: bool) -> bool:
+    """Guard words inside the phrase are the phrase's own, and do not count."""
+    words = words_of(narrative.text)
+    first, last = words[place[0]], words[place[-1]]
+    around = [*words[: place.start], *words[place.stop :]]
+    sentence = [word for word in around if word.sentence == first.sentence]
+    clause = [word for word in sentence if first.clause <= word.clause <= last.clause]
+    own = _set(narrative.item)
+    if "?" in narrative.text or _any(around, (_DOUBT | _RETRACTION) - own):
+        return False
+    if _any(sentence, _INSTRUCTION - own | {"or"}) or _any(clause, _ELSEWHERE - own):
+        return False
+    if any(_negates(word) for word in sentence if word.clause <= last.clause) or _is_denied_after(last, around):
+        return False
+    subject = _subject([word for word in clause if word.start < first.start])
+    return not (needs_subject or _any(subject, _COPULA)) or is_about_this_line(subject, narrative)
+
+
+def is_about_this_line(words: Iterable[Word], narrative: Narrative) -> bool:
+    own = _set(narrative.item)
+    return all(word.key in _THIS_LINE or word.key in own or word.key.isdigit() for word in words)
+
+
+def _any(words: Iterable[Word], keys: frozenset[str]) -> bool:
+    return any(word.key in keys for word in words)
+
+
+def _negates(word: Word) -> bool:
+    return word.key in _NEGATION or word.key.endswith("n't")
+
+
+def _is_denied_after(last: Word, around: Sequence[Word]) -> bool:
+    """A later clause such as "it is not", too short to be negating anything else."""
+    clauses: dict[int, list[Word]] = {}
+    for word in around:
+        if word.clause > last.clause:
+            clauses.setdefault(word.clause, []).append(word)
+    bare = _THIS_LINE | _set("that so true really anymore any longer case happen done")
+    return any(
+        any(map(_negates, clause)) and all(_negates(word) or word.key in bare for word in clause)
+        for clause in clauses.values()
+    )
+
+
+def _subject(before: list[Word]) -> list[Word]:
+    """In "signed on Monday and seats X", the subject follows the "and". In "Payroll was signed and X", it does not."""
+    joins = [at for at, word in enumerate(before[:-1]) if word.key in _JOINS and before[at + 1].key not in _COPULA]
+    return before[joins[-1] + 1 :] if joins else before

@@ -1,0 +1,120 @@
+"""A recognizer: phrases, and what each one means.
+
+Proposals keep these as JSON, so a new field needs a default and no field may be renamed.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from orders.reading.base import Narrative
+from orders.reading.dates import Mention, find_mentions
+from orders.reading.recognizers.guards import LINKS, is_about_this_line, is_asserted
+from orders.reading.recognizers.words import occurrences, words_of
+from rulebook.engine.facts import Kind
+from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
+
+
+class Meaning(StrEnum):
+    EXPANSION = "expansion"
+    NEW_PRODUCT = "new-product"
+    HOLD_KIND = "hold the kind"
+    AVAILABLE = "available on the date beside it"
+    AVAILABLE_AT_ORDER = "available on the order date"
+    HOLD_START = "hold the start"
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    phrase: tuple[str, ...]
+    means: Meaning
+
+    def __str__(self) -> str:
+        return " ".join(self.phrase)
+
+
+@dataclass(frozen=True, slots=True)
+class Recognizer:
+    name: str  # the shape, and the start of its exemplars' digest
+    cues: tuple[Cue, ...]
+
+    def occurs_in(self, text: str) -> bool:
+        """Whether it could have anything to say."""
+        return bool(self._places(text, *Meaning))
+
+    def read(self, narrative: Narrative) -> NarrativeReading:
+        """Silent on a point that it does not match."""
+        return NarrativeReading(self._kind(narrative), self._start(narrative))
+
+    def _places(self, text: str, *meanings: Meaning) -> list[tuple[Meaning, range]]:
+        words = words_of(text)
+        present = {word.key for word in words}
+        cues = (cue for cue in self.cues if cue.phrase[0] in present and cue.means in meanings)
+        found = [(cue.means, place) for cue in cues for place in occurrences(cue.phrase, words)]
+        return [(means, place) for means, place in found if not any(set(place) < set(other) for _, other in found)]
+
+    def _kind(self, narrative: Narrative) -> KindStatement:
+        text, by = narrative.text, f"recognizer {self.name}"
+        if held := self._places(text, Meaning.HOLD_KIND):
+            return KindStatement(stance=Stance.DOUBTFUL, doubt=Doubt.BY_DESIGN, quote=_quote(text, held[0][1]), by=by)
+        found = self._places(text, Meaning.EXPANSION, Meaning.NEW_PRODUCT)
+        if not found or not all(is_asserted(narrative, place, needs_subject=False) for _, place in found):
+            return KindStatement()
+        means, quote = found[0][0], _quote(text, found[0][1])
+        if any(other is not means for other, _ in found):
+            return KindStatement(stance=Stance.DOUBTFUL, doubt=Doubt.CONFLICT, quote=quote, by=by)
+        return KindStatement(stance=Stance.STATED, value=Kind(means), quote=quote, by=by)
+
+    def _start(self, narrative: Narrative) -> StartStatement:
+        text, by = narrative.text, f"recognizer {self.name}"
+        if held := self._places(text, Meaning.HOLD_START):
+            return StartStatement(stance=Stance.DOUBTFUL, doubt=Doubt.BY_DESIGN, quote=_quote(text, held[0][1]), by=by)
+        said = []
+        for means, place in self._places(text, Meaning.AVAILABLE, Meaning.AVAILABLE_AT_ORDER):
+            mention = _date_beside(narrative, place)
+            if (mention is None) == (means is Meaning.AVAILABLE):
+                return StartStatement()
+            place = _with_mention(text, place, mention) if mention else place
+            if not is_asserted(narrative, place, needs_subject=True):
+                return StartStatement()
+            quote = _quote(text, place)
+            if mention and mention.doubt:
+                days = mention.candidates
+                return StartStatement(stance=Stance.DOUBTFUL, doubt=mention.doubt, candidates=days, quote=quote, by=by)
+            day = mention.candidates[0] if mention else narrative.order_date
+            said.append((day, quote))
+        if not said:
+            return StartStatement()
+        days, quote = tuple(sorted({day for day, _ in said})), said[0][1]
+        if len(days) > 1:
+            return StartStatement(stance=Stance.DOUBTFUL, doubt=Doubt.CONFLICT, candidates=days, quote=quote, by=by)
+        return StartStatement(stance=Stance.STATED, value=days[0], quote=quote, by=by)
+
+
+def _quote(text: str, place: range) -> str:
+    words = words_of(text)
+    return text[words[place[0]].start : words[place[-1]].end]
+
+
+def _with_mention(text: str, place: range, mention: Mention) -> range:
+    inside = [at for at, word in enumerate(words_of(text)) if word.start < mention.end and word.end > mention.start]
+    return range(min(place.start, *inside), max(place[-1], *inside) + 1)
+
+
+def _date_beside(narrative: Narrative, place: range) -> Mention | None:
+    """The next date in the clause, or else one that opens the clause, with no other topic in between."""
+    words = words_of(narrative.text)
+    first, last = words[place[0]], words[place[-1]]
+    mentions = find_mentions(narrative.text, narrative.order_date, narrative.service_start)
+    if after := next((mention for mention in mentions if mention.start >= last.end), None):
+        onwards = [word for word in words[place.stop :] if word.start <= after.start]
+        between = [word for word in onwards if word.end <= after.start]
+        if all(word.clause == last.clause for word in onwards) and is_about_this_line(between, narrative):
+            return after
+    if before := next((mention for mention in reversed(mentions) if mention.end <= first.start), None):
+        clause = [word for word in words[: place.start] if word.clause == first.clause]
+        opening = [word for word in clause if word.end <= before.start]
+        between = [word for word in clause if word.start >= before.end]
+        in_clause = len(opening) + len(between) < len(clause)
+        if in_clause and all(word.key in LINKS for word in opening) and is_about_this_line(between, narrative):
+            return before
+    return None

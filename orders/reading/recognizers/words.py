@@ -1,0 +1,56 @@
+"""A narrative as the words that recognizers compare."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_MONTHS = "january february march april june july august september october november december"
+_CLASSES = {name: "<month>" for month in _MONTHS.split() for name in (month, month[:3])} | {
+    f"{day}day": "<weekday>" for day in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
+}
+_SENTENCE_BREAK = re.compile(r"[.!?]\W*\s|[;\n]")
+_CLAUSE_BREAK = re.compile(r"[,()\[\]|—–]|\s-+\s")
+
+
+class Word(NamedTuple):
+    key: str
+    start: int
+    end: int
+    sentence: int
+    clause: int
+
+
+def key_of(word: str) -> str:
+    """Case and a plural do not matter, and one month or weekday stands for any."""
+    key = "<month>" if word == "May" else word.casefold().replace("’", "'")
+    if len(key) > 3 and key.endswith("s") and not key.endswith(("ss", "is", "us", "'s")):
+        key = key[:-1]
+    return _CLASSES.get(key, key)
+
+
+def keys_of(text: str) -> tuple[str, ...]:
+    return tuple(word.key for word in words_of(text))
+
+
+@lru_cache(maxsize=16_384)
+def words_of(text: str) -> tuple[Word, ...]:
+    words: list[Word] = []
+    sentence = clause = end = 0
+    for match in _WORD.finditer(text):
+        gap, end = text[end : match.start()], match.end()
+        ends_sentence = bool(_SENTENCE_BREAK.search(gap))
+        sentence += ends_sentence
+        clause += ends_sentence or bool(_CLAUSE_BREAK.search(gap))
+        words.append(Word(key_of(match[0]), match.start(), end, sentence, clause))
+    return tuple(words)
+
+
+def occurrences(phrase: Sequence[str], words: Sequence[Word]) -> Iterator[range]:
+    """Each place where the phrase stands within one sentence."""
+    for first in range(len(words) - len(phrase) + 1):
+        if words[first].key == phrase[0]:
+            found = words[first : first + len(phrase)]
+            if [word.key for word in found] == list(phrase) and found[0].sentence == found[-1].sentence:
+                yield range(first, first + len(phrase))
