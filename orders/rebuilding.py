@@ -92,12 +92,12 @@ def _pages_from_evidence() -> Iterator[list[OrderState]]:
 
 def _states_of(revisions: list[Any]) -> Iterator[OrderState]:
     """Rows are named tuples, for speed. In each dictionary the latest row wins."""
-    ids, numbers = [each.id for each in revisions], [each.order for each in revisions]
-    rows = Check.objects.filter(revision__in=ids).order_by("id")
+    ids = revisions[0].id, revisions[-1].id  # a range costs far less than a list, and extra rows are never looked up
+    rows = Check.objects.filter(revision__id__range=ids).order_by("id")
     checks: dict[int, Any] = {
         row.revision_id: row for row in rows.values_list("id", "revision_id", "cause", *FROM_CHECK, named=True)
     }
-    current = {"order_check__in": [check.id for check in checks.values()]}
+    current = {"order_check__revision__id__range": ids}
     lines: dict[int, list[Any]] = defaultdict(list)
     failing = LineCheck.objects.filter(**current).exclude(verdict=Verdict.TIES).order_by()
     for line in failing.values_list("order_check", "verdict", named=True):
@@ -107,7 +107,8 @@ def _states_of(revisions: list[Any]) -> Iterator[OrderState]:
         for check_id, agrees in SignOff.objects.filter(**current).values_list("order_check", "agrees")
     } | dict.fromkeys(Closure.objects.filter(**current).values_list("order_check", flat=True), Outcome.CLOSED)
     disputes = dict(DisputeStep.objects.filter(**current).order_by("id").values_list("order_check", "stage"))
-    corrected = set(Correction.objects.filter(line__revision__in=ids).values_list("line__revision", flat=True))
+    corrected = set(Correction.objects.filter(line__revision__id__range=ids).values_list("line__revision", flat=True))
+    numbers = Revision.objects.filter(id__range=ids).values("order")
     assignments = Assignment.objects.filter(revision__order__in=numbers).order_by("id")
     assignees = dict(assignments.values_list("revision__order", "assignee"))
     for revision in revisions:

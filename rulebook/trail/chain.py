@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
+from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -25,6 +26,8 @@ WRONG_KEY = (
     "The trail's head does not match this trail key. Either COTERM_TRAIL_KEY (or the trail-key file in "
     "COTERM_HOME) is not the key that this database was written with, or the head was altered."
 )
+_SIGNED = itemgetter("format", "seq", "at", "actor", "action", "subject", "data", "covers")
+_encode = json.JSONEncoder(default=plain, check_circular=False).encode
 
 
 @dataclass(slots=True)
@@ -46,15 +49,12 @@ def command_actor() -> str:
 
 
 def _keyed(*parts: Any) -> str:
-    return hmac.digest(settings.COTERM_TRAIL_KEY.encode(), json.dumps(parts).encode(), "sha256").hex()
+    return hmac.digest(settings.COTERM_TRAIL_KEY.encode(), _encode(parts).encode(), "sha256").hex()
 
 
 def mac_of(previous: str, event: Mapping[str, Any]) -> str:
     """`event` holds the stored columns, with `data` and `covers` as their stored text."""
-    return _keyed(
-        previous,
-        *(plain(event[name]) for name in ("format", "seq", "at", "actor", "action", "subject", "data", "covers")),
-    )
+    return _keyed(previous, *_SIGNED(event))
 
 
 def seal_of(seq: int, mac: str) -> str:

@@ -15,11 +15,13 @@ from rulebook.models.trail import Evidence
 
 def plain(value: Any) -> Any:
     """A prepared value as a string, integer, boolean or None that either database accepts."""
+    if type(value) is str:
+        return value
     if isinstance(value, datetime):
         return str(value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value)
     if value is None or isinstance(value, int):
         return value
-    if isinstance(value, str | date):
+    if isinstance(value, (str, date)):
         return str(value)
     raise TypeError(f"evidence cannot hold a {type(value).__name__}")
 
@@ -35,6 +37,13 @@ def _stored_as_is(field: models.Field) -> type | None:
     return str if isinstance(field, models.CharField | models.TextField) else None
 
 
+def _as_hashed(field: models.Field) -> str:
+    """A date is read as text, rather than parsed and printed again. PostgreSQL prints times in its own way."""
+    is_time = isinstance(field, models.DateTimeField)
+    as_text = isinstance(field, models.DateField) and not (is_time and connection.vendor == "postgresql")
+    return f'CAST("{field.column}" AS TEXT)' if as_text else f'"{field.column}"'
+
+
 class Table:
     def __init__(self, model: type[models.Model]) -> None:
         self.model = model
@@ -43,6 +52,7 @@ class Table:
         fields = sorted(model._meta.concrete_fields, key=lambda field: str(field.column))
         self.columns = [str(field.column) for field in fields]
         self._plan = [(field.attname, _stored_as_is(field), field.get_prep_value) for field in fields]
+        self._selected = ", ".join(map(_as_hashed, fields))
         self._links = [(field.name, field.attname) for field in fields if field.is_relation]
         self._quoted = ", ".join(f'"{column}"' for column in self.columns)
 
@@ -57,7 +67,9 @@ class Table:
         ]
 
     def digest(self, rows: Iterable[Sequence[Any]]) -> str:
-        named = [{name: value for name, value in zip(self.columns, row) if value is not None} for row in rows]  # noqa: B905
+        """By column, leaving out any that is all NULL, so that a table can gain one."""
+        columns = zip(self.columns, zip(*rows, strict=True), strict=True)
+        named = {name: values for name, values in columns if values[0] is not None or values.count(None) < len(values)}
         return hashlib.sha256(_encode(named).encode()).hexdigest()
 
     def insert(self, rows: Sequence[Sequence[Any]]) -> None:
@@ -75,7 +87,7 @@ class Table:
 
     def select(self, condition: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
         with connection.cursor() as cursor:
-            cursor.execute(f'SELECT {self._quoted} FROM "{self.name}" WHERE {condition}', parameters)
+            cursor.execute(f'SELECT {self._selected} FROM "{self.name}" WHERE {condition}', parameters)
             return list(cursor.fetchall())
 
     def last_id(self) -> int:
