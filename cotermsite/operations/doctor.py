@@ -18,6 +18,7 @@ from django.utils import timezone
 from cotermsite.environment import DEFAULT_OF_SETTING, FILE_OF_SETTING, HOME
 from cotermsite.operations.secrets import HIDDEN, is_secret, without_secrets
 from cotermsite.operations.services import BROKER_ERRORS, answering_workers, pending_migrations, waiting_messages
+from orders.models import Job
 from orders.reading.base import ReaderUnavailable
 from orders.reading.desk import desk_reader
 from rulebook.models import Head, Verification
@@ -55,7 +56,7 @@ def diagnose() -> Iterator[tuple[Level, str, str]]:
     """Each finding's level, topic and message."""
     examinations: list[Callable[[], Findings]] = [_names, _secrets, _security, _broker, _provider, _database]
     if all(level != Level.PROBLEM for level, _ in _database()):
-        examinations += [_trail, _users, _reader]
+        examinations += [_trail, _users, _reader, _jobs]
     for examine in examinations:
         for level, message in examine():
             yield level, examine.__name__.strip("_"), without_secrets(message)
@@ -128,6 +129,7 @@ def _database() -> Findings:
 
 def _trail() -> Findings:
     head, last = Head.objects.first(), Verification.objects.order_by("id").last()
+    interval = timedelta(hours=settings.COTERM_VERIFY_HOURS)
     try:
         verify_guards()
     except TrailBroken as broken:
@@ -136,8 +138,8 @@ def _trail() -> Findings:
         yield Level.PROBLEM, WRONG_KEY if head else "The trail has no head. Run `verify_audit`."
     elif last and not last.intact:
         yield Level.PROBLEM, f"The last verification failed. {last.problem}"
-    elif settings.REDIS_URL and head.seq and (not last or timezone.now() - last.at > timedelta(days=2)):
-        yield Level.WARNING, "It was not verified in the last two days. Is the scheduler running?"
+    elif settings.REDIS_URL and head.seq and (not last or timezone.now() - last.at > 2 * interval):
+        yield Level.WARNING, "Its verification is overdue. Is the scheduler running?"
     else:
         yield Level.OK, f"The key fits the head, at event {head.seq}."
 
@@ -157,3 +159,11 @@ def _reader() -> Findings:
         yield Level.PROBLEM, str(error)
     else:
         yield Level.OK, f"{reader.name} is set up." + (" Its model was not called." if reader.calls_a_model else "")
+
+
+def _jobs() -> Findings:
+    if given_up := Job.objects.filter(due_at=None).count():
+        yield Level.WARNING, f"Given up: {given_up}. The admin's list of jobs says why."
+    if late := Job.objects.filter(due_at__lt=timezone.now() - timedelta(minutes=10)).count():
+        remedy = "Are the workers and the scheduler running?" if settings.REDIS_URL else "Run `run_jobs`."
+        yield Level.WARNING, f"Due for over ten minutes: {late}. {remedy}"

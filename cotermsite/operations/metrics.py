@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import Error
-from django.db.models import Count, Min
+from django.db.models import Count, Min, Q
+from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from cotermsite.operations.services import BROKER_ERRORS, waiting_messages
-from orders.models import FINISHED, OrderState, Status
+from orders.models import FINISHED, Job, ModelCall, OrderState, Status
+from orders.reading.model.ledger import calls_today
 from rulebook.models import Head, Verification
 
 logger = logging.getLogger(__name__)
@@ -19,7 +22,7 @@ logger = logging.getLogger(__name__)
 class DeskCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         try:
-            stored = [*_orders(), *_trail()]
+            stored = [*_orders(), *_trail(), *_jobs(), *_calls()]
         except Error as error:
             logger.error("Metrics cannot read the database: %s", error)
             stored = []
@@ -52,6 +55,26 @@ def _trail() -> Iterator[Metric]:
     if last := Verification.objects.order_by("id").last():
         yield _gauge("trail_intact", "1 if the last verification passed.", last.intact)
         yield _gauge("trail_verified_timestamp_seconds", "When the trail was last verified.", last.at.timestamp())
+
+
+def _jobs() -> Iterator[Metric]:
+    later = Q(due_at__gt=timezone.now())
+    states = {
+        Job.State.DUE: Q(due_at__isnull=False) & ~later,
+        Job.State.RUNNING: later & ~Q(holder=""),
+        Job.State.POSTPONED: later & Q(holder=""),
+        Job.State.GIVEN_UP: Q(due_at=None),
+    }
+    counts = {state.value: Job.objects.filter(which).count() for state, which in states.items()}
+    yield _gauges("jobs", "Model calls and rechecks still to be done, by state.", "state", counts)
+
+
+def _calls() -> Iterator[Metric]:
+    recent = ModelCall.objects.filter(at__gt=timezone.now() - timedelta(hours=1))
+    counts = dict.fromkeys(ModelCall.Outcome.values, 0) | dict(recent.values_list("outcome").annotate(Count("id")))
+    yield _gauges("model_calls_last_hour", "Model calls in the last hour, by outcome.", "outcome", counts)
+    yield _gauge("model_calls_today", "Calls counted against today's cap.", calls_today())
+    yield _gauge("model_calls_daily_cap", "COTERM_MAX_CALLS_PER_DAY.", settings.COTERM_MAX_CALLS_PER_DAY)
 
 
 def _broker() -> Iterator[Metric]:

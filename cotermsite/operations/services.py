@@ -1,7 +1,6 @@
 """Asking the database and the broker how they are."""
 
 import redis
-from celery import current_app
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
@@ -21,4 +20,6 @@ def waiting_messages() -> int:
 
 
 def answering_workers() -> int:
-    return len(current_app.control.ping(timeout=2))
+    from cotermsite.celery import app  # slow to import, and pages never need it
+
+    return len(app.control.ping(timeout=2))

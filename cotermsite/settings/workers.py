@@ -7,6 +7,7 @@ REDIS_URL = text("REDIS_URL")
 COTERM_LEASE_SECONDS = whole_number("COTERM_LEASE_SECONDS", 30, minimum=1)
 COTERM_SWEEP_SECONDS = whole_number("COTERM_SWEEP_SECONDS", 30, minimum=1)
 COTERM_WORKER_WAIT_SECONDS = whole_number("COTERM_WORKER_WAIT_SECONDS", 15)
+COTERM_VERIFY_HOURS = whole_number("COTERM_VERIFY_HOURS", 24, minimum=1)
 
 COTERM_CELERY_APP = "cotermsite.celery.app"
 CELERY_BROKER_URL = REDIS_URL or "memory://"
@@ -23,5 +24,10 @@ CELERY_BEAT_SCHEDULE = {
         "task": "orders.tasks.sweep",
         "schedule": COTERM_SWEEP_SECONDS,
         "options": {"expires": COTERM_SWEEP_SECONDS},
-    }
+    },
+    "verify the trail": {
+        "task": "cotermsite.tasks.verify_trail_if_due",
+        "schedule": 20 * COTERM_SWEEP_SECONDS,
+        "options": {"expires": 60},
+    },
 }
