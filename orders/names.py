@@ -9,6 +9,7 @@ from django.contrib.auth.models import AbstractUser
 
 LONGEST_WORD = 40
 LONGEST_NAME = 100
+MOST_NAME_WORDS = 30
 _WORD = re.compile(r"[^\W_]+")
 _ON_BEHALF = re.compile(r"[,(]?\s(?:for|on behalf of)\s.*", re.IGNORECASE | re.DOTALL)
 _MAIL_DOMAIN = re.compile(r"(?<=\w)@[\w.-]+")
@@ -33,11 +34,14 @@ def names_user(raised_by: str, user: AbstractUser) -> bool:
     """Errs towards yes: a namesake only has to ask a colleague, but a miss lets a seller sign their own order."""
     if user.email and user.email.casefold() in raised_by.casefold():
         return True
-    written = _name_words(seller_of(raised_by))
+    written = _name_words(raised_by[: 3 * LONGEST_NAME])[:MOST_NAME_WORDS]
+    seller = _name_words(seller_of(raised_by))
     spellings = {
         "".join(written[start:end]) for start, end in combinations(range(len(written) + 1), 2) if end - start > 1
     }
-    spellings |= {word for word in written if len(word) > 1} | {"".join(written)}
+    spellings |= {word for word in seller if len(word) > 1} | {
+        "".join(seller)
+    }  # one word of the vendor's is not enough
     for first, last in combinations(written, 2):
         spellings |= {first + last, last + first}
     known: set[str] = set()
@@ -45,7 +49,7 @@ def names_user(raised_by: str, user: AbstractUser) -> bool:
         known.update(_spellings_of(_name_words(text)))
     # Initials are tried against the username alone, or Mark Hallberg would be Maria Hallberg.
     short = {first[0] + last for first, last in combinations(written, 2)}
-    surname_alone = bool(written) and written == words_of(user.last_name)
+    surname_alone = bool(seller) and seller == words_of(user.last_name)
     return bool(spellings & known) or "".join(_name_words(user.get_username())) in short or surname_alone
 
 

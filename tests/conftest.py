@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -6,8 +7,10 @@ from pathlib import Path
 import pytest
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 
 from rulebook.trail.guards import lift_guards
+from tests.desk import PASSWORD, person
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -48,3 +51,40 @@ def coterm(process_env):
         return subprocess.run(command, env=process_env | settings, capture_output=True, text=True, timeout=300)
 
     return run
+
+
+@pytest.fixture
+def ana(db):
+    return person("ana")
+
+
+@pytest.fixture
+def ben(db):
+    return person("ben")
+
+
+@pytest.fixture
+def browser_of(live_server, transactional_db, monkeypatch):
+    """Signs a `tests.desk.person` in to a real browser, and returns the page."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("needs chromium on the PATH")
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop in this thread
+    script_errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+
+        def sign_in(user, **context):
+            page = browser.new_context(**context).new_page()
+            page.on("pageerror", lambda error: script_errors.append(error))
+            page.goto(f"{live_server.url}/admin/")
+            page.get_by_label("Username").fill(user.username)
+            page.get_by_label("Password").fill(PASSWORD)
+            page.get_by_role("button", name="Log in").click()
+            page.wait_for_url(f"{live_server.url}/admin/")
+            return page
+
+        yield sign_in
+        browser.close()
+        connection.close()
+    assert script_errors == []

@@ -56,6 +56,8 @@ def order_page(request: HttpRequest, state: OrderState, *, refused: str = "") ->
         "order_url": order_url(request, state),
         "filters": filters_of(request),
         "typed": {refused: request.POST},
+        # The form may be gone from the page by now.
+        "unrecorded": "".join(request.POST.get(name, "") for name in ("comment", "reason", "text")),
         "longest_text": LONGEST_TEXT,
     }
     return TemplateResponse(request, "admin/orders/order.html", context, status=409 if refused else 200)

@@ -1,0 +1,33 @@
+import pytest
+
+from orders.auditing import verify_audit
+from orders.review.assigning import assign
+from orders.review.errors import Refused
+from tests.desk import OVERPRICED, person, state_of, store
+
+pytestmark = pytest.mark.django_db
+
+
+def give(user, assignee):
+    assign(seen={"AO-1": state_of().current_check_id}, user=user, assignee=assignee)
+    return state_of().assignee
+
+
+def test_a_reviewer_takes_and_releases_and_only_a_lead_moves_the_work_of_others(ana, ben):
+    store()
+    assert give(ana, "ana") == "ana"
+    for user, assignee in ((ben, "ben"), (ben, ""), (ana, "ben")):
+        with pytest.raises(Refused, match="Only a lead"):
+            give(user, assignee)
+    assert give(ana, "") == ""
+    assert give(person("lee", "lead"), "ben") == "ben"
+    assert store(OVERPRICED).assignee == "ben"
+    verify_audit()
+
+
+def test_work_goes_only_to_active_reviewers():
+    store()
+    lead = person("lee", "lead")
+    for name in (person("aud", "auditor").username, person("gone", is_active=False).username, "unknown"):
+        with pytest.raises(Refused, match="not a reviewer"):
+            give(lead, name)
