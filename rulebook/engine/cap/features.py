@@ -35,7 +35,8 @@ def _clause_features(mood: str, verb: str, clause: list[str]) -> Iterator[str]:
     yield from (f"m {force}", f"m {mood}", f"v {force} {action}", f"v {mood} {action}", f"v {force} {stem(verb)}")
     if force == "acting" and action != "LOOK":
         yield "m acting on something"
-    if force == "acting" and action in ("BOOK", "PRICE", "SERVE"):
+    changes_terms = action == "CHANGE" and {"SERVICE", "TIMING", "SUM", "FIGURE", "PRICE"} & set(present)
+    if force == "acting" and (action in ("BOOK", "PRICE", "SERVE") or changes_terms):
         yield "m acting on the deal"
     if force == "acting" and {"LOOK", "REVIEW"} & set(present):
         yield "m acting to find out"
@@ -69,16 +70,15 @@ def clauses(tokens: list[str]) -> Iterator[tuple[str, str, list[str]]]:
 
 
 def _split(tokens: list[str]) -> Iterator[tuple[str, list[str]]]:
-    opener, clause = "", []
-    for token, following in zip(tokens, [*tokens[1:], ""], strict=True):
-        joins_clauses = token == "and" and len(clause) > 2 and (following in _SUBJECTS or _is_bare_verb(following))
-        negated_list = (
-            token in ("and", ",")
-            and _is_bare_verb(following)
-            and lexicon.NEGATING & set(clause[1:])
-            and clause[0] not in ("if", "unless")
-        )
-        if (token in _BREAKS or joins_clauses) and not negated_list:
+    opener = ""
+    clause: list[str] = []
+    for token, following, next_but_one in zip(tokens, [*tokens[1:], ""], [*tokens[2:], "", ""], strict=False):
+        takes_object = _is_bare_verb(following) and next_but_one in lexicon.OBJECTS
+        starts_anew = following in _SUBJECTS or following in lexicon.OBLIGING or takes_object
+        joins_clauses = token == "and" and starts_anew and (len(clause) > 2 or not clause)
+        # In "does not approve, book or invoice", the "not" covers every verb.
+        in_list = token == "," and _is_bare_verb(following) and next_but_one in (",", "or", "and", "nor")
+        if (token in _BREAKS or joins_clauses) and not (in_list and lexicon.NEGATING & set(clause[-12:])):
             if clause:
                 yield opener, clause
             opener, clause = token, []
@@ -144,7 +144,7 @@ def _mood(whole: list[str]) -> tuple[str, str]:
     verb = _verb_after(clause, at + 1)
     helpers = set(clause[at : clause.index(verb, at)] if verb else clause[at:])
     through_object = clause[: clause.index(verb, at) + 2] if verb else clause
-    if lexicon.NEGATING & set(through_object):
+    if lexicon.NEGATING & set(through_object) or clause[0] == "only":
         return "negated", verb
     return _mood_of_helpers(helpers, verb, clause), verb
 
@@ -154,7 +154,7 @@ def _mood_of_helpers(helpers: set[str], verb: str, clause: list[str]) -> str:
         return "advice"
     if helpers & lexicon.OBLIGING or ("to" in helpers and helpers & {"is", "are", "has", "have"}):
         return "hindsight" if {"have", "been"} <= helpers else "should"
-    if helpers & lexicon.WE:
+    if helpers & lexicon.WE and not helpers & {"was", "were"}:
         return "did" if is_past(verb) else "promise"
     if "will" in helpers or "being" in helpers:
         return "will"

@@ -24,10 +24,13 @@ def worst_scores(text: str, weights: Weights) -> list[int]:
 
 
 def _passages(text: str) -> Iterator[list[str]]:
-    """A clause that acts is also judged alone, or a long finding beside it would outweigh it."""
+    """A clause that acts or states a figure is also judged alone, or a long finding beside it would outweigh it."""
     for tokens in sentences(text):
         yield tokens
-        yield from (clause for mood, _, clause in clauses(tokens) if mood in ACTING and 1 < len(clause) < len(tokens))
+        for mood, _, clause in clauses(tokens):
+            states_a_figure = mood == "plain" and len(clause) > 3 and {"MONEY", "FACTOR"} & set(clause)
+            if (mood in ACTING or states_a_figure) and 1 < len(clause) < len(tokens):
+                yield clause
 
 
 def _scores(tokens: list[str], weights: Weights) -> list[int]:

@@ -1,0 +1,122 @@
+"""The gate's own reading of an order: strict, and only as much as the rules need."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from fractions import Fraction
+from typing import Any
+
+_DAY = r"\d{4}-\d\d-\d\d"
+_AMOUNT = r"(?:[A-Z]{3} ?|[$€£¥])?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)"
+_LINE = re.compile(
+    rf"\s*(\d+)\s+(\S+)\s+(\D+?)\s+(\d+)\s+{_AMOUNT}\s+({_DAY})\s+({_DAY})\s+(\d\.\d+)\s+{_AMOUNT}(?:\s+(.*))?"
+)
+_PRICE = re.compile(rf"\s*(\S+)\s.*\s{_AMOUNT}\s+{_AMOUNT}\s*")
+
+
+class CannotCheck(Exception):
+    """The gate knows less than the product does. What it cannot check is counted apart, never as verified."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    sku: str
+    coded_type: str
+    quantity: Fraction
+    unit_price: Fraction
+    start: date
+    end: date
+    factor: Fraction | None
+    extended: Fraction
+    narrative: str
+    text: str | None  # None where the order has no source row of its own
+
+
+@dataclass(slots=True)
+class Terms:
+    """What an order is checked against."""
+
+    term: tuple[date, date] | None = None
+    convention: str = ""
+    rounding: str = "coterm"
+    currency: str = "USD"
+    discount_pct: Fraction | None = None
+    prices: dict[str, tuple[Fraction | None, Fraction | None]] = field(default_factory=dict)  # protected, list
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    number: str
+    agreement: str
+    ordered_on: date
+    rows: dict[int, Row]
+    printed: Terms
+
+
+def number(value: object) -> Fraction:
+    return Fraction(str(value).replace(",", ""))
+
+
+def number_or_none(value: object) -> Fraction | None:
+    return None if value in (None, "") else number(value)
+
+
+def day(value: object) -> date:
+    return date.fromisoformat(str(value))
+
+
+def read_form(text: str) -> Form:
+    """Raises ValueError for any layout but the plain one."""
+    top, _, table = text.partition("ADD-ON LINES")
+    _rest_of_title, _headings, *body = table.replace("\r", "").split("\n\n")[0].rstrip("\n").split("\n")
+    rows = {}
+    for row in body:
+        if found := _LINE.fullmatch(row):
+            position, sku, coded, quantity, price, start, end, factor, extended, narrative = found.groups("")
+            figures = number(quantity), number(price), day(start), day(end), number(factor), number(extended)
+            rows[int(position)] = Row(sku, coded, *figures, narrative, row)
+        elif not row.strip().upper().startswith("TOTAL"):
+            raise ValueError("a line is not in the plain layout")
+    header = [_labelled(top, label) for label in ("Order", "Agreement", "Order date")]
+    return Form(header[0], header[1], day(header[2]), rows, _printed_terms(top))
+
+
+def form_from_fields(order: dict[str, Any], lines: list[dict[str, Any]]) -> Form:
+    rows = {
+        int(line.get("line") or position): Row(
+            line["sku"],
+            line["type"],
+            number(line["quantity"]),
+            number(line["unit_price"]),
+            day(line["service_start"]),
+            day(line["coterm_end"]),
+            number_or_none(line.get("factor")),
+            number(line["extended"]),
+            line.get("narrative") or "",
+            line.get("citation"),
+        )
+        for position, line in enumerate(lines, 1)
+    }
+    return Form(str(order["order"]), str(order["agreement"]), day(order["order_date"]), rows, Terms())
+
+
+def _labelled(text: str, label: str) -> str:
+    found = re.search(rf"^ *{label} {{2,}}(\S.*?)\s*$", text, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def _printed_terms(top: str) -> Terms:
+    terms = Terms(rounding=_labelled(top, "Rounding") or "coterm", currency="JPY" if "¥" in top else "USD")
+    if len(ends := re.findall(_DAY, _labelled(top, "Current term"))) == 2:
+        terms.term = day(ends[0]), day(ends[1])
+    wording = _labelled(top, "Day-count convention").lower()
+    if re.search(r"actual days.*over the days.*term|^actual-days$", wording):
+        terms.convention = "actual-days"
+    elif re.search(r"whole (calendar )?months.*over twelve|^whole-months$", wording):
+        terms.convention = "whole-months"
+    schedule = top.partition("PRICE SCHEDULE")[2]
+    if discount := re.search(r"discount.*?([\d.]+) ?(?:pct|%)", schedule):
+        terms.discount_pct = number(discount[1])
+    for found in filter(None, map(_PRICE.fullmatch, schedule.splitlines())):
+        terms.prices[found[1].casefold()] = number(found[2]), number(found[3])
+    return terms
