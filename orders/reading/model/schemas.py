@@ -66,6 +66,8 @@ class WholeOrderReply(BaseModel):
 
 
 REPLIES = (ReadingsReply, WholeOrderReply)
+# These name a finding and ask for nothing, though some sound as if they did.
+FINDING_WORDS = frozenset({*Verdict, *AGREEMENT_TERMS.values(), *Recommendation})
 
 
 @cache
