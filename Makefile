@@ -3,7 +3,7 @@ VENV ?= .venv
 PORT ?= 8000
 BIN := $(VENV)/bin
 
-.PHONY: run test test-services benchmark lint
+.PHONY: run test test-services test-live benchmark lint
 
 run: $(VENV)/installed
 	$(BIN)/python manage.py setup $(if $(ORDERS),"$(ORDERS)")
@@ -14,6 +14,11 @@ test: $(VENV)/installed
 
 test-services: $(VENV)/installed
 	.ci/with-services $(BIN)/python -m pytest -n auto --maxprocesses 4
+
+# Give MODEL_URL (a running llama.cpp server, ending in /v1), or GGUF (weights for llama-server to serve).
+test-live: $(VENV)/installed
+	COTERM_TEST_MODEL_URL="$(MODEL_URL)" COTERM_TEST_GGUF="$(GGUF)" COTERM_TEST_LIVE_ORDERS="$(COUNT)" \
+		$(BIN)/python -m pytest -m live tests/live
 
 benchmark: $(VENV)/installed
 	.ci/with-services --durable sh -c '$(BIN)/python manage.py benchmark --postgres "$$COTERM_TEST_DATABASE_URL" $(ARGS)'

@@ -1,6 +1,8 @@
 """The stable parts of each prompt. Any edit changes the prompt's version, and so ends its approvals."""
 
 from orders.reading.model.prompt import Part, Slot
+from rulebook.engine.conventions import CONVENTIONS
+from rulebook.engine.money import ROUNDINGS
 
 READINGS = (
     Part(
@@ -50,7 +52,7 @@ outranks the Service start column; where it is silent, the column stands. A date
 from the order date or the printed start: work it out. The dates of a purchase order, a signature, training or a \
 rollout, a plan that was dropped, and another product's or site's go-live do not move the start.
 Use the current term, which is the one that covers the order date, and never the initial term of a renewed \
-subscription. Where a <record> is given, it outranks the form's own copy of the term and the schedule.""",
+subscription. A <record> is the vendor's own, and outranks the form and its narratives.""",
     ),
     Part(
         "rules",
@@ -71,6 +73,18 @@ C-6. The line's own quantity times its own unit price times its own factor, roun
 its extended amount. Otherwise the verdict is EXTENDED-AMOUNT-WRONG and the term is line-arithmetic.
 C-7. A line that fails none of these has the verdict TIES, the term none, and 0.00 at issue. There is no tolerance: \
 one cent is a finding. A wrong Type on a line that has the right price is not a finding.""",
+    ),
+    Part(
+        "conventions",
+        Slot.RULES,
+        "\n".join(
+            [
+                "An agreement may name another convention for C-5. By default a price buys twelve months.",
+                *(f"{name}: {convention.description}" for name, convention in CONVENTIONS.items()),
+                "It may also name another rounding than coterm. Then C-6 and C-8 use the exact factor.",
+                *(f"{name}: {description}" for name, description in ROUNDINGS.items()),
+            ]
+        ),
     ),
     Part(
         "amounts",

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orders.models.codec import STORED_RECORD
 from orders.reading.base import OrderToRead, narrative_of
@@ -57,7 +57,10 @@ def whole_order_questions(subject: OrderToRead, config: ModelConfig) -> list[Que
     lines = subject.order.lines
     form = subject.source_text or "\n".join(line.citation for line in lines)
     parts = [*WHOLE_ORDER_PROMPT.parts, data_part("form", Slot.ORDER, "form", form)]
-    if record := STORED_RECORD.dump(subject.stored):
+    stored, printed = subject.stored, subject.order.printed
+    if printed.term and printed.schedule and printed.convention:  # the form has them, so they are not sent twice
+        stored = replace(stored, subscription=None, terms=(), schedule=None)
+    if record := STORED_RECORD.dump(stored):
         parts.append(data_part("record", Slot.ORDER, "record", json.loads(record)))
     prompt = compile_prompt(parts, WHOLE_ORDER_PROMPT.schema)
     if prompt.estimated_tokens + config.output_tokens > config.context_tokens:

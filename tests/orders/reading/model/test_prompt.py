@@ -9,7 +9,7 @@ from orders.reading.model.config import model_config
 from orders.reading.model.prompt import Part, Slot, compile_prompt
 from orders.reading.model.questions import READINGS_PROMPT, readings_questions, whole_order_questions
 from orders.reading.model.transport import Request
-from rulebook.engine.facts import StoredRecord
+from rulebook.engine.facts import PrintedRecord, StoredRecord
 from tests.builders import TERM, a_line, an_order
 
 SENTINELS = [Part(slot.name.lower(), slot, f"SENTINEL-{slot.name}") for slot in Slot]
@@ -92,7 +92,11 @@ def test_no_question_has_more_lines_than_a_reply_can_answer(config):
     assert [len(each.labels) for each in questions(config, *["Top-up."] * 40)] == [32, 8]
 
 
-def test_the_whole_order_prompt_has_every_rule_the_form_and_the_record(config):
-    [question] = whole_order_questions(OrderToRead(an_order(), StoredRecord(terms=(TERM,)), "THE FORM"), config)
+def test_the_whole_order_prompt_has_every_rule_the_form_and_any_record_that_the_form_lacks(config):
+    [complete], [question] = (
+        whole_order_questions(OrderToRead(order, StoredRecord(terms=(TERM,)), "THE FORM"), config)
+        for order in (an_order(), an_order(printed=PrintedRecord()))
+    )
+    assert complete.prompt.user == '<form>"THE FORM"</form>'
     assert re.findall(r"^C-(\d+)\.", question.prompt.system, re.MULTILINE) == [str(n) for n in range(1, 11)]
     assert re.fullmatch(r'<form>"THE FORM"</form>\n\n<record>.*2026-12-31.*</record>', question.prompt.user)
