@@ -19,6 +19,7 @@ from orders.models import ModelCall
 from orders.reading.model.config import ModelConfig
 from orders.reading.model.prompt import Prompt
 from orders.reading.model.providers import PROVIDERS
+from orders.reading.model.screening import screened_reply
 
 Outcome = ModelCall.Outcome
 _LONGEST_PAUSE = 24 * 3600
@@ -122,6 +123,7 @@ def _take_completion(call: ModelCall, text: str, config: ModelConfig) -> None:
         raise _Failure("the reply is not in the provider's format; check COTERM_PROVIDER", transient=False) from None
     call.outcome, call.reply = completion.outcome, _storable(completion.text, config)
     call.served_model = _storable(str(reply.get("model") or ""), config)[:200]
+    call.withheld = screened_reply(call).withheld
     if usage := completion.usage:
         call.input_tokens, call.output_tokens, call.cached_tokens, call.cache_write_tokens = usage
         call.cost = config.cost(usage)

@@ -1,0 +1,81 @@
+"""What was asked of a model, what it cost, and what is still to be done."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from orders.models import DailyCalls, Job, ModelApproval, ModelCall
+from orders.plain_text import without_controls
+from rulebook.admin.base import ReadOnlyAdmin
+
+
+@admin.register(ModelCall)
+class ModelCallAdmin(ReadOnlyAdmin):
+    list_display = (
+        "__str__",
+        "at",
+        "order",
+        "model",
+        "result",
+        "input_tokens",
+        "cached_tokens",
+        "output_tokens",
+        "latency_ms",
+        "cost",
+        "withheld",
+    )
+    list_filter = ("outcome",)
+    ordering = ("-id",)
+    sortable_by = ("at", "latency_ms", "cost", "withheld")
+    search_fields = ("order",)
+    search_help_text = "An order's number, spelled exactly."
+    fields = ("at",)
+    change_form_template = "admin/orders/model_call.html"
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[ModelCall], term: str) -> tuple[Any, bool]:
+        return queryset.filter(order=term.strip()) if term.strip() else queryset, False
+
+    def result(self, call: ModelCall) -> str:
+        return call.problem or call.get_outcome_display().lower()
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        from orders.reading.model.screening import messages_of, screened_reply  # slow to load, and seldom needed
+
+        call = context["original"]
+        system, user = messages_of(call)
+        reply = without_controls(screened_reply(call).text)
+        page = {"title": f"Model call {call.id}", "subtitle": None, "call": call, "result": self.result(call)}
+        page |= {"system": system, "order_text": without_controls(user), "reply": reply}
+        return super().render_change_form(request, context | page, *args, **kwargs)
+
+
+@admin.register(DailyCalls)
+class DailyCallsAdmin(ReadOnlyAdmin):
+    list_display = ("day", "calls", "present_cap")
+    list_display_links = None
+    ordering = ("-day",)
+
+    def present_cap(self, day: DailyCalls) -> int:
+        return int(settings.COTERM_MAX_CALLS_PER_DAY)
+
+
+@admin.register(Job)
+class JobAdmin(ReadOnlyAdmin):
+    list_display = ("kind", "about", "reader", "state", "due_at", "attempts", "problem", "actor", "created_at")
+    list_display_links = None
+    list_select_related = ("revision",)
+    fields = readonly_fields = ("kind", "about", "reader", "state", "attempts", "problem")
+    ordering = ("id",)
+
+    def about(self, job: Job) -> str:
+        return str(job.revision or job.agreement)
+
+
+@admin.register(ModelApproval)
+class ModelApprovalAdmin(ReadOnlyAdmin):
+    list_display = ("model", "prompt_version", "met_thresholds", "recorded_at", "recorded_by")
+    fields = readonly_fields = (*list_display, "figures")
+    ordering = ("-id",)
