@@ -3,7 +3,7 @@
 from django.contrib.admin import AdminSite
 from django.urls import URLPattern, path
 
-from evaluations.admin import holds, recognizers
+from evaluations.admin import board, holds, recognizers
 from orders.admin import upload
 from rulebook.admin import rules
 
@@ -16,6 +16,7 @@ def page_urls(site: AdminSite) -> list[URLPattern]:
         ("holds/shape/<slug:name>/", holds.shape, "evaluations_shape"),
         ("holds/promote/<int:correction_id>/", holds.promotion, "evaluations_promote"),
         ("holds/decide/<int:proposal_id>/", recognizers.decide, "evaluations_decide"),
+        ("guardrails/", board.board, "evaluations_board"),
         ("rules/", rules.rules, "rulebook_rules"),
     )
     return [path(route, site.admin_view(view), name=name) for route, view, name in pages]

@@ -2,6 +2,7 @@
 
 from cotermsite.settings.base import *  # noqa: F403
 from cotermsite.settings.deployment import *  # noqa: F403
+from cotermsite.settings.evaluations import *  # noqa: F403
 from cotermsite.settings.model import *  # noqa: F403
 from cotermsite.settings.readers import *  # noqa: F403
 from cotermsite.settings.sign_in import *  # noqa: F403

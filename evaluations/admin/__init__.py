@@ -1,5 +1,5 @@
 """Pages for evaluating and teaching. Importing a module here registers its pages."""
 
-from evaluations.admin import recognizers
+from evaluations.admin import recognizers, runs
 
-__all__ = ["recognizers"]
+__all__ = ["recognizers", "runs"]

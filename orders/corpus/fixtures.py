@@ -43,11 +43,7 @@ class _Corpus:
 
 def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -> tuple[StoreReport, Counter[Arrival]]:
     """Raises InvalidCorpus, naming each object and field at fault, and then nothing is loaded."""
-    corpus = _Corpus()
-    for label in labels:
-        path = _find(label)
-        for position, given in enumerate(_objects_in(path), start=1):
-            _take(corpus, given, path, f"{path.name}, object {position}")
+    corpus = _read(labels)
     with writing():
         try:
             report = store_records(corpus.records, actor=actor)
@@ -63,6 +59,23 @@ def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -
                 arrivals.update(each.arrival for each in store_revisions(batch, actor=actor))
         transaction.set_rollback(dry_run)
     return report, arrivals
+
+
+def read_fixtures(labels: Sequence[str]) -> tuple[list[Record], list[Draft]]:
+    """Without the database, so the records' values are still as written, and not yet validated."""
+    corpus = _read(labels)
+    if corpus.problems:
+        raise InvalidCorpus(corpus.problems)
+    return corpus.records, corpus.drafts
+
+
+def _read(labels: Sequence[str]) -> _Corpus:
+    corpus = _Corpus()
+    for label in labels:
+        path = _find(label)
+        for position, given in enumerate(_objects_in(path), start=1):
+            _take(corpus, given, path, f"{path.name}, object {position}")
+    return corpus
 
 
 def _find(label: str) -> Path:

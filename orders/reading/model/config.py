@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from requests import PreparedRequest
 
 from orders.reading.base import ReaderUnavailable
 
@@ -66,6 +67,12 @@ class ModelConfig:
 
     def cost(self, usage: Usage | None) -> Decimal | None:
         return self.rates.cost(usage) if self.rates and usage else None
+
+    def authorise(self, prepared: PreparedRequest) -> PreparedRequest:
+        """Pass it as `auth`: a plain header loses to ~/.netrc."""
+        if self.api_key:
+            prepared.headers["Authorization"] = f"Bearer {self.api_key}"
+        return prepared
 
 
 def model_config() -> ModelConfig:

@@ -82,11 +82,6 @@ def send(request: Request, config: ModelConfig, session: requests.Session) -> Mo
 
 
 def _exchange(request: Request, config: ModelConfig, session: requests.Session) -> tuple[requests.Response, str]:
-    def authorise(prepared: requests.PreparedRequest) -> requests.PreparedRequest:  # a plain header loses to ~/.netrc
-        if config.api_key:
-            prepared.headers["Authorization"] = f"Bearer {config.api_key}"
-        return prepared
-
     seconds = settings.COTERM_TIMEOUT_SECONDS
     deadline, received = time.monotonic() + seconds, bytearray()
     try:
@@ -94,7 +89,7 @@ def _exchange(request: Request, config: ModelConfig, session: requests.Session) 
             request.url,
             data=request.body.encode(),
             headers={"Content-Type": "application/json", **PROVIDERS[config.provider].headers},
-            auth=authorise,
+            auth=config.authorise,
             timeout=(min(seconds, 10), seconds),
             allow_redirects=False,
             stream=True,

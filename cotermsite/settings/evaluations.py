@@ -1,0 +1,15 @@
+"""What a model must reach to be trusted, and the bands on live work. docs/evaluation.md explains each setting."""
+
+from cotermsite.environment import text, whole_number
+
+COTERM_TRUST_MAX_FALSE_PASS_PCT = whole_number("COTERM_TRUST_MAX_FALSE_PASS_PCT", 0)
+COTERM_TRUST_MAX_FALSE_REPRICE_PCT = whole_number("COTERM_TRUST_MAX_FALSE_REPRICE_PCT", 10)
+COTERM_TRUST_MAX_FAILED_PCT = whole_number("COTERM_TRUST_MAX_FAILED_PCT", 5)
+COTERM_TRUST_MIN_READING_PCT = whole_number("COTERM_TRUST_MIN_READING_PCT", 80)
+COTERM_TRUST_MIN_READING_LINES = whole_number("COTERM_TRUST_MIN_READING_LINES", 15, minimum=1)
+
+COTERM_APPROVED_MODEL = text("COTERM_APPROVED_MODEL")
+
+COTERM_BAND_HOLD_PCT = whole_number("COTERM_BAND_HOLD_PCT", 25)
+COTERM_BAND_CORRECTION_PCT = whole_number("COTERM_BAND_CORRECTION_PCT", 20)
+COTERM_BAND_MODEL_FAILURE_PCT = whole_number("COTERM_BAND_MODEL_FAILURE_PCT", 5)

@@ -1,0 +1,48 @@
+"""What a run records about the system that it measured."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from django.apps import apps
+
+from evaluations.runs.corpora import Corpus
+from evaluations.runs.replies import model_behind
+from evaluations.scoring import SCORER_VERSION
+from evaluations.scoring.citation import CitationBar
+from orders.reading.base import Reader
+from rulebook.engine import RULEBOOK_VERSION
+
+
+def reader_versions(reader: Reader) -> dict[str, str]:
+    versions = {"reader": reader.name, "reader version": reader.version, "recognizers": reader.recognizer_set}
+    if model := model_behind(reader):
+        config = model.config
+        temperature = "the server's" if config.temperature is None else config.temperature
+        versions |= {
+            "model": config.model,
+            "endpoint": config.base_url,
+            "prompt": model.prompt_version,
+            "model settings": f"{config.provider}, temperature {temperature}, "
+            f"context {config.context_tokens}, output {config.output_tokens}",
+        }
+    return versions
+
+
+def scoring_versions(corpus: Corpus, bar: CitationBar) -> dict[str, str]:
+    return {
+        "data": corpus.digest,
+        "scorer": f"{SCORER_VERSION} (coverage {bar.coverage.normalize():f}, precision {bar.precision.normalize():f})",
+        "rulebook": RULEBOOK_VERSION,
+        "code": _code_digest(),
+    }
+
+
+@cache
+def _code_digest() -> str:
+    """Of the source itself, since a release's number says nothing of an edit."""
+    digest = hashlib.sha256()
+    for label in ("rulebook", "orders", "evaluations"):
+        for path in sorted(Path(apps.get_app_config(label).path).rglob("*.py")):
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:12]

@@ -1,0 +1,1 @@
+from tests.orders.reading.model.conftest import server  # noqa: F401
