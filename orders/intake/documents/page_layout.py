@@ -124,10 +124,10 @@ def _gather_first_cell(rows: list[_Row], second: Run) -> None:
 
 
 def _without_margins(pages: list[list[_Row]]) -> list[list[_Row]]:
-    """Running heads and feet: the same words, at the same height, set apart at the edge of every page."""
+    """Running heads and feet: the same words, at the same height, on every page, and set apart at the edge of one."""
 
     def key(row: _Row) -> tuple[str, int]:
-        return _PAGE_NUMBER.sub("", row.text), round(row.top)
+        return "\t".join(_PAGE_NUMBER.sub("", cell.text) for cell in row.cells), round(row.top)
 
     uses = Counter(each for page in pages for each in set(map(key, page)))
     needed = max(2, len(pages) - (len(pages) > 3))  # a title page may have none
@@ -141,8 +141,9 @@ def _without_margins(pages: list[list[_Row]]) -> list[list[_Row]]:
                 size = count
         return size
 
-    bodies = [page[in_margin(page) :] for page in pages]
-    return [body[: len(body) - in_margin(body[::-1])] for body in bodies]
+    edges = (rows for page in pages for rows in (page, page[::-1]))
+    margins = {key(row) for rows in edges for row in rows[: in_margin(rows)]}
+    return [[row for row in page if key(row) not in margins] for page in pages]
 
 
 def _joined_across_pages(pages: list[list[_Row]]) -> list[_Row]:

@@ -84,18 +84,24 @@ class Survey:
                 self.skipped.append(row.number)
                 continue
             error = Unreadable(self._fault(row, cells), row.number)
-            owners = [cells["order"]] if cells["order"] in named else named
-            if not owners and cells["order"] and (cells["agreement"] or cells["sku"]):
+            is_in_place = _DIGIT.sub("9", cells["order"]) in shapes or parse_date(cells["order_date"])
+            if cells["order"] in named or (cells["order"] and is_in_place and not named):
                 owners = [cells["order"]]
-            owners = owners or [order for text in texts for order in by_agreement.get(text, ())]
-            if before in owners and not named:
-                owners = [each for each in owners if each == before or self.last_rows.get(each, 0) > row.number][:2]
-            if not owners and before and not cells["agreement"]:
-                owners = [before]
+            else:
+                siblings = [order for text in texts for order in by_agreement.get(text, ())]
+                is_anothers = not cells["order"] and cells["agreement"]
+                neighbour = [] if is_anothers or not self.last_rows else [before or next(iter(self.last_rows))]
+                owners = named or self._nearest(siblings, before, row) or neighbour
             for owner in owners:
                 self.spoiled.setdefault(owner, error)
             if not owners:
                 self.strays.append(error)
+
+    def _nearest(self, orders: list[str], before: str, row: TableRow) -> list[str]:
+        """Of an agreement's orders, those on either side of the row, if it stands among them."""
+        if before not in orders:
+            return orders
+        return [before, *[each for each in orders if each != before and self.last_rows[each] > row.number][:1]]
 
     def _is_furniture(self, row: TableRow, cells: dict[str, str], texts: list[str], may_be_footer: bool) -> bool:
         if not _DIGIT.search(cells["service_start"] + cells["quantity"]):

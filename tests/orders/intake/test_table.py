@@ -113,6 +113,7 @@ def test_skipped_rows_and_unread_columns_are_reported():
         (edited(SECOND, "Their", "The\0ir"), "NUL"),
         (edited(SECOND, "80.05,10", "80.05,101"), "from 0 to 100"),
         (SECOND[: SECOND.index(',"Their')], "13 cells where the header has 20"),
+        (edited(SECOND, "HF-31", "HF,31"), "21 cells where the header has 20"),
         ("HF-31,MSA-HF", "2 cells where the header has 20"),
         ("lost in the post", "lost in the post"),
     ],
