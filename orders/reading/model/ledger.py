@@ -1,17 +1,23 @@
 """What all workers share about calls: the replies already bought, the requests now out, and today's count."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, time, timedelta
-from typing import NamedTuple
+from functools import wraps
+from time import sleep
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from django.conf import settings
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
 from orders.leases import lease_end
 from orders.models import CallClaim, DailyCalls, ModelCall
 from rulebook.records import KEYS_PER_QUERY
+
+_RECONNECT_SECONDS = 0.5
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Grant(NamedTuple):
@@ -31,6 +37,25 @@ def recorded_replies(digests: Collection[str]) -> dict[str, ModelCall]:
     return found
 
 
+def _outlasting_an_outage(write: Callable[P, T]) -> Callable[P, T]:
+    """Replies that are paid for are in memory, so a lost database is waited for, as long as a lease lasts."""
+
+    @wraps(write)
+    def patiently(*args: P.args, **kwargs: P.kwargs) -> T:
+        deadline = lease_end()
+        while True:
+            try:
+                return write(*args, **kwargs)
+            except OperationalError:
+                if connection.vendor != "postgresql" or connection.in_atomic_block or timezone.now() > deadline:
+                    raise
+                connection.close()
+                sleep(_RECONNECT_SECONDS)
+
+    return patiently
+
+
+@_outlasting_an_outage
 def claim(digests: Sequence[str], holder: str, *, reuse: bool) -> Grant:
     """Counts a call before it is sent, so that the cap holds even if the sender dies."""
     day = timezone.localdate()
@@ -40,7 +65,8 @@ def claim(digests: Sequence[str], holder: str, *, reuse: bool) -> Grant:
         if reuse:
             CallClaim.objects.filter(expires_at__lt=timezone.now()).delete()
             # Claims first: one that has gone by now left its reply behind.
-            taken = set(CallClaim.objects.filter(digest__in=digests).values_list("digest", flat=True))
+            others = CallClaim.objects.filter(digest__in=digests).exclude(holder=holder)
+            taken = set(others.values_list("digest", flat=True))
             recorded = recorded_replies(digests)
             free = [digest for digest in digests if digest not in taken and digest not in recorded]
         room = max(0, settings.COTERM_MAX_CALLS_PER_DAY - today.calls)
@@ -51,11 +77,13 @@ def claim(digests: Sequence[str], holder: str, *, reuse: bool) -> Grant:
     return Grant(granted, recorded, free[room:])
 
 
+@_outlasting_an_outage
 def record(calls: Sequence[ModelCall], holder: str) -> None:
     for call in calls:
         call.seal = call.expected_seal()
     with transaction.atomic():
-        ModelCall.objects.bulk_create(calls)
+        # With ids, this is a second try, and the first may have been committed unheard.
+        ModelCall.objects.bulk_create(calls, ignore_conflicts=any(call.pk for call in calls))
         CallClaim.objects.filter(holder=holder, digest__in=[call.digest for call in calls]).delete()
 
 
