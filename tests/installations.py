@@ -38,9 +38,8 @@ def wait_until(condition, what, seconds=120):
 def running(command, env, log, **options):
     """A process in a group of its own, which ends with all its children."""
     with open(log, "a") as output:
-        process = subprocess.Popen(
-            list(map(str, command)), env=env, cwd=ROOT, stdout=output, stderr=output, start_new_session=True, **options
-        )
+        options = {"stdout": output, "stderr": output} | options
+        process = subprocess.Popen(list(map(str, command)), env=env, cwd=ROOT, start_new_session=True, **options)
     try:
         yield process
     finally:
