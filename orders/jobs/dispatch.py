@@ -89,7 +89,7 @@ def finish(ids: Sequence[int]) -> None:
             last_progress, seen = time.monotonic(), states
         if due and time.monotonic() - last_progress >= patience:
             if patience:
-                logger.warning("No worker took the jobs in %d seconds, so this process will do them.", patience)
+                logger.warning("No progress from the workers in %d seconds, so this process joins in.", patience)
             run_here(due)
         else:
             time.sleep(_POLL)

@@ -78,6 +78,7 @@ def measured(name, subjects):
 def test_the_readers_on_sample_orders(url, settings, capsys):
     settings.COTERM_BASE_URL, settings.COTERM_MODEL, settings.COTERM_TEMPERATURE = url, served_model(url), "0"
     settings.COTERM_MODEL_CONCURRENCY, settings.COTERM_TIMEOUT_SECONDS = 1, 1800
+    settings.COTERM_MAX_OUTPUT_TOKENS = 1024
     call_command("loaddata", "sample")
     everything = list(stored_drafts(OrderState.objects.all()))
     drafts = everything[:: max(1, len(everything) // ORDERS)][:ORDERS]
@@ -94,7 +95,3 @@ def test_the_readers_on_sample_orders(url, settings, capsys):
     list(import_orders(drafts, reader=get_reader("model"), actor="live"))
     assert OrderState.objects.filter(current_check__reader="model").count() == len(drafts)
     assert (ModelCall.objects.count(), Job.objects.count()) == (bought, 0)
-    with capsys.disabled():
-        print(
-            *(f"{call.order}: {call.outcome}, {call.output_tokens} out" for call in ModelCall.objects.all()), sep="\n"
-        )

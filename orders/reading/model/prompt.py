@@ -49,6 +49,7 @@ def estimate_tokens(text: str) -> int:
 class Prompt:
     parts: tuple[Part, ...]
     schema: Mapping[str, Any]
+    line_count: int = 0  # how many lines the reply must answer
 
     @property
     def system(self) -> str:
@@ -79,9 +80,9 @@ class Prompt:
         return hashlib.sha256((self.system + self.schema_text).encode()).hexdigest()[:12]
 
 
-def compile_prompt(parts: Iterable[Part], schema: Mapping[str, Any]) -> Prompt:
+def compile_prompt(parts: Iterable[Part], schema: Mapping[str, Any], line_count: int = 0) -> Prompt:
     ordered = tuple(sorted(parts, key=lambda part: part.slot))
     ids = [part.id for part in ordered]
     if len(set(ids)) != len(ids):
         raise ValueError(f"a prompt part is given twice: {ids}")
-    return Prompt(ordered, schema)
+    return Prompt(ordered, schema, line_count)

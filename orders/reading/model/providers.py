@@ -1,6 +1,6 @@
 """What each provider's requests and replies look like."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,13 +32,24 @@ def _count(counts: Any, name: str) -> int:
     return value if type(value) is int and 0 <= value < _MOST_TOKENS // 3 else 0
 
 
+def _bounded(prompt: Prompt, config: ModelConfig) -> Mapping[str, Any]:
+    """A small model otherwise repeats lines until it is cut off. OpenAI's fine-tuned models refuse bounds."""
+    if not (count := prompt.line_count) or config.model.startswith("ft:"):
+        return prompt.schema
+    properties = {
+        name: each | {"minItems": count if name == "lines" else 0, "maxItems": count} if "items" in each else each
+        for name, each in prompt.schema["properties"].items()
+    }
+    return {**prompt.schema, "properties": properties}
+
+
 def _openai_body(prompt: Prompt, config: ModelConfig) -> dict[str, Any]:
     return {
         "model": config.model,
         "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
         "response_format": {
             "type": "json_schema",
-            "json_schema": {"name": "reply", "strict": True, "schema": prompt.schema},
+            "json_schema": {"name": "reply", "strict": True, "schema": _bounded(prompt, config)},
         },
         config.limit_field: config.output_tokens,
         "store": False,

@@ -47,7 +47,10 @@ def readings_questions(subject: OrderToRead, positions: Sequence[int], config: M
         groups[-1][position] = part
         left -= size
     return [
-        Question(compile_prompt([*head, *group.values()], READINGS_PROMPT.schema), {at: labels[at] for at in group})
+        Question(
+            compile_prompt([*head, *group.values()], READINGS_PROMPT.schema, len(group)),
+            {at: labels[at] for at in group},
+        )
         for group in groups
     ]
 
@@ -62,7 +65,7 @@ def whole_order_questions(subject: OrderToRead, config: ModelConfig) -> list[Que
         stored = replace(stored, subscription=None, terms=(), schedule=None)
     if record := STORED_RECORD.dump(stored):
         parts.append(data_part("record", Slot.ORDER, "record", json.loads(record)))
-    prompt = compile_prompt(parts, WHOLE_ORDER_PROMPT.schema)
+    prompt = compile_prompt(parts, WHOLE_ORDER_PROMPT.schema, len(lines))
     if prompt.estimated_tokens + config.output_tokens > config.context_tokens:
         return []
     return [Question(prompt, {position: line.number for position, line in enumerate(lines)})]

@@ -36,6 +36,8 @@ def test_the_openai_request(server, settings):
     assert (usual.path, usual.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
     assert set(usual.body) == {"model", "messages", "response_format", "max_completion_tokens", "store"}
     assert (usual.body["store"], usual.body["response_format"]["json_schema"]["strict"]) == (False, True)
+    lines = usual.body["response_format"]["json_schema"]["schema"]["properties"]["lines"]
+    assert (lines["minItems"], lines["maxItems"]) == (1, 1)
     assert (local.body["temperature"], local.body["max_tokens"]) == (0, 2048)
     assert "max_completion_tokens" not in local.body
 
@@ -48,6 +50,7 @@ def test_the_anthropic_request(server, settings):
     assert set(sent.body) == {"model", "max_tokens", "system", "messages", "output_config"}
     assert sent.body["system"][-1]["cache_control"] == {"type": "ephemeral"}
     assert sent.body["output_config"]["format"]["schema"]["required"] == ["lines"]
+    assert "maxItems" not in sent.text
 
 
 def test_a_call_is_recorded_with_its_tokens_and_cost(either_server, settings):
