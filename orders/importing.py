@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from orders.checking import ReadBy, ReadRevision, corrections_of, store_checks
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.jobs import dispatch, model_readings
-from orders.models import Check, OrderState, Revision
+from orders.models import Check, Job, OrderState, Revision
 from orders.reading.base import OrderToRead, Reader
 from orders.reading.model.buying import Buy, buying
 from orders.receiving import Arrival, Received, match_drafts, store_revisions
@@ -28,6 +28,7 @@ class Imported:
     finding: OrderFinding
     arrival: Arrival
     revision_number: int
+    awaits_model: bool = False  # only without `wait`: a job will replace this finding
 
 
 def import_orders(
@@ -87,6 +88,7 @@ def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: 
             for each, order, readings in zip(received, orders, narratives, strict=True)
         ]
 
+    awaited: set[int | None] = set()
     if dry_run:
         received = match_drafts(drafts)
         corrections = corrections_of([each.revision for each in received if not each.is_new])
@@ -108,6 +110,7 @@ def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: 
             dispatch.finish(jobs)
             findings = model_readings.findings_now(read, findings)
         elif jobs:
+            awaited = set(Job.objects.filter(id__in=jobs).values_list("revision_id", flat=True))
             dispatch.start(jobs)
     for draft, finding, each in zip(drafts, findings, received, strict=True):
-        yield Imported(draft, finding, each.arrival, each.revision.number)
+        yield Imported(draft, finding, each.arrival, each.revision.number, each.revision.id in awaited)

@@ -98,7 +98,8 @@ class Upload:
         for item in import_orders(items, reader=reader, actor=self.owner, wait=False):
             if isinstance(item, Imported):
                 found = item.finding
-                report.add_order(found.number, len(found.lines), item.arrival, found.recommendation or "held")
+                result = "waiting for the model" if item.awaits_model else found.recommendation or "held"
+                report.add_order(found.number, len(found.lines), item.arrival, result)
                 failures += [line.notes for line in found.lines if line.fails]
             else:
                 report.add_message(item)

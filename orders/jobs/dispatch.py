@@ -66,10 +66,23 @@ def start(ids: Sequence[int]) -> None:
         threading.Thread(target=_run_due_in_background, name=BACKGROUND, daemon=True).start()
 
 
+def keep_sweeping() -> None:
+    """Stands in for the scheduler in a server that has no broker."""
+
+    def sweep_for_ever() -> None:
+        while True:
+            _run_due_in_background()
+            time.sleep(settings.COTERM_SWEEP_SECONDS)
+
+    if not settings.REDIS_URL:
+        threading.Thread(target=sweep_for_ever, daemon=True).start()
+
+
 def _run_due_in_background() -> None:
     try:
         with _one_background_run:
-            run_here(due_ids())
+            if ids := due_ids():
+                run_here(ids)
     except Exception:
         logger.exception("A job failed. It stays queued.")
     finally:

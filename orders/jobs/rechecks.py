@@ -11,6 +11,15 @@ from orders.rechecking import open_orders
 from rulebook.records import KEYS_PER_QUERY
 
 
+def _key(agreement: str) -> str:
+    return f"recheck {agreement}"
+
+
+def awaits_recheck(agreement: str) -> bool:
+    """Until then a check may be stale, and a sign-off would put the order out of the recheck's reach."""
+    return Job.objects.filter(key=_key(agreement)).exists()
+
+
 def queue_rechecks(*, subjects: Sequence[str], actor: str, **kwargs: Any) -> None:
     """Runs in the change's own transaction, so that a crash after the commit leaves a job to be swept up."""
     agreements = [subject.removeprefix("agreement:") for subject in subjects if subject.startswith("agreement:")]
@@ -19,7 +28,7 @@ def queue_rechecks(*, subjects: Sequence[str], actor: str, **kwargs: Any) -> Non
         touched = open_orders().filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
         ids += queue.enqueue(
             [
-                Job(key=f"recheck {agreement}", kind=Job.Kind.RECHECK, agreement=agreement, actor=actor)
+                Job(key=_key(agreement), kind=Job.Kind.RECHECK, agreement=agreement, actor=actor)
                 for agreement in set(touched.values_list("agreement", flat=True))
             ]
         )

@@ -14,7 +14,7 @@ from orders.rechecking import open_orders, recheck_orders
 from rulebook.trail.chain import writing
 
 ATTEMPTS_IN_COMPANY = 3  # after these a job runs alone, so that one bad order cannot sink the rest
-MOST_ATTEMPTS = 5
+MOST_ATTEMPTS = 5  # of a read, which may cost money each time; a recheck is never given up
 
 
 def run_jobs(ids: Sequence[int]) -> None:
@@ -40,10 +40,9 @@ def run_jobs(ids: Sequence[int]) -> None:
 
 def _run(jobs: list[Job]) -> None:
     first = jobs[0]
-    if first.attempts > MOST_ATTEMPTS:
+    if first.kind == Job.Kind.READ and first.attempts > MOST_ATTEMPTS:
         with writing():
-            if first.kind == Job.Kind.READ:
-                model_readings.give_up(first)
+            model_readings.give_up(first)
             queue.release(jobs, due_at=None, problem=first.problem or "Its worker stopped every time.")
     elif first.kind == Job.Kind.READ:
         model_readings.read(jobs)

@@ -2,6 +2,7 @@
 
 from django.contrib.auth.models import AbstractUser
 
+from orders.jobs.rechecks import awaits_recheck
 from orders.models import Closure, OrderState, Outcome, SignOff
 from orders.names import names_user
 from orders.plain_text import without_controls
@@ -27,6 +28,8 @@ def why_not_decide(state: OrderState, user: AbstractUser) -> str:
         closed = state.outcome == Outcome.CLOSED
         first = (Closure if closed else SignOff).objects.get(order_check=state.current_check_id)
         return f"{first.recorded_by} has already {'closed' if closed else 'signed off'} this check of {state.number}."
+    if awaits_recheck(state.agreement):
+        return f"The record of {state.agreement} has changed, and {state.number} is waiting to be checked against it."
     if names_user(state.raised_by, user):
         return f"You raised {state.number}, so another reviewer must review it."
     if state.corrected and state.current_check and user.get_username() in clearing_authors(state.current_check):

@@ -6,6 +6,8 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 
+from orders.jobs.dispatch import keep_sweeping
+
 HOST = "127.0.0.1"
 
 
@@ -20,6 +22,7 @@ class _Server(BaseApplication):
                 self.cfg.set(name, value)
 
     def load(self) -> Any:
+        keep_sweeping()
         return get_wsgi_application()
 
 

@@ -197,7 +197,8 @@ class TestALateReply:
 def test_without_workers_an_upload_is_finished_in_the_background(server):
     answer = threading.Event()
     server.script(lambda received: answer.wait(30) and silence(received))
-    assert imported(draft(), wait=False)[0].held
+    [item] = import_orders([draft()], reader=get_reader("model"), actor="ida", wait=False)
+    assert item.finding.held and item.awaits_model
     answer.set()
     for thread in threading.enumerate():
         if thread.name == dispatch.BACKGROUND:
