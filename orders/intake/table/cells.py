@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.options import IntakeOptions
@@ -53,6 +54,7 @@ def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str,
     return cells
 
 
+@lru_cache(maxsize=512, typed=True)  # most cells repeat those of the row above
 def _value(cell: str) -> str:
     if isinstance(cell, StoredNumber):
         return cell

@@ -1,7 +1,7 @@
 """Numbers and amounts. A figure is read under both decimal marks; the file decides between them."""
 
 import re
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _FIGURE = re.compile(
     rf"(?P<close>[-) ]*)(?P<after>{_CURRENCY})?(?P<tail>[-) ]*)"
 )
 _ORDINARY = re.compile(r"(\$?)((?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)\.(?:[0-9]{2}|[0-9]{4}))")
+_FLOAT_DIGITS = Context(prec=15)
 _MARKS = str.maketrans("−–’", "--'")
 
 
@@ -73,6 +74,9 @@ def _value(pattern: re.Pattern[str], figure: re.Match[str], sign: str) -> Decima
         return None
     whole = re.sub(r"\D", "", found["whole"]) or "0"
     value = Decimal(f"{sign}{whole}.{found['part'] or ''}e{figure['exponent'] or 0}")
+    if len(value.as_tuple().digits) in (16, 17):  # a program's float: 872.6799999999999 is how it writes 872.68
+        rounded = _FLOAT_DIGITS.normalize(value)
+        value = rounded if len(rounded.as_tuple().digits) <= 12 else value
     return Decimal(f"{value:f}") if value else abs(value)
 
 

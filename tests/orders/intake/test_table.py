@@ -69,6 +69,7 @@ SAME_TABLE = {
     "decimal commas": rewritten(FIGURES, lambda text: european(text, "."), delimiter=";"),
     "spaced thousands": rewritten(FIGURES, lambda text: european(text, "\u202f")),
     "only money has commas": rewritten(MONEY, lambda text: european(text, ""), delimiter=";"),
+    "floats written out": rewritten(MONEY, lambda text: f"{float(text):.17g}"),
     "percent signs": rewritten(["discount_pct"], lambda text: f"{text} %"),
     "term on one row": as_csv([ROWS[0], ROWS[1] | {"term_start": "", "term_end": "", "convention": ""}, ROWS[2]]),
     "day numbers": rewritten(DATES, lambda text: (date.fromisoformat(text) - date(1899, 12, 30)).days),
