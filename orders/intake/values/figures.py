@@ -76,7 +76,7 @@ def _value(pattern: re.Pattern[str], figure: re.Match[str], sign: str) -> Decima
     value = Decimal(f"{sign}{whole}.{found['part'] or ''}e{figure['exponent'] or 0}")
     if len(value.as_tuple().digits) in (16, 17):  # a program's float: 872.6799999999999 is how it writes 872.68
         rounded = _FLOAT_DIGITS.normalize(value)
-        value = rounded if len(rounded.as_tuple().digits) <= 12 else value
+        value = rounded if rounded != value and len(rounded.as_tuple().digits) <= 12 else value
     return Decimal(f"{value:f}") if value else abs(value)
 
 
