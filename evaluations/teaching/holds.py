@@ -62,7 +62,7 @@ def desk_holds() -> list[Ranked]:
 def training_holds() -> list[Ranked]:
     """The training rows that are labelled unclear, which any reader should hold."""
     rows = training_rows()
-    kinds = [Sighting(row.narrative, Point.KIND, row.id) for row in rows if row.kind == UNCLEAR]
+    kinds = [Sighting(row.narrative, Point.KIND, row.id, Doubt.VAGUE) for row in rows if row.kind == UNCLEAR]
     return _ranked([*kinds, *(Sighting(row.narrative, Point.START, row.id) for row in rows if row.start is None)], {})
 
 
@@ -85,7 +85,7 @@ def _held() -> Iterator[Sighting]:
     for check in checks.order_by("-id")[:RECENT]:
         codes, reading = {note.code for note in check.notes}, check.narrative_reading
         for point, said in ((Point.KIND, reading.kind), (Point.START, reading.start)):
-            if f"held-{point}" in codes and said.doubt:
+            if f"held-{point}" in codes:
                 yield Sighting(narrative_on(check.line), point, check.line.revision.order, said.doubt)
 
 

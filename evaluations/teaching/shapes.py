@@ -42,6 +42,8 @@ _NONE_HELD = _says(r"\b(?:never|first|1st|net[- ]new|new to|no|none|zero|nil|not
 _SOME_HELD = _says(
     r"\b(?:already|existing|current|present|more|extra|additional|top(?:s|ping)?[- ]?up|increase|repeat|second|2nd)\b"
 )
+_HOLDING = _says(r"\b(?:own|ha(?:ve|s) had|has been on|again|r[au]n out|in use|new product|licen[cs]e[ds]|tranche)\b")
+_AVAILABLE = _says(r"\b(?:provision|activat|enabl|availab|access|live\b|switched on|turned on|opened)")
 _ROUGHLY = _says(r"\b(?:roughly|shortly|some ?time|a (?:bit|little|while)|a few|soon after|ish)\b")
 _WAITING = _says(
     r"\b(?:tb[cda]|pending|awaiting|waiting|on hold|in progress|to be confirmed|no (?:date|eta)|not yet|until further|"
@@ -59,7 +61,10 @@ SHAPES = (
         "kind-contradicted",
         Point.KIND,
         "One statement says that they have it, and another that they do not.",
-        lambda held: _TWO_ACCOUNTS(held) or (_NONE_HELD(held) and _SOME_HELD(held)),
+        lambda held: (
+            held.doubt is Doubt.CONFLICT
+            or (held.doubt is Doubt.VAGUE and (_TWO_ACCOUNTS(held) or (_NONE_HELD(held) and _SOME_HELD(held))))
+        ),
     ),
     Shape(
         "trial-or-lapsed",
@@ -72,6 +77,12 @@ SHAPES = (
         Point.KIND,
         "Another company or contract has the item.",
         _says(r"\b(?:sister|parent|subsidiar|affiliate|franchis|(?:other|separate|another) (?:contract|agreement))"),
+    ),
+    Shape(
+        "kind-implied",
+        Point.KIND,
+        "Ordinary words about what the customer has, which the reader was unsure of or misread.",
+        lambda held: held.doubt is not Doubt.VAGUE and (_NONE_HELD(held) or _SOME_HELD(held) or _HOLDING(held)),
     ),
     Shape("not-yet-available", Point.START, "Access has not been given, and has no date.", _WAITING),
     Shape(
@@ -97,6 +108,12 @@ SHAPES = (
         Point.START,
         "A weekday, or an offset from the order or the printed start.",
         lambda held: any(each.form in (Form.WEEKDAY, Form.OFFSET) for each in held.mentions),
+    ),
+    Shape(
+        "plain-date",
+        Point.START,
+        "One day, in ordinary words for availability, which the reader was unsure of or misread.",
+        lambda held: held.mentions and _AVAILABLE(held),
     ),
 )
 DESCRIPTIONS = {shape.name: shape.description for shape in SHAPES} | {

@@ -12,13 +12,15 @@ from evaluations.teaching.shapes import shape_of
 from orders.models import Proposal
 from orders.reading.base import Narrative
 from rulebook.engine.facts import Kind
+from rulebook.engine.readings import Doubt
 
 
 @pytest.mark.parametrize(
     ("text", "point", "shape"),
     [
         ("Not sure they have it.", "kind", "kind-questioned"),
-        ("Extra seats. They have never had it.", "kind", "kind-contradicted"),
+        ("They ran out of seats again.", "kind", "kind-implied"),
+        ("Provisioning is confirmed for 12 March.", "start", "plain-date"),
         ("Converting the pilot.", "kind", "trial-or-lapsed"),
         ("The parent has it.", "kind", "related-company"),
         ("Activation TBC.", "start", "not-yet-available"),
@@ -33,6 +35,13 @@ from rulebook.engine.facts import Kind
 def test_shapes(text, point, shape):
     narrative = Narrative(text=text, item="", order_date=date(2026, 3, 10), service_start=date(2026, 3, 20))
     assert shape_of(narrative, Point(point)) == shape
+
+
+def test_opposed_words_are_a_contradiction_only_if_the_reader_found_the_text_unclear():
+    text, day = "Extra seats. They have never had it.", date(2026, 3, 10)
+    narrative = Narrative(text=text, item="", order_date=day, service_start=day)
+    assert shape_of(narrative, Point.KIND, Doubt.VAGUE) == "kind-contradicted"
+    assert shape_of(narrative, Point.KIND, Doubt.WEAK_EVIDENCE) == "kind-implied"
 
 
 def ranking():

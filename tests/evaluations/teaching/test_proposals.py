@@ -13,6 +13,7 @@ from orders.review.signing import sign_off
 from rulebook.engine.facts import Kind
 from rulebook.records import store_records
 from tests.evaluations.teaching.conftest import exemplars_of
+from tests.model_server import ModelServer
 
 AS_NEW_PRODUCT = {"coded_type": "New product", "unit_price": "270.00", "extended": "769.23"}
 WRONG_PRICE = "UNIT-PRICE-NOT-CONTRACTED"
@@ -118,3 +119,17 @@ def test_promotion_refuses_what_could_teach_nothing_or_teach_twice(desk):
     assert [promoted(right, shape="renamed")] == list(PromotedExemplar.current())
     with pytest.raises(Refused, match="already an exemplar of renamed"):
         promoted(desk.correct(desk.receive("kettled on 12 September"), start=date(2026, 9, 12)), words="kettled")
+
+
+@pytest.mark.parametrize(("reader", "calls"), [("model", 1), ("cascade", 0)])
+def test_recognizers_hold_under_a_model_and_spare_the_cascade_a_call(desk, settings, reader, calls):
+    proposal = proposed("blue slip", "expansion")
+    ratify(proposal, user=desk.lou, reason="Fine.")
+    with ModelServer() as server:
+        for name, value in server.settings().items():
+            setattr(settings, name, value)
+        line = desk.line(desk.receive("Blue slip.", reader=reader, coded_type="Add-on"))
+        assert (line.verdict, line.order_check.reader) == ("TIES", reader)
+        assert line.order_check.recognizer_set == Ratification.objects.get().recognizer_set
+        assert withdraw(proposal, user=desk.lou, reason="Over.").left == 1
+        assert len(server.received) == calls

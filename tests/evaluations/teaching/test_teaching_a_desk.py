@@ -8,8 +8,12 @@ from django.urls import reverse
 
 from evaluations.models import PromotedExemplar
 from evaluations.narratives.scoring import score_reader
+from evaluations.teaching.exemplars import Point
+from evaluations.teaching.promoting import promote
+from evaluations.teaching.proposals import propose, ratify, withdraw
 from evaluations.teaching.splits import held_out_rows
 from orders.models import Proposal
+from orders.reading.base import Narrative
 from orders.reading.desk import desk_reader
 from rulebook.engine.facts import Kind
 from rulebook.models import Event
@@ -81,3 +85,38 @@ def test_a_desk_teaches_its_jargon_and_takes_it_back(desk, client, settings):
     ]
     call_command("verify_audit", stdout=StringIO())
     call_command("replay", stdout=StringIO())
+
+
+def held_by_the_reader(verb):
+    """Which invented sentences it doubts depends on its weights, so they are found by asking it."""
+    texts = [
+        f"{subject} {verb} {link} {day} September."
+        for subject in ("Seats", "Seats were", "Keys were", "Access", "Licences", "Everything was", "We", "Order")
+        for link, day in (("on", 12), ("from", 12), ("as of", 12))
+    ]
+    dates = {"order_date": date(2026, 9, 5), "service_start": date(2026, 9, 19)}
+    readings = desk_reader().read(
+        [Narrative(text=t, item="Core seat", coded_kind=Kind.EXPANSION, **dates) for t in texts]
+    )
+    return [text for text, said in zip(texts, readings, strict=True) if said.start.doubt and not said.kind.doubt]
+
+
+def test_availability_jargon_that_the_reader_itself_holds(desk, settings):
+    settings.COTERM_READER = "embedded"
+    held = {
+        verb: held_by_the_reader(verb) for verb in ("kettled", "beaconed", "hatched", "uncorked", "zorbed", "minted")
+    }
+    verb = max(held, key=lambda verb: len(held[verb]))
+    taught, unseen, day = held[verb][:3], held[verb][3:6], date(2026, 9, 12)
+    assert unseen
+
+    corrections = [desk.correct(desk.receive(text), start=day) for text in taught]
+    rows = [promote(each, point=Point.START, shape="our-go-live", words=verb, actor="rae") for each in corrections]
+    proposal = propose([row.exemplar for row in rows], author="rae", actor="rae")
+    assert [case["effect"] for case in proposal.replay["cases"]] == ["fixed"] * 3
+
+    ratify(proposal, user=desk.lou, reason="Our wording.")
+    lines = [desk.line(desk.receive(text)) for text in unseen]
+    assert {(line.verdict, line.effective_start) for line in lines} == {("PRORATION-MISCOMPUTED", day)}
+    withdraw(proposal, user=desk.lou, reason="No longer used.")
+    assert {desk.line(desk.receive(text)).verdict for text in unseen} == {None}
