@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Sum
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
@@ -80,11 +80,13 @@ def _rate_gauge(key: str, title: str, flags: Sequence[bool], things: str, settin
 
 
 def _recent_orders() -> QuerySet[OrderState]:
-    """An order that was held until a reviewer corrected it still counts as held."""
-    held_before = Exists(Check.objects.filter(revision=OuterRef("revision"), held=True))
     newest = OrderState.objects.order_by("-id").values("id")[:WINDOW]
-    states = OrderState.objects.filter(id__in=newest).exclude(status=Status.UNCHECKED).order_by("-id")
-    return states.annotate(was_held=Q(held=True) | (Q(corrected=True) & held_before))
+    return OrderState.objects.filter(id__in=newest).exclude(status=Status.UNCHECKED).order_by("-id")
+
+
+def _was_held() -> Q:
+    """An order that was held until a reviewer corrected it still counts."""
+    return Q(held=True) | Q(Exists(Check.objects.filter(revision=OuterRef("revision"), held=True)), corrected=True)
 
 
 def _recent_reviews() -> QuerySet[OrderState]:
@@ -105,7 +107,7 @@ def _waiting() -> QuerySet[OrderState]:
 
 
 def _holds() -> Gauge:
-    flags = list(_recent_orders().values_list("was_held", flat=True))
+    flags = list(_recent_orders().values_list(ExpressionWrapper(_was_held(), BooleanField()), flat=True))
     triggers = f"{_ADVISORY} Each held order waits for a reviewer; the Holds page ranks the wording behind them."
     return _rate_gauge("holds", "Hold rate", flags, "checked orders", "COTERM_BAND_HOLD_PCT", triggers)
 
@@ -183,7 +185,7 @@ def _trail() -> Gauge:
 
 
 def _held_lines() -> list[tuple[Any, ...]]:
-    states = {each.revision_id: each for each in _recent_orders().filter(was_held=True)}  # type: ignore[misc]
+    states = {each.revision_id: each for each in _recent_orders().filter(_was_held())}
     checks = {
         each.revision_id: each for each in Check.objects.filter(revision__in=list(states), held=True).order_by("id")
     }

@@ -45,7 +45,7 @@ class RunReply(Evidence):
     calls = JSONTextField()  # the ids of the model's calls
 
     class Meta(Evidence.Meta):
-        default_permissions = ()
+        default_permissions = ()  # type: ignore[assignment]
 
 
 class RunCase(Evidence):
@@ -61,7 +61,7 @@ class RunCase(Evidence):
     text = models.TextField(blank=True)
 
     class Meta(Evidence.Meta):
-        default_permissions = ()
+        default_permissions = ()  # type: ignore[assignment]
 
     def __str__(self) -> str:
         return self.order if self.line is None else f"{self.order} line {self.line}"
@@ -74,7 +74,7 @@ class RunResult(StampedEvidence):
     elapsed_ms = models.BigIntegerField()
 
     class Meta(StampedEvidence.Meta):
-        default_permissions = ()
+        default_permissions = ()  # type: ignore[assignment]
 
     def rates(self, view: str = View.RECHECKED) -> dict[str, Rate]:
         return {key: Rate(*counts) for key, counts in self.figures.get(view, {}).items()}

@@ -44,7 +44,8 @@ def free_text(reply: Reply, order: Order) -> Iterator[str]:
 
 def readings_as_answered(reply: Reply, subject: OrderToRead) -> list[NarrativeReading]:
     """For `model` and `cascade`: each line that the model answered, with no check of its quotations."""
-    order, given = subject.order, {}
+    order = subject.order
+    given: dict[int, LineReading] = {}
     numbers = [line.number for line in order.lines]
     for answer in answers_in(reply, order):
         given |= {n: each for n, each in lines_of(answer, numbers, LineReading).items() if not isinstance(each, str)}
