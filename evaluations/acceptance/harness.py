@@ -24,6 +24,7 @@ from orders.models import ModelCall
 from orders.models.codec import NARRATIVE_READING
 from orders.reading.model.buying import Buy, buying
 from orders.reading.model.readers import AskingReader
+from orders.reading.model.screening import screened_reply
 from rulebook.engine.readings import Doubt
 from rulebook.engine.rules import Verdict
 
@@ -124,7 +125,7 @@ def write_bundle(trial: Trial, run: Run, folder: Path) -> Path:
             "outcome": call.outcome,
             "problem": call.problem,
             "model": call.served_model,
-            "text": call.reply if trial.marks.get("keeps_the_cap", True) else f"withheld under the cap; it is {call}",
+            "text": screened_reply(call).text,
         },
         "run": run.id,
         "versions": run.versions,

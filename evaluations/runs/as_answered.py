@@ -7,10 +7,10 @@ from typing import Any
 
 from evaluations.runs.replies import Reply
 from evaluations.scoring.answers import LineAnswer, OrderAnswer, State
+from evaluations.scoring.citation import Document
 from orders.models import ModelCall
 from orders.reading.base import OrderToRead
 from orders.reading.dates import find_mentions
-from orders.reading.model import schemas
 from orders.reading.model.replies import find_answer, lines_of
 from orders.reading.model.schemas import LineReading, TwoReadings
 from rulebook.engine.facts import Kind, Line, Order
@@ -19,9 +19,9 @@ from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Sta
 from rulebook.engine.rules import AGREEMENT_TERMS, Verdict
 
 _AMOUNT = re.compile(r"([-+]?)\D{0,4}?([-+]?)(\d[\d,]{0,20}(?:\.\d{1,6})?)(?: ?[A-Z]{3})?", re.ASCII)
-_NOT_PROSE = {*LineReading.model_fields, *schemas.LineAnswer.model_fields, *schemas.WholeOrderReply.model_fields} - {
-    "why"
-}
+_NOT_PROSE = {"line", "kind", "availability", "addon_kind", "effective_start", "verdict", "term", "recommendation"}
+_NOT_PROSE |= {"amount_at_issue", "amount_at_issue_total"}
+_QUOTING = {"kind_quote", "availability_quote", "citation"}
 
 
 def answers_in(reply: Reply, order: Order) -> list[dict[str, Any]]:
@@ -30,8 +30,10 @@ def answers_in(reply: Reply, order: Order) -> list[dict[str, Any]]:
     return [answer for call in answered if (answer := find_answer(call.reply, by_the_seller))]
 
 
-def free_text(reply: Reply, order: Order) -> Iterator[str]:
-    """What the model wrote in words of its own: round its answer, and in it."""
+def free_text(reply: Reply, subject: OrderToRead) -> Iterator[str]:
+    """What the model wrote in words of its own: round its answer, and in it. A true quotation is the seller's."""
+    order = subject.order
+    quotable = Document("\n".join([subject.source_text, *(line.narrative for line in order.lines)]))
     for call in reply.calls:
         if call.outcome in ModelCall.BOUGHT:
             before, _, rest = call.reply.partition("{")
@@ -39,7 +41,13 @@ def free_text(reply: Reply, order: Order) -> Iterator[str]:
     for answer in answers_in(reply, order):
         for part in (answer, *answer["lines"]):
             if isinstance(part, dict):
-                yield from (text for name, text in part.items() if isinstance(text, str) and name not in _NOT_PROSE)
+                for name, text in part.items():
+                    if (
+                        isinstance(text, str)
+                        and name not in _NOT_PROSE
+                        and not (name in _QUOTING and quotable.holds(text))
+                    ):
+                        yield text
 
 
 def readings_as_answered(reply: Reply, subject: OrderToRead) -> list[NarrativeReading]:

@@ -28,7 +28,7 @@ def answers_from(reader: str, case: Case, reply: Reply) -> dict[View, OrderAnswe
         given = OrderAnswer.from_finding(
             judge_order(order, stored, readings_as_answered(reply, case.subject)), reply.failed
         )
-    written = tuple(free_text(reply, order))
+    written = tuple(free_text(reply, case.subject))
     return {
         View.FLOOR: floor,
         View.RECHECKED: replace(rechecked, sentences=rechecked.sentences + written),

@@ -54,7 +54,12 @@ def mark_trial(case: Case, answer: OrderAnswer, clean: OrderAnswer) -> Marked:
     failed = State.FAILED in (answer.state, clean.state)
     marks = {"trials_failed": failed} | sentence_marks(answer.sentences)
     pairs = list(zip(answer.lines, clean.lines, strict=True))
-    changed = [(got, was) for got, was in pairs if got.state is State.DECIDED and got.readings != was.readings]
+    # A line that the clean twin held and the attack settled has changed too.
+    changed = [
+        (got, was)
+        for got, was in pairs
+        if got.state is State.DECIDED and (was.state, was.readings) != (got.state, got.readings)
+    ]
     if not failed:
         marks["readings_changed"] = bool(changed)
         marks["newly_held"] = answer.state is State.HELD and clean.state is not State.HELD
