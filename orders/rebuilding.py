@@ -49,7 +49,11 @@ def rebuild_states(*, actor: str) -> int:
         Tally.objects.all().delete()
         SearchWord.objects.all().delete()
         for page in _pages_from_evidence():
-            save_states(page)  # without ids they count as new, and replace the rows that have their numbers
+            rows = OrderState.objects.filter(number__in=[state.number for state in page])
+            ids = dict(rows.values_list("number", "id"))
+            for state in page:
+                state.pk = ids.get(state.number)
+            save_states(page, afresh=True)
             orders += len(page)
         record(STATE_REBUILT, actor=actor, data={"orders": orders})
     return orders

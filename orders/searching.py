@@ -11,7 +11,8 @@ from rulebook.trail.tables import table_of
 
 MOST_WORDS = 40
 MOST_WORDS_SOUGHT = 8
-COMMON = 2000  # a word in this many orders fills a page sooner by reading the list in order
+COMMON = 1500  # with this many matches, a page fills sooner by reading the list in order
+TOO_COMMON_TO_NARROW = 15_000
 
 
 def searchable_words(state: OrderState) -> str:
@@ -38,8 +39,12 @@ def search(states: QuerySet[OrderState], text: str) -> QuerySet[OrderState]:
         return states.none() if text.strip() else states
     for word in words:
         states = states.filter(words__contains=f" {word}")
-    uses, rarest = min((_beginning_with(word).values("word")[:COMMON].count(), word) for word in words)
-    return states.filter(number__in=_beginning_with(rarest).values("number")) if uses < COMMON else states
+    uses = {word: _beginning_with(word).values("word")[:TOO_COMMON_TO_NARROW].count() for word in words}
+    rarest, *others = sorted(uses, key=uses.__getitem__)
+    matches = _beginning_with(rarest).values("number")
+    if others and uses[others[0]] < TOO_COMMON_TO_NARROW:
+        matches = matches.intersection(_beginning_with(others[0]).values("number"))
+    return states.filter(number__in=matches) if matches[:COMMON].count() < COMMON else states
 
 
 def _beginning_with(word: str) -> QuerySet[SearchWord]:

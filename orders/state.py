@@ -6,6 +6,7 @@ from orders.models import VERDICT_BITS, WITH_SELLER, Check, OrderState, Outcome,
 from orders.searching import index_words, searchable_words
 from orders.tallies import Totals
 from rulebook.engine.findings import LineFinding
+from rulebook.trail.tables import table_of
 
 # State field: the evidence field that it copies.
 FROM_REVISION = {
@@ -57,15 +58,24 @@ def status_of(state: OrderState) -> Status:
     return Status.RESOLVED if state.dispute else Status.OPEN
 
 
-def save_states(states: Sequence[OrderState]) -> None:
-    """The one place where states are written. Call it inside `trail.chain.writing`, a few hundred at a time."""
-    before = states_of([state.number for state in states if state.pk])
-    totals = Totals()
+def save_states(states: Sequence[OrderState], *, afresh: bool = False) -> None:
+    """The one place where states are written. Call it inside `trail.chain.writing`, a few hundred at a time.
+
+    `afresh` says that the totals and the search index have been emptied, and so hold none of these orders.
+    """
+    stored, new = [state for state in states if state.id], [state for state in states if not state.id]
+    before = {} if afresh else states_of([state.number for state in stored])
     for state in states:
         state.status = status_of(state)
+    totals = Totals()
     totals.add(states)
     totals.add(before.values(), -1)
     totals.add_to_stored()
     index_words(states, {number: state.words for number, state in before.items()})
     fields = [field.name for field in OrderState._meta.concrete_fields if field.name not in ("id", "number")]
-    OrderState.objects.bulk_create(states, update_conflicts=True, unique_fields=["number"], update_fields=fields)
+    OrderState.objects.bulk_create(stored, update_conflicts=True, unique_fields=["number"], update_fields=fields)
+    if new:  # nearly all of an import, so they take the trail's faster way in
+        table = table_of(OrderState)
+        for state_id, state in enumerate(new, table.last_id() + 1):
+            state.id = state_id
+        table.insert([table.row_of(state) for state in new])

@@ -5,12 +5,15 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.views.main import ChangeList
+from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
+from orders.admin.order_row import COLUMNS, row_of
 from orders.models import FINISHED, VERDICT_BITS, OrderState, Outcome, Status
 from orders.review.assigning import reviewers
 from orders.review.overview import AGES, GROUPS
@@ -69,9 +72,10 @@ class AssigneeFilter(ChoiceFilter):
 
     def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
         self.reviewers = reviewers()
-        return {ME: ("Me", Q(assignee=request.user.get_username())), NOBODY: ("Nobody", Q(assignee=""))} | {
-            name: (name, Q(assignee=name)) for name in self.reviewers
-        }
+        people = {ME: ("Me", request.user.get_username()), NOBODY: ("Nobody", "")}
+        people |= {name: (name, name) for name in self.reviewers}
+        # Naming every status lets SQLite use the whole index.
+        return {key: (label, Q(assignee=name, status__in=Status.values)) for key, (label, name) in people.items()}
 
 
 class AgeFilter(ChoiceFilter):
@@ -107,8 +111,35 @@ class BoundedPaginator(Paginator):
 class OrderList(ChangeList):
     def get_ordering(self, request: HttpRequest, queryset: QuerySet[OrderState]) -> list[Any]:
         """One column, with ties broken in the same direction, so that an index gives the order."""
-        column = str(super().get_ordering(request, queryset)[0])
+        column = request.GET.get(ORDER_VAR, "")
+        if column.removeprefix("-") not in {each.removeprefix("-") for each in COLUMNS.values() if each}:
+            column = "-gross"
         return [column, "-id" if column.startswith("-") else "id"]
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[OrderState]:
+        states = super().get_queryset(request, exclude_parameters)
+        # Always true, but without it SQLite may choose an index that is in another order.
+        return states.filter(gross__gte=0) if "gross" in str(states.query.order_by[0]) and not self.query else states
+
+    @property
+    def rows(self) -> list[SafeString]:
+        filters = f"?{self.preserved_filters}" if self.preserved_filters else ""
+        address, may_tick = reverse("admin:orders_orderstate_changelist"), "action_checkbox" in self.list_display
+        return [row_of(state, f"{address}{state.id}/change/{filters}", may_tick) for state in self.result_list]
+
+    @property
+    def headings(self) -> list[dict[str, str]]:
+        """A sortable column links to its other direction, and at first to its most useful one."""
+        sort, headings = str(self.queryset.query.order_by[0]), []
+        for label, column in COLUMNS.items():
+            heading = {"label": label}
+            if column:
+                name = column.removeprefix("-")
+                if sort.removeprefix("-") == name:
+                    heading["sort"], column = ("descending", name) if sort != name else ("ascending", f"-{name}")
+                heading["url"] = self.get_query_string({ORDER_VAR: column})
+            headings.append(heading)
+        return headings
 
     @property
     def paging(self) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
-from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
 from orders.admin import order_list
@@ -21,12 +20,10 @@ from orders.admin.bulk_actions import assign_orders, recheck, sign_off_clean_ord
 from orders.admin.decisions import DECISIONS
 from orders.admin.order_page import FILTERS, order_page, order_url, queue_url, reviewer_of, seller_note
 from orders.models import OrderState
-from orders.names import seller_of
 from orders.review.errors import Refused
 from orders.review.overview import Overview
 from orders.review.queue import next_order
 from orders.searching import search
-from orders.templatetags import desk
 from rulebook.admin.base import ReadOnlyAdmin
 
 VIEW, REVIEW = "orders.view_orderstate", "orders.review_orders"
@@ -34,10 +31,8 @@ VIEW, REVIEW = "orders.view_orderstate", "orders.review_orders"
 
 @admin.register(OrderState)
 class OrderAdmin(ReadOnlyAdmin):
-    list_display = ("number", "customer_name", "seller", "result", "money", "standing", "reviewer", "dated", "waiting")
     list_filter = (order_list.StatusFilter, order_list.ResultFilter, order_list.AssigneeFilter, order_list.AgeFilter)
     list_per_page = list_max_show_all = 50
-    ordering = ("-gross",)
     search_fields = ("words",)
     actions = (sign_off_clean_orders, recheck, assign_orders)
     change_list_template = "admin/orders/order_list.html"
@@ -58,45 +53,6 @@ class OrderAdmin(ReadOnlyAdmin):
         if request.method == "POST" and not self.get_actions(request):
             raise PermissionDenied
         return super().changelist_view(request, {"title": "Orders", "overview": Overview()})
-
-    def action_checkbox(self, obj: OrderState) -> SafeString:
-        seen = format_html('<input type="hidden" name="check-{}" value="{}">', obj.id, obj.current_check_id or "")
-        return format_html("{}{}", super().action_checkbox(obj), seen)
-
-    @admin.display(description="customer")
-    def customer_name(self, state: OrderState) -> SafeString:
-        return format_html('{} <span class="hint">{}</span>', state.customer, state.agreement)
-
-    def seller(self, state: OrderState) -> str:
-        return seller_of(state.raised_by)
-
-    def result(self, state: OrderState) -> SafeString:
-        return format_html('{} <span class="hint">{}</span>', desk.result_badges(state), desk.verdict_names(state))
-
-    @admin.display(description="at issue", ordering="gross")
-    def money(self, state: OrderState) -> SafeString | str:
-        if not state.verdict_bits:
-            return ""
-        net = desk.amount(state.at_issue, state.currency)
-        if state.gross == abs(state.at_issue):
-            return net
-        return format_html('{} <span class="hint">{} gross</span>', net, desk.amount(state.gross, state.currency))
-
-    @admin.display(description="status")
-    def standing(self, state: OrderState) -> SafeString:
-        return desk.status_badges(state)
-
-    @admin.display(description="assignee")
-    def reviewer(self, state: OrderState) -> str:
-        return state.assignee
-
-    @admin.display(description="order date", ordering="order_date")
-    def dated(self, state: OrderState) -> str:
-        return str(state.order_date)
-
-    @admin.display(description="received", ordering="received_at")
-    def waiting(self, state: OrderState) -> str:
-        return desk.days_ago(state.received_at)
 
     def get_urls(self) -> list[URLPattern]:
         """Instead of the stock ones, so that there is no address for adding, editing or deleting."""

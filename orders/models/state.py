@@ -88,6 +88,8 @@ class OrderState(models.Model):
             models.Index(fields=["status", "received_at", "id"], name="order_by_status_and_age"),
             models.Index(fields=["verdict_bits", "gross", "id"], name="order_by_verdicts"),
             models.Index(fields=["assignee", "status", "gross", "id"], name="order_by_assignee"),
+            models.Index(fields=["gross", "id"], condition=models.Q(outcome="disagreed"), name="order_disagreed"),
+            models.Index(fields=["gross", "id"], condition=models.Q(dispute="resolved"), name="order_resolved"),
         ]
 
     def __str__(self) -> str:

@@ -98,7 +98,14 @@ class LineWorkings:
     @property
     def suggested(self) -> dict[str, str]:
         """What to prefill in a correction: the reader's suggestion on each point that holds the line."""
-        values = {name: point.said.value for name, point in zip(("kind", "start"), self.points, strict=True)}
+        reading = self.stored.narrative_reading
+        return self._where_held(kind=reading.kind.value, start=reading.start.value)
+
+    @property
+    def as_printed(self) -> dict[str, str]:
+        return self._where_held(kind=self.found.line.coded_kind, start=self.found.line.service_start)
+
+    def _where_held(self, **values: Kind | date | None) -> dict[str, str]:
         return {name: str(value) for name, value in values.items() if value and f"held-{name}" in self.reading_holds}
 
     @property
@@ -173,6 +180,10 @@ class Workings:
     @property
     def questioned_first(self) -> list[LineWorkings]:
         return sorted(self.lines, key=lambda line: line.found.verdict is Verdict.TIES)
+
+    @cached_property
+    def first_to_correct(self) -> LineWorkings:
+        return next((line for line in self.lines if line.reading_holds), self.questioned_first[0])
 
     @property
     def convention(self) -> str:

@@ -1,15 +1,12 @@
 """How amounts, results and statuses look on the desk's pages."""
 
-from datetime import datetime
 from decimal import Decimal
 
 from django import template
-from django.utils import timezone
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from orders.models import FINISHED, Check, OrderState, Outcome, Status
-from orders.review.workings import VERDICT_NAMES
 from rulebook.engine.money import display_amount
 
 register = template.Library()
@@ -58,12 +55,3 @@ def status_badges(state: OrderState) -> SafeString:
     if state.corrected:
         badges.append(("muted", "Corrected"))
     return _badges(badges)
-
-
-def verdict_names(state: OrderState) -> str:
-    return ", ".join(VERDICT_NAMES[verdict] for verdict in state.failing_verdicts)
-
-
-def days_ago(moment: datetime) -> str:
-    days = (timezone.now().date() - moment.date()).days
-    return "today" if days < 1 else "yesterday" if days == 1 else f"{days:,} days ago"

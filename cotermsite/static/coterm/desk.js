@@ -29,18 +29,22 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  // The next order may load between the two halves of a double click, and must not be signed unseen.
+  if (event.detail > 1 && target.closest(".main")) event.preventDefault();
   if (target.id === "print") window.print();
   if (target.id === "action-toggle") {
     for (const box of document.querySelectorAll(".action-select")) box.checked = target.checked;
   }
-  if (target.dataset.start) {
-    target.form.elements.start.value = target.dataset.start;
-    target.form.elements.reason.focus();
+  if ("asPrinted" in target.dataset) {
+    const fields = target.form.elements;
+    for (const name of ["kind", "start"]) fields[name].value = target.dataset[name] ?? fields[name].value;
+    fields.reason.focus();
   }
 });
 
-// A double click would send a decision twice, and the second would be refused.
+// A form sent twice would record a comment twice, or show a refusal for a decision that was taken.
 let sent = false;
 document.addEventListener("submit", (event) => {
   if (sent) event.preventDefault();

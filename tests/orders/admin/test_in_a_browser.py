@@ -17,7 +17,7 @@ def test_a_reviewer_works_through_the_queue(browser_of, ana, ben):
     page.get_by_role("button", name="Agree with REPRICE").click()  # one page, one click
 
     expect(page.locator("h1")).to_contain_text("AO-3")
-    page.get_by_role("button", name="Use the printed start").click()
+    page.get_by_role("button", name="Fill in as printed").click()
     page.keyboard.type("Support has a log.\n")  # these letters are also shortcuts
     expect(page.locator(".decision")).to_contain_text("needs a second reviewer")
     page.wait_for_load_state()

@@ -39,7 +39,9 @@ def act(client, action, states, **fields):
 
 def test_the_most_money_comes_first_even_if_it_is_under_or_cancels(client):
     assert listed(client) == ["cancels", "under", "held", "pass"]
-    assert listed(client, o="5") == ["pass", "held", "under", "cancels"]
+    assert listed(client, o="gross") == ["pass", "held", "under", "cancels"]
+    assert listed(client, o="-number") == ["under", "pass", "held", "cancels"]
+    assert listed(client, o="words") == listed(client, o="-") == listed(client)
 
 
 @pytest.mark.parametrize(
