@@ -1,7 +1,10 @@
 """From intake to stored checks, a batch to a transaction, so that no order is ever half stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -31,6 +34,12 @@ class Imported:
     awaits_model: bool = False  # only without `wait`: a job will replace this finding
 
 
+class _Batch(NamedTuple):
+    imported: list[Imported]
+    read: list[ReadRevision]
+    jobs: list[int]
+
+
 def import_orders(
     items: Iterable[IntakeItem], *, reader: Reader, actor: str, dry_run: bool = False, wait: bool = True
 ) -> Iterator[Imported | Rejection | Notice]:
@@ -38,14 +47,42 @@ def import_orders(
 
     An order that needs a model is stored as held, with a job. Without `wait`, that is the finding yielded.
     """
-    for batch in batches(items):
-        if isinstance(batch, list):
-            yield from _import_batch(batch, reader, actor, dry_run, wait)
-        else:
-            yield batch
+    size = dispatch.orders_per_batch() if reader.calls_a_model else ORDERS_PER_BATCH
+    # Each batch is stored while the one before has its calls out, so that the calls never stop for the database.
+    earlier: tuple[_Batch, Future[None]] | None = None
+    turn = Lock()
+    for drafts in batches(items, size):
+        if not isinstance(drafts, list):
+            yield drafts
+            continue
+        if earlier and {each.order.number for each in drafts} & {each.order.number for each in earlier[0].read}:
+            yield from _once_read(*earlier)  # or its own next revision would supersede an order unread
+            earlier = None
+        batch = _import_batch(drafts, reader, actor, dry_run)
+        latest = (batch, dispatch.finishing(batch.jobs, turn)) if batch.jobs and wait else None
+        if earlier:
+            yield from _once_read(*earlier)
+        if not (earlier := latest):
+            yield from _without_waiting(batch)
+    if earlier:
+        yield from _once_read(*earlier)
 
 
-def batches(items: Iterable[IntakeItem]) -> Iterator[list[Draft] | Rejection | Notice]:
+def _once_read(batch: _Batch, jobs: Future[None]) -> Iterator[Imported]:
+    jobs.result()
+    findings = model_readings.findings_now(batch.read, [each.finding for each in batch.imported])
+    return (replace(each, finding=finding) for each, finding in zip(batch.imported, findings, strict=True))
+
+
+def _without_waiting(batch: _Batch) -> list[Imported]:
+    if not batch.jobs:
+        return batch.imported
+    awaited = set(Job.objects.filter(id__in=batch.jobs).values_list("revision__order", flat=True))
+    dispatch.start(batch.jobs)
+    return [replace(each, awaits_model=each.finding.number in awaited) for each in batch.imported]
+
+
+def batches(items: Iterable[IntakeItem], size: int = ORDERS_PER_BATCH) -> Iterator[list[Draft] | Rejection | Notice]:
     """Drafts in lists that are small enough for one transaction, and name no order twice."""
     batch: dict[str, Draft] = {}
     lines = 0
@@ -53,7 +90,7 @@ def batches(items: Iterable[IntakeItem]) -> Iterator[list[Draft] | Rejection | N
         if not isinstance(item, Draft):
             yield item
             continue
-        if item.order.number in batch or len(batch) >= ORDERS_PER_BATCH or lines >= LINES_PER_BATCH:
+        if item.order.number in batch or len(batch) >= size or lines >= LINES_PER_BATCH:
             yield list(batch.values())
             batch, lines = {}, 0
         batch[item.order.number] = item
@@ -73,7 +110,7 @@ def stored_drafts(states: QuerySet[OrderState]) -> Iterator[Draft]:
             yield Draft(revision.as_facts(), revision.source_name, revision.source_text, revision.source_digest)
 
 
-def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: bool, wait: bool) -> Iterator[Imported]:
+def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: bool) -> _Batch:
     orders = [draft.order for draft in drafts]
     stamp, records = records_stamp(), stored_records(orders)
     subjects = [
@@ -88,7 +125,8 @@ def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: 
             for each, order, readings in zip(received, orders, narratives, strict=True)
         ]
 
-    awaited: set[int | None] = set()
+    read: list[ReadRevision] = []
+    jobs: list[int] = []
     if dry_run:
         received = match_drafts(drafts)
         corrections = corrections_of([each.revision for each in received if not each.is_new])
@@ -103,14 +141,12 @@ def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: 
             received = store_revisions(drafts, actor=actor, will_check=True)
             still_current = records if records_stamp() == stamp else None
             read = with_readings(received)
-            read, jobs = model_readings.queue_pending(read, actor=actor) if reader.calls_a_model else (read, [])
+            if reader.calls_a_model:
+                read, jobs = model_readings.queue_pending(read, actor=actor)
             checked = store_checks(read, cause=Check.Cause.IMPORT, actor=actor, records=still_current)
         findings = [each.finding for each in checked]
-        if jobs and wait:
-            dispatch.finish(jobs)
-            findings = model_readings.findings_now(read, findings)
-        elif jobs:
-            awaited = set(Job.objects.filter(id__in=jobs).values_list("revision_id", flat=True))
-            dispatch.start(jobs)
-    for draft, finding, each in zip(drafts, findings, received, strict=True):
-        yield Imported(draft, finding, each.arrival, each.revision.number, each.revision.id in awaited)
+    imported = [
+        Imported(draft, finding, each.arrival, each.revision.number)
+        for draft, finding, each in zip(drafts, findings, received, strict=True)
+    ]
+    return _Batch(imported, read, jobs)

@@ -4,6 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import closing
 
 from django.conf import settings
 from django.db import connection
@@ -11,6 +13,7 @@ from django.utils.module_loading import import_string
 
 from orders.jobs.queue import due_jobs
 from orders.models import Job
+from orders.reading.model.buying import TURN
 
 logger = logging.getLogger(__name__)
 _ROUNDS_PER_MESSAGE = 8  # enough to keep every call slot busy, and few enough to share a batch among workers
@@ -21,8 +24,17 @@ BACKGROUND = "coterm-jobs"
 _one_background_run = threading.Lock()
 
 
+def _message_size() -> int:
+    return min(_MOST_PER_MESSAGE, int(settings.COTERM_MODEL_CONCURRENCY) * _ROUNDS_PER_MESSAGE)
+
+
+def orders_per_batch() -> int:
+    """How many to queue at once: one message's worth for this process, and as many as may be for workers."""
+    return _MOST_PER_MESSAGE if settings.REDIS_URL else _message_size()
+
+
 def _messages(ids: Sequence[int]) -> Iterator[list[int]]:
-    size = min(_MOST_PER_MESSAGE, settings.COTERM_MODEL_CONCURRENCY * _ROUNDS_PER_MESSAGE)
+    size = _message_size()
     return (list(ids[at : at + size]) for at in range(0, len(ids), size))
 
 
@@ -89,7 +101,29 @@ def _run_due_in_background() -> None:
         connection.close()
 
 
-def finish(ids: Sequence[int]) -> None:
+def finishing(ids: Sequence[int], turn: threading.Lock) -> Future[None]:
+    """`_finish` on a thread. Those that share a `turn` call one after another, so the concurrency setting holds."""
+    finished: Future[None] = Future()
+
+    def on_a_thread() -> None:
+        TURN.set(turn)
+        try:
+            with closing(connection):
+                _finish(ids)
+        except BaseException as error:
+            finished.set_exception(error)
+        else:
+            finished.set_result(None)
+
+    if connection.in_atomic_block:  # no other connection could see the jobs
+        _finish(ids)
+        finished.set_result(None)
+    else:
+        threading.Thread(target=on_a_thread, daemon=True).start()
+    return finished
+
+
+def _finish(ids: Sequence[int]) -> None:
     """Returns once each job is done, postponed or given up. If the workers stall, this process joins in."""
     patience = settings.COTERM_WORKER_WAIT_SECONDS if _hand_to_workers(ids) else 0
     last_progress, seen = time.monotonic(), None

@@ -22,9 +22,9 @@ def _is_pending(readings: Iterable[NarrativeReading]) -> bool:
     return any(Doubt.MODEL_PENDING in (each.kind.doubt, each.start.doubt) for each in readings)
 
 
-def _states(numbers: Iterable[str]) -> dict[str, OrderState]:
+def _states(numbers: Iterable[str], *, lines: bool = True) -> dict[str, OrderState]:
     states = OrderState.objects.filter(number__in=list(numbers)).select_related("current_check")
-    return {state.number: state for state in states.prefetch_related("current_check__lines")}
+    return {state.number: state for state in (states.prefetch_related("current_check__lines") if lines else states)}
 
 
 def _readings(check: Check) -> list[NarrativeReading]:
@@ -66,7 +66,7 @@ def findings_now(subjects: Sequence[ReadRevision], earlier: Sequence[OrderFindin
 def _awaited(jobs: Sequence[Job]) -> dict[int, Check]:
     """The current check, by job id, where no revision, other reader or sign-off has overtaken the job."""
     numbers = dict(queue.held(jobs).values_list("id", "revision__order"))
-    states, awaited = _states(numbers.values()), {}
+    states, awaited = _states(numbers.values(), lines=False), {}
     for job in jobs:
         state = states.get(numbers.get(job.id, ""))
         check = state.current_check if state and not state.outcome else None

@@ -1,7 +1,7 @@
 """When a model reader may pay for a reply."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from enum import Enum, auto
 
@@ -13,6 +13,8 @@ class Buy(Enum):
 
 
 BUY = ContextVar("buy", default=Buy.IF_NEW)
+# A lock that is held while this thread has calls out, if it must take turns with others.
+TURN: ContextVar[AbstractContextManager[object] | None] = ContextVar("turn", default=None)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import random
 import threading
 import time
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -21,7 +21,7 @@ from requests.adapters import HTTPAdapter
 from orders.leases import lease_end, renewing
 from orders.models import CallClaim, ModelCall
 from orders.reading.model import ledger
-from orders.reading.model.buying import BUY, Buy
+from orders.reading.model.buying import BUY, TURN, Buy
 from orders.reading.model.config import ModelConfig
 from orders.reading.model.transport import Request, send
 
@@ -30,6 +30,8 @@ ASKED_TO_WAIT = "the provider asked for a long pause"
 LONGEST_WAIT = 60  # seconds; a longer pause is left to a job, so that nothing sleeps through it
 FIRST_BACKOFF = 0.5
 _POLL = 0.25
+# By base URL: until when its provider has asked this process to send nothing.
+_paused_until: dict[str, float] = {}
 
 
 @dataclass(slots=True)
@@ -57,7 +59,8 @@ def ask(wanted: Iterable[Request], config: ModelConfig) -> dict[str, Exchange]:
             exchanges[digest].call = call
     unanswered = {digest: each for digest, each in exchanges.items() if each.call is None}
     if unanswered and buy is not Buy.NEVER:
-        _Run(unanswered, config, reuse=buy is not Buy.ALWAYS).finish()
+        with TURN.get() or nullcontext():
+            _Run(unanswered, config, reuse=buy is not Buy.ALWAYS).finish()
     return exchanges
 
 
@@ -66,7 +69,6 @@ class _Run:
         self.exchanges, self.config, self.reuse = exchanges, config, reuse
         self.holder = uuid4().hex
         self.due = dict.fromkeys(exchanges, 0.0)  # requests not yet out, and when each may go
-        self.paused_until = 0.0
         self.out = 0
         self.arrivals: SimpleQueue[ModelCall | Exception] = SimpleQueue()
 
@@ -84,9 +86,10 @@ class _Run:
 
     def _start_some(self, session: requests.Session) -> bool:
         now = time.monotonic()
-        if self.due and self.paused_until > now + LONGEST_WAIT:
+        paused_until = _paused_until.get(self.config.base_url, 0)
+        if self.due and paused_until > now + LONGEST_WAIT:
             return self._leave_waiting(list(self.due), ASKED_TO_WAIT)
-        due = (digest for digest, moment in self.due.items() if max(moment, self.paused_until) <= now)
+        due = (digest for digest, moment in self.due.items() if max(moment, paused_until) <= now)
         if not (ready := list(islice(due, settings.COTERM_MODEL_CONCURRENCY - self.out))):
             return False
         grant = ledger.claim(ready, self.holder, reuse=self.reuse)
@@ -131,7 +134,8 @@ class _Run:
         exchange.attempts.append(call)
         transient = call.outcome == ModelCall.Outcome.TRANSIENT_ERROR
         if transient and call.retry_at:  # the provider means every request, not only this one
-            self.paused_until = max(self.paused_until, now + (call.retry_at - timezone.now()).total_seconds())
+            until = now + (call.retry_at - timezone.now()).total_seconds()
+            _paused_until[self.config.base_url] = max(_paused_until.get(self.config.base_url, 0), until)
         if transient and len(exchange.attempts) <= settings.COTERM_MAX_RETRIES:
             backoff = FIRST_BACKOFF * 2 ** min(len(exchange.attempts) - 1, 5) * random.uniform(0.75, 1)
             self.due[call.digest] = now if call.retry_at else now + backoff

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 _SEPARATOR = "\n\n"
@@ -45,6 +46,11 @@ def estimate_tokens(text: str) -> int:
     return len(_PIECE.findall(text)) + len(text.encode(errors="replace")) - len(text)
 
 
+@lru_cache(maxsize=8)
+def _stable_tokens(text: str) -> int:
+    return _CHAT_TEMPLATE_TOKENS + estimate_tokens(text)
+
+
 @dataclass(frozen=True, slots=True)
 class Prompt:
     parts: tuple[Part, ...]
@@ -72,7 +78,7 @@ class Prompt:
 
     @property
     def estimated_tokens(self) -> int:
-        return _CHAT_TEMPLATE_TOKENS + estimate_tokens(self.system + self.user + self.schema_text)
+        return _stable_tokens(self.system + self.schema_text) + estimate_tokens(self.user)
 
     @property
     def version(self) -> str:

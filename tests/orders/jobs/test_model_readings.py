@@ -20,6 +20,7 @@ from orders.review.signing import sign_off
 from rulebook.engine.facts import Kind
 from rulebook.models import Event
 from tests.builders import a_draft, a_line
+from tests.installations import wait_until
 from tests.model_server import error, reading, readings, silence
 
 NET_NEW = readings(reading(1, "new-product", "Net new"))
@@ -225,3 +226,30 @@ def test_a_living_worker_keeps_its_job_and_its_call_past_the_lease(server, queue
     dispatch.sweep()
     assert 1 < len(leases) < 600
     assert current().recommendation == "PASS"
+
+
+@pytest.mark.django_db(transaction=True)
+class TestOverlappingBatches:
+    def test_keep_their_order_and_the_limit_on_calls(self, server, settings):
+        settings.COTERM_MODEL_CONCURRENCY = 1
+        stored_meanwhile = []
+
+        def once_the_next_batch_is_stored(received):
+            stored_meanwhile.append(wait_until(lambda: Revision.objects.count() == 16, "the next batch is stored"))
+            connection.close()
+            return silence(received, delay=0.2)
+
+        server.script(once_the_next_batch_is_stored)
+        findings = imported(*(draft(f"Quote {n}" if n < 16 else "", number=f"AO-{n}") for n in range(20)))
+        assert [(each.number, each.recommendation) for each in findings] == [(f"AO-{n}", "PASS") for n in range(20)]
+        assert (stored_meanwhile, len(server.received), server.most_at_once) == ([True], 16, 1)
+
+    def test_give_each_revision_of_one_order_its_reading(self, server):
+        server.script(NET_NEW)
+        assert [each.recommendation for each in imported(draft(), draft("Quote 2"))] == ["REPRICE", "PASS"]
+
+    def test_pass_a_failure_on_and_leave_the_job_queued(self, server, monkeypatch):
+        monkeypatch.setattr(model_readings, "read", lambda jobs: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            imported(draft())
+        assert (current().held, Job.objects.get().state) == (True, "due")

@@ -8,6 +8,7 @@ from tests.model_server import PROVIDERS, ModelServer
 def server(db, settings, monkeypatch):
     """A scripted model that the settings point at."""
     monkeypatch.setattr(calls, "FIRST_BACKOFF", 0)
+    monkeypatch.setattr(calls, "_paused_until", {})
     with ModelServer() as running:
         for name, value in running.settings().items():
             setattr(settings, name, value)

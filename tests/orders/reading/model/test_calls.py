@@ -131,6 +131,7 @@ def test_a_long_pause_is_left_for_later_and_not_slept_through(server, settings, 
     settings.COTERM_MODEL_CONCURRENCY = 1
     server.script(error(429, headers={"Retry-After": http_date(time.time() + 3600) if as_date else "3600"}))
     assert [(each.kind.doubt, each.kind.detail) for each in read(2)] == [(Doubt.MODEL_PENDING, calls.ASKED_TO_WAIT)] * 2
+    assert read()[0].kind.detail == calls.ASKED_TO_WAIT
     assert len(server.received) == 1
     assert timedelta(minutes=55) < ledger.next_opening() - timezone.now() <= timedelta(hours=1)
 
