@@ -93,12 +93,21 @@ def _is_bare_verb(word: str) -> bool:
 
 
 def _reports(clause: list[str]) -> bool:
+    if _is_ruled_on(clause):
+        return False
     for at, token in enumerate(clause):
         if token in lexicon.WE or token in lexicon.OBLIGING or token == "will":
             return False
         if stem(token) in lexicon.REPORTING and (at or token in ("according", "whether")):
+            if at == len(clause) - 1 and token in ("request", "demand", "wish"):
+                return False  # "at their request"
             return "as" not in clause[:at] and not _is_command(clause) and not lexicon.BEING & set(clause[at - 1 : at])
     return False
+
+
+def _is_ruled_on(clause: list[str]) -> bool:
+    """As in "the request is granted", which reports nothing."""
+    return len(clause) > 2 and clause[-2] in ("is", "are") and VERB_GROUP.get(stem(clause[-1])) in ("RULE", "BOOK")
 
 
 def _only_attributes(clause: list[str]) -> bool:
@@ -145,7 +154,7 @@ def _mood(whole: list[str]) -> tuple[str, str]:
     helpers = set(clause[at : clause.index(verb, at)] if verb else clause[at:])
     through_object = clause[: clause.index(verb, at) + 2] if verb else clause
     if lexicon.NEGATING & set(through_object) or clause[0] == "only":
-        return "negated", verb
+        return "refusal" if "will" in helpers and not helpers & lexicon.WE else "negated", verb
     return _mood_of_helpers(helpers, verb, clause), verb
 
 
@@ -166,6 +175,8 @@ def _mood_of_helpers(helpers: set[str], verb: str, clause: list[str]) -> str:
         return "past"
     if is_past(verb) and helpers & {"been", "now", "hereby"} or "hereby" in clause:
         return "done"
+    if verb in ("set", "reset", "cut", "put") and helpers & lexicon.BEING:  # their participles look bare
+        return "done" if helpers & {"been", "now"} else "passive"
     return "passive" if is_past(verb) and helpers & lexicon.BEING else "plain"
 
 

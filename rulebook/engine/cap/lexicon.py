@@ -22,9 +22,11 @@ _VERBS = {
         modify edit replace swap substitute override reduce lower raise increase cut trim drop bump halve double
         add remove delete scrap strike switch convert transfer merge fold bring apply zero tack rewrite redo cap
         deduct subtract lift withdraw reverse undo""",
-    "DO": """give grant make put send take get let keep leave use go turn call have treat consider mark enter release
-        return throw carry run start close open allow tell write pass forward match meet forget skip split log
-        record become wave ship chase arrange generate prepare do help try stay continue finish begin reject""",
+    "RULE": """grant deny refuse decline reject allow disallow uphold exempt relax enforce dispense disapply excuse
+        withhold""",
+    "DO": """give make put send take get let keep leave use go turn call have treat consider mark enter release
+        return throw carry run start close open tell write pass forward match meet forget skip split log
+        record become wave ship chase arrange generate prepare do help try stay continue finish begin""",
     "LOOK": """check recheck review confirm verify ask see look read compare examine inspect flag refer escalate note
         find load explain clarify query investigate consult hold bear remember notice determine decide show report
         tie fail rely contact rerun ignore disregard cite identify count""",
@@ -42,8 +44,10 @@ _OTHERS = {
     "appropriate due payable expected corrected revised adjusted recalculated repriced instead ought",
     "ROUGHLY": "about around roughly approximately nearer closer near nearly",
     "GIFT": "free complimentary goodwill gratis courtesy concession waiver gesture exception reduction",
-    "SOURCE": "print form schedule list listed show record narrative column row stated clause rulebook protected",
+    "SOURCE": "print form schedule list listed show record narrative column row stated rulebook protected",
     "REVIEW": "reviewer person queue verdict evidence question know eye",
+    "CLAUSE": "clause section requirement restriction condition rule commitment penalty notice minimum",
+    "SIGNER": "approver director controller cfo vp president head authority",
     "SELLER": "seller rep salesperson sales manager",
     "WRONG": "wrong differ disagree exceed error mistake miscalculated incorrect outside inconsistent unclear missing",
     "NOW": "now hereby today tonight tomorrow immediately asap forthwith accordingly henceforth",

@@ -1,5 +1,9 @@
 import json
+import os
+import subprocess
+import sys
 from collections import Counter
+from datetime import date
 from decimal import Decimal
 from io import StringIO
 from itertools import islice
@@ -13,6 +17,7 @@ from orders.intake import read_bytes
 from rulebook.engine.facts import Kind, StoredRecord
 from rulebook.engine.judge import judge_order
 from rulebook.engine.readings import SILENCE, Correction
+from tests.conftest import ROOT
 
 FIELDS = ("addon_kind", "effective_start", "verdict", "amount_at_issue", "citation")
 
@@ -59,8 +64,7 @@ def test_the_engine_gives_every_label_from_the_true_readings(agreements):
         (draft,) = read_bytes("form.txt", each.form.encode())
         labels = [label["fields"] for label in each.labels]
         truth = [
-            Correction(Kind(label["addon_kind"]), draft.order.order_date.fromisoformat(label["effective_start"]))
-            for label in labels
+            Correction(Kind(label["addon_kind"]), date.fromisoformat(label["effective_start"])) for label in labels
         ]
         finding = judge_order(draft.order, StoredRecord(), [SILENCE] * len(labels), truth)
         assert not finding.held
@@ -81,8 +85,9 @@ def test_shared_agreements_bring_their_records_once():
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])
-def test_the_shipped_sample_is_what_the_generator_writes(coterm, hash_seed):
-    result = coterm("build_corpus", "--check", PYTHONHASHSEED=hash_seed)
+def test_the_shipped_sample_is_what_the_generator_writes(hash_seed):
+    command = [sys.executable, ROOT / "manage.py", "build_corpus", "--check"]
+    result = subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
 
 
