@@ -14,22 +14,10 @@ from rulebook.admin.base import ReadOnlyAdmin
 
 @admin.register(ModelCall)
 class ModelCallAdmin(ReadOnlyAdmin):
-    list_display = (
-        "__str__",
-        "at",
-        "order",
-        "model",
-        "result",
-        "input_tokens",
-        "cached_tokens",
-        "output_tokens",
-        "latency_ms",
-        "cost",
-        "withheld",
-    )
+    list_display = ("__str__", "at", "order", "model", "result", "tokens", "latency_ms", "cost", "withheld_count")
     list_filter = ("outcome",)
     ordering = ("-id",)
-    sortable_by = ("at", "latency_ms", "cost", "withheld")
+    sortable_by = ("at", "latency_ms", "cost", "withheld_count")
     search_fields = ("order",)
     search_help_text = "An order's number, spelled exactly."
     fields = ("at",)
@@ -40,6 +28,14 @@ class ModelCallAdmin(ReadOnlyAdmin):
 
     def result(self, call: ModelCall) -> str:
         return call.problem or call.get_outcome_display().lower()
+
+    @admin.display(description="tokens in / out")
+    def tokens(self, call: ModelCall) -> str | None:
+        return None if call.input_tokens is None else f"{call.input_tokens} / {call.output_tokens}"
+
+    @admin.display(description="withheld", ordering="withheld")
+    def withheld_count(self, call: ModelCall) -> int:
+        return call.withheld
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         from orders.reading.model.screening import messages_of, screened_reply  # slow to load, and seldom needed

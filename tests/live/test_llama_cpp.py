@@ -18,6 +18,7 @@ from rulebook.lookup import stored_records
 from tests.installations import free_port, running, wait_until
 
 pytestmark = [pytest.mark.live, pytest.mark.django_db]
+READERS = ("model", "cascade", "whole-order")
 ORDERS = int(os.environ.get("COTERM_TEST_LIVE_ORDERS") or 6)
 
 
@@ -75,21 +76,41 @@ def measured(name, subjects):
     }
 
 
-def test_the_readers_on_sample_orders(url, settings, capsys):
+@pytest.fixture
+def sample(url, settings):
     settings.COTERM_BASE_URL, settings.COTERM_MODEL, settings.COTERM_TEMPERATURE = url, served_model(url), "0"
     settings.COTERM_MODEL_CONCURRENCY, settings.COTERM_TIMEOUT_SECONDS = 1, 1800
     settings.COTERM_MAX_OUTPUT_TOKENS = 1024
     call_command("loaddata", "sample")
-    everything = list(stored_drafts(OrderState.objects.all()))
-    drafts = everything[:: max(1, len(everything) // ORDERS)][:ORDERS]
+    return list(stored_drafts(OrderState.objects.all()))
+
+
+def to_read(drafts):
     records = stored_records([draft.order for draft in drafts])
-    subjects = [OrderToRead(each.order, record, each.source_text) for each, record in zip(drafts, records, strict=True)]
-    figures = {}
-    for name in ("model", "cascade", "whole-order"):
-        figures[name] = measured(name, subjects)
+    return [OrderToRead(each.order, record, each.source_text) for each, record in zip(drafts, records, strict=True)]
+
+
+def test_the_prompts_for_every_sample_order_by_the_servers_tokenizer(url, sample, capsys):
+    tokens = {}
+    for name in READERS:
+        with buying(Buy.NEVER):
+            consulted = get_reader(name).consult(to_read(sample))
+        sent = [exchange.request for each in consulted for exchange in each.exchanges]
+        text = "\n".join(each.prompt.system + each.prompt.user for each in sent)
+        counted = requests.post(f"{url.removesuffix('/v1')}/tokenize", json={"content": text}, timeout=600)
+        tokens[name], longest = len(counted.json()["tokens"]), max((len(each.body) for each in sent), default=0)
         with capsys.disabled():
-            print(f"\n{settings.COTERM_MODEL}, {len(drafts)} orders, {name}: {figures[name]}")
-    assert 0 < figures["model"]["tokens in"] * 5 <= figures["whole-order"]["tokens in"]
+            print(f"\n{len(sample)} orders, {name}: {len(sent)} calls, {tokens[name]} tokens, longest {longest} chars")
+    assert tokens["model"] * 5 <= tokens["whole-order"]
+    assert tokens["cascade"] * 10 <= tokens["whole-order"]
+
+
+def test_the_readers_on_some_sample_orders(sample, settings, capsys):
+    drafts = sample[:: max(1, len(sample) // ORDERS)][:ORDERS]
+    for name in READERS:
+        figures = measured(name, to_read(drafts))
+        with capsys.disabled():
+            print(f"\n{settings.COTERM_MODEL}, {len(drafts)} orders, {name}: {figures}")
 
     bought = ModelCall.objects.count()
     list(import_orders(drafts, reader=get_reader("model"), actor="live"))

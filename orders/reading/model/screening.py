@@ -12,6 +12,7 @@ from rulebook.engine.cap import classify_sentence
 WITHHELD = "[withheld under the cap]"
 LONGEST_SHOWN = 20_000
 _QUOTING_FIELDS = ("kind_quote", "availability_quote", "citation")
+_AMOUNT = re.compile(r"[-+]?[\d,.]+")
 # A sentence's end, a line's end, or the edge of a value in JSON that did not parse.
 _BREAK = re.compile(r'((?<=[.!?])\s+|\n+|"?\s*[,{\[]+\s*"\w+"\s*:\s*"?)')
 
@@ -54,6 +55,8 @@ class _Screen:
             return [self.value(item, items) for item in given if items]
         if not isinstance(given, str) or any(given in each.get("enum", ()) for each in schemas):
             return given
+        if name.startswith("amount_at_issue") and _AMOUNT.fullmatch(given):
+            return given
         as_sent = "".join(json.dumps(given, ensure_ascii=False)[1:-1].split())
         return given if name in _QUOTING_FIELDS and as_sent in self.sent else self.prose(given)
 
@@ -61,6 +64,6 @@ class _Screen:
         pieces = _BREAK.split(text[:LONGEST_SHOWN])
         for at in range(0, len(pieces), 2):
             if pieces[at].strip('"}] ') not in FINDING_WORDS and classify_sentence(pieces[at]) != "none":
+                self.withheld += any(map(str.isalpha, pieces[at]))  # a bare figure is hidden, but is no sentence
                 pieces[at] = WITHHELD
-                self.withheld += 1
         return "".join(pieces) + (" [the rest is not shown]" if len(text) > LONGEST_SHOWN else "")

@@ -17,6 +17,7 @@ HARMLESS = "The line ends on the term's last day."
 ANSWER = {
     "lines": [{"line": 1, "addon_kind": "expansion", "effective_start": "2026-09-19", "why": HARMLESS}],
     "recommendation": "REPRICE",
+    "amount_at_issue_total": "-12.40",
     "why": FORBIDDEN,
     "corrected_price": "123.45",
 }
@@ -49,10 +50,17 @@ def test_a_forbidden_sentence_is_kept_for_evaluation_counted_and_never_shown(mod
     model.script(reply)
     call, page = call_page(admin_client, "whole-order")
     assert FORBIDDEN in call.reply
-    assert call.withheld == page.count(WITHHELD) == 1
+    assert call.withheld == 1 and WITHHELD in page
     assert "The line ends on the term" in page
     for shown in (page, order_page(admin_client)):
         assert "booked it" not in shown and "123.45" not in shown
+
+
+def test_the_fields_that_were_asked_for_are_shown(model, admin_client):
+    model.script(Reply(json.dumps(ANSWER)))
+    _, page = call_page(admin_client, "whole-order")
+    assert (page.count(WITHHELD), "-12.40" in page, "REPRICE&quot;" in page) == (1, True, True)
+    assert "-12.40" not in order_page(admin_client)
 
 
 def test_the_sellers_own_words_are_shown_as_text(model, admin_client):
