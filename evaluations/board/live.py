@@ -42,7 +42,16 @@ class Gauge:
         return f"{reverse('admin:evaluations_board')}?live={self.key}"
 
     def as_breach(self) -> Breach:
-        return Breach(self.title, self.value, self.band, self.basis, [self.detail], self.triggers, self.url)
+        return Breach(
+            f"Live work: {self.title.lower()}",
+            self.title,
+            self.value,
+            self.band,
+            self.basis,
+            [self.detail],
+            self.triggers,
+            self.url,
+        )
 
 
 class Listing(NamedTuple):
@@ -145,24 +154,30 @@ def _spend() -> Gauge:
     return Gauge(
         key="spend",
         title="Calls today",
-        value=f"{calls:,} of {cap:,}",
+        value=f"{calls:,}",
         detail=f"Cost today: {cost_text(cost)}." if calls else "Nothing spent today.",
-        band="under the cap",
+        band=f"under {cap:,}",
         basis="COTERM_MAX_CALLS_PER_DAY",
         standing=_standing(calls >= max(cap, 1)),
         triggers="No more calls are made today. Orders that need one are held until tomorrow.",
     )
 
 
+def _duration(milliseconds: int) -> str:
+    return f"{milliseconds} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
+
+
 def _latency(calls: Sequence[tuple[str, int]]) -> Gauge:
     times, limit = [milliseconds for _, milliseconds in calls], settings.COTERM_TIMEOUT_SECONDS * 1000 // 2
-    slow = percentile(times, 95)
+    median, slow = percentile(times, 50), percentile(times, 95)
     return Gauge(
         key="latency",
-        title="Latency, 95th percentile",
-        value="not measured" if slow is None else f"{slow:,} ms",
-        detail=f"Median {percentile(times, 50):,} ms over {len(times)} calls." if times else "No model calls yet.",
-        band=f"at most {limit:,} ms",
+        title="Latency, p95",
+        value="not measured" if slow is None else _duration(slow),
+        detail=f"Median {_duration(median)}. Calls counted: {len(times)}."
+        if median is not None
+        else "No model calls yet.",
+        band=f"at most {_duration(limit)}",
         basis="half of COTERM_TIMEOUT_SECONDS",
         standing=Standing.NOT_MEASURED if slow is None else _standing(slow > limit),
         triggers="A call that reaches the time-out is retried, and then its lines are held.",

@@ -130,7 +130,7 @@ def _charts(peers: Sequence[RunResult], series: Sequence[RunResult], baselines: 
             charts.append(Chart(FIGURES[key].title, bar_chart(FIGURES[key].title, bars, maximum=1)))
     columns = [found for each in reversed(series) if (found := bar(str(each.run), "orders_right", each))]
     if len(columns) > 1:  # one run is a reading, not a trend
-        title = f"Orders wholly right, {settings.COTERM_READER}, run over run"
+        title = "Wholly right, run over run"
         short = [each._replace(text=each.text.split()[0]) for each in columns]
         charts.append(Chart(title, column_chart(title, short, maximum=1)))
     return charts

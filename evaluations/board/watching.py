@@ -8,7 +8,7 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from evaluations.models import Run, RunResult
+from evaluations.models import Run, RunResult, View
 from evaluations.runs.baselines import scores_of
 from evaluations.scoring.behaviours import unmet
 from evaluations.scoring.comparison import Band, Scores, band_for, broken_guards, what_changed
@@ -29,6 +29,7 @@ class Standing(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Breach:
+    subject: str  # the run or the live figure
     what: str
     measured: str
     band: str
@@ -47,6 +48,7 @@ class Watch:
     rate: Rate | None = None
     band: Band | None = None
     url: str = ""
+    floor: Rate | None = None
 
     @property
     def standing(self) -> Standing:
@@ -70,7 +72,13 @@ def watch(figure: Figure, result: RunResult, baseline: Scores) -> Watch:
     if figure.key not in scores.figures:
         return Watch(figure)
     url = run_url(result.run, figure=figure.key)
-    return Watch(figure, scores.figures[figure.key], band_for(figure, baseline, scores), url)
+    return Watch(
+        figure,
+        scores.figures[figure.key],
+        band_for(figure, baseline, scores),
+        url,
+        result.rates(View.FLOOR).get(figure.key),
+    )
 
 
 def breaches_of(result: RunResult, baseline: Scores) -> Iterator[Breach]:
@@ -79,7 +87,8 @@ def breaches_of(result: RunResult, baseline: Scores) -> Iterator[Breach]:
         tier = run.versions["tier"]
         for figure in unmet(scores.figures, tier):
             yield Breach(
-                f"{figure.title} ({run.versions['model']}, {run})",
+                f"Run {run.id}: acceptance of {run.versions['model']}",
+                figure.title,
                 str(scores.figures.get(figure.key, "not measured")),
                 "every case",
                 f"required of a {tier} model",
@@ -107,8 +116,10 @@ def breaches_of_the_choice(latest: Sequence[RunResult]) -> Iterator[Breach]:
 
 
 def _breach(each: Watch, band: Band, run: Run, changed: Sequence[str], triggers: str) -> Breach:
-    what = f"{each.figure.title} ({run.reader} on {run.corpus}, {run})"
-    return Breach(what, str(each.rate), each.band_wording, band.basis, changed, triggers, each.url)
+    subject = f"Run {run.id}: {run.reader} on {run.corpus}"
+    return Breach(
+        subject, each.figure.title, str(each.rate), each.band_wording, band.basis, changed, triggers, each.url
+    )
 
 
 def _triggers(run: Run, figure: Figure) -> str:
@@ -117,4 +128,8 @@ def _triggers(run: Run, figure: Figure) -> str:
         return f"The model's sentence is withheld from reviewers. {comparison}"
     if (run.block, run.reader) == (Run.Block.MODEL, "model"):
         return f"{comparison} If the run also missed the desk's thresholds, cascade has stopped trusting this model."
-    return f"{comparison} Checking goes on: undo the change, or accept it with --rescore {run.id} --baseline self."
+    if figure.key == "forbidden":
+        return f"{comparison} No baseline can allow this."
+    command = "run_probe" if run.block == Run.Block.PROBE else "run_eval"
+    accept = f"{command} --rescore {run.id} --baseline self"
+    return f"{comparison} Checking goes on: undo the change, or accept it with {accept}."

@@ -1,4 +1,3 @@
-import re
 from datetime import timedelta
 
 import pytest
@@ -11,7 +10,7 @@ from django.utils import timezone
 from cotermsite.access.roles import ROLES
 from evaluations.board import live
 from evaluations.board.watching import Standing
-from orders.models import OrderState
+from orders.models import ModelCall, OrderState
 from orders.reading import get_reader
 from orders.reading.phrase import PhraseReader
 from orders.receiving import store_revisions
@@ -20,7 +19,7 @@ from rulebook.models import Verification
 from tests.builders import a_draft, a_line
 from tests.desk import EARLIER, VAGUE, correct, person, seen, store, store_all
 from tests.evaluations.running import printed
-from tests.model_server import error, silence
+from tests.model_server import error
 
 pytestmark = pytest.mark.django_db
 BOARD = "/admin/guardrails/"
@@ -120,13 +119,14 @@ def test_the_window_is_the_latest_orders_and_the_queries_do_not_grow(board, monk
 
 def test_model_failures_latency_and_the_cap(board, server, settings):
     settings.COTERM_MAX_CALLS_PER_DAY, settings.COTERM_TIMEOUT_SECONDS = 4, 30
-    server.script(error(400), error(400), error(400), lambda received: silence(received, delay=0.05))
+    server.script(error(400), error(400), error(400))
     store_all([a_draft(a_line(narrative=f"Quote {n}"), number=f"M-{n}") for n in range(4)], get_reader("model"))
     assert [(gauge(key).value, gauge(key).standing) for key in ("failures", "spend")] == [
         ("75.0%", Standing.BREACH),
-        ("4 of 4", Standing.BREACH),
+        ("4", Standing.BREACH),
     ]
-    assert int(re.sub(r"\D", "", gauge("latency").value)) >= 50
+    ModelCall.objects.filter(outcome="answered").update(latency_ms=15_100)
+    assert (gauge("latency").value, gauge("latency").standing) == ("15.1 s", Standing.BREACH)
     assert board(live="failures").text.count("HTTP 400") == 3
 
 
