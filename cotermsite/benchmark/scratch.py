@@ -20,3 +20,8 @@ def scratch_database(server_url: str) -> Iterator[str]:
 def _execute(server_url: str, statement: str) -> None:
     with psycopg.connect(server_url, autocommit=True, connect_timeout=10) as server:
         server.execute(statement)
+
+
+def server_version(server_url: str) -> str:
+    with psycopg.connect(server_url, connect_timeout=10) as server:
+        return "PostgreSQL {}.{}".format(*divmod(server.info.server_version, 10_000))

@@ -1,6 +1,8 @@
 """gunicorn's settings: `gunicorn -c python:cotermsite.operations.gunicorn`. Its own options override them."""
 
 import os
+from copy import deepcopy
+from typing import Any
 
 from django.conf import settings
 
@@ -12,10 +14,8 @@ threads = 4
 timeout = 300
 control_socket_disable = True
 forwarded_allow_ips = ""  # COTERM_PROXIES alone decides whether forwarded headers are believed
-logconfig_dict = settings.LOGGING | {
-    "loggers": settings.LOGGING["loggers"]
-    | {
-        "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
-        "gunicorn.access": {"level": "WARNING", "handlers": []},  # Coterm logs each request itself
-    }
+logconfig_dict: dict[str, Any] = deepcopy(settings.LOGGING)
+logconfig_dict["loggers"] |= {
+    "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
+    "gunicorn.access": {"level": "WARNING", "handlers": []},  # Coterm logs each request itself
 }

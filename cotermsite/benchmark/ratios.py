@@ -1,0 +1,96 @@
+"""Each measurement beside its baseline, and the table of them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cotermsite.benchmark.bench import Bench
+from cotermsite.benchmark.corpus import write_forms, write_tables
+from cotermsite.benchmark.slow_model import SECONDS_PER_REPLY, slow_model
+
+CALLS_AT_A_TIME = 16
+
+
+class Sizes(NamedTuple):
+    small: int = 1000
+    medium: int = 10_000
+    large: int = 100_000
+    model: int = 640
+
+
+class Ratio(NamedTuple):
+    what: str
+    against: str
+    target: str
+    result: str
+    met: bool
+
+
+def write_files(folder: Path, sizes: Sizes) -> None:
+    orders = write_forms(folder / "forms", sizes.medium)
+    for name, count in sizes._asdict().items():
+        write_tables(folder / name, orders, count)
+
+
+def measure(benches: Sequence[Bench], sizes: Sizes, *, at_once: bool) -> dict[str, list[Ratio]]:
+    def on(bench: Bench) -> tuple[str, list[Ratio]]:
+        return bench.name, [*_storage_ratios(bench, sizes), _model_ratio(bench, sizes)]
+
+    with ThreadPoolExecutor(len(benches) if at_once else 1) as pool:
+        return dict(pool.map(on, benches))
+
+
+def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
+    small, medium, large = (f"{count:,}" for count in sizes[:3])
+    with bench.database(f"{medium} forms") as run:
+        forms, forms_stored = run("check_orders", bench.folder / "forms", "columns"), run("bulk_create")
+    with bench.database(f"{medium} orders") as run:
+        some = run("check_orders", bench.folder / "medium", "columns")
+        some_verified, some_stored = run("verify"), run("bulk_create")
+    with bench.database(f"{small} orders") as run:
+        run("check_orders", bench.folder / "small", "columns")
+        few_pages = run("pages")["pages"]
+    with bench.database(f"{large} orders") as run:
+        many = run("check_orders", bench.folder / "large", "columns")
+        hashed, verified, many_pages = run("read_and_hash"), run("verify"), run("pages")["pages"]
+
+    yield _times(f"Import {medium} orders, text forms", "`bulk_create` of its rows", forms, forms_stored, 3)
+    yield _times(f"Import {medium} orders, CSV", "`bulk_create` of its rows", some, some_stored, 3)
+    yield _times(f"Import {large} orders, CSV", medium, many, some, 1.1 * sizes.large / sizes.medium)
+    yield _times("Its peak memory", medium, many, some, 1.5, "megabytes")
+    for name, page in many_pages.items():
+        ratio, queries = _times(f"{name} at {large}", small, page, few_pages[name], 2), few_pages[name]["queries"]
+        yield ratio._replace(
+            target=f"{ratio.target}, same queries",
+            result=f"{ratio.result}, {page['queries']} / {queries} queries",
+            met=ratio.met and page["queries"] == queries,
+        )
+    yield _times(f"`verify_audit` at {large}", "reading and hashing its rows", verified, hashed, 3)
+    yield _times("Its peak memory", medium, verified, some_verified, 1.2, "megabytes")
+
+
+def _model_ratio(bench: Bench, sizes: Sizes) -> Ratio:
+    ideal = CALLS_AT_A_TIME / SECONDS_PER_REPLY
+    limits = {"COTERM_MODEL_CONCURRENCY": str(CALLS_AT_A_TIME), "COTERM_MAX_CALLS_PER_DAY": str(2 * sizes.model)}
+    with slow_model() as url, bench.database("model", COTERM_BASE_URL=url, COTERM_MODEL="slow", **limits) as run:
+        figures = run("check_orders", bench.folder / "model", "model")
+    rate = figures["replies"] / figures["seconds"]  # an order that needed no call of its own is not counted
+    what = f"`model`, {sizes.model:,} orders, {SECONDS_PER_REPLY * 1000:.0f} ms, {CALLS_AT_A_TIME} at a time"
+    return Ratio(what, f"{ideal:.0f} orders a second", "≥ 80%", f"{rate / ideal:.0%} ({rate:.1f})", rate >= 0.8 * ideal)
+
+
+def _times(
+    what: str, against: str, ours: Mapping[str, Any], baseline: Mapping[str, Any], most: float, key: str = "seconds"
+) -> Ratio:
+    scale, unit = (1, "MB") if key == "megabytes" else (1000, "ms") if ours[key] < 1 else (1, "s")
+    ratio = ours[key] / baseline[key]
+    result = f"{ratio:.2f}× ({ours[key] * scale:.1f} / {baseline[key] * scale:.1f} {unit})"
+    return Ratio(what, against, f"≤ {most:.3g}×", result, ratio <= most)
+
+
+def markdown_table(by_database: Mapping[str, Sequence[Ratio]]) -> str:
+    rows = [["what", "against", "target", *by_database], ["---"] * (3 + len(by_database))]
+    for ratios in zip(*by_database.values(), strict=True):
+        rows.append([*ratios[0][:3], *(each.result + ("" if each.met else " **missed**") for each in ratios)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,0 +1,58 @@
+import os
+import platform
+import sqlite3
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psycopg
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from cotermsite.benchmark.bench import Bench, StepFailed
+from cotermsite.benchmark.ratios import Sizes, markdown_table, measure, write_files
+from cotermsite.benchmark.scratch import server_version
+from cotermsite.operations.secrets import without_secrets
+
+
+class Command(BaseCommand):
+    help = "Measures imports, pages, model calls and verification beside their baselines, in throwaway databases."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--postgres", metavar="URL", help="also measure on this server, in databases made for it")
+        parser.add_argument("--only", choices=["sqlite", "postgres"], help="measure one database")
+        for name, default in Sizes()._asdict().items():
+            parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=f"orders; {default} if unset")
+        parser.add_argument("--at-once", action="store_true", help="both databases together: quicker, and noisier")
+        parser.add_argument("--profile", action="store_true", help="print where the time goes, instead of the ratios")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        sizes, url = Sizes(*(options[name] for name in Sizes._fields)), options["postgres"]
+        if min(sizes) < 1 or sizes.model > sizes.medium:
+            raise CommandError("Each size must be 1 or more, and --model at most --medium.")
+        if options["only"] == "postgres" and not url:
+            raise CommandError("--only postgres needs --postgres URL.")
+        urls = [""] * (options["only"] != "postgres") + [url] * (bool(url) and options["only"] != "sqlite")
+        self.started = time.monotonic()
+        try:
+            versions = [server_version(each) if each else f"SQLite {sqlite3.sqlite_version}" for each in urls]
+            with TemporaryDirectory(prefix="coterm-benchmark-") as folder:
+                self._tell("Writing the orders")
+                write_files(Path(folder), sizes)
+                benches = [Bench(Path(folder), each, self._tell, options["profile"]) for each in urls]
+                ratios = measure(benches, sizes, at_once=options["at_once"])
+        except (StepFailed, psycopg.Error) as error:
+            raise CommandError(without_secrets(str(error))) from None
+        self._tell("Done")
+        if options["profile"]:  # profiling slows Python and not the database, so its ratios would mislead
+            for bench in benches:
+                for title, profile in bench.profiles.items():
+                    self.stdout.write(f"### {title}\n\n```\n{profile}\n```\n\n")
+            return
+        machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
+        self.stdout.write(f"{markdown_table(ratios)}\n\n")
+        databases = " and ".join(versions) + (", both at once" if options["at_once"] and len(urls) > 1 else "")
+        self.stdout.write(f"Measured on {machine}, with Python {platform.python_version()}, {databases}.")
+
+    def _tell(self, message: str) -> None:
+        self.stderr.write(f"{time.monotonic() - self.started:4.0f} s  {message}", style_func=str)
