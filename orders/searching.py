@@ -11,7 +11,7 @@ from rulebook.trail.tables import table_of
 
 MOST_WORDS = 40
 MOST_WORDS_SOUGHT = 8
-COMMON = 1500  # with this many matches, a page fills sooner by reading the list in order
+COMMON = 2500  # with this many matches, a page fills sooner by reading the list in order
 TOO_COMMON_TO_NARROW = 15_000
 
 

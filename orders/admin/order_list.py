@@ -58,13 +58,16 @@ class ResultFilter(ChoiceFilter):
 
     def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
         every = range(sum(VERDICT_BITS.values()) + 1)
-        return {
-            "PASS": ("PASS", Q(recommendation="PASS", gross=0)),  # the zero lets an index find them
-            "REPRICE": ("REPRICE", Q(recommendation="REPRICE")),
-        } | {
-            verdict.value: (VERDICT_NAMES[verdict], Q(verdict_bits__in=[bits for bits in every if bits & bit]))
-            for verdict, bit in VERDICT_BITS.items()
-        }
+        return (
+            {
+                "PASS": ("PASS", Q(recommendation="PASS", gross=0)),  # the zero lets an index find them
+                "REPRICE": ("REPRICE", Q(verdict_bits__in=every[1:])),
+            }
+            | {
+                verdict.value: (VERDICT_NAMES[verdict], Q(verdict_bits__in=[bits for bits in every if bits & bit]))
+                for verdict, bit in VERDICT_BITS.items()
+            }
+        )
 
 
 class AssigneeFilter(ChoiceFilter):

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.exceptions import DisallowedModelAdminLookup
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
@@ -39,6 +40,10 @@ class OrderAdmin(ReadOnlyAdmin):
 
     def has_review_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(REVIEW)
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """The stock list takes any field lookup from the address, however slow or malformed."""
+        return any(lookup == each.parameter_name for each in self.list_filter)
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[order_list.OrderList]:
         return order_list.OrderList
@@ -108,5 +113,5 @@ class OrderAdmin(ReadOnlyAdmin):
         listing.GET = query  # type: ignore[assignment]
         try:
             return self.get_changelist_instance(listing).queryset
-        except IncorrectLookupParameters:
+        except (IncorrectLookupParameters, DisallowedModelAdminLookup):
             return OrderState.objects.order_by("-gross", "-id")

@@ -61,6 +61,12 @@ def test_filters(client, query, numbers):
     assert listed(client, **query) == numbers
 
 
+def test_only_the_lists_own_filters_are_taken(client):
+    assert client.get(LIST, {"number__regex": "("}).status_code == 400
+    forged = {"_changelist_filters": "number__regex=("}
+    assert client.get(f"{LIST}next/", forged).status_code == 302
+
+
 def test_the_count_stops_a_few_pages_ahead_and_every_page_can_be_reached(client, monkeypatch):
     monkeypatch.setattr(OrderAdmin, "list_per_page", 1)
     store_all([a_draft(number=f"AO-{n}") for n in range(6)])
