@@ -4,7 +4,7 @@ from django.contrib.admin import AdminSite
 from django.urls import URLPattern, path
 
 from evaluations.admin import board, holds, recognizers
-from orders.admin import upload
+from orders.admin import pack, upload
 from rulebook.admin import rules
 
 
@@ -17,6 +17,7 @@ def page_urls(site: AdminSite) -> list[URLPattern]:
         ("holds/promote/<int:correction_id>/", holds.promotion, "evaluations_promote"),
         ("holds/decide/<int:proposal_id>/", recognizers.decide, "evaluations_decide"),
         ("guardrails/", board.board, "evaluations_board"),
+        ("pack/", pack.pack, "orders_pack"),
         ("rules/", rules.rules, "rulebook_rules"),
     )
     return [path(route, site.admin_view(view), name=name) for route, view, name in pages]

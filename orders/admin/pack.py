@@ -1,0 +1,44 @@
+import secrets
+
+from django import forms
+from django.contrib.auth.decorators import permission_required
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods
+
+from orders.pack.export import DEFAULT_SAMPLE_SIZE, MAX_SAMPLE_SIZE, PACK_EXPORTED, PackRefused, export_pack
+from rulebook.admin.base import render_page
+from rulebook.models import Event, Verification
+
+
+class PackForm(forms.Form):
+    first = forms.DateField(label="Received from", widget=forms.DateInput({"type": "date"}))
+    last = forms.DateField(label="To, inclusive", widget=forms.DateInput({"type": "date"}))
+    sample_size = forms.IntegerField(min_value=1, max_value=MAX_SAMPLE_SIZE, initial=DEFAULT_SAMPLE_SIZE)
+    seed = forms.CharField(label="Seed: any text, best chosen by the auditor", max_length=100)
+
+
+@permission_required("orders.export_pack", raise_exception=True)
+@require_http_methods(["GET", "HEAD", "POST"])
+def pack(request: HttpRequest) -> HttpResponse:
+    today = timezone.localdate()
+    quarter_start = today.replace(month=today.month - (today.month - 1) % 3, day=1)
+    initial = {"first": quarter_start, "last": today, "seed": secrets.token_hex(4)}
+    form = PackForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        try:
+            archive = export_pack(actor=request.user.get_username(), **form.cleaned_data)
+        except PackRefused as error:
+            form.add_error(None, str(error))
+        else:
+            name = "coterm-pack-{first}-to-{last}.zip".format(**form.cleaned_data)
+            headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+            return HttpResponse(archive, content_type="application/zip", headers=headers)
+    return render_page(
+        request,
+        "admin/orders/pack.html",
+        "Auditor's pack",
+        form=form,
+        exports=Event.objects.filter(action=PACK_EXPORTED).order_by("-seq")[:10],
+        verification=Verification.objects.order_by("-id").first(),
+    )

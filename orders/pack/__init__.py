@@ -1,0 +1,1 @@
+"""The auditor's pack for a period."""

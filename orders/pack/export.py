@@ -1,0 +1,77 @@
+"""Putting the pack together as one ZIP, and recording that it was exported."""
+
+import hashlib
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from orders.models import Revision
+from orders.pack import sheets
+from orders.pack.population import Member, Period, draw_sample, population, received_per_trail
+from orders.pack.spreadsheets import as_csv, as_xlsx
+from orders.plain_text import one_line
+from rulebook.models import Event
+from rulebook.trail.chain import record
+
+PACK_EXPORTED = "pack.exported"
+DEFAULT_SAMPLE_SIZE = 25
+MAX_SAMPLE_SIZE = 2000
+
+
+class PackRefused(Exception):
+    pass
+
+
+def export_pack(
+    *, first: date, last: date, seed: str, actor: str, sample_size: int = DEFAULT_SAMPLE_SIZE, head: str = ""
+) -> bytes:
+    """With the `head` of an earlier pack, and its period, seed and size, this gives the same tables again."""
+    if last < first:
+        raise PackRefused(f"The period ends on {last}, before it starts on {first}.")
+    if not 1 <= sample_size <= MAX_SAMPLE_SIZE:
+        raise PackRefused(f"The sample size must be from 1 to {MAX_SAMPLE_SIZE}.")
+    event = (Event.objects.filter(mac=head) if head else Event.objects).order_by("-seq").first()
+    if event is None:
+        raise PackRefused(f"The trail does not hold the head {head}." if head else "Nothing has been recorded yet.")
+    period = Period(first, last, event.seq)
+    members, received = list(population(period)), received_per_trail(period)
+    if received != len(members):
+        raise PackRefused(
+            f"The trail shows {received} revisions received, but {len(members)} are stored. Run verify_audit."
+        )
+    sample = draw_sample(members, size=sample_size, seed=seed)
+    tables = {
+        "reconciliation": list(sheets.reconciliation(members, received)),
+        "totals": list(sheets.totals(members)),
+        "population": list(sheets.listing(members)),
+        "sample": list(sheets.listing(sample)),
+        "workings": list(sheets.workings(sample, period)),
+        "history": list(sheets.history(sample, period)),
+    }
+    about = {"first": first, "last": last, "seed": one_line(seed), "sample_size": sample_size, "head": event.mac}
+    context = {"zone": timezone.get_current_timezone_name(), "events": event.seq, "sampled": len(sample)}
+    files = {
+        "README.txt": render_to_string("pack/README.txt", about | context | tables).encode(),
+        **{f"{name}.csv": as_csv(rows) for name, rows in tables.items()},
+        "pack.xlsx": as_xlsx(tables),
+        **dict(_sources(sample, period)),
+    }
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as pack:
+        for name, content in files.items():
+            pack.writestr(name, content)
+    record(PACK_EXPORTED, actor=actor, data=about | {"sha256": hashlib.sha256(archive.getvalue()).hexdigest()})
+    return archive.getvalue()
+
+
+def _sources(sample: Sequence[Member], period: Period) -> Iterator[tuple[str, bytes]]:
+    for position, member in enumerate(sample, start=1):
+        name = re.sub(r"[^A-Za-z0-9-]+", "_", member.revision.order)
+        revisions = Revision.objects.filter(order=member.revision.order, event_seq__lte=period.seq).order_by("id")
+        for number, text in revisions.values_list("number", "source_text"):
+            yield f"sources/{position:03}-{name}-revision-{number}.txt", text.encode()

@@ -1,0 +1,98 @@
+"""Every revision received in a period, and where it stood at one event of the trail."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, zip_longest
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Subquery
+
+from orders.models import Check, Closure, Revision, SignOff
+from orders.receiving import ORDER_IMPORTED
+from rulebook.models import Event
+from rulebook.records import KEYS_PER_QUERY
+
+STANDINGS = ("superseded", "signed", "closed", "open")
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both days count. Evidence after event `seq` is ignored, so the pack is consistent without a lock."""
+
+    first: date
+    last: date
+    seq: int
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """Each part is a named tuple of its row's columns."""
+
+    revision: Any
+    check: Any
+    sign_off: Any
+    closure: Any
+
+    @property
+    def standing(self) -> str:
+        if self.revision.superseded:
+            return "superseded"
+        return "signed" if self.sign_off else "closed" if self.closure else "open"
+
+    @property
+    def result(self) -> str:
+        return (self.check.recommendation or "held") if self.check else "unchecked"
+
+
+def population(period: Period) -> Iterator[Member]:
+    known = {"event_seq__lte": period.seq}
+    revisions = (
+        Revision.objects.filter(recorded_at__date__range=(period.first, period.last), **known)
+        .annotate(
+            superseded=Exists(Revision.objects.filter(order=OuterRef("order"), id__gt=OuterRef("id"), **known)),
+            check_id=Subquery(Check.objects.filter(revision=OuterRef("id"), **known).order_by("-id").values("id")[:1]),
+        )
+        .order_by("id")
+        .values_list(
+            *("id", "order", "number", "agreement", "customer", "raised_by", "order_date", "recorded_at"),
+            *("recorded_by", "source_name", "source_digest", "superseded", "check_id"),
+            named=True,
+        )
+    )
+    after = 0
+    while page := list(revisions.filter(id__gt=after)[:KEYS_PER_QUERY]):
+        after, ids = page[-1].id, [each.check_id for each in page]
+        checks = Check.objects.filter(id__in=ids).values_list(
+            *("id", "recommendation", "held", "currency", "overcharged", "undercharged", "in_full", "at_issue"),
+            named=True,
+        )
+        decided = {"order_check__in": ids, **known}
+        stamp = ("order_check_id", "recorded_by", "recorded_at")
+        sign_offs = SignOff.objects.filter(**decided).values_list(*stamp, "agrees", "comment", "in_bulk", named=True)
+        closures = Closure.objects.filter(**decided).values_list(*stamp, "reason", named=True)
+        by_check = [{row[0]: row for row in rows} for rows in (checks, sign_offs, closures)]
+        for revision in page:
+            yield Member(revision, *(rows.get(revision.check_id) for rows in by_check))
+
+
+def received_per_trail(period: Period) -> int:
+    """Counted from the events, not the revisions, so that the reconciliation has two independent sides."""
+    imports = Event.objects.filter(action=ORDER_IMPORTED, seq__lte=period.seq)
+    return imports.filter(at__date__range=(period.first, period.last)).count()
+
+
+def draw_sample(members: Sequence[Member], *, size: int, seed: str) -> list[Member]:
+    """Takes from each result in turn, PASS first, since a false PASS is what nobody else will look at."""
+
+    def rank(member: Member) -> str:
+        return hashlib.sha256(f"{seed}:{member.revision.order}".encode()).hexdigest()
+
+    by_result = defaultdict(list)
+    for member in sorted(members, key=rank):
+        if member.standing != "superseded":
+            by_result[member.result].append(member)
+    in_turn = chain.from_iterable(zip_longest(*(by_result[result] for result in sorted(by_result))))
+    return [member for member in in_turn if member][:size]

@@ -1,0 +1,65 @@
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from cotermsite.access.users import create_user
+from orders.admin import upload
+from orders.intake import render_form
+from orders.models import OrderState, Revision
+from tests.builders import a_line, an_order
+
+pytestmark = pytest.mark.django_db
+TABLE = (
+    "order,agreement,order_date,sku,type,quantity,unit_price,service_start,coterm_end,extended\n"
+    "T-1,MSA-1,03/04/2026,CORE,Expansion,1,200.00,05/04/2026,01/12/2026,100.00\n"
+)
+
+
+def form(name, *lines, **changes):
+    return SimpleUploadedFile(name, render_form(an_order(*lines, **changes)).encode())
+
+
+def preview(client, *files, **options):
+    return client.post("/admin/upload/", {"order_files": files, **options}, follow=True)
+
+
+def test_files_are_previewed_then_imported_each_with_its_result(admin_client):
+    files = form("a.txt"), form("<b>.txt", a_line(extended="1.00"), number="AO-2"), SimpleUploadedFile("empty.txt", b"")
+    page = preview(admin_client, *files)
+    assert "3 files, 2 orders" in page.text and "empty.txt: the file is empty" in page.text
+    assert not Revision.objects.exists()
+    done = admin_client.post(page.wsgi_request.path, follow=True)
+    assert "1 PASS" in done.text and "1 REPRICE" in done.text and "&lt;b&gt;.txt" in done.text
+    assert set(Revision.objects.values_list("recorded_by", flat=True)) == {"admin"}
+    assert "1 PASS" in admin_client.post(page.wsgi_request.path, follow=True).text
+    assert Revision.objects.count() == 2
+    assert "1 already stored" in preview(admin_client, form("again.txt")).text
+
+
+def test_an_import_can_go_a_step_at_a_time(admin_client, monkeypatch):
+    monkeypatch.setattr(upload, "SECONDS_PER_STEP", -1)
+    url = preview(admin_client, form("a.txt"), form("b.txt", number="AO-2")).wsgi_request.path
+    assert [admin_client.post(url, {"step": 1}).json()["pending"] for _ in range(3)] == [1, 0, 0]
+
+
+def test_an_option_settles_an_ambiguous_file(admin_client):
+    assert "--date-order" in preview(admin_client, SimpleUploadedFile("t.csv", TABLE.encode())).text
+    page = preview(admin_client, SimpleUploadedFile("t.csv", TABLE.encode()), date_order="dmy")
+    admin_client.post(page.wsgi_request.path)
+    assert str(OrderState.objects.get().order_date) == "2026-04-03"
+    assert "is not known" in preview(admin_client, form("a.txt"), encoding="morse").text
+
+
+def test_a_cause_shared_across_files_is_called_out(admin_client):
+    files = [form(f"{n}.txt", a_line(coterm_end="2027-01-01"), number=f"Z-{n}") for n in range(3)]
+    done = admin_client.post(preview(admin_client, *files).wsgi_request.path, follow=True)
+    assert "One cause explains 3 of 3 findings" in done.text
+
+
+def test_an_upload_is_its_senders_alone_and_can_be_discarded(admin_client, client):
+    url = preview(admin_client, form("a.txt")).wsgi_request.path
+    create_user("other", roles=["importer"])
+    client.force_login(User.objects.get(username="other"))
+    assert client.post(url).status_code == 404
+    admin_client.post(url, {"discard": ""})
+    assert admin_client.get(url).status_code == 404 and not Revision.objects.exists()
