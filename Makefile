@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 8000
 BIN := $(VENV)/bin
+IN_A_NEW_HOME := home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export COTERM_HOME=$$home DATABASE_URL= &&
 
-.PHONY: run test test-services test-live benchmark lint
+.PHONY: run test test-services test-live benchmark lint evals
 
 run: $(VENV)/installed
 	$(BIN)/python manage.py setup $(if $(ORDERS),"$(ORDERS)")
@@ -26,8 +27,11 @@ benchmark: $(VENV)/installed
 lint: $(VENV)/lint-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export COTERM_HOME=$$home && \
-		$(BIN)/mypy && $(BIN)/lint-imports && $(BIN)/python manage.py makemigrations --check --dry-run
+	$(IN_A_NEW_HOME) $(BIN)/mypy && $(BIN)/lint-imports && $(BIN)/python manage.py makemigrations --check --dry-run
+
+evals: $(VENV)/installed
+	$(IN_A_NEW_HOME) for command in 'migrate -v0' 'build_corpus --check' check_labels lint_exemplars check_baselines; \
+		do $(BIN)/python manage.py $$command || exit; done
 
 $(VENV)/installed: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Coterm needs Python 3.11 or later: pass PYTHON=python3.11")'

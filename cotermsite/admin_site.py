@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.contrib import admin
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from orders.review.overview import Overview
 
@@ -50,9 +50,6 @@ def _navigation(request: HttpRequest) -> list[Link]:
     links = [Link("Home", reverse("admin:index"), request.path == reverse("admin:index"))]
     for label, name, permission in NAVIGATION:
         if request.user.has_perm(permission):
-            try:
-                url = reverse(name)
-            except NoReverseMatch:
-                continue
+            url = reverse(name)
             links.append(Link(label, url, request.path == url))
     return links

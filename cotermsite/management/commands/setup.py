@@ -29,6 +29,11 @@ class Command(BaseCommand):
             if not OrderState.objects.exists():
                 raise
             self.stderr.write(str(error))
+        call_command("fill_board", stdout=self.stdout)
+        try:
+            call_command("verify_audit", stdout=self.stdout)
+        except CommandError as error:  # the board shows it, so the admin should still start
+            self.stderr.write(str(error))
         self.stdout.write(f"\nData and keys are in {settings.COTERM_HOME}.")
         self._create_first_user()
 
