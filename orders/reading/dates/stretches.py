@@ -86,6 +86,7 @@ def _unbounded(scene: Scene, match: re.Match[str]) -> Found:
 
 RULES = rules(
     (
+        r"(?:(?:some ?time|at some point) (?:in|during) )?"
         rf"(?:{_PART}(?:[ -]to[ -]{_PART})?[ -]|(?:the )?(?:{ORDINAL}|last|final) (?:full )?(?:week|weekend"
         rf"|days) (?:of|in) "
         rf"|last |next )?(?P<month>{MONTH})(?: (?P<year>20\d\d)\b)?",
@@ -102,5 +103,6 @@ RULES = rules(
         r"(?:(?:last|next|the following|the previous) (?:week|month|quarter)|(?:month|quarter|year)[ -]end)\b",
         _unbounded,
     ),
+    (rf"within {NUMBER_PATTERN} {_UNITS}s?\b", _unbounded),
     (r"(?:tb[cda]|to be (?:confirmed|determined|advised|agreed)|some ?time|at some (?:point|stage))\b", _unbounded),
 )

@@ -69,7 +69,7 @@ def _of_week(scene: Scene, match: re.Match[str]) -> Found:
         base = found(match, Form.WEEKDAY, [scene.order_date])
     elif groups.get("which") and re.search("start|line", groups["which"]):
         base = found(match, Form.WEEKDAY, [scene.service_start])
-    elif scene.text.startswith(" ", match.end()) and (groups.get("link") or "the week" in match[0]):
+    elif scene.text.startswith(" ", match.end()) and (groups.get("link") or re.search("the (?:same )?week", match[0])):
         base = reference(scene, match.end() + 1)
         if base and not base.days and groups.get("link") not in ("of", "after", "before"):
             base = None
