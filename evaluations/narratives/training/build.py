@@ -16,16 +16,19 @@ import torch
 from evaluations.narratives import FIGURES, read_rows, score_reader
 from evaluations.narratives.rows import Row
 from evaluations.narratives.training.calibration import fit_blends
-from evaluations.narratives.training.encoder import Network, base_tokenizer, fine_tune
-from evaluations.narratives.training.examples import example_of
+from evaluations.narratives.training.encoder import Network, base_vocabulary, fine_tune
+from evaluations.narratives.training.examples import Example, example_of
 from evaluations.narratives.training.export import export
 from evaluations.narratives.training.linear import featurise, fit_linear
+from evaluations.narratives.training.padding import padded_rows
 from orders.reading.embedded import EmbeddedReader
 from orders.reading.embedded.beliefs import Blend
-from orders.reading.embedded.weights import ENCODER, ENGLISH, FILES, LINEAR, MANIFEST, TOKENIZER, Weights
+from orders.reading.embedded.weights import ENCODER, ENGLISH, FILES, LINEAR, MANIFEST, VOCABULARY, Weights
 
 # Kept out of the first round to calibrate and validate on, then learnt in the second.
 VALIDATION_FILE = "seed.jsonl"
+# Written to mend errors seen in validation, so it too waits for the second round.
+LATE_FILE = "jargon.jsonl"
 Report = Callable[[str], None]
 
 
@@ -33,16 +36,16 @@ def build(narratives: Path, folder: Path, seed: int, report: Report) -> None:
     """`folder` is written only once all has succeeded."""
     folder.mkdir(parents=True, exist_ok=True)
     validation = read_rows(narratives / VALIDATION_FILE)
-    rows = [
-        row for file in sorted(narratives.glob("*.jsonl")) if file.name != VALIDATION_FILE for row in read_rows(file)
-    ]
+    late = read_rows(narratives / LATE_FILE)
+    files = [file for file in sorted(narratives.glob("*.jsonl")) if file.name not in (VALIDATION_FILE, LATE_FILE)]
+    rows = [row for file in files for row in read_rows(file)]
     torch.manual_seed(seed)
     network = Network()
     fine_tune(network, [example_of(row) for row in rows], epochs=4, rate=2e-4, seed=seed, report=report)
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
         blends = calibrate(network, rows, validation, draft, report)
-        finish(network, rows, validation, blends, draft, seed, report)
+        finish(network, rows, validation + late, blends, draft, seed, report)
         for name in FILES:
             shutil.copyfile(draft / name, folder / name)
     report(f"Wrote {folder}.")
@@ -63,26 +66,29 @@ def calibrate(
 def finish(
     network: Network,
     rows: list[Row],
-    validation: list[Row],
+    unlearnt: list[Row],
     blends: Mapping[str, Blend],
     folder: Path,
     seed: int,
     report: Report,
 ) -> None:
-    """Earlier rows are mixed in, so that the encoder does not forget them."""
-    lesson = [*validation, *validation, *random.Random(seed).sample(rows, len(validation))]
-    fine_tune(network, [example_of(row) for row in lesson], epochs=1, rate=5e-5, seed=seed, report=report)
-    _write_models(network, rows + validation, folder)
+    fine_tune(network, _second_lesson(rows, unlearnt, seed), epochs=1, rate=5e-5, seed=seed, report=report)
+    _write_models(network, rows + unlearnt, folder)
     _write_manifest(blends, folder)
+
+
+def _second_lesson(rows: list[Row], unlearnt: list[Row], seed: int) -> list[Example]:
+    """Earlier rows are mixed in, so that the encoder does not forget them."""
+    earlier = [*random.Random(seed).sample(rows, 240), *padded_rows(rows, 120, seed)]
+    return [example_of(row) for row in (*unlearnt, *unlearnt, *earlier)]
 
 
 def _write_models(network: Network, rows: Sequence[Row], folder: Path) -> None:
     export(network, folder / ENCODER)
-    tokenizer = base_tokenizer()
-    tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    fit_linear([featurise(row) for row in rows]).save(folder / LINEAR)
+    shutil.copyfile(base_vocabulary(), folder / VOCABULARY)
+    fit_linear([featurise(row) for row in (*rows, *padded_rows(rows, len(rows) // 4, seed=0))]).save(folder / LINEAR)
     # Short words of the encoder's vocabulary are too often another language's.
-    english = {word for word in tokenizer.get_vocab() if re.fullmatch("[a-z]{4,}", word)}
+    english = {word for word in base_vocabulary().read_text("utf-8").split() if re.fullmatch("[a-z]{4,}", word)}
     uses = Counter(word for row in rows for word in set(re.findall("[a-z]+", row.narrative.text.lower())))
     english.update(word for word, count in uses.items() if count > 1)
     (folder / ENGLISH).write_text("\n".join(sorted(english)) + "\n", "utf-8")

@@ -2,17 +2,18 @@
 
 import random
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel
+from transformers.utils import cached_file
 
 from evaluations.narratives.training.examples import Example
 from orders.reading.embedded.beliefs import Span, overlaps
 from orders.reading.embedded.labels import Channel, KindClass, StartClass
-from orders.reading.embedded.tokens import Tokens, tokenise
+from orders.reading.embedded.tokens import Tokens, Vocabulary
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -53,19 +54,16 @@ class Network(nn.Module):
         return kind, start, tags
 
 
-def base_tokenizer() -> Tokenizer:
-    tokenizer = Tokenizer.from_pretrained(BASE_MODEL, revision=BASE_REVISION)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
+def base_vocabulary() -> Path:
+    return Path(cached_file(BASE_MODEL, "vocab.txt", revision=BASE_REVISION))
 
 
 def fine_tune(
     network: Network, examples: Sequence[Example], *, epochs: int, rate: float, seed: int, report: Callable[[str], None]
 ) -> None:
-    chance, tokenizer = random.Random(seed), base_tokenizer()
+    chance, vocabulary = random.Random(seed), Vocabulary(base_vocabulary())
     torch.manual_seed(seed)
-    batches = [batch for _ in range(epochs) for batch in _batches(examples, tokenizer, chance)]
+    batches = [batch for _ in range(epochs) for batch in _batches(examples, vocabulary, chance)]
     optimiser = torch.optim.AdamW(_rates(network, rate), weight_decay=0.01, fused=True)
     warm_up = max(1, len(batches) // 16)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -94,10 +92,10 @@ def _rates(network: Network, rate: float) -> list[dict[str, object]]:
 
 
 def _batches(
-    examples: Sequence[Example], tokenizer: Tokenizer, chance: random.Random
+    examples: Sequence[Example], vocabulary: Vocabulary, chance: random.Random
 ) -> list[list[tuple[Example, Tokens]]]:
     """Rows of about one length go together, since padding costs as much as text."""
-    pairs = [(each, tokenise(tokenizer, each.text, each.item * (chance.random() > ITEM_DROPOUT))) for each in examples]
+    pairs = [(each, vocabulary.tokenise(each.text, each.item * (chance.random() > ITEM_DROPOUT))) for each in examples]
     pairs.sort(key=lambda pair: len(pair[1].ids) + 3 * chance.random())
     batches = [pairs[at : at + BATCH_SIZE] for at in range(0, len(pairs), BATCH_SIZE)]
     chance.shuffle(batches)

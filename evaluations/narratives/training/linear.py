@@ -15,7 +15,7 @@ from orders.reading.embedded.features import BUCKETS, mention_features, text_fea
 from orders.reading.embedded.labels import KindClass, StartClass
 from orders.reading.embedded.linear import MENTION, MENTION_SCALE, RARITY, VAGUE, LinearModel, text_vector
 
-KIND_PENALTY = 0.02
+KIND_PENALTY = 0.01
 START_PENALTY = 0.02
 MIN_ROWS = 2  # a feature of a single row can only be memorised
 

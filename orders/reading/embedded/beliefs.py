@@ -5,6 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from orders.reading.embedded.labels import KindClass
+
+UNCORROBORATED = 0.15
+
 Vector = NDArray[np.float64]
 Span = tuple[int, int]
 
@@ -29,9 +33,14 @@ class Blend:
 
 
 def blended(linear: Belief, encoder: Belief, kind: Blend, start: Blend) -> Belief:
+    kinds = kind.of(linear.kind, encoder.kind)
+    if linear.kind[KindClass.SILENT] > 0.5:
+        # The encoder can read a meaning into jargon that it has never seen, so alone it may hold but not overrule.
+        kinds *= 1 - UNCORROBORATED
+        kinds[KindClass.SILENT] += UNCORROBORATED
     return replace(
         encoder,
-        kind=kind.of(linear.kind, encoder.kind),
+        kind=kinds,
         start=start.of(linear.start, encoder.start),
         kind_span=encoder.kind_span or linear.kind_span,
     )

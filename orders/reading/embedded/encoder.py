@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from orders.reading.dates import Mention
+from orders.reading.dates import Form, Mention
 from orders.reading.embedded.beliefs import Belief, Span, Vector, overlaps, softmax
 from orders.reading.embedded.labels import Channel, StartClass
-from orders.reading.embedded.tokens import tokenise
+from orders.reading.embedded.statements import OPEN_ENDED
+from orders.reading.embedded.tokens import Vocabulary
 
 MAX_TOKENS = 512
 # Words that may be marked with a date without being part of it.
@@ -20,31 +20,41 @@ _LEAD_IN_REACH = 10
 
 
 class Encoder:
-    def __init__(self, model: Path, tokenizer: Path) -> None:
+    def __init__(self, model: Path, vocabulary: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the reader runs narratives side by side, which scales better
         options.log_severity_level = 3
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._vocabulary = Vocabulary(vocabulary)
 
     def believe(self, text: str, item: str, mentions: Sequence[Mention]) -> Belief | None:
         """None if the text has more tokens than the model has positions.
 
         One narrative at a time: quantisation scales to the batch, so neighbours would change a reading.
         """
-        tokens = tokenise(self._tokenizer, text.encode(errors="replace").decode(), item)
+        tokens = self._vocabulary.tokenise(text, item)
         if len(tokens.ids) > MAX_TOKENS:
             return None
         inputs = {"ids": np.array([tokens.ids], np.int64), "names_item": np.array([tokens.names_item], np.int64)}
         kind, start, tags = (output[0] for output in self._session.run(None, inputs))
         choices = softmax(np.concatenate([start, tags[:, Channel.NAMES_THE_DAY]]))
-        return Belief(
-            softmax(kind),
-            _by_mention(choices, text, tokens.spans, mentions),
-            _tagged(tags[:, Channel.SHOWS_KIND], text, tokens.spans),
-            _tagged(tags[:, Channel.IS_VAGUE], text, tokens.spans),
-        )
+        starts = _by_mention(choices, text, tokens.spans, mentions)
+        vague_span = _tagged(tags[:, Channel.IS_VAGUE], text, tokens.spans)
+        if _is_only_an_odd_spelling(text, vague_span, mentions):
+            starts[-1] += choices[StartClass.VAGUE]
+            starts[StartClass.VAGUE] -= choices[StartClass.VAGUE]
+        return Belief(softmax(kind), starts, _tagged(tags[:, Channel.SHOWS_KIND], text, tokens.spans), vague_span)
+
+
+def _is_only_an_odd_spelling(text: str, vague_span: Span | None, mentions: Sequence[Mention]) -> bool:
+    """The model can take "the first of March" for a stretch. Whether a date is exact is the grammar's to say."""
+    if vague_span is None or len(mentions) != 1 or OPEN_ENDED.search(text):
+        return False
+    [only] = mentions
+    beside = f"{text[vague_span[0] : only.start]} {text[only.end : vague_span[1]]}".lower().split()
+    is_exact_date = only.form is Form.CALENDAR and not only.doubt
+    return is_exact_date and overlaps(vague_span, [(only.start, only.end)]) and _LEAD_INS.issuperset(beside)
 
 
 def _by_mention(choices: Vector, text: str, spans: list[Span], mentions: Sequence[Mention]) -> Vector:

@@ -13,16 +13,20 @@ from orders.reading.embedded.features import BUCKETS, Word, hashed, mention_feat
 from orders.reading.embedded.labels import KindClass
 
 MENTION_SCALE = 0.15
+UNFAMILIAR = 4
 BIAS = hashed(["bias"])[0]
 # The columns of the table of weights, after one for each KindClass.
 VAGUE, MENTION, RARITY = range(len(KindClass), len(KindClass) + 3)
 
 
 def text_vector(features: list[list[int]], rarity: NDArray[np.float32]) -> tuple[NDArray[np.intp], Vector]:
-    """Buckets and their values: rare features count for more, and long narratives for no more than short."""
+    """Buckets and their values. Rare features count for more; length and repetition count for nothing."""
     buckets = np.array([*(bucket for word in features for bucket in word), BIAS])
-    values = rarity[buckets].astype(np.float64)
-    values /= np.sqrt(values @ values) or 1
+    distinct, which, repeats = np.unique(buckets, return_inverse=True, return_counts=True)
+    weights = rarity[distinct].astype(np.float64)
+    # Unfamiliar words have no weights, but they still lengthen the text, and so lower the confidence.
+    length = np.sqrt(np.square(weights).sum() + UNFAMILIAR**2 * np.count_nonzero(weights == 0))
+    values = (weights / repeats / (length or 1))[which]
     values[-1] = 0.3
     return buckets, values
 

@@ -13,7 +13,7 @@ from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind
 from orders.reading.embedded.weights import Weights, shipped_weights
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading
 
-LOGIC_VERSION = 1  # raise it with any change to the grammar, the features or the thresholds
+LOGIC_VERSION = 2  # raise it with any change to the grammar, the features or the thresholds
 MAX_CHARACTERS = 1200
 # In a longer text the linear model can lose one deciding sentence among the rest.
 MAX_CHARACTERS_ALONE = 350
@@ -63,8 +63,6 @@ class EmbeddedReader(LineReader):
         reading = _reading(narrative, study.mentions, study.linear, ALONE)
         if len(text) <= MAX_CHARACTERS_ALONE and Doubt.WEAK_EVIDENCE not in (reading.kind.doubt, reading.start.doubt):
             return reading
-        if not weights.has_encoder:
-            return _reading(narrative, study.mentions, study.linear, TOGETHER)
         study.encoder = study.encoder or pool.submit(weights.encoder.believe, text, narrative.item, study.mentions)
         return study
 

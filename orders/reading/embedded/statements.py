@@ -1,4 +1,8 @@
-"""From probabilities to what the reader says. Overruling a column takes more than leaving it standing."""
+"""From probabilities to what the reader says.
+
+A column stands on the chance that the narrative agrees with it or is silent, taken together.
+It is overruled only on the chance of one other reading, alone.
+"""
 
 import re
 from collections import defaultdict
@@ -7,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from orders.reading.base import Narrative
-from orders.reading.dates import Form, Mention
+from orders.reading.dates import Mention
 from orders.reading.embedded.beliefs import Belief, Span, overlaps
 from orders.reading.embedded.labels import KindClass, StartClass
 from rulebook.engine.facts import Kind
@@ -26,11 +30,11 @@ class Thresholds:
 
 
 # What the linear model must reach to answer alone, and what the two models must reach together.
-ALONE = Thresholds(kind_stands=0.85, kind_overruled=0.85, start_stands=0.85, start_moved=0.85, unclear=0.85)
-TOGETHER = Thresholds(kind_stands=0.7, kind_overruled=0.8, start_stands=0.7, start_moved=0.75, unclear=0.5)
+ALONE = Thresholds(kind_stands=0.9, kind_overruled=0.97, start_stands=0.85, start_moved=0.9, unclear=0.8)
+TOGETHER = Thresholds(kind_stands=0.85, kind_overruled=0.87, start_stands=0.8, start_moved=0.8, unclear=0.5)
 
 _CLASS_OF = {Kind.EXPANSION: KindClass.EXPANSION, Kind.NEW_PRODUCT: KindClass.NEW_PRODUCT}
-_OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)
+OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)
 
 
 def _percent(probability: float) -> int:
@@ -81,24 +85,26 @@ def start_statement(
 
     unpinned = 1 - sum(chance.values())
     if unpinned >= needs.unclear:
-        if ranked and ranked[0][1].doubt and ranked[0][0] > vague:
-            probability, mention = ranked[0]
-            candidates = mention.candidates if probability >= needs.start_moved else ()
-            return _doubt(mention.doubt or Doubt.VAGUE, mention.text, unpinned, candidates)
-        return _vague(narrative.text, mentions, belief.vague_span, unpinned)
-    probability, mention_or_none = next((pair for pair in ranked if pair[1].day != printed), (0.0, None))
-    if mention_or_none is None or probability < vague:
+        return _unpinned(narrative.text, ranked, belief, unpinned, needs)
+    probability, rival = next((pair for pair in ranked if pair[1].day != printed), (0.0, None))
+    if rival is None or probability < vague:
         return _doubt(Doubt.WEAK_EVIDENCE, _quote(narrative.text, belief.vague_span), vague)
-    return _doubt(Doubt.WEAK_EVIDENCE, mention_or_none.text, probability, suggestion=mention_or_none.day)
+    return _doubt(Doubt.WEAK_EVIDENCE, rival.text, probability, suggestion=rival.day)
 
 
-def _vague(text: str, mentions: Sequence[Mention], span: Span | None, probability: float) -> StartStatement:
-    """A stretch such as "late March" bounds the day only if nothing else in the text could unsettle it."""
-    if span and len(mentions) == 1 and not _OPEN_ENDED.search(text):
-        [only] = mentions
-        if only.form is Form.STRETCH and overlaps(span, [(only.start, only.end)]):
-            return _doubt(Doubt.VAGUE, only.text, probability, only.candidates)
-    return _doubt(Doubt.VAGUE, _quote(text, span), probability)
+def _unpinned(
+    text: str, ranked: list[tuple[float, Mention]], belief: Belief, chance: float, needs: Thresholds
+) -> StartStatement:
+    """A mention's candidates can make the doubt immaterial, so they are given only if nothing else could be meant."""
+    probability, mention = ranked[0] if ranked else (0.0, None)
+    if mention and mention.doubt:
+        span = belief.vague_span
+        is_the_vague_part = span is not None and overlaps(span, [(mention.start, mention.end)])
+        if probability >= needs.start_moved or (is_the_vague_part and len(ranked) == 1 and not OPEN_ENDED.search(text)):
+            return _doubt(mention.doubt, mention.text, chance, mention.candidates)
+        if probability > belief.start[StartClass.VAGUE]:
+            return _doubt(mention.doubt, mention.text, chance)
+    return _doubt(Doubt.VAGUE, _quote(text, belief.vague_span), chance)
 
 
 def _doubt(

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from orders.reading.embedded.encoder import Encoder
 
 SHIPPED = Path(__file__).with_name("trained")
-LINEAR, ENCODER, TOKENIZER, ENGLISH, MANIFEST = FILES = (
+LINEAR, ENCODER, VOCABULARY, ENGLISH, MANIFEST = FILES = (
     "linear.npz",
     "encoder.onnx",
-    "tokenizer.json",
+    "vocabulary.txt",
     "english.txt",
     "manifest.json",
 )
@@ -24,8 +24,7 @@ LINEAR, ENCODER, TOKENIZER, ENGLISH, MANIFEST = FILES = (
 
 class Weights:
     def __init__(self, folder: Path) -> None:
-        self.has_encoder = (folder / ENCODER).is_file()
-        if missing := [name for name in (LINEAR, ENGLISH, MANIFEST) if not (folder / name).is_file()]:
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ReaderUnavailable(
                 f"The embedded reader lacks {', '.join(missing)} in {folder}. "
                 "Install Coterm again, or choose another reader with COTERM_READER."
@@ -42,7 +41,7 @@ class Weights:
         """Loaded on first use: plain narratives never need it."""
         from orders.reading.embedded.encoder import Encoder
 
-        return Encoder(self._folder / ENCODER, self._folder / TOKENIZER)
+        return Encoder(self._folder / ENCODER, self._folder / VOCABULARY)
 
 
 @cache
