@@ -1,4 +1,4 @@
-"""Each module holds one topic's settings; docs/settings.md lists those that an operator can change."""
+"""Each module holds one topic's settings; docs/commands.md leads to those that an operator can change."""
 
 from cotermsite.settings.base import *  # noqa: F403
 from cotermsite.settings.deployment import *  # noqa: F403
