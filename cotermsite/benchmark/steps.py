@@ -97,7 +97,8 @@ def pages() -> Figures:
         "Queue": orders,
         "Order page": reverse("admin:orders_orderstate_change", args=[order.pk]),
         "Search by order": f"{orders}?{urlencode({'q': order.number})}",
-        "Search by seller": f"{orders}?{urlencode({'q': order.raised_by})}",  # a full page at every size
+        "Search by customer": f"{orders}?{urlencode({'q': order.customer})}",
+        "Search by seller": f"{orders}?{urlencode({'q': order.raised_by})}",
         "Home page": reverse("admin:index"),
         "Board": reverse("admin:evaluations_board"),
     }
