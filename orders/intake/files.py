@@ -58,11 +58,11 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path | Rejection | Notice]:
         yield path
         return
     try:
-        children = sorted(path.iterdir())
+        names = sorted(os.listdir(path))  # far smaller than paths, in a folder of years of orders
     except OSError as error:
         yield Rejection(_storable(path), f"the folder cannot be opened: {error.strerror}")
         return
-    for child in children:
+    for child in map(path.joinpath, names):
         if child.name.startswith((".", "~$")) or child.name.lower() in _LITTER:
             yield Notice(_storable(child), "skipped as a hidden or lock file")
         else:

@@ -96,12 +96,12 @@ class Command(BaseCommand):
             progress.console.out(one_line(message), highlight=False)
 
     def _items(self, options: dict[str, Any], intake: IntakeOptions, progress: Progress) -> Iterator[IntakeItem]:
-        found = list(find_files(options["paths"])) if options["paths"] else []
-        task = progress.add_task("", total=len(found) if len(found) > 1 else None, orders=0)
+        files = 0 if progress.disable else sum(1 for _ in find_files(options["paths"]))
+        task = progress.add_task("", total=files if files > 1 else None, orders=0)
         if options["unchecked"] or options["open"]:
             yield from stored_drafts(
                 open_orders() if options["open"] else OrderState.objects.filter(status=Status.UNCHECKED)
             )
-        for each in found:
+        for each in find_files(options["paths"]):
             yield from read_path(each, intake) if isinstance(each, Path) else [each]
             progress.advance(task)
