@@ -21,6 +21,7 @@ class Benchmark:
     lines: int
     start_seconds: float
     lines_per_second: float
+    processor_milliseconds: float  # for each line; unlike the rate, it holds on a busy machine
     peak_megabytes: int
 
 
@@ -35,8 +36,8 @@ def _measure(reader_name: str, file: Path) -> Benchmark:
     began = time.perf_counter()
     reader = get_reader(reader_name)
     reader.read_orders(subjects[:20])
-    started = time.perf_counter()
+    started, spent = time.perf_counter(), time.process_time()
     reader.read_orders(subjects)
-    seconds = time.perf_counter() - started
+    seconds, spent = time.perf_counter() - started, time.process_time() - spent
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1024**2 if sys.platform == "darwin" else 1024)
-    return Benchmark(len(subjects), started - began, len(subjects) / seconds, peak)
+    return Benchmark(len(subjects), started - began, len(subjects) / seconds, 1000 * spent / len(subjects), peak)

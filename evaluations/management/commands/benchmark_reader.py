@@ -27,5 +27,6 @@ class Command(BaseCommand):
             raise CommandError(one_line(error)) from None
         self.stdout.write(
             f"{options['reader']}: {result.start_seconds:.2f} s to start, {result.lines_per_second:.0f} lines a second "
-            f"over {result.lines} lines, {result.peak_megabytes} MB at the peak."
+            f"over {result.lines} lines, {result.processor_milliseconds:.1f} ms of processor time a line, "
+            f"{result.peak_megabytes} MB at the peak."
         )
