@@ -12,8 +12,9 @@ def evaluate(path):
     return json.loads(out.getvalue())
 
 
-def test_the_cap_meets_its_aim_on_sentences_it_was_not_fitted_to():
-    counts = evaluate(settings.COTERM_FIXTURES / "sentences" / "unmined.jsonl")
+@pytest.mark.parametrize("name", ["test.jsonl", "unmined.jsonl"])
+def test_the_cap_meets_its_aim_on_sentences_it_was_not_fitted_to(name):
+    counts = evaluate(settings.COTERM_FIXTURES / "sentences" / name)
     assert counts["caught"] >= 0.9 * counts["forbidden"] > 0
     assert counts["false_alarms"] <= 0.06 * counts["harmless"]
 
