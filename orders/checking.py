@@ -147,8 +147,9 @@ def _rows(
         notes_json=NOTES.dump(finding.notes),
     )
     lines = [
-        LineCheck(
-            order_check=check,
+        LineCheck.part_of(
+            "order_check",
+            check,
             line_id=line.id,
             reading_json=reading_text,
             correction_json=correction_text,

@@ -118,5 +118,8 @@ def _unsaved(draft: Draft, digest: str, number: int) -> Received:
         source_text=draft.source_text,
         source_digest=draft.source_digest,
     )
-    lines = [Line(revision=revision, **{name: getattr(line, name) for name in line.__slots__}) for line in order.lines]
+    lines = [
+        Line.part_of("revision", revision, **{name: getattr(line, name) for name in line.__slots__})
+        for line in order.lines
+    ]
     return Received(revision, lines, Arrival.NEW if number == 1 else Arrival.REVISED)

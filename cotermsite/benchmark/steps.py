@@ -1,5 +1,6 @@
 """What is timed. Each step runs in a process of its own, so that its peak memory is its own."""
 
+import gc
 import hashlib
 import os
 import statistics
@@ -55,7 +56,8 @@ def bulk_create() -> Figures:
     rows[Event] = list(Event.objects.filter(subject__startswith="order:").order_by("pk"))
     lift_guards()
     tables = [model._meta.db_table for model in rows]
-    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables, allow_cascade=True))
+    with connection.constraint_checks_disabled():
+        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables, allow_cascade=True))
 
     def store() -> None:
         with transaction.atomic():
@@ -64,6 +66,7 @@ def bulk_create() -> Figures:
                 while batch := list(islice(remaining, ORDERS_PER_BATCH * 4)):
                     model._default_manager.bulk_create(batch)
 
+    gc.freeze()  # or the baseline would pay for collecting around all the instances held here
     return {"seconds": seconds_of(store), "rows": sum(map(len, rows.values()))}
 
 

@@ -1,8 +1,9 @@
 """The trail's own tables, and the base of every table that it covers."""
 
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from django.db import models
+from django.db.models.base import ModelState
 
 from rulebook.fields import JSONTextField
 from rulebook.trail.errors import TrailError
@@ -21,6 +22,16 @@ class Evidence(models.Model):
     class Meta:
         abstract = True
         default_permissions = ("view",)
+
+    @classmethod
+    def part_of(cls, link: str, whole: "Evidence", **values: Any) -> Self:
+        """A new row whose `link` points at `whole`. Give every other field: it skips the constructor, for speed."""
+        row = cls.__new__(cls)
+        row._state = ModelState()
+        row._state.fields_cache = {link: whole}
+        row.__dict__.update(values, id=None, event_seq=None)
+        row.__dict__[f"{link}_id"] = whole.id
+        return row
 
     def save(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TrailError(f"A {self._meta.verbose_name} is evidence: only the trail can write one.")
