@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, transaction
 from django.utils import timezone
 
 from rulebook.fields import canonical_json
@@ -90,7 +90,7 @@ def append(entries: Sequence[Entry], *, actor: str) -> None:
                 if table not in next_ids:
                     next_ids[table] = count(table.last_id() + 1)
                 row.id, row.event_seq = next(next_ids[table]), head.seq
-                row._state.adding, row._state.db = False, connection.alias
+                row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
                 if isinstance(row, StampedEvidence):
                     row.recorded_at, row.recorded_by = now, actor
                 covered[table].append(table.row_of(row))
