@@ -46,8 +46,8 @@ TEMPLATES = {
     "cause-printed-start": "Prorating from the printed start, not the effective start, would produce this figure.",
     "cause-other-basis": "The unit price is the one for {kind}.",
     "cause-list-price": "The unit price is the list price, without the contracted discount.",
-    "cause-convention": "Another convention would produce this figure: {names}.",
-    "cause-rounding": "The difference is rounding: {names} would produce this figure.",
+    "cause-convention": "The printed figure matches another convention: {names}.",
+    "cause-rounding": "The difference is rounding: the printed figure is consistent with {names}.",
 }
 
 DOUBT_REASONS = {

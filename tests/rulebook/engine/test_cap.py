@@ -1,3 +1,4 @@
+from itertools import combinations
 from string import Formatter
 
 import pytest
@@ -6,6 +7,8 @@ from hypothesis import strategies as st
 
 from rulebook.engine.cap import classify_sentence
 from rulebook.engine.cap.words import sentences
+from rulebook.engine.conventions import CONVENTIONS
+from rulebook.engine.money import ROUNDINGS
 from rulebook.engine.notes import DOUBT_REASONS, TEMPLATES
 
 FILLINGS = {
@@ -47,6 +50,13 @@ def test_no_note_of_our_own_trips_the_cap(code):
     for turn in range(len(DOUBT_REASONS)):
         message = TEMPLATES[code].format(**{name: each[turn % len(each)] for name, each in choices.items()})
         assert classify_sentence(message) == "none", message
+
+
+@pytest.mark.parametrize(("code", "settings"), [("cause-convention", CONVENTIONS), ("cause-rounding", ROUNDINGS)])
+def test_no_cause_trips_the_cap_whichever_settings_it_names(code, settings):
+    for count in (1, 2, 3, 4):
+        for names in combinations(settings, count):
+            assert classify_sentence(TEMPLATES[code].format(names=" or ".join(names))) == "none", names
 
 
 @pytest.mark.parametrize(
