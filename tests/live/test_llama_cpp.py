@@ -17,7 +17,7 @@ from rulebook.engine.judge import judge_order
 from rulebook.lookup import stored_records
 from tests.installations import free_port, running, wait_until
 
-pytestmark = [pytest.mark.live, pytest.mark.django_db]
+pytestmark = [pytest.mark.live, pytest.mark.django_db(transaction=True)]
 READERS = ("model", "cascade", "whole-order")
 ORDERS = int(os.environ.get("COTERM_TEST_LIVE_ORDERS") or 6)
 
