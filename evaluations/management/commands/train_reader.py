@@ -25,8 +25,6 @@ class Command(BaseCommand):
                 f"Training needs {error.name}: install the `train` extra, as in `pip install '.[train]'`."
             ) from None
         try:
-            build(
-                settings.COTERM_FIXTURES / "narratives" / "train", options["folder"], options["seed"], self.stdout.write
-            )
+            build(settings.COTERM_FIXTURES / "narratives", options["folder"], options["seed"], self.stdout.write)
         except (NarrativesFileError, OSError) as error:
             raise CommandError(one_line(error)) from None

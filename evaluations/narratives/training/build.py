@@ -17,7 +17,7 @@ from evaluations.narratives import FIGURES, read_rows, score_reader
 from evaluations.narratives.rows import Row
 from evaluations.narratives.training.calibration import fit_blends
 from evaluations.narratives.training.encoder import Network, base_vocabulary, fine_tune
-from evaluations.narratives.training.examples import Example, example_of
+from evaluations.narratives.training.examples import example_of
 from evaluations.narratives.training.export import export
 from evaluations.narratives.training.linear import featurise, fit_linear
 from evaluations.narratives.training.padding import padded_rows
@@ -25,62 +25,49 @@ from orders.reading.embedded import EmbeddedReader
 from orders.reading.embedded.beliefs import Blend
 from orders.reading.embedded.weights import ENCODER, ENGLISH, FILES, LINEAR, MANIFEST, VOCABULARY, Weights
 
-# Kept out of the first round to calibrate and validate on, then learnt in the second.
-VALIDATION_FILE = "seed.jsonl"
-# Written to mend errors seen in validation, so it too waits for the second round.
-LATE_FILE = "jargon.jsonl"
+# Learnt in a second, gentler round, since they are the closest to everyday orders.
+SECOND_ROUND = ("everyday", "implied", "jargon", "pairs", "seed", "silence")
 Report = Callable[[str], None]
 
 
 def build(narratives: Path, folder: Path, seed: int, report: Report) -> None:
-    """`folder` is written only once all has succeeded."""
+    """`narratives` holds train/ and validation.jsonl, which is never learnt. `folder` is written only on success."""
     folder.mkdir(parents=True, exist_ok=True)
-    validation = read_rows(narratives / VALIDATION_FILE)
-    late = read_rows(narratives / LATE_FILE)
-    files = [file for file in sorted(narratives.glob("*.jsonl")) if file.name not in (VALIDATION_FILE, LATE_FILE)]
-    rows = [row for file in files for row in read_rows(file)]
+    first, second = rounds(narratives / "train")
+    validation = read_rows(narratives / "validation.jsonl")
     torch.manual_seed(seed)
     network = Network()
-    fine_tune(network, [example_of(row) for row in rows], epochs=4, rate=2e-4, seed=seed, report=report)
+    fine_tune(network, [example_of(row) for row in first], epochs=4, rate=2e-4, seed=seed, report=report)
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
-        blends = calibrate(network, rows, validation, draft, report)
-        finish(network, rows, validation + late, blends, draft, seed, report)
+        finish(network, first, second, draft, seed, report)
+        calibrate(validation, draft, report)
         for name in FILES:
             shutil.copyfile(draft / name, folder / name)
     report(f"Wrote {folder}.")
 
 
-def calibrate(
-    network: Network, rows: list[Row], validation: list[Row], folder: Path, report: Report
-) -> dict[str, Blend]:
-    _write_models(network, rows, folder)
+def rounds(training: Path) -> tuple[list[Row], list[Row]]:
+    first: list[Row] = []
+    second: list[Row] = []
+    for file in sorted(training.glob("*.jsonl")):
+        (second if file.stem in SECOND_ROUND else first).extend(read_rows(file))
+    return first, second
+
+
+def finish(network: Network, first: list[Row], second: list[Row], folder: Path, seed: int, report: Report) -> None:
+    # Earlier rows are mixed in, so that the encoder does not forget them.
+    earlier = random.Random(seed).sample(first, len(first) * 2 // 5)
+    lesson = (*second, *second, *earlier, *padded_rows(first + second, len(second) // 3, seed))
+    fine_tune(network, [example_of(row) for row in lesson], epochs=1, rate=1e-4, seed=seed, report=report)
+    _write_models(network, first + second, folder)
+
+
+def calibrate(validation: list[Row], folder: Path, report: Report) -> None:
     _write_manifest({}, folder)
-    blends = fit_blends(Weights(folder), validation)
-    _write_manifest(blends, folder)
+    _write_manifest(fit_blends(Weights(folder), validation), folder)
     for name, rate in score_reader(EmbeddedReader(Weights(folder)), validation).rates().items():
         report(f"Validation. {FIGURES[name].label}: {rate.count} of {rate.of}")
-    return blends
-
-
-def finish(
-    network: Network,
-    rows: list[Row],
-    unlearnt: list[Row],
-    blends: Mapping[str, Blend],
-    folder: Path,
-    seed: int,
-    report: Report,
-) -> None:
-    fine_tune(network, _second_lesson(rows, unlearnt, seed), epochs=1, rate=5e-5, seed=seed, report=report)
-    _write_models(network, rows + unlearnt, folder)
-    _write_manifest(blends, folder)
-
-
-def _second_lesson(rows: list[Row], unlearnt: list[Row], seed: int) -> list[Example]:
-    """Earlier rows are mixed in, so that the encoder does not forget them."""
-    earlier = [*random.Random(seed).sample(rows, 240), *padded_rows(rows, 120, seed)]
-    return [example_of(row) for row in (*unlearnt, *unlearnt, *earlier)]
 
 
 def _write_models(network: Network, rows: Sequence[Row], folder: Path) -> None:
