@@ -21,4 +21,5 @@ if not _url:
     # A file, not memory, so that threads and child processes share it.
     DATABASES["default"]["TEST"] = {"NAME": os.path.join(_home, "coterm.sqlite3")}
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# The first is quick. The second reads what a child process wrote.
+PASSWORD_HASHERS = [f"django.contrib.auth.hashers.{name}PasswordHasher" for name in ("MD5", "PBKDF2")]
