@@ -20,7 +20,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not find_spec("sklearn"):
-            raise CommandError("Training needs scikit-learn: pip install 'coterm[train]', or scikit-learn alone.")
+            raise CommandError("Training needs scikit-learn: pip install '.[train]', or scikit-learn alone.")
         from evaluations.sentences import training
 
         try:
