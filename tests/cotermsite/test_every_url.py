@@ -46,12 +46,13 @@ def addresses(ben):
     call_command("loaddata", str(ROOT / "docs/examples/corpus.json"), stdout=StringIO())
     correct(store(OVERPRICED), ben, start=EARLIER)
     samples = {"token": "0" * 8 + "-0000" * 3 + "-" + "0" * 12, "name": "uncategorized", "app_label": "orders"}
+    ids = {"orderstate": state_of().id, "user": ben.id, "group": ben.groups.get().id}  # evidence always counts from 1
 
     def walk(patterns, prefix, own_id):
         for each in patterns:
             route = prefix + str(each.pattern)
             if isinstance(each, URLResolver):
-                yield from walk(each.url_patterns, route, state_of().id if "orderstate" in route else 1)
+                yield from walk(each.url_patterns, route, ids.get(route.split("/")[-2], 1))
             elif each.name:
                 route = re.sub(r"\^\(\?P<(\w+)>.*?\)/\$", r"<\1>/", route)
                 yield each.name, re.sub(r"<(?:\w+:)?(\w+)>", lambda m: str(samples.get(m[1], own_id)), route)
