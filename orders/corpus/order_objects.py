@@ -10,11 +10,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from orders.intake import limits
 from orders.intake.drafts import Draft
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, Line, Order
 from rulebook.engine.money import MINOR_PLACES
-
-MAX_LINES = 5000
 
 
 def _iso_date(value: Any) -> Any:
@@ -32,9 +31,9 @@ def _currency(code: str) -> str:
 _NO_NUL = r"^[^\x00]*$"
 Day = Annotated[date, Field(ge=EARLIEST_DATE, le=LATEST_DATE), BeforeValidator(_iso_date)]
 Figure = Annotated[Decimal, Field(max_digits=27, decimal_places=18, gt=-(10**12), lt=10**12)]
-Identifier = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=_NO_NUL)]
-Name = Annotated[str, StringConstraints(max_length=200, pattern=_NO_NUL)]
-Prose = Annotated[str, StringConstraints(max_length=100_000, pattern=_NO_NUL)]
+Identifier = Annotated[str, StringConstraints(min_length=1, max_length=limits.MAX_IDENTIFIER, pattern=_NO_NUL)]
+Name = Annotated[str, StringConstraints(max_length=limits.MAX_NAME, pattern=_NO_NUL)]
+Prose = Annotated[str, StringConstraints(max_length=limits.MAX_ROW_LENGTH, pattern=_NO_NUL)]
 Currency = Annotated[str, AfterValidator(_currency)]
 
 
@@ -45,7 +44,7 @@ class _Fields(BaseModel):
 class LineFields(_Fields):
     """Named as the columns of a table of lines."""
 
-    line: Annotated[int, Field(ge=0, lt=10**6, strict=True)] | None = None
+    line: Annotated[int, Field(ge=0, lt=limits.MAX_LINE_NUMBER, strict=True)] | None = None
     sku: Identifier
     item: Name = ""
     type: Name
@@ -68,7 +67,7 @@ class OrderFields(_Fields):
     raised_by: Name = ""
     sales_notes: Prose = ""
     total: Figure | None = None
-    lines: Annotated[list[LineFields], Field(min_length=1, max_length=MAX_LINES)]
+    lines: Annotated[list[LineFields], Field(min_length=1, max_length=limits.MAX_LINES_PER_ORDER)]
 
 
 def draft_from_fields(fields: Mapping[str, Any], source_name: str) -> Draft:
