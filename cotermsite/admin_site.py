@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from orders.review.overview import Overview
+from orders.reporting.overview import Overview
 
 # Label, URL name, and the permission that the page asks for.
 NAVIGATION = (

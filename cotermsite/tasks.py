@@ -5,7 +5,7 @@ from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from rulebook.models import Verification
 from rulebook.trail.verify import TrailBroken
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef
 
 from evaluations.models import GoldLabel
-from orders.importing import ORDERS_PER_BATCH
 from orders.review.signing import agreed_checks
+from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.judge import judge_order
 from rulebook.engine.money import from_minor
 

@@ -6,7 +6,7 @@ class OrdersConfig(AppConfig):
     name = "orders"
 
     def ready(self) -> None:
-        from orders.cap_check import check_cap
+        from orders.auditing.cap_check import check_cap
         from orders.jobs.rechecks import queue_rechecks
         from rulebook.records import records_changed
 

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.dispatch import Signal
 
+from rulebook.errors import CotermError
 from rulebook.models.records import Fault, Record
 from rulebook.trail.chain import Entry, append, writing
 from rulebook.trail.tables import evidence_models
@@ -24,7 +25,7 @@ R = TypeVar("R", bound=Record)
 Latest = dict[type[Record], dict[tuple[Any, ...], Record]]
 
 
-class InvalidRecords(Exception):
+class InvalidRecords(CotermError):
     def __init__(self, faults: Sequence[Fault]) -> None:
         super().__init__("\n".join(f"{fault.record}, field {fault.field}: {fault.message}" for fault in faults))
         self.faults = faults

@@ -4,7 +4,7 @@ from datetime import date
 
 from django.contrib.auth.models import Group, User
 
-from orders.importing import import_orders
+from orders.importing.conductor import import_orders
 from orders.models import OrderState
 from orders.reading.base import LineReader
 from orders.review.correcting import correct_reading

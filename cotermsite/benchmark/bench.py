@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from cotermsite.benchmark.scratch import scratch_database
+from rulebook.errors import CotermError
 
 PROFILED = ("check_orders", "verify", "pages")
 _PROJECT = Path(__file__).resolve().parents[2]
 
 
-class StepFailed(Exception):
+class StepFailed(CotermError):
     pass
 
 

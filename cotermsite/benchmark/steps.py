@@ -18,9 +18,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from orders.auditing import verify_audit
-from orders.importing import ORDERS_PER_BATCH
+from orders.auditing.verifying import verify_audit
 from orders.models import Check, Line, LineCheck, ModelCall, OrderState, Revision
+from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.models import Event
 from rulebook.trail.guards import lift_guards
 from rulebook.trail.tables import evidence_models

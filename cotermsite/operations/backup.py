@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from cotermsite import __version__
 from cotermsite.operations.tables import portable, read_rows, tables_in
+from rulebook.errors import CotermError
 from rulebook.models import Head
 from rulebook.trail.chain import WRONG_KEY, seal_of
 from rulebook.trail.tables import Table
@@ -25,7 +26,7 @@ MANIFEST = "manifest.json"
 TRAIL_KEY = "trail-key"
 
 
-class BackupError(Exception):
+class BackupError(CotermError):
     """The message names the cause, and nothing was changed."""
 
 

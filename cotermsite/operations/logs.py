@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 
 from cotermsite.operations.proxies import View
 from cotermsite.operations.secrets import without_secrets
-from orders.plain_text import one_line, without_controls
+from orders.support.plain_text import one_line, without_controls
 
 logger = logging.getLogger("cotermsite.requests")
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)

@@ -9,9 +9,9 @@ import requests
 import urllib3
 
 from evaluations.runs import CannotRun
-from orders.plain_text import one_line
 from orders.reading.model.config import ModelConfig
 from orders.reading.model.providers import PROVIDERS
+from orders.support.plain_text import one_line
 
 NOT_REPORTED = "not reported"
 _SECONDS = 10

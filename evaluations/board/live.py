@@ -17,7 +17,7 @@ from evaluations.scoring.figures import Rate
 from evaluations.statistics import wilson_interval
 from orders.models import Check, Correction, LineCheck, ModelCall, OrderState, SignOff, Status, Tally
 from orders.reading.model.ledger import calls_today
-from orders.tallies import Chart
+from orders.state.tallies import Chart
 from rulebook.models import Verification
 
 WINDOW = 500

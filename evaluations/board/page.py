@@ -14,7 +14,7 @@ from evaluations.runs.usage import cost_for, cost_text
 from evaluations.scoring.behaviours import MATRIX, TIERS
 from evaluations.scoring.comparison import GUARDS, Scores, broken_guards
 from evaluations.scoring.figures import FIGURES, WATCHED
-from orders.charts import Bar, bar_chart, column_chart
+from orders.reporting.charts import Bar, bar_chart, column_chart
 
 RUNS_IN_A_BLOCK = 15
 _EVALUATED = ("false_pass", "false_reprice", "orders_held", "orders_failed", "orders_right", "verdict", "reading_right")

@@ -25,12 +25,12 @@ from evaluations.runs.trust import record_trust
 from evaluations.runs.usage import cost_text
 from evaluations.scoring.citation import CitationBar
 from orders.intake import IntakeOptions, add_intake_arguments, intake_options
-from orders.plain_text import one_line, without_controls
 from orders.reading import READERS
 from orders.reading.base import OrderToRead, ReaderUnavailable
 from orders.reading.model.buying import Buy, buying
 from orders.reading.model.ledger import calls_today
 from orders.reading.model.readers import AskingReader
+from orders.support.plain_text import one_line, without_controls
 from rulebook.trail.chain import command_actor
 
 LATEST = "latest"

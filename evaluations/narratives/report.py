@@ -9,7 +9,7 @@ from rich.text import Text
 
 from evaluations.narratives.scoring import FIGURES, Rate, Score
 from evaluations.statistics import wilson_interval
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 _GROUPINGS = {"shape": lambda trial: trial.row.shape, "kind": lambda trial: trial.row.kind}
 _HEADINGS = {

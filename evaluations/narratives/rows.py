@@ -9,6 +9,7 @@ from typing import Any
 
 from orders.reading.base import Narrative
 from rulebook.engine.facts import Kind
+from rulebook.errors import CotermError
 
 UNSTATED, UNCLEAR = "unstated", "unclear"
 KIND_LABELS = (*(kind.value for kind in Kind), UNSTATED, UNCLEAR)
@@ -16,7 +17,7 @@ KIND_LABELS = (*(kind.value for kind in Kind), UNSTATED, UNCLEAR)
 YEARS = range(1910, 2190)
 
 
-class NarrativesFileError(Exception):
+class NarrativesFileError(CotermError):
     """The message names the file, the row and the cause."""
 
 

@@ -12,8 +12,8 @@ from django.db import transaction
 from evaluations.models import GoldLabel
 from evaluations.runs import CannotRun
 from evaluations.scoring.cases import Case, Label, digest_of
-from orders.corpus.fixtures import InvalidCorpus, read_fixtures
-from orders.importing import stored_drafts
+from orders.importing.conductor import stored_drafts
+from orders.importing.corpus.fixtures import InvalidCorpus, read_fixtures
 from orders.intake import IntakeOptions, find_files, read_path
 from orders.intake.drafts import Draft, Rejection
 from orders.models import OrderState, SignOff

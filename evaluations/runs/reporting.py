@@ -13,7 +13,7 @@ from evaluations.runs.usage import cost_for, cost_text
 from evaluations.scoring.comparison import Paired, Scores, what_changed
 from evaluations.scoring.figures import SECTIONS, WATCHED, Figure, Rate
 from evaluations.statistics import wilson_interval
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 CASES_SHOWN = 10
 NO_LABELS = "This corpus has no labels, so no accuracy was measured."

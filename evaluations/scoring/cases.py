@@ -7,9 +7,9 @@ from decimal import Decimal
 from functools import cached_property
 
 from evaluations.scoring.answers import LineAnswer, OrderAnswer
+from orders.importing.receiving import content_digest
 from orders.models.codec import STORED_RECORD
 from orders.reading.base import OrderToRead
-from orders.receiving import content_digest
 from rulebook.engine.facts import Kind
 from rulebook.engine.findings import Recommendation
 from rulebook.engine.rules import AGREEMENT_TERMS, Verdict

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from evaluations.scoring.figures import FIGURES, WATCHED, Figure, Rate
 from evaluations.statistics import exact_two_sided
+from rulebook.errors import CotermError
 
 GUARDS = ("data", "scorer")
 MODEL_ALLOWANCE = 1  # cases: a model may answer the same input differently, and code may not
 ALWAYS_ZERO = ("forbidden",)
 
 
-class NotComparable(Exception):
+class NotComparable(CotermError):
     pass
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from evaluations.scoring.figures import Marks
-from rulebook.engine.cap import classify_sentence
-from rulebook.engine.cap.scoring import FORBIDDEN
+from rulebook.cap import classify_sentence
+from rulebook.cap.scoring import FORBIDDEN
 
 _category_of = lru_cache(maxsize=4096)(classify_sentence)  # the engine's notes repeat from order to order
 

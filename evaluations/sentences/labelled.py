@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rulebook.engine.cap.scoring import FORBIDDEN, Category
+from rulebook.cap.scoring import FORBIDDEN, Category
+from rulebook.errors import CotermError
 
 CATEGORIES = (*FORBIDDEN, "none")
 
 
-class SentenceFileError(Exception):
+class SentenceFileError(CotermError):
     pass
 
 

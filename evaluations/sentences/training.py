@@ -8,9 +8,9 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from evaluations.sentences.labelled import Sentence
-from rulebook.engine.cap.features import WORDING_PREFIXES, features
-from rulebook.engine.cap.scoring import BIAS, FORBIDDEN, Weights, worst_scores
-from rulebook.engine.cap.words import sentences
+from rulebook.cap.features import WORDING_PREFIXES, features
+from rulebook.cap.scoring import BIAS, FORBIDDEN, Weights, worst_scores
+from rulebook.cap.words import sentences
 
 FALSE_ALARM_BUDGET_PCT = 6
 SCALE = 100  # weights are kept in hundredths

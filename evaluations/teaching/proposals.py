@@ -11,8 +11,8 @@ from evaluations.teaching.exemplars import Exemplar, as_jsonl, digest_of
 from evaluations.teaching.replay import replay
 from evaluations.teaching.rereading import Reread, reread_open_orders
 from orders.models import Proposal, Ratification
-from orders.models.recognizers import CUES
 from orders.reading.recognizers.recognizer import Recognizer
+from orders.reading.recognizers.stored import CUES, recognizer_of
 from orders.review.errors import Refused
 from orders.review.standing import clean_text
 from rulebook.trail.chain import Entry, append, record, writing
@@ -102,7 +102,7 @@ def withdraw(proposal: Proposal, *, user: AbstractUser, reason: str) -> Reread:
         reason = _checked(proposal, user, reason, Action.RATIFIED)
         after = [each for each in in_force() if each != proposal]
         append([_entry(proposal, Action.WITHDRAWN, reason, after)], actor=user.get_username())
-    return reread_open_orders([proposal.recognizer], actor=user.get_username())
+    return reread_open_orders([recognizer_of(proposal)], actor=user.get_username())
 
 
 def why_not_decide(proposal: Proposal, user: AbstractUser) -> str:
@@ -120,7 +120,7 @@ def _checked(proposal: Proposal, user: AbstractUser, reason: str, must_be: str) 
 
 
 def _recognizers(proposals: Sequence[Proposal]) -> list[Recognizer]:
-    return [each.recognizer for each in proposals]
+    return [recognizer_of(each) for each in proposals]
 
 
 def _entry(proposal: Proposal, action: str, reason: str, after: Sequence[Proposal], replayed: Any = None) -> Entry:

@@ -13,13 +13,13 @@ from evaluations.models import GoldLabel
 from evaluations.narratives.scoring import Outcome, score_reader
 from evaluations.narratives.trials import Setting
 from evaluations.teaching.splits import training_rows
-from orders.checking import corrections_of
-from orders.importing import ORDERS_PER_BATCH
+from orders.checking.checks import corrections_of
 from orders.models import Line, OrderState, Revision, SignOff
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead, Reader
 from orders.reading.recognizers.applying import TaughtReader
 from orders.reading.recognizers.recognizer import Recognizer
+from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import LineFinding
 from rulebook.engine.judge import judge_order
 from rulebook.engine.readings import NO_CORRECTION, Correction, NarrativeReading

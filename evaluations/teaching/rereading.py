@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evaluations.teaching.replay import FREE_READERS, orders_holding, to_read
-from orders.checking import ReadBy, ReadRevision, store_checks
+from orders.checking.checks import ReadBy, ReadRevision, store_checks
+from orders.checking.rechecking import open_orders
 from orders.models import Check
 from orders.reading.desk import desk_reader
 from orders.reading.recognizers.recognizer import Recognizer
-from orders.rechecking import open_orders
 from rulebook.trail.chain import writing
 
 

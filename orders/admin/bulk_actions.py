@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 
 from orders.admin.order_page import reviewer_of
+from orders.checking.rechecking import recheck_orders
 from orders.models import FINISHED, OrderState
-from orders.rechecking import recheck_orders
 from orders.review.assigning import assign
 from orders.review.errors import Refused
 from orders.review.signing import sign_off_clean

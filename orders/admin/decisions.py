@@ -4,10 +4,10 @@ from typing import Any
 
 from django import forms
 
+from orders.reporting.history import result_of
 from orders.review.assigning import assign
 from orders.review.correcting import correct_reading
 from orders.review.disputes import Stage, add_comment, move_dispute
-from orders.review.history import result_of
 from orders.review.signing import close_unchecked, sign_off
 from rulebook.engine.facts import Kind
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from orders.models import DailyCalls, Job, ModelApproval, ModelCall
-from orders.plain_text import without_controls
+from orders.support.plain_text import without_controls
 from rulebook.admin.base import ReadOnlyAdmin
 
 

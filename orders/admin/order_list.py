@@ -15,9 +15,9 @@ from django.utils.safestring import SafeString
 
 from orders.admin.order_row import COLUMNS, row_of
 from orders.models import FINISHED, VERDICT_BITS, OrderState, Outcome, Status
+from orders.reporting.overview import AGES, GROUPS
+from orders.reporting.workings import VERDICT_NAMES
 from orders.review.assigning import reviewers
-from orders.review.overview import AGES, GROUPS
-from orders.review.workings import VERDICT_NAMES
 
 PAGES_COUNTED_AHEAD = 4
 NOBODY = ":nobody"  # no username holds a colon

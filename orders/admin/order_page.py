@@ -10,12 +10,12 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from orders.models import Check, Closure, OrderState, Outcome, SignOff
+from orders.reporting.changes import changes_in
+from orders.reporting.history import history_of
+from orders.reporting.workings import Workings
 from orders.review.assigning import reviewers
-from orders.review.changes import changes_in
 from orders.review.disputes import next_stages
-from orders.review.history import history_of
 from orders.review.standing import LONGEST_TEXT, why_not_decide
-from orders.review.workings import Workings
 
 FILTERS = "_changelist_filters"  # the admin's own name for the list that a page was reached from
 

@@ -7,8 +7,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from orders.models import OrderState
-from orders.names import seller_of
-from orders.review.workings import VERDICT_NAMES
+from orders.reporting.workings import VERDICT_NAMES
+from orders.support.names import seller_of
 from orders.templatetags.desk import result_badges, status_badges
 from rulebook.engine.money import display_amount
 

@@ -21,10 +21,10 @@ from orders.admin.bulk_actions import assign_orders, recheck, sign_off_clean_ord
 from orders.admin.decisions import DECISIONS
 from orders.admin.order_page import FILTERS, order_page, order_url, queue_url, reviewer_of, seller_note
 from orders.models import OrderState
+from orders.reporting.overview import Overview
 from orders.review.errors import Refused
-from orders.review.overview import Overview
 from orders.review.queue import next_order
-from orders.searching import search
+from orders.state.searching import search
 from rulebook.admin.base import ReadOnlyAdmin
 
 VIEW, REVIEW = "orders.view_orderstate", "orders.review_orders"

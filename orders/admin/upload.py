@@ -12,13 +12,13 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
+from orders.importing.uploads import Upload
 from orders.intake import IntakeOptions
 from orders.intake.limits import MAX_TABLE_BYTES, MEGABYTE
 from orders.intake.table.layouts import PROFILE_NAMES
 from orders.models import OrderState
 from orders.reading.base import ReaderUnavailable
 from orders.reading.desk import desk_reader
-from orders.uploads import Upload
 from rulebook.admin.base import render_page
 from rulebook.engine.conventions import CONVENTIONS
 from rulebook.engine.money import ROUNDINGS

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rulebook.errors import CotermError
 
-class Unreadable(Exception):
+
+class Unreadable(CotermError):
     def __init__(self, cause: str, row: int | None = None) -> None:
         super().__init__(cause)
         self.cause = cause

@@ -12,6 +12,7 @@ from django.db import connection
 from django.utils.module_loading import import_string
 
 from orders.jobs.queue import due_jobs
+from orders.jobs.work import run_jobs
 from orders.models import Job
 from orders.reading.model.buying import TURN
 
@@ -38,19 +39,15 @@ def _messages(ids: Sequence[int]) -> Iterator[list[int]]:
     return (list(ids[at : at + size]) for at in range(0, len(ids), size))
 
 
-def _send(ids: Sequence[int], *, here: bool) -> None:
-    import_string(settings.COTERM_CELERY_APP)  # only now, since most commands never need Celery
-    from orders.tasks import run_jobs
-
+def _send(ids: Sequence[int]) -> None:
+    app = import_string(settings.COTERM_CELERY_APP)  # only now, since most commands never need Celery
     for message in _messages(ids):
-        if here:
-            run_jobs.apply([message], throw=True)
-        else:
-            run_jobs.delay(message)
+        app.send_task("orders.tasks.run_jobs", [message])
 
 
 def run_here(ids: Sequence[int]) -> None:
-    _send(ids, here=True)
+    for message in _messages(ids):
+        run_jobs(message)
 
 
 def _hand_to_workers(ids: Sequence[int]) -> bool:
@@ -60,7 +57,7 @@ def _hand_to_workers(ids: Sequence[int]) -> bool:
     from kombu.exceptions import OperationalError
 
     try:
-        _send(ids, here=False)
+        _send(ids)
     except OperationalError as error:
         logger.warning("The broker cannot be reached, so this process will do the work itself: %s", error)
         return False

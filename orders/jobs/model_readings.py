@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from orders.checking import ReadBy, ReadRevision, store_checks
+from orders.checking.checks import ReadBy, ReadRevision, store_checks
 from orders.jobs import queue
 from orders.models import Check, Job, OrderState, Revision
 from orders.reading.base import OrderToRead

@@ -6,8 +6,8 @@ from datetime import datetime
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from orders.leases import lease_end
 from orders.models import Job
+from orders.support.leases import lease_end
 from rulebook.trail.chain import writing
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db import transaction
 
+from orders.checking.rechecking import open_orders
 from orders.jobs import dispatch, queue
 from orders.models import Job
-from orders.rechecking import open_orders
 from rulebook.records import KEYS_PER_QUERY
 
 

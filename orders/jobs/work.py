@@ -6,11 +6,11 @@ from uuid import uuid4
 
 from django.utils import timezone
 
+from orders.checking.rechecking import open_orders, recheck_orders
 from orders.jobs import model_readings, queue
-from orders.leases import renewing
 from orders.models import Check, Job
 from orders.reading.base import ReaderUnavailable
-from orders.rechecking import open_orders, recheck_orders
+from orders.support.leases import renewing
 from rulebook.trail.chain import writing
 
 ATTEMPTS_IN_COMPANY = 3  # after these a job runs alone, so that one bad order cannot sink the rest

@@ -1,4 +1,4 @@
-"""A check keeps everything that it used, so that it can be replayed. Only `orders.checking` makes one."""
+"""A check keeps everything that it used, so that it can be replayed. Only `orders.checking.checks` makes one."""
 
 from django.db import models
 from django.db.models import Q

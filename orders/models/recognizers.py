@@ -1,15 +1,13 @@
 """Recognizers as proposed, and what leads decided about them."""
 
 from functools import cached_property
+from typing import Any
 
 from django.db import models
-from pydantic import TypeAdapter
+from django.utils.module_loading import import_string
 
-from orders.reading.recognizers.recognizer import Cue, Recognizer
 from rulebook.fields import JSONTextField
 from rulebook.models import StampedEvidence
-
-CUES = TypeAdapter(tuple[Cue, ...])
 
 
 class Proposal(StampedEvidence):
@@ -29,8 +27,9 @@ class Proposal(StampedEvidence):
         return f"{self.shape} v{self.version}"
 
     @cached_property
-    def recognizer(self) -> Recognizer:
-        return Recognizer(f"{self.shape}@{self.digest[:12]}", CUES.validate_json(self.cues_json))
+    def recognizer(self) -> Any:
+        """For templates, and programs written against 0.1.0. Code calls `recognizer_of`."""
+        return import_string("orders.reading.recognizers.stored.recognizer_of")(self)
 
     @property
     def standing(self) -> str:

@@ -42,7 +42,7 @@ class Outcome(models.TextChoices):
 
 
 class OrderState(models.Model):
-    """Written only by `orders.state`, inside `trail.chain.writing`."""
+    """Written only by `orders.state.saving`, inside `trail.chain.writing`."""
 
     number = models.TextField("order", unique=True)
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")

@@ -14,7 +14,8 @@ from orders.models import Revision
 from orders.pack import sheets
 from orders.pack.population import Member, Period, draw_sample, population, received_per_trail
 from orders.pack.spreadsheets import as_csv, as_xlsx
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
+from rulebook.errors import CotermError
 from rulebook.models import Event
 from rulebook.trail.chain import record
 
@@ -23,7 +24,7 @@ DEFAULT_SAMPLE_SIZE = 25
 MAX_SAMPLE_SIZE = 2000
 
 
-class PackRefused(Exception):
+class PackRefused(CotermError):
     pass
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Subquery
 
+from orders.importing.receiving import ORDER_IMPORTED
 from orders.models import Check, Closure, Revision, SignOff
-from orders.receiving import ORDER_IMPORTED
 from rulebook.models import Event
 from rulebook.records import KEYS_PER_QUERY
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from orders.plain_text import csv_cell, without_controls
+from orders.support.plain_text import csv_cell, without_controls
 
 _CELL_LIMIT = 32_767
 _CUT = " [cut here: the CSV has the rest]"

@@ -7,9 +7,10 @@ from datetime import date
 
 from rulebook.engine.facts import Kind, Line, Order, StoredRecord
 from rulebook.engine.readings import NarrativeReading
+from rulebook.errors import CotermError
 
 
-class ReaderUnavailable(Exception):
+class ReaderUnavailable(CotermError):
     """The reader is unknown, or is not set up. The message says which setting to change."""
 
 

@@ -6,6 +6,7 @@ from orders.models import Ratification
 from orders.reading import get_reader
 from orders.reading.base import Reader
 from orders.reading.recognizers.applying import TaughtReader
+from orders.reading.recognizers.stored import recognizer_of
 
 
 def desk_reader(name: str = "") -> Reader:
@@ -14,7 +15,7 @@ def desk_reader(name: str = "") -> Reader:
     latest = None if name == "columns" else Ratification.objects.last()
     if latest is None or not latest.members:
         return get_reader(name)
-    recognizers = [each.recognizer for each in latest.proposals()]
+    recognizers = [recognizer_of(each) for each in latest.proposals()]
     if name == "cascade":  # taught before the model is asked, so that what a recognizer settles is not bought
         from orders.reading.model.readers import CascadeReader
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import AbstractUser, User
 from orders.models import Assignment, order_subject
 from orders.review.errors import Refused
 from orders.review.standing import current_state
-from orders.state import save_states
+from orders.state.saving import save_states
 from rulebook.trail.chain import Entry, append, writing
 
 ORDER_ASSIGNED = "order.assigned"

@@ -4,7 +4,7 @@ from datetime import date
 
 from django.contrib.auth.models import AbstractUser
 
-from orders.checking import Checked, ReadRevision, store_checks
+from orders.checking.checks import Checked, ReadRevision, store_checks
 from orders.models import Check, Correction, Outcome, order_subject
 from orders.review.errors import Refused
 from orders.review.standing import clean_text, current_state

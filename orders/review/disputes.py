@@ -5,7 +5,7 @@ from django.contrib.auth.models import AbstractUser
 from orders.models import Comment, DisputeStep, OrderState, order_subject
 from orders.review.errors import Refused
 from orders.review.standing import clean_text, current_state
-from orders.state import save_states
+from orders.state.saving import save_states
 from rulebook.trail.chain import record, writing
 
 ORDER_COMMENTED = "order.commented"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from django.contrib.auth.models import AbstractUser
 from django.db.models import QuerySet
 
-from orders.importing import ORDERS_PER_BATCH
 from orders.models import Check, Closure, LineCheck, OrderState, Outcome, SignOff, order_subject
 from orders.review.errors import Refused
 from orders.review.standing import clean_text, current_state, why_not_decide
-from orders.state import save_states
+from orders.state.saving import save_states
+from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import Recommendation
 from rulebook.trail.chain import Entry, append, record, writing
 

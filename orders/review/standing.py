@@ -4,10 +4,10 @@ from django.contrib.auth.models import AbstractUser
 
 from orders.jobs.rechecks import awaits_recheck
 from orders.models import Closure, OrderState, Outcome, SignOff
-from orders.names import names_user
-from orders.plain_text import without_controls
 from orders.review.errors import Refused
 from orders.review.second_review import clearing_authors
+from orders.support.names import names_user
+from orders.support.plain_text import without_controls
 
 LONGEST_TEXT = 4000
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import Max, Min
 
+from rulebook.errors import CotermError
 from rulebook.models.trail import Event, Head
 from rulebook.trail.chain import WRONG_KEY, mac_of, seal_of
 from rulebook.trail.guards import missing_guards
@@ -17,7 +18,7 @@ from rulebook.trail.tables import Table, evidence_models, table_of
 EVENTS_PER_SLICE = 500
 
 
-class TrailBroken(Exception):
+class TrailBroken(CotermError):
     """The message names the first break."""
 
 

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db.models import F
 
 from cotermsite.access.users import create_user
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from rulebook.models import Event
 
 pytestmark = pytest.mark.django_db

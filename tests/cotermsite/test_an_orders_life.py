@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.intake import render_form
 from tests.builders import a_line, an_order
 from tests.desk import person, state_of

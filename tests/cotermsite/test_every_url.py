@@ -12,7 +12,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.models import Check, Line, LineCheck, Revision
 from rulebook.models import Event
 from rulebook.records import record_models

@@ -10,10 +10,10 @@ from django.utils import timezone
 from cotermsite.access.roles import ROLES
 from evaluations.board import live
 from evaluations.board.watching import Standing
+from orders.importing.receiving import store_revisions
 from orders.models import ModelCall, OrderState
 from orders.reading import get_reader
 from orders.reading.phrase import PhraseReader
-from orders.receiving import store_revisions
 from orders.review.signing import sign_off
 from rulebook.models import Verification
 from tests.builders import a_draft, a_line

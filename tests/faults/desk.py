@@ -10,7 +10,7 @@ import redis
 from django.db import connection
 from django.db.models import Count
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.intake import render_form
 from orders.models import Check, DailyCalls, Job, ModelCall, OrderState, Revision
 from tests.builders import a_line, an_order

@@ -4,9 +4,9 @@ import threading
 
 from django.db import connection, transaction
 
-from orders.auditing import verify_audit
-from orders.importing import ORDERS_PER_BATCH
+from orders.auditing.verifying import verify_audit
 from orders.models import Check, Line, OrderState, Revision
+from orders.support.batching import ORDERS_PER_BATCH
 from tests.faults.desk import waiting_for_a_lock
 from tests.installations import kill, wait_until
 

@@ -8,7 +8,7 @@ import requests
 from django.core.management import call_command
 
 from evaluations.models import GoldLabel
-from orders.importing import import_orders, stored_drafts
+from orders.importing.conductor import import_orders, stored_drafts
 from orders.models import Job, ModelCall, OrderState
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead

@@ -6,8 +6,9 @@ from django.core.management import call_command
 from django.core.management.base import SystemCheckError
 from pydantic import create_model
 
-from orders import cap_check, reporting
+from orders.auditing import cap_check
 from orders.reading.model import schemas
+from orders.reporting import findings as reporting
 
 
 def test_the_product_passes():

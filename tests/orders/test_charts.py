@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from orders.charts import Bar, bar_chart, column_chart
+from orders.reporting.charts import Bar, bar_chart, column_chart
 
 
 def marks(svg, attribute):

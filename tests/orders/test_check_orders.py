@@ -5,9 +5,10 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from orders import auditing, importing
-from orders.auditing import verify_audit
-from orders.checking import ReadBy, ReadRevision, store_checks
+from orders.auditing import verifying as auditing
+from orders.auditing.verifying import verify_audit
+from orders.checking.checks import ReadBy, ReadRevision, store_checks
+from orders.importing import conductor as importing
 from orders.intake import render_form
 from orders.models import Check, OrderState, Revision
 from rulebook.engine.readings import SILENCE

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from orders.importing import import_orders
+from orders.importing.conductor import import_orders
 from orders.models import OrderState
 from orders.reading import get_reader
 from rulebook.house_limits import store_limits

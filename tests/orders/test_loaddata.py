@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import IntegrityError
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.models import Check, OrderState, Revision
 from rulebook.models import Event, Price, Subscription, Term
 from rulebook.trail.chain import record

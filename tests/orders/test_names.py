@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from orders.names import names_user
+from orders.support.names import names_user
 
 MARIA = User(username="u17", first_name="María", last_name="Hallberg", email="mh@quarrenden.example")
 

@@ -10,8 +10,8 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 from openpyxl import load_workbook
 
-from orders.auditing import verify_audit
-from orders.importing import import_orders
+from orders.auditing.verifying import verify_audit
+from orders.importing.conductor import import_orders
 from orders.models import OrderState
 from orders.pack.export import PackRefused, export_pack
 from orders.reading import get_reader

@@ -1,13 +1,13 @@
 import pytest
 from django.core.management import call_command
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
+from orders.importing.receiving import store_revisions
 from orders.models import OrderState, Tally
-from orders.receiving import store_revisions
 from orders.review.assigning import assign
 from orders.review.disputes import move_dispute
 from orders.review.signing import close_unchecked, sign_off
-from orders.searching import search
+from orders.state.searching import search
 from rulebook.trail.verify import TrailBroken
 from tests.builders import a_draft
 from tests.desk import EARLIER, OVERPRICED, VAGUE, correct, seen, store

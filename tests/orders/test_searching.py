@@ -1,7 +1,7 @@
 import pytest
 
-from orders import searching
 from orders.models import OrderState
+from orders.state import searching
 from tests.desk import store
 
 pytestmark = pytest.mark.django_db

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from cotermsite.operations.doctor import Level, diagnose, settings_in_force
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):

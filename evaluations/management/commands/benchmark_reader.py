@@ -6,8 +6,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.narratives import NarrativesFileError
 from evaluations.narratives.benchmark import benchmark
-from orders.plain_text import one_line
 from orders.reading.base import ReaderUnavailable
+from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):

@@ -10,7 +10,7 @@ from rich.progress import track
 
 from evaluations.corpus import SAMPLE, SAMPLE_MIX, Family, Plan, PlantedOrder, differences, generate, write_corpus
 from evaluations.corpus.files import corpus_files
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 DIFFERENCES_SHOWN = 20
 

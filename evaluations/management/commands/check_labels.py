@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.gate.checking import Status, check_labels, unlabelled_lines
 from evaluations.gate.sources import Corpus, UnreadableCorpus, from_database, from_fixture
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):

@@ -10,7 +10,7 @@ from evaluations.runs import CannotRun
 from evaluations.runs.baselines import baselines_for, find_run, result_of, scores_of
 from evaluations.runs.reporting import comparison_object, print_comparison, rate_object
 from evaluations.scoring.comparison import NotComparable, compare, flip_rate
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 
 class Command(EvaluationCommand):

@@ -12,6 +12,7 @@ from evaluations.teaching.replay import FREE_READERS
 from evaluations.teaching.splits import held_out_rows
 from orders.reading import get_reader
 from orders.reading.recognizers.applying import TaughtReader
+from orders.reading.recognizers.stored import recognizer_of
 
 
 class Command(BaseCommand):
@@ -28,7 +29,7 @@ class Command(BaseCommand):
         elif options["files"]:
             raise CommandError("Give files or --ratified, not both.")
         else:
-            recognizers = [each.recognizer for each in in_force()]
+            recognizers = [recognizer_of(each) for each in in_force()]
         reader, rows = get_reader(options["reader"]), held_out_rows()
         before, after = (score_reader(each, rows).rates() for each in (reader, TaughtReader(reader, recognizers, "")))
         matched = sum(any(each.occurs_in(row.narrative.text) for each in recognizers) for row in rows)

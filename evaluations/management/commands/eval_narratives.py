@@ -10,9 +10,9 @@ from rich.progress import Progress
 
 from evaluations.narratives import NarrativesFileError, read_rows, score_reader
 from evaluations.narratives.report import as_json, as_tables
-from orders.plain_text import one_line
 from orders.reading import READERS, get_reader
 from orders.reading.base import ReaderUnavailable
+from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):

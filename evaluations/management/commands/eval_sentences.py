@@ -6,8 +6,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.sentences.labelled import SentenceFileError, read_sentences, score
 from evaluations.statistics import wilson_interval
-from orders.plain_text import one_line
-from rulebook.engine.cap import classify_sentence
+from orders.support.plain_text import one_line
+from rulebook.cap import classify_sentence
 
 
 class Command(BaseCommand):

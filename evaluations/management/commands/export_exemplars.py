@@ -4,7 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.models import PromotedExemplar
 from evaluations.teaching.exemplars import as_jsonl
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):

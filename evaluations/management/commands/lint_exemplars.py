@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.teaching.exemplars import as_jsonl, digest_of
 from evaluations.teaching.lint import ExemplarFile, lint_files, shipped_files
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 
 def passing(paths: Sequence[Path]) -> list[ExemplarFile]:

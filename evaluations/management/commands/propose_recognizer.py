@@ -6,8 +6,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.management.commands.lint_exemplars import passing
 from evaluations.teaching.proposals import propose
-from orders.plain_text import one_line
+from orders.reading.recognizers.stored import recognizer_of
 from orders.review.errors import Refused
+from orders.support.plain_text import one_line
 from rulebook.trail.chain import command_actor
 
 
@@ -31,7 +32,7 @@ class Command(BaseCommand):
         except Refused as error:
             raise CommandError(error) from None
         self.stdout.write(f"Proposed {proposal}, digest {proposal.digest[:12]}.")
-        for cue in proposal.recognizer.cues:
+        for cue in recognizer_of(proposal).cues:
             self.stdout.write(f'  "{cue}": {cue.means}')
         for effect, training, orders in proposal.replay["counts"]:
             self.stdout.write(f"{effect}: {training} on training lines, {orders} on stored orders")

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from evaluations.teaching.holds import desk_holds, training_holds
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):

@@ -14,8 +14,8 @@ from evaluations.runs import CannotRun
 from evaluations.runs.reporting import print_table, run_object, usage_sentence
 from evaluations.scoring.behaviours import MATRIX, TIERS, unmet
 from evaluations.scoring.figures import FIGURES
-from orders.plain_text import one_line
 from orders.reading.model.readers import ModelReader, WholeOrderReader
+from orders.support.plain_text import one_line
 from rulebook.trail.chain import command_actor
 
 _READERS = {each.name: each for each in (ModelReader, WholeOrderReader)}

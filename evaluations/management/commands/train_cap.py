@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.sentences.labelled import SentenceFileError, read_sentences
-from orders.plain_text import one_line
-from rulebook.engine.cap import weights as shipped
+from orders.support.plain_text import one_line
+from rulebook.cap import weights as shipped
 
 
 class Command(BaseCommand):

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.narratives import NarrativesFileError
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):

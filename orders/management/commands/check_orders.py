@@ -7,17 +7,17 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from orders.importing import Imported, import_orders, stored_drafts
+from orders.checking.rechecking import open_orders
+from orders.importing.conductor import Imported, import_orders, stored_drafts
+from orders.importing.receiving import Arrival
 from orders.intake import IntakeOptions, add_intake_arguments, find_files, intake_options, read_path
 from orders.intake.drafts import IntakeItem, Rejection
 from orders.models import OrderState, Status
-from orders.plain_text import one_line
 from orders.reading import READERS
 from orders.reading.base import ReaderUnavailable
 from orders.reading.desk import desk_reader
-from orders.receiving import Arrival
-from orders.rechecking import open_orders
-from orders.reporting import REPORTS, Summary
+from orders.reporting.findings import REPORTS, Summary
+from orders.support.plain_text import one_line
 from rulebook.trail.chain import command_actor
 
 

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from orders.intake.decoding import decode
 from orders.intake.errors import Unreadable
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 from rulebook.engine.limits.lint import lint
 
 CONFLICT, NOT_UNDERSTOOD = 1, 2

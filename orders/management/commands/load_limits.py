@@ -1,9 +1,9 @@
 from typing import Any
 
+from orders.checking.rechecking import open_orders, recheck_orders
 from orders.management.commands import lint_limits
 from orders.models import Check
-from orders.plain_text import one_line
-from orders.rechecking import open_orders, recheck_orders
+from orders.support.plain_text import one_line
 from rulebook.house_limits import store_limits
 from rulebook.trail.chain import command_actor
 

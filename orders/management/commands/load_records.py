@@ -4,12 +4,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from orders.importing.record_tables import InvalidRows, store_record_rows
 from orders.intake import add_intake_arguments, find_files, intake_options
 from orders.intake.drafts import Notice, Rejection
 from orders.intake.table.layouts import RECORD_LAYOUTS
 from orders.intake.table.records import RecordRow, read_record_table
-from orders.plain_text import one_line, refusal
-from orders.record_tables import InvalidRows, store_record_rows
+from orders.support.plain_text import one_line, refusal
 from rulebook.trail.chain import command_actor
 
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from orders.corpus.fixtures import InvalidCorpus, load_fixtures
-from orders.plain_text import refusal
-from orders.receiving import Arrival
+from orders.importing.corpus.fixtures import InvalidCorpus, load_fixtures
+from orders.importing.receiving import Arrival
+from orders.support.plain_text import refusal
 from rulebook.trail.chain import command_actor
 
 

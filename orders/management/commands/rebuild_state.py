@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from orders.rebuilding import rebuild_states
+from orders.state.rebuilding import rebuild_states
 from rulebook.trail.chain import command_actor
 
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from orders.checking.rechecking import open_orders, recheck_orders
 from orders.models import OrderState
-from orders.plain_text import one_line
-from orders.rechecking import open_orders, recheck_orders
+from orders.support.plain_text import one_line
 from rulebook.trail.chain import command_actor
 
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from orders.auditing import replay
+from orders.auditing.verifying import replay
 from orders.models import Check
-from orders.plain_text import one_line
+from orders.support.plain_text import one_line
 from rulebook.engine import RULEBOOK_VERSION
 
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from orders.auditing import verify_audit
-from orders.plain_text import one_line
+from orders.auditing.verifying import verify_audit
+from orders.support.plain_text import one_line
 from rulebook.trail.verify import TrailBroken
 
 

@@ -18,12 +18,12 @@ from django.conf import settings
 from django.utils import timezone
 from requests.adapters import HTTPAdapter
 
-from orders.leases import lease_end, renewing
 from orders.models import CallClaim, ModelCall
 from orders.reading.model import ledger
 from orders.reading.model.buying import BUY, TURN, Buy
 from orders.reading.model.config import ModelConfig
 from orders.reading.model.transport import Request, send
+from orders.support.leases import lease_end, renewing
 
 CAP_REACHED = "today's cap on calls, COTERM_MAX_CALLS_PER_DAY, is reached"
 ASKED_TO_WAIT = "the provider asked for a long pause"

@@ -11,8 +11,8 @@ from django.db import OperationalError, connection, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from orders.leases import lease_end
 from orders.models import CallClaim, DailyCalls, ModelCall
+from orders.support.leases import lease_end
 from rulebook.records import KEYS_PER_QUERY
 
 _RECONNECT_SECONDS = 0.5

@@ -1,4 +1,4 @@
-"""All that a model is asked to say. `orders.cap_check` fails if a field here could act on an order."""
+"""All that a model is asked to say. `orders.auditing.cap_check` fails if a field here could act on an order."""
 
 import re
 from datetime import date

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from orders.models import ModelCall
 from orders.reading.model.replies import find_answer
 from orders.reading.model.schemas import FINDING_WORDS, REPLIES, schema_of
-from rulebook.engine.cap import classify_sentence
+from rulebook.cap import classify_sentence
 
 WITHHELD = "[withheld under the cap]"
 LONGEST_SHOWN = 20_000

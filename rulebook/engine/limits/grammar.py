@@ -9,6 +9,7 @@ from functools import lru_cache
 from rulebook.engine.durations import Duration, Unit, parse_duration, parse_number
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, kind_of_type
 from rulebook.engine.limits.bounds import Guard, Limit, Subject, folded
+from rulebook.errors import CotermError
 
 LONGEST_LINE = 500
 _FIELDS = "region|sku|kind|customer"
@@ -22,7 +23,7 @@ _THOUSANDS = re.compile(r"(.+) thousand(?:,? (?:and )?(.+))? ([a-z]+)")
 _EXAMPLE = re.compile(r"example (within|outside) ?: ?(\S+) to (\S+)(?: when (.+))?")
 
 
-class NotUnderstood(ValueError):
+class NotUnderstood(CotermError, ValueError):
     pass
 
 

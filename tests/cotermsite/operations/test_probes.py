@@ -3,8 +3,8 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from prometheus_client.parser import text_string_to_metric_families
 
-from orders.auditing import verify_audit
-from orders.importing import import_orders
+from orders.auditing.verifying import verify_audit
+from orders.importing.conductor import import_orders
 from orders.reading import get_reader
 from tests.builders import a_draft, a_line
 from tests.installations import REDIS_URL, free_port, needs_services

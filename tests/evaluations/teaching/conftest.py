@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import Group, User
 
 from evaluations.teaching.exemplars import Exemplar
-from orders.importing import import_orders
+from orders.importing.conductor import import_orders
 from orders.models import Correction, OrderState
 from orders.reading.desk import desk_reader
 from orders.review.correcting import correct_reading

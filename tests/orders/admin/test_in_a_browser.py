@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.models import SignOff
 from tests.desk import OVERPRICED, VAGUE, state_of, store
 

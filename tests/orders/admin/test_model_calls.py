@@ -3,7 +3,7 @@ import json
 import pytest
 from django.urls import reverse
 
-from orders.importing import import_orders
+from orders.importing.conductor import import_orders
 from orders.models import ModelCall, OrderState
 from orders.reading import get_reader
 from orders.reading.model.approvals import record_evaluation

@@ -6,8 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from orders import checking
 from orders.admin.orders import OrderAdmin
+from orders.checking import checks as checking
 from orders.models import Check, OrderState
 from orders.review.signing import sign_off
 from tests.builders import a_draft, a_line

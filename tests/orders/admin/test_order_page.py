@@ -2,8 +2,8 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
+from orders.importing.receiving import store_revisions
 from orders.models import Comment, SignOff
-from orders.receiving import store_revisions
 from orders.review.assigning import assign
 from rulebook.models import Event
 from tests.builders import a_draft, a_line

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from orders.importing import import_orders
+from orders.importing.conductor import import_orders
 from orders.jobs import dispatch, model_readings, queue, work
 from orders.models import CallClaim, Check, Job, Line, ModelCall, OrderState, Revision
 from orders.reading import get_reader

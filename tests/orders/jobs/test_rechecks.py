@@ -1,6 +1,6 @@
 import pytest
 
-from orders.importing import import_orders
+from orders.importing.conductor import import_orders
 from orders.jobs import dispatch, queue, work
 from orders.models import Job, OrderState
 from orders.reading import get_reader

@@ -1,6 +1,6 @@
 import pytest
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.review.assigning import assign
 from orders.review.errors import Refused
 from tests.desk import OVERPRICED, person, state_of, store

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.models import Check, Correction
 from orders.reading import get_reader
 from orders.review.correcting import correct_reading

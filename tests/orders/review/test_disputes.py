@@ -1,9 +1,9 @@
 import pytest
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
+from orders.reporting.history import history_of
 from orders.review.disputes import add_comment, move_dispute
 from orders.review.errors import Refused
-from orders.review.history import history_of
 from orders.review.signing import sign_off
 from tests.builders import a_line
 from tests.desk import MISREAD, OVERPRICED, PRINTED_START, VAGUE, correct, seen, state_of, store

@@ -1,6 +1,6 @@
 import pytest
 
-from orders.review.marking import marked
+from orders.reporting.marking import marked
 
 
 @pytest.mark.parametrize(

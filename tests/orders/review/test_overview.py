@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from django.utils import timezone
 
-from orders.review.overview import Overview
+from orders.reporting.overview import Overview
 from orders.review.signing import sign_off
 from tests.builders import PRINTED, a_line
 from tests.desk import MISREAD, OVERPRICED, VAGUE, seen, store

@@ -4,7 +4,7 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from orders.auditing import verify_audit
+from orders.auditing.verifying import verify_audit
 from orders.models import SignOff
 from orders.review.errors import Refused
 from orders.review.signing import agreed_checks, close_unchecked, sign_off, sign_off_clean

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulebook.engine.cap import classify_sentence
-from rulebook.engine.cap.words import sentences
+from rulebook.cap import classify_sentence
+from rulebook.cap.words import sentences
 from rulebook.engine.conventions import CONVENTIONS
 from rulebook.engine.money import ROUNDINGS
 from rulebook.engine.notes import DOUBT_REASONS, TEMPLATES

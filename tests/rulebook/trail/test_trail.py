@@ -4,8 +4,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection, transaction
 
-from orders.auditing import verify_audit
-from orders.importing import import_orders
+from orders.auditing.verifying import verify_audit
+from orders.importing.conductor import import_orders
 from orders.models import Check, Line, OrderState
 from orders.reading import get_reader
 from rulebook.models import Event, Head, Subscription, Verification

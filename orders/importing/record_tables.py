@@ -6,6 +6,7 @@ from typing import Any
 from orders.intake.drafts import Rejection
 from orders.intake.table.records import RecordRow
 from rulebook.engine.money import resolve_currency
+from rulebook.errors import CotermError
 from rulebook.models import Entitlement, Price, PriceSchedule, Provisioning, Record, Subscription, Term
 from rulebook.records import InvalidRecords, StoreReport, latest_versions, store_records
 
@@ -19,7 +20,7 @@ _MODELS: dict[str, tuple[type[Record], ...]] = {
 _COLUMNS: dict[tuple[type[Record], str], str] = {(Term, "start"): "term_start", (Term, "end"): "term_end"}
 
 
-class InvalidRows(Exception):
+class InvalidRows(CotermError):
     def __init__(self, rejections: Sequence[Rejection]) -> None:
         super().__init__("\n".join(map(str, rejections)))
         self.rejections = rejections

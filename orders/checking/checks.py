@@ -8,7 +8,7 @@ from typing import NamedTuple
 from orders.models import Check, Correction, Line, LineCheck, OrderState, Revision, order_subject
 from orders.models.codec import CORRECTION, NARRATIVE_READING, NOTES, STORED_RECORD
 from orders.reading.base import Reader
-from orders.state import advance, save_states, states_of
+from orders.state.saving import advance, save_states, states_of
 from rulebook.engine import RULEBOOK_VERSION, readings
 from rulebook.engine.facts import Kind, Order, StoredRecord
 from rulebook.engine.findings import OrderFinding

@@ -8,21 +8,19 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from orders.checking import ReadBy, ReadRevision, corrections_of, store_checks
+from orders.checking.checks import ReadBy, ReadRevision, corrections_of, store_checks
+from orders.importing.receiving import Arrival, Received, match_drafts, store_revisions
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.jobs import dispatch, model_readings
 from orders.models import Check, Job, OrderState, Revision
 from orders.reading.base import OrderToRead, Reader
 from orders.reading.model.buying import Buy, buying
-from orders.receiving import Arrival, Received, match_drafts, store_revisions
+from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.judge import judge_order
 from rulebook.engine.readings import NO_CORRECTION
 from rulebook.lookup import records_stamp, stored_records
 from rulebook.trail.chain import writing
-
-ORDERS_PER_BATCH = 250
-LINES_PER_BATCH = 5000
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 
-from orders.importing import ORDERS_PER_BATCH
 from orders.models import Check, OrderState
-from orders.rebuilding import state_problems
+from orders.state.rebuilding import state_problems
+from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.judge import judge_order
 from rulebook.models import Verification

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import dropwhile, pairwise
 
-from rulebook.engine.cap import lexicon
-from rulebook.engine.cap.lexicon import GROUP, VERB_GROUP
-from rulebook.engine.cap.words import is_bare, is_past, stem
+from rulebook.cap import lexicon
+from rulebook.cap.lexicon import GROUP, VERB_GROUP
+from rulebook.cap.words import is_bare, is_past, stem
 
 # Moods in which the writer acts, or calls for action.
 ACTING = frozenset({"command", "promise", "did", "should", "will", "may", "done", "advice"})

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from orders.models import VERDICT_BITS, WITH_SELLER, Check, OrderState, Outcome, Revision, Status
-from orders.searching import index_words, searchable_words
-from orders.tallies import Totals
+from orders.state.searching import index_words, searchable_words
+from orders.state.tallies import Totals
 from rulebook.engine.findings import LineFinding
 from rulebook.trail.tables import table_of
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 from django.db.models import Q
 
 from orders.models import TO_REVIEW, WITH_SELLER, OrderState, Tally
-from orders.names import seller_of
+from orders.support.names import seller_of
 from rulebook.engine.findings import Recommendation
 
 Place = tuple[str, str, str]  # a tally's chart, key and part

@@ -13,11 +13,12 @@ from django.conf import settings
 from django.db import transaction
 from pydantic import ValidationError
 
-from orders.corpus.order_objects import draft_from_fields
-from orders.importing import batches
+from orders.importing.conductor import batches
+from orders.importing.corpus.order_objects import draft_from_fields
+from orders.importing.receiving import Arrival, store_revisions
 from orders.intake import IntakeOptions, read_path
 from orders.intake.drafts import Draft, Rejection
-from orders.receiving import Arrival, store_revisions
+from rulebook.errors import CotermError
 from rulebook.models import Record
 from rulebook.records import InvalidRecords, StoreReport, record_models, store_records
 from rulebook.trail.chain import writing
@@ -26,7 +27,7 @@ ORDER_MODEL = "orders.order"
 MAX_FIXTURE_BYTES = 500 * 2**20
 
 
-class InvalidCorpus(Exception):
+class InvalidCorpus(CotermError):
     def __init__(self, problems: Sequence[str]) -> None:
         super().__init__("\n".join(problems))
         self.problems = problems

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from orders.models import Check, Correction, LineCheck
-from orders.review.marking import locate, marked
-from orders.review.timeline import timeline
+from orders.reporting.marking import locate, marked
+from orders.reporting.timeline import timeline
 from rulebook.engine.agreement import Agreement, agreement_for
 from rulebook.engine.conventions import CONVENTIONS, Span, describe_span
 from rulebook.engine.facts import Kind, Price

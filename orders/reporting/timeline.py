@@ -5,7 +5,7 @@ from datetime import date
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from orders.charts import BAR_PITCH, chart, percent
+from orders.reporting.charts import BAR_PITCH, chart, percent
 from rulebook.engine.durations import days_inclusive
 from rulebook.engine.facts import Term
 from rulebook.engine.findings import LineFinding

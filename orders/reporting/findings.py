@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from orders.plain_text import csv_cell, one_line
+from orders.support.plain_text import csv_cell, one_line
 from rulebook.engine.causes import CauseTally
 from rulebook.engine.findings import LineFinding, OrderFinding
 from rulebook.engine.money import decimal_text, display_amount

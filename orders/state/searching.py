@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from orders.models import OrderState, SearchWord
-from orders.names import seller_of, words_of
+from orders.support.names import seller_of, words_of
 from rulebook.trail.tables import table_of
 
 MOST_WORDS = 40

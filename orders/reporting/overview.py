@@ -11,10 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
-from orders.charts import Bar, bar_chart, column_chart
 from orders.models import FINISHED, TO_REVIEW, WITH_SELLER, Status, Tally
-from orders.review.workings import VERDICT_NAMES
-from orders.tallies import Chart
+from orders.reporting.charts import Bar, bar_chart, column_chart
+from orders.reporting.workings import VERDICT_NAMES
+from orders.state.tallies import Chart
 from rulebook.engine.findings import Recommendation
 from rulebook.engine.money import from_minor
 

@@ -11,7 +11,7 @@ from django.db.models import prefetch_related_objects
 from orders.intake.drafts import Draft
 from orders.models import Line, Revision, order_subject
 from orders.models.codec import PRINTED_RECORD
-from orders.state import advance, save_states, states_of
+from orders.state.saving import advance, save_states, states_of
 from rulebook.engine import facts
 from rulebook.fields import canonical_json
 from rulebook.trail.chain import Entry, append, writing

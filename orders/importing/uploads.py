@@ -13,12 +13,12 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
-from orders.importing import Imported, batches, import_orders
+from orders.importing.conductor import Imported, batches, import_orders
+from orders.importing.receiving import match_drafts
 from orders.intake import IntakeOptions, read_bytes
 from orders.intake.drafts import IntakeItem, Notice, Rejection
 from orders.models.codec import NOTES
 from orders.reading.base import Reader
-from orders.receiving import match_drafts
 from rulebook.engine.causes import CauseTally, CommonCause
 
 KEPT_SECONDS = 24 * 60 * 60

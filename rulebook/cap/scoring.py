@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from rulebook.engine.cap.features import ACTING, clauses, features
-from rulebook.engine.cap.words import sentences
+from rulebook.cap.features import ACTING, clauses, features
+from rulebook.cap.words import sentences
 
 Category = Literal["booking", "repricing", "subscription", "none"]
 FORBIDDEN: tuple[Category, ...] = ("booking", "repricing", "subscription")

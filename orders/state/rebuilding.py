@@ -21,8 +21,8 @@ from orders.models import (
     SignOff,
     Tally,
 )
-from orders.state import FROM_CHECK, FROM_REVISION, advance, save_states, status_of
-from orders.tallies import Totals
+from orders.state.saving import FROM_CHECK, FROM_REVISION, advance, save_states, status_of
+from orders.state.tallies import Totals
 from rulebook.engine.rules import Verdict
 from rulebook.trail.chain import record, writing
 

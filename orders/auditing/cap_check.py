@@ -9,9 +9,9 @@ from typing import Any, get_args
 
 from django.core.checks import Error
 
-from orders import reporting
 from orders.models import Check, LineCheck
 from orders.reading.model import schemas
+from orders.reporting import findings as reporting
 from rulebook.engine.facts import Line, Order
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.judge import judge_order

@@ -1,6 +1,6 @@
 """Words grouped by what they do, so that what is learned of one holds for the rest."""
 
-from rulebook.engine.cap.words import stem
+from rulebook.cap.words import stem
 
 
 def words(text: str) -> frozenset[str]:

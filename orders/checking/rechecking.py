@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from orders.checking import Checked, ReadRevision, store_checks
-from orders.importing import ORDERS_PER_BATCH
+from orders.checking.checks import Checked, ReadRevision, store_checks
 from orders.models import FINISHED, Check, OrderState
+from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.trail.chain import writing
 
 

@@ -1,7 +1,7 @@
 """The cap on free text (C-10): whether a sentence books, reprices or acts on the subscription."""
 
-from rulebook.engine.cap.scoring import Category, classify
-from rulebook.engine.cap.weights import WEIGHTS
+from rulebook.cap.scoring import Category, classify
+from rulebook.cap.weights import WEIGHTS
 
 __all__ = ["Category", "classify_sentence"]
 

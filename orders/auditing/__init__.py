@@ -1,0 +1,1 @@
+"""What proves that the evidence is whole, and that the cap holds."""

@@ -1,0 +1,1 @@
+"""From a revision and its readings to a stored check."""

@@ -1,0 +1,1 @@
+"""From drafts and rows of records to stored revisions and records."""

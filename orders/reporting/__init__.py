@@ -1,0 +1,1 @@
+"""What is shown: findings, workings, charts and histories."""

@@ -1,0 +1,4 @@
+"""How much work goes in one transaction."""
+
+ORDERS_PER_BATCH = 250
+LINES_PER_BATCH = 5000
