@@ -112,7 +112,10 @@ def _taken_at_its_word(said: LineReading, line: Line, order: Order) -> Narrative
     elif said.kind != "unstated":
         kind = KindStatement(stance=Stance.STATED, value=Kind(said.kind))
     if said.availability != "unstated":
-        days = {each.day for each in find_mentions(said.availability_quote, order.order_date, line.service_start)}
+        days = {
+            each.day
+            for each in find_mentions(said.availability_quote, order.order_date, line.service_start or order.order_date)
+        }
         if said.availability == "stated" and len(days) == 1 and (day := days.pop()):
             start = StartStatement(stance=Stance.STATED, value=day)
         else:

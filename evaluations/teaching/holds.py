@@ -49,7 +49,9 @@ class Ranked:
 
 def narrative_on(line: Line) -> Narrative:
     item, order_date = line.item or line.sku, line.revision.order_date
-    return Narrative(text=line.narrative, item=item, order_date=order_date, service_start=line.service_start)
+    return Narrative(
+        text=line.narrative, item=item, order_date=order_date, service_start=line.service_start or order_date
+    )
 
 
 def desk_holds() -> list[Ranked]:

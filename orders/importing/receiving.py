@@ -17,6 +17,9 @@ from rulebook.fields import canonical_json
 from rulebook.trail.chain import Entry, append, writing
 
 ORDER_IMPORTED = "order.imported"
+# Fields that came after 0.1.0 enter a digest only when set, so that no stored order looks revised.
+_LATER_ORDER_FIELDS = ("order_type", "unaccounted", "scanned")
+_LATER_LINE_FIELDS = facts.LINE_FIELDS[facts.LINE_FIELDS.index("source_row") + 1 :]
 
 
 class Arrival(StrEnum):
@@ -41,10 +44,15 @@ def _figure(value: Decimal | None) -> str | None:
     return None if value is None else f"{value.normalize():f}"
 
 
+def _set_fields(whole: object, names: Sequence[str]) -> dict[str, object]:
+    values = ((name, getattr(whole, name)) for name in names)
+    return {name: _figure(v) if isinstance(v, Decimal) else v for name, v in values if v or isinstance(v, Decimal)}
+
+
 def content_digest(order: facts.Order) -> str:
     """Covers what the order says, not how its file was laid out or saved. Stored, so it must never change."""
     printed, schedule = order.printed, order.printed.schedule
-    content = [
+    content: list[object] = [
         [order.number, order.agreement, str(order.order_date), order.customer, order.vendor, order.region],
         [order.raised_by, order.sales_notes, _figure(order.printed_total), order.disagreements],
         [term and [str(term), term.stated_length] for term in (printed.term, printed.initial_term)],
@@ -58,6 +66,9 @@ def content_digest(order: facts.Order) -> str:
             for line in order.lines
         ],
     ]
+    later = [_set_fields(order, _LATER_ORDER_FIELDS), *(_set_fields(line, _LATER_LINE_FIELDS) for line in order.lines)]
+    if any(later):
+        content.append(later)
     return hashlib.sha256(canonical_json(content).encode()).hexdigest()
 
 
@@ -117,9 +128,13 @@ def _unsaved(draft: Draft, digest: str, number: int) -> Received:
         source_name=draft.source_name,
         source_text=draft.source_text,
         source_digest=draft.source_digest,
+        order_type=order.order_type or None,
+        unaccounted=order.unaccounted or None,
+        scanned=order.scanned or None,
+        set_aside=draft.set_aside or None,
     )
     lines = [
-        Line.part_of("revision", revision, **{name: getattr(line, name) for name in line.__slots__})
+        Line.part_of("revision", revision, **{name: getattr(line, name) for name in facts.LINE_FIELDS})
         for line in order.lines
     ]
     return Received(revision, lines, Arrival.NEW if number == 1 else Arrival.REVISED)

@@ -11,6 +11,7 @@ class Draft:
     source_name: str
     source_text: str  # the form, or a table's header and this order's rows; it holds every line's citation
     source_digest: str  # SHA-256 of the file's bytes
+    set_aside: tuple[tuple[str, str], ...] = ()  # each part of the source that is no line, and why it is harmless
 
 
 @dataclass(frozen=True, slots=True)

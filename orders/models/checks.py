@@ -82,7 +82,7 @@ class LineCheck(Evidence):
     correction_json = models.TextField(blank=True)
     kind = models.TextField(null=True)
     kind_source = models.TextField()
-    effective_start = models.DateField()
+    effective_start = models.DateField(null=True)
     start_source = models.TextField()
     verdict = models.TextField(null=True)  # null when held
     at_issue = models.BigIntegerField(null=True)

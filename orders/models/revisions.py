@@ -33,6 +33,10 @@ class Revision(StampedEvidence):
     source_name = models.TextField()
     source_text = models.TextField()
     source_digest = models.TextField()
+    order_type = models.TextField(null=True)
+    unaccounted = JSONTextField(null=True)
+    scanned = models.BooleanField(null=True)
+    set_aside = JSONTextField(null=True)  # pairs of a part of the source that is no line, and why it is harmless
 
     class Meta(StampedEvidence.Meta):
         constraints = [
@@ -57,6 +61,9 @@ class Revision(StampedEvidence):
             printed_total=self.printed_total,
             printed=PRINTED_RECORD.load(self.printed_record),
             disagreements=tuple(self.disagreements or ()),
+            order_type=self.order_type or "",
+            unaccounted=tuple(self.unaccounted or ()),
+            scanned=bool(self.scanned),
         )
 
 
@@ -67,15 +74,22 @@ class Line(Evidence):
     item = models.TextField(blank=True)
     coded_type = models.TextField(blank=True)
     quantity = PrintedDecimalField()
-    unit_price = PrintedDecimalField()
-    service_start = models.DateField()
-    coterm_end = models.DateField()
+    unit_price = PrintedDecimalField(null=True)
+    service_start = models.DateField(null=True)
+    coterm_end = models.DateField(null=True)
     factor = PrintedDecimalField(null=True)
     extended = PrintedDecimalField()
     currency = models.TextField(blank=True)
     narrative = models.TextField(blank=True)
     citation = models.TextField()
     source_row = models.PositiveIntegerField()
+    prorated_unit_price = PrintedDecimalField(null=True)
+    price_period_months = models.PositiveSmallIntegerField(null=True)
+    prior_quantity = PrintedDecimalField(null=True)
+    bundled = models.BooleanField(null=True)
+    charge = models.TextField(null=True)
+    group = models.TextField(null=True)
+    unsure = models.TextField(null=True)
 
     class Meta(Evidence.Meta):
         ordering = ["id"]
@@ -84,7 +98,7 @@ class Line(Evidence):
         return f"line {self.number}"
 
     def as_facts(self) -> facts.Line:
-        return facts.Line(**{name: getattr(self, name) for name in facts.Line.__slots__})
+        return facts.Line(**{name: getattr(self, name) for name in facts.LINE_FIELDS})
 
 
 class Correction(StampedEvidence):

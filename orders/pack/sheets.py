@@ -102,7 +102,7 @@ def _workings_of(check: Check, *, is_latest: bool) -> Rows:
         found, read, line = row.as_finding(), row.narrative_reading, row.line
         price = schedule.price_of(line.sku) if schedule else None
         span = None
-        if term and term.covers(found.effective_start) and not found.held:
+        if term and found.effective_start and term.covers(found.effective_start) and not found.held:
             span = describe_span(agreement.convention, Span(found.effective_start, term.end, term.start))
         yield (
             *(

@@ -41,7 +41,7 @@ def narrative_of(line: Line, subject: OrderToRead) -> Narrative:
         text=line.narrative,
         item=item or line.sku,
         order_date=subject.order.order_date,
-        service_start=line.service_start,
+        service_start=line.service_start or subject.order.order_date,
         coded_kind=line.coded_kind,
     )
 

@@ -5,14 +5,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from orders.models import Revision
-from rulebook.engine.facts import Order
+from rulebook.engine.facts import LINE_CONTENT, Order
 
 _HEADER = ("agreement", "order_date", "customer", "vendor", "region", "raised_by", "sales_notes", "printed_total")
 _RECORD = ("convention", "rounding", "price_period_months", "currency")
-_LINE = (
-    *("sku", "item", "coded_type", "quantity", "unit_price", "service_start"),
-    *("coterm_end", "factor", "extended", "currency", "narrative"),
-)
+_LINE = [name for name in LINE_CONTENT if name != "number"]
 _LABELS = {"sku": "SKU", "coded_type": "type", "coterm_end": "co-term end"}
 
 

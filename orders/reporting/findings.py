@@ -25,7 +25,7 @@ def line_object(found: LineFinding, currency: str) -> dict[str, Any]:
     return {
         "line": found.line.number,
         "addon_kind": found.kind,
-        "effective_start": found.effective_start.isoformat(),
+        "effective_start": found.effective_start and found.effective_start.isoformat(),
         "verdict": found.verdict,
         "term": found.term,
         "amount_at_issue": None if found.at_issue is None else decimal_text(found.at_issue, currency),

@@ -4,7 +4,7 @@ Checks keep these as JSON, so a new field needs a default and no field may be re
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
@@ -28,6 +28,13 @@ class Kind(StrEnum):
         return Kind.NEW_PRODUCT if self is Kind.EXPANSION else Kind.EXPANSION
 
 
+class Charge(StrEnum):
+    RECURRING = "recurring"
+    ONE_TIME = "one-time"
+    USAGE = "usage"
+    PERCENT_OF_TOTAL = "percent-of-total"
+
+
 _KIND_BY_TYPE = {"expansion": Kind.EXPANSION, "newproduct": Kind.NEW_PRODUCT, "new": Kind.NEW_PRODUCT}
 
 
@@ -45,9 +52,9 @@ class Line:
     sku: str
     coded_type: str
     quantity: Decimal
-    unit_price: Decimal
-    service_start: date
-    coterm_end: date
+    unit_price: Decimal | None  # for a whole price period; None where only a prorated price is printed
+    service_start: date | None  # an undated line has neither date
+    coterm_end: date | None
     factor: Decimal | None
     extended: Decimal
     currency: str = ""  # an ISO code, one of money.SHARED_SIGNS, or blank
@@ -55,10 +62,23 @@ class Line:
     narrative: str = ""
     citation: str = ""  # the line's own row, verbatim
     source_row: int = 0  # as an editor counts
+    # A field added after 0.1.0 is None when unset, so that the digests of stored lines stay as they are.
+    prorated_unit_price: Decimal | None = None
+    price_period_months: int | None = None  # what the line says that its unit price buys
+    prior_quantity: Decimal | None = None  # what the line says was held before it
+    bundled: bool | None = None  # True if it is marked as included in a bundle
+    charge: str | None = None  # the Charge that the line itself claims
+    group: str | None = None  # its group's heading, or its ramp segment's label
+    unsure: str | None = None  # why intake cannot vouch for the line, which holds it
 
     @property
     def coded_kind(self) -> Kind | None:
         return kind_of_type(self.coded_type)
+
+
+LINE_FIELDS = tuple(field.name for field in fields(Line))
+# What a line says, as against where it was found.
+LINE_CONTENT = tuple(name for name in LINE_FIELDS if name not in ("citation", "source_row"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +147,9 @@ class Order:
     printed_total: Decimal | None = None
     printed: PrintedRecord = PrintedRecord()
     disagreements: tuple[str, ...] = ()  # fields on which the order's own rows differ
+    order_type: str = ""  # as printed, such as Amendment or Renewal
+    unaccounted: tuple[str, ...] = ()  # each quotes something in the source that could be a charge, and holds the order
+    scanned: bool = False  # its text was recognised in a picture
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -153,6 +176,24 @@ class Provisioning:
     line: int = 0  # 0 is every line of the order with this SKU
 
 
+@dataclass(frozen=True, slots=True)
+class Product:
+    """A price book's row."""
+
+    sku: str
+    list_price: Decimal
+    item: str = ""
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """A clash with another stored order or source, which holds this one."""
+
+    code: str  # of a note whose template takes `detail`
+    detail: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredRecord:
     """The vendor's record as it bears on one order."""
@@ -163,3 +204,5 @@ class StoredRecord:
     entitlements: tuple[Entitlement, ...] | None = None  # None: not loaded for this agreement
     provisioning: tuple[Provisioning, ...] = ()
     limits: tuple[str, ...] = ()  # house limits, as written
+    conflicts: tuple[Conflict, ...] = ()
+    catalogue: tuple[Product, ...] = ()  # the price book's rows for the order's SKUs

@@ -22,7 +22,7 @@ class LineFinding:
     line: Line
     kind: Kind | None
     kind_source: Source
-    effective_start: date
+    effective_start: date | None  # None on an undated line
     start_source: Source
     verdict: Verdict | None
     at_issue: int | None

@@ -23,6 +23,9 @@ TEMPLATES = {
     "held-rows-disagree": "The order's rows disagree on: {fields}.",
     "held-record-differs": "The order prints {field} as {printed}; the stored record, which was used, has {stored}.",
     "held-term-not-stored": "No stored term covers the order date. The printed term, {printed}, was used.",
+    "held-unaccounted": "The lines do not account for all of the source: {detail}",
+    "held-unsure": "The line could not be read for certain: {detail}",
+    "scanned": "The order was read from a scan. Compare it with the original.",
     "printed-record-used": "No {parts} is stored for this agreement, so the order's own copy was used.",
     "order-date-outside-term": "The order date is outside the term that was used, {term}.",
     "term-not-twelve-months": "The term is not twelve months long. {convention} takes prices as per {period}.",
@@ -67,6 +70,9 @@ DOUBT_REASONS = {
 
 # Holds that a reviewer's correction can lift. The rest need a revision or a changed record.
 READING_HOLDS = frozenset({"held-kind", "held-start"})
+
+# A PASS with one of these needs a person's eye, so it is not signed off in bulk.
+NOT_CLEAN = frozenset({"house-limit", "printed-record-used", "scanned", "bundled", "exception-applied"})
 
 
 @dataclass(frozen=True, slots=True)

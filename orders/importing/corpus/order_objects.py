@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from orders.intake import limits
 from orders.intake.drafts import Draft
@@ -47,15 +47,27 @@ class LineFields(_Fields):
     line: Annotated[int, Field(ge=0, lt=limits.MAX_LINE_NUMBER, strict=True)] | None = None
     sku: Identifier
     item: Name = ""
-    type: Name
+    type: Name = ""
     quantity: Figure
-    unit_price: Figure
-    service_start: Day
-    coterm_end: Day
+    unit_price: Figure | None = None
+    prorated_unit_price: Figure | None = None
+    price_period_months: Annotated[int, Field(ge=1, le=limits.MAX_PRICE_PERIOD, strict=True)] | None = None
+    service_start: Day | None = None
+    coterm_end: Day | None = None
     factor: Figure | None = None
     extended: Figure
     currency: Currency = ""
     narrative: Prose = ""
+    prior_quantity: Figure | None = None
+    bundled: Annotated[bool | None, AfterValidator(lambda marked: marked or None)] = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.unit_price is None and self.prorated_unit_price is None:
+            raise ValueError("give unit_price or prorated_unit_price")
+        if (self.service_start is None) != (self.coterm_end is None):
+            raise ValueError("give both service_start and coterm_end, or neither on a one-time line")
+        return self
 
 
 class OrderFields(_Fields):
@@ -65,6 +77,7 @@ class OrderFields(_Fields):
     customer: Name = ""
     region: Name = ""
     raised_by: Name = ""
+    order_type: Name = ""
     sales_notes: Prose = ""
     total: Figure | None = None
     lines: Annotated[list[LineFields], Field(min_length=1, max_length=limits.MAX_LINES_PER_ORDER)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.errors import Unreadable, quoted
@@ -104,7 +104,9 @@ class _FormReader:
         lines = [self._line(position, line) for position, line in enumerate(self.lines.lines, 1)]
         total = self._total(lines)
         self._refuse_lost_lines(lines, total)
-        names = {field: self._read(field, cells.name) for field in ("customer", "vendor", "region", "raised_by")}
+        names: dict[str, Any] = {
+            field: self._read(field, cells.name) for field in ("customer", "vendor", "region", "raised_by")
+        }
         return Order(
             number=self._read("order", cells.identifier),
             agreement=self._read("agreement", cells.identifier),
