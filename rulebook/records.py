@@ -12,10 +12,10 @@ from django.dispatch import Signal
 
 from rulebook.errors import CotermError
 from rulebook.models.records import Fault, Record
+from rulebook.trail.actions import RECORDS_CHANGED
 from rulebook.trail.chain import Entry, append, writing
 from rulebook.trail.tables import evidence_models
 
-RECORDS_CHANGED = "records.changed"
 KEYS_PER_QUERY = 500
 
 # Sent inside the transaction, with `subjects` (such as "agreement:MSA-1") and `actor`.

@@ -9,6 +9,19 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db.models import Model, signals
 from django.http import HttpRequest, HttpResponse
 
+from rulebook.trail.actions import (
+    ROLE_DELETED,
+    ROLE_GRANTED,
+    ROLE_RENAMED,
+    ROLE_REVOKED,
+    USER_CHANGED,
+    USER_CREATED,
+    USER_DELETED,
+    USER_PASSWORD_CHANGED,
+    USER_SIGN_IN_FAILED,
+    USER_SIGNED_IN,
+    USER_SIGNED_OUT,
+)
 from rulebook.trail.chain import command_actor, record
 
 # Names and email count as access, since they decide who is taken to have raised an order.
@@ -44,19 +57,19 @@ def _address(request: HttpRequest | None) -> dict[str, str]:
 
 
 def _signed_in(request: HttpRequest | None, user: User, **kwargs: Any) -> None:
-    record("user.signed_in", actor=user.get_username(), subject=_subject(user), data=_address(request))
+    record(USER_SIGNED_IN, actor=user.get_username(), subject=_subject(user), data=_address(request))
 
 
 def _signed_out(user: User | None, **kwargs: Any) -> None:
     if user:
-        record("user.signed_out", actor=user.get_username(), subject=_subject(user))
+        record(USER_SIGNED_OUT, actor=user.get_username(), subject=_subject(user))
 
 
 def _sign_in_failed(credentials: dict[str, Any], request: HttpRequest | None = None, **kwargs: Any) -> None:
     # An unknown name may be a mistyped password, and tries during a lock-out could fill a trail that never shrinks.
     user = User.objects.filter(username=credentials.get("username") or "").first()
     if user and not getattr(request, "axes_locked_out", False):
-        record("user.sign_in_failed", actor="system:sign-in", subject=_subject(user), data=_address(request))
+        record(USER_SIGN_IN_FAILED, actor="system:sign-in", subject=_subject(user), data=_address(request))
 
 
 def _before_saving_user(instance: Any, **kwargs: Any) -> None:
@@ -71,22 +84,22 @@ def _saved_user(instance: Any, **kwargs: Any) -> None:
             "before": before and {name: before[name] for name in changed},
             "after": {name: after[name] for name in changed},
         }
-        record("user.changed" if before else "user.created", actor=_actor(), subject=_subject(instance), data=data)
+        record(USER_CHANGED if before else USER_CREATED, actor=_actor(), subject=_subject(instance), data=data)
     if before and before["password"] != after["password"]:
-        record("user.password_changed", actor=_actor(), subject=_subject(instance))
+        record(USER_PASSWORD_CHANGED, actor=_actor(), subject=_subject(instance))
 
 
 def _before_saving_group(instance: Group, **kwargs: Any) -> None:
     if renamed := Group.objects.filter(pk=instance.pk).exclude(name=instance.name).first():
-        record("role.renamed", actor=_actor(), subject=_subject(renamed), data={"after": instance.name})
+        record(ROLE_RENAMED, actor=_actor(), subject=_subject(renamed), data={"after": instance.name})
 
 
 def _deleting(instance: User | Group, **kwargs: Any) -> None:
     if isinstance(instance, User):
-        record("user.deleted", actor=_actor(), subject=_subject(instance))
+        record(USER_DELETED, actor=_actor(), subject=_subject(instance))
     else:
         members = sorted(map(str, instance.user_set.all()))
-        record("role.deleted", actor=_actor(), subject=_subject(instance), data={"members": members})
+        record(ROLE_DELETED, actor=_actor(), subject=_subject(instance), data={"members": members})
 
 
 def _membership_changed(
@@ -102,7 +115,7 @@ def _membership_changed(
         )
         data = {"permission": held.codename} if isinstance(held, Permission) else {"role": str(held)}
         record(
-            "role.granted" if action == "post_add" else "role.revoked",
+            ROLE_GRANTED if action == "post_add" else ROLE_REVOKED,
             actor=_actor(),
             subject=_subject(holder),
             data=data,

@@ -20,11 +20,9 @@ from evaluations.scoring.citation import CitationBar
 from evaluations.scoring.figures import Tally
 from orders.reading.base import Reader
 from rulebook.models import Evidence
+from rulebook.trail.actions import RUN_FINISHED, RUN_SCORED, RUN_STARTED
 from rulebook.trail.chain import record
 
-RUN_STARTED = "evaluation.started"
-RUN_SCORED = "evaluation.scored"
-RUN_FINISHED = "evaluation.finished"
 ORDERS_PER_BATCH = 100
 
 

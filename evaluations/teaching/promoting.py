@@ -11,6 +11,7 @@ from evaluations.teaching.shapes import UNCATEGORIZED
 from evaluations.teaching.splits import is_held_out
 from orders.models import Correction
 from orders.review.errors import Refused
+from rulebook.trail.actions import EXEMPLAR_PROMOTED
 from rulebook.trail.chain import record, writing
 
 
@@ -37,7 +38,7 @@ def promote(
                 raise Refused(f"The same narrative is already an exemplar of {other.shape}.")
         row = PromotedExemplar(correction=correction, point=point, shape=shape, row_json=exemplar.as_line())
         data = {"order": correction.line.revision.order, "line": correction.line.number, "expected": exemplar.expected}
-        record("exemplar.promoted", actor=actor, subject=f"shape:{shape}", data=data, rows=[row])
+        record(EXEMPLAR_PROMOTED, actor=actor, subject=f"shape:{shape}", data=data, rows=[row])
     return row
 
 

@@ -15,6 +15,7 @@ from orders.reading.recognizers.recognizer import Recognizer
 from orders.reading.recognizers.stored import CUES, recognizer_of
 from orders.review.errors import Refused
 from orders.review.standing import clean_text
+from rulebook.trail.actions import RECOGNIZER_PROPOSED
 from rulebook.trail.chain import Entry, append, record, writing
 
 FEWEST_EXEMPLARS = 3
@@ -60,7 +61,7 @@ def propose(exemplars: Sequence[Exemplar], *, author: str, actor: str) -> Propos
             replay=replayed.as_json(),
         )
         data = {"version": proposal.version, "digest": digest, "author": author}
-        record("recognizer.proposed", actor=actor, subject=f"shape:{shape}", data=data, rows=[proposal])
+        record(RECOGNIZER_PROPOSED, actor=actor, subject=f"shape:{shape}", data=data, rows=[proposal])
     return proposal
 
 

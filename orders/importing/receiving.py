@@ -14,9 +14,9 @@ from orders.models.codec import PRINTED_RECORD
 from orders.state.saving import advance, save_states, states_of
 from rulebook.engine import facts
 from rulebook.fields import canonical_json
+from rulebook.trail.actions import ORDER_IMPORTED
 from rulebook.trail.chain import Entry, append, writing
 
-ORDER_IMPORTED = "order.imported"
 # Fields that came after 0.1.0 enter a digest only when set, so that no stored order looks revised.
 _LATER_ORDER_FIELDS = ("order_type", "unaccounted", "scanned")
 _LATER_LINE_FIELDS = facts.LINE_FIELDS[facts.LINE_FIELDS.index("source_row") + 1 :]

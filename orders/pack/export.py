@@ -17,9 +17,9 @@ from orders.pack.spreadsheets import as_csv, as_xlsx
 from orders.support.plain_text import one_line
 from rulebook.errors import CotermError
 from rulebook.models import Event
+from rulebook.trail.actions import PACK_EXPORTED
 from rulebook.trail.chain import record
 
-PACK_EXPORTED = "pack.exported"
 DEFAULT_SAMPLE_SIZE = 25
 MAX_SAMPLE_SIZE = 2000
 

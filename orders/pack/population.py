@@ -10,10 +10,10 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Subquery
 
-from orders.importing.receiving import ORDER_IMPORTED
 from orders.models import Check, Closure, Revision, SignOff
 from rulebook.models import Event
 from rulebook.records import KEYS_PER_QUERY
+from rulebook.trail.actions import ORDER_IMPORTED
 
 STANDINGS = ("superseded", "signed", "closed", "open")
 

@@ -8,9 +8,8 @@ from orders.models import Assignment, order_subject
 from orders.review.errors import Refused
 from orders.review.standing import current_state
 from orders.state.saving import save_states
+from rulebook.trail.actions import ORDER_ASSIGNED
 from rulebook.trail.chain import Entry, append, writing
-
-ORDER_ASSIGNED = "order.assigned"
 
 
 def reviewers() -> list[str]:

@@ -9,9 +9,8 @@ from orders.models import Check, Correction, Outcome, order_subject
 from orders.review.errors import Refused
 from orders.review.standing import clean_text, current_state
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, Kind
+from rulebook.trail.actions import ORDER_CORRECTED
 from rulebook.trail.chain import record, writing
-
-ORDER_CORRECTED = "order.corrected"
 
 
 def correct_reading(

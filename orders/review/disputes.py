@@ -6,11 +6,16 @@ from orders.models import Comment, DisputeStep, OrderState, order_subject
 from orders.review.errors import Refused
 from orders.review.standing import clean_text, current_state
 from orders.state.saving import save_states
+from rulebook.trail.actions import ORDER_COMMENTED, ORDER_CONTESTED, ORDER_RESOLVED, ORDER_RETURNED
 from rulebook.trail.chain import record, writing
 
-ORDER_COMMENTED = "order.commented"
 Stage = DisputeStep.Stage
 
+_ACTIONS: dict[str, str] = {
+    Stage.RETURNED: ORDER_RETURNED,
+    Stage.CONTESTED: ORDER_CONTESTED,
+    Stage.RESOLVED: ORDER_RESOLVED,
+}
 _NEXT_STAGES = {
     "": (Stage.RETURNED,),
     Stage.RETURNED: (Stage.CONTESTED, Stage.RESOLVED),
@@ -36,7 +41,7 @@ def move_dispute(
             raise Refused(f"{number} is {state.dispute or 'not with the seller'}, so it cannot be marked {stage}.")
         row = DisputeStep(order_check_id=state.current_check_id, stage=stage, reference=reference, comment=comment)
         data = {"check": check_id, "reference": reference, "comment": comment}
-        record(f"order.{stage}", actor=user.get_username(), subject=order_subject(number), data=data, rows=[row])
+        record(_ACTIONS[stage], actor=user.get_username(), subject=order_subject(number), data=data, rows=[row])
         state.dispute = stage
         save_states([state])
     return row

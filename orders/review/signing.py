@@ -11,10 +11,8 @@ from orders.review.standing import clean_text, current_state, why_not_decide
 from orders.state.saving import save_states
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import Recommendation
+from rulebook.trail.actions import ORDER_CLOSED, ORDER_SIGNED
 from rulebook.trail.chain import Entry, append, record, writing
-
-ORDER_SIGNED = "order.signed"
-ORDER_CLOSED = "order.closed"
 
 
 def agreed_checks() -> QuerySet[Check]:

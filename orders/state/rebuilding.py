@@ -24,9 +24,9 @@ from orders.models import (
 from orders.state.saving import FROM_CHECK, FROM_REVISION, advance, save_states, status_of
 from orders.state.tallies import Totals
 from rulebook.engine.rules import Verdict
+from rulebook.trail.actions import STATE_REBUILT
 from rulebook.trail.chain import record, writing
 
-STATE_REBUILT = "state.rebuilt"
 ORDERS_PER_PAGE = 500
 _COMPARED = [field.attname for field in OrderState._meta.concrete_fields if field.name != "id"]
 _REMEDY = "`rebuild_state` restores it."

@@ -9,9 +9,8 @@ from evaluations.models import GoldLabel
 from evaluations.review_labels import labels_from_reviews
 from evaluations.runs import CannotRun
 from evaluations.runs.corpora import ALL_STORED, SAMPLE
+from rulebook.trail.actions import LABELS_EXPORTED
 from rulebook.trail.chain import command_actor, record
-
-LABELS_EXPORTED = "labels.exported"
 
 
 class Command(EvaluationCommand):

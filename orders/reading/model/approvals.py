@@ -6,9 +6,8 @@ from typing import Any
 from django.conf import settings
 
 from orders.models import ModelApproval
+from rulebook.trail.actions import MODEL_EVALUATED
 from rulebook.trail.chain import record
-
-MODEL_EVALUATED = "model.evaluated"
 
 
 def record_evaluation(
