@@ -8,13 +8,14 @@ from orders.jobs import queue
 from orders.models import Check, Job, OrderState, Revision
 from orders.reading.base import OrderToRead
 from orders.reading.desk import desk_reader
-from orders.reading.model.ledger import next_opening
+from orders.reading.model.ledger import cap_is_reached, next_opening
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.judge import judge_order
 from rulebook.engine.readings import Doubt, NarrativeReading
 from rulebook.lookup import stored_records
 from rulebook.trail.chain import writing
 
+_WAITING_FOR_THE_CAP = "Waiting for the daily cap"
 _GIVEN_UP = NarrativeReading.unread(Doubt.MODEL_FAILED, detail="its job was given up")
 
 
@@ -41,7 +42,7 @@ def queue_pending(subjects: Sequence[ReadRevision], *, actor: str) -> tuple[list
             continue
         check = state.current_check if state and state.revision_id == revision.id else None
         if state and check and ReadBy(check.reader, check.reader_version, check.recognizer_set) == subject.read_by:
-            pending[number] = replace(subject, narratives=_readings(check))  # trying again is not news
+            pending[number] = replace(subject, narratives=_readings(check))  # so a retry stores no new check
             if state.outcome:
                 continue
         key = f"read {revision.id} {reader} {version}"
@@ -96,8 +97,15 @@ def read(jobs: Sequence[Job]) -> None:
         if waiting := [job for job in jobs if job.id in still_wanted and _is_pending(read_now[job.id].narratives)]:
             # The check now names this process's reader, which its settings may have made another version.
             queue.held(waiting).update(attempts=0, reader_version=reader.version)
-            queue.release(waiting, due_at=next_opening(), problem="Waiting for the daily cap, or for the provider.")
-        queue.held(jobs).delete()
+            problem = _WAITING_FOR_THE_CAP if cap_is_reached() else "Waiting for the provider"
+            queue.release(waiting, due_at=next_opening(), problem=f"{problem}.")
+        queue.finish(jobs)
+
+
+def resume_under_the_cap() -> None:
+    """A cap that was raised today lets the orders that wait for it go on."""
+    if not cap_is_reached():
+        queue.make_due(Job.objects.filter(problem__startswith=_WAITING_FOR_THE_CAP, attempts=0))
 
 
 def give_up(job: Job) -> None:

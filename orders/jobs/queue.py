@@ -56,3 +56,18 @@ def renew(jobs: Sequence[Job]) -> None:
 def release(jobs: Sequence[Job], *, due_at: datetime | None, problem: str) -> None:
     with writing():
         held(jobs).update(holder="", due_at=due_at, problem=problem)
+
+
+def finish(jobs: Sequence[Job]) -> None:
+    if held(jobs).exists():  # a handler may have finished them in the transaction of its result
+        with writing():
+            held(jobs).delete()
+
+
+def make_due(jobs: QuerySet[Job]) -> int:
+    """Gives those that are postponed or given up a fresh start, and says how many they were."""
+    waiting = jobs.filter(holder="").exclude(due_at__lte=timezone.now())
+    if not waiting.exists():
+        return 0
+    with writing():
+        return waiting.update(due_at=timezone.now(), attempts=0)

@@ -91,10 +91,14 @@ def calls_today() -> int:
     return DailyCalls.objects.filter(day=timezone.localdate()).values_list("calls", flat=True).first() or 0
 
 
+def cap_is_reached() -> bool:
+    return calls_today() >= int(settings.COTERM_MAX_CALLS_PER_DAY)
+
+
 def next_opening() -> datetime:
     """When a call that had to wait, for the cap or for the provider, is worth trying again."""
     now = timezone.now()
-    if calls_today() >= settings.COTERM_MAX_CALLS_PER_DAY:
+    if cap_is_reached():
         return timezone.make_aware(datetime.combine(timezone.localdate() + timedelta(days=1), time()))
     asked = ModelCall.objects.filter(at__gt=now - timedelta(days=1)).aggregate(latest=Max("retry_at"))["latest"]
     return max(asked or now, lease_end())

@@ -110,8 +110,7 @@ def test_the_cap_reached_mid_batch_holds_the_rest_until_tomorrow(server, setting
     checks = Check.objects.count()
     assert (imported(*drafts), dispatch.sweep(), Check.objects.count()) == (findings, 0, checks)
 
-    settings.COTERM_MAX_CALLS_PER_DAY = 5
-    Job.objects.update(due_at=timezone.now())
+    settings.COTERM_MAX_CALLS_PER_DAY = 5  # raised, so they go on without waiting for midnight
     assert dispatch.sweep() == 3
     assert (OrderState.objects.filter(recommendation="PASS").count(), len(server.received)) == (5, 5)
 
@@ -143,9 +142,9 @@ def test_a_job_that_always_fails_is_given_up_in_plain_sight(server, queued, sett
     queued()
     settings.COTERM_MODEL = ""
     for _ in range(work.MOST_ATTEMPTS):
+        Job.objects.update(due_at=timezone.now())
         with pytest.raises(ReaderUnavailable):
             dispatch.sweep()
-    dispatch.sweep()
     job = Job.objects.get()
     assert (job.state, "COTERM_MODEL" in job.problem) == ("given up", True)
     assert "its job was given up" in reasons(current().as_finding())
@@ -249,7 +248,7 @@ class TestOverlappingBatches:
         assert [each.recommendation for each in imported(draft(), draft("Quote 2"))] == ["REPRICE", "PASS"]
 
     def test_pass_a_failure_on_and_leave_the_job_queued(self, server, monkeypatch):
-        monkeypatch.setattr(model_readings, "read", lambda jobs: 1 / 0)
+        monkeypatch.setattr(model_readings, "desk_reader", lambda name: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             imported(draft())
         assert (current().held, Job.objects.get().state) == (True, "due")
