@@ -8,10 +8,10 @@ from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 
 from orders.models import Check, OrderState
+from orders.models.inputs import CheckInputs
 from orders.state.rebuilding import state_problems
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import OrderFinding
-from rulebook.engine.judge import judge_order
 from rulebook.models import Verification
 from rulebook.trail.verify import TrailBroken, verify_chain, verify_guards
 
@@ -49,14 +49,7 @@ def replay(checks: QuerySet[Check]) -> Iterator[tuple[Check, list[str]]]:
     while page := list(checks.filter(id__gt=after)[:ORDERS_PER_BATCH]):
         after = page[-1].id
         for check in page:
-            lines = check.lines.all()
-            again = judge_order(
-                check.revision.as_facts(each.line for each in lines),
-                check.stored_record,
-                [each.narrative_reading for each in lines],
-                [each.correction for each in lines],
-            )
-            yield check, list(_differences(check, again))
+            yield check, list(_differences(check, CheckInputs.of(check).judge()))
 
 
 def _differences(check: Check, again: OrderFinding) -> Iterator[str]:

@@ -1,22 +1,20 @@
 """Facts and readings to a stored check: the only way that a verdict is made."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from orders.models import Check, Correction, Line, LineCheck, OrderState, Revision, order_subject
-from orders.models.codec import CORRECTION, NARRATIVE_READING, NOTES, STORED_RECORD
+from orders.models.codec import NOTES
+from orders.models.inputs import CheckInputs
 from orders.reading.base import Reader
 from orders.state.saving import advance, save_states, states_of
-from rulebook.engine import RULEBOOK_VERSION, readings
+from rulebook.engine import readings
 from rulebook.engine.facts import Kind, Order, StoredRecord
 from rulebook.engine.findings import OrderFinding
-from rulebook.engine.judge import judge_order
 from rulebook.lookup import stored_records
+from rulebook.trail.actions import ORDER_CHECKED
 from rulebook.trail.chain import Entry, append, writing
-
-ORDER_CHECKED = "order.checked"
 
 
 class ReadBy(NamedTuple):
@@ -60,6 +58,24 @@ class Checked:
     superseded: bool = False
 
 
+class Judged(NamedTuple):
+    inputs: CheckInputs
+    finding: OrderFinding
+
+
+def judge_revisions(subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None = None) -> list[Judged]:
+    """What each revision, stored or not, would be given now. It writes nothing: a dry run stops here."""
+    if records is None:
+        records = stored_records([each.order for each in subjects])
+    corrections = corrections_of([each.revision for each in subjects if each.revision.id])
+    judged = []
+    for subject, record in zip(subjects, records, strict=True):
+        corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
+        inputs = CheckInputs(subject.order, record, subject.narratives, corrected)
+        judged.append(Judged(inputs, inputs.judge()))
+    return judged
+
+
 def store_checks(
     subjects: Sequence[ReadRevision], *, cause: Check.Cause, actor: str, records: Sequence[StoredRecord] | None = None
 ) -> list[Checked]:
@@ -69,21 +85,16 @@ def store_checks(
     So a reading that arrives late cannot undo a correction, and loses to a later revision.
     """
     with writing():
-        if records is None:
-            records = stored_records([each.order for each in subjects])
         states = states_of([each.order.number for each in subjects])
-        corrections = corrections_of([each.revision for each in subjects if each.order.number in states])
         current = Check.objects.filter(id__in=[state.current_check_id for state in states.values()])
         current_inputs = dict(current.values_list("revision_id", "inputs_digest"))
         results, entries = [], []
-        for subject, record in zip(subjects, records, strict=True):
+        for subject, (inputs, finding) in zip(subjects, judge_revisions(subjects, records), strict=True):
             state = states.get(subject.order.number)
-            corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
-            finding = judge_order(subject.order, record, subject.narratives, corrected)
             if state and state.revision_id > subject.revision.id:
                 results.append(Checked(finding, None, superseded=True))
                 continue
-            check, lines = _rows(subject, record, corrected, finding, cause)
+            check, lines = _rows(subject, inputs, finding, cause)
             # A correction always gets its own check, so that the reviewer's name is on the result.
             if current_inputs.get(subject.revision.id) == check.inputs_digest and cause != Check.Cause.CORRECTION:
                 results.append(Checked(finding, None))
@@ -118,25 +129,18 @@ def corrections_of(revisions: Sequence[Revision]) -> dict[int, readings.Correcti
 
 
 def _rows(
-    subject: ReadRevision,
-    record: StoredRecord,
-    corrected: Sequence[readings.Correction],
-    finding: OrderFinding,
-    cause: Check.Cause,
+    subject: ReadRevision, inputs: CheckInputs, finding: OrderFinding, cause: Check.Cause
 ) -> tuple[Check, list[LineCheck]]:
-    record_json = STORED_RECORD.dump(record)
-    reading_texts = [NARRATIVE_READING.dump(each) for each in subject.narratives]
-    correction_texts = [CORRECTION.dump(each) for each in corrected]
-    inputs = "\n".join((RULEBOOK_VERSION, *subject.read_by, record_json, *reading_texts, *correction_texts))
+    texts = inputs.as_texts(subject.read_by)
     check = Check(
         revision=subject.revision,
         cause=cause,
         reader=subject.read_by.name,
         reader_version=subject.read_by.version,
         recognizer_set=subject.read_by.recognizer_set,
-        rulebook_version=RULEBOOK_VERSION,
-        record_json=record_json,
-        inputs_digest=hashlib.sha256(inputs.encode()).hexdigest(),
+        rulebook_version=inputs.rulebook_version,
+        record_json=texts.record,
+        inputs_digest=texts.digest,
         recommendation=finding.recommendation,
         held=finding.held,
         currency=finding.currency,
@@ -162,7 +166,7 @@ def _rows(
             notes_json=NOTES.dump(found.notes),
         )
         for line, found, reading_text, correction_text in zip(
-            subject.lines, finding.lines, reading_texts, correction_texts, strict=True
+            subject.lines, finding.lines, texts.readings, texts.corrections, strict=True
         )
     ]
     return check, lines

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from orders.checking.checks import ReadBy, ReadRevision, corrections_of, store_checks
+from orders.checking.checks import ReadBy, ReadRevision, judge_revisions, store_checks
 from orders.importing.receiving import Arrival, Received, match_drafts, store_revisions
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.jobs import dispatch, model_readings
@@ -17,8 +17,6 @@ from orders.reading.base import OrderToRead, Reader
 from orders.reading.model.buying import Buy, buying
 from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
 from rulebook.engine.findings import OrderFinding
-from rulebook.engine.judge import judge_order
-from rulebook.engine.readings import NO_CORRECTION
 from rulebook.lookup import records_stamp, stored_records
 from rulebook.trail.chain import writing
 
@@ -127,13 +125,7 @@ def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: 
     jobs: list[int] = []
     if dry_run:
         received = match_drafts(drafts)
-        corrections = corrections_of([each.revision for each in received if not each.is_new])
-        findings = [
-            judge_order(
-                each.order, record, each.narratives, [corrections.get(line.id, NO_CORRECTION) for line in each.lines]
-            )
-            for each, record in zip(with_readings(received), records, strict=True)
-        ]
+        findings = [each.finding for each in judge_revisions(with_readings(received), records)]
     else:
         with writing():
             received = store_revisions(drafts, actor=actor, will_check=True)

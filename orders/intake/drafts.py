@@ -1,6 +1,8 @@
 """What intake gives back: for every order in a file, a draft or a rejection."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import BinaryIO
 
 from rulebook.engine.facts import Order
 
@@ -12,6 +14,7 @@ class Draft:
     source_text: str  # the form, or a table's header and this order's rows; it holds every line's citation
     source_digest: str  # SHA-256 of the file's bytes
     set_aside: tuple[tuple[str, str], ...] = ()  # each part of the source that is no line, and why it is harmless
+    original: Callable[[], BinaryIO] | None = field(default=None, compare=False, repr=False)  # opens the file again
 
 
 @dataclass(frozen=True, slots=True)

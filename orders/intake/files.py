@@ -5,11 +5,12 @@ import io
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from orders.intake.decoding import decode
-from orders.intake.drafts import IntakeItem, Notice, Rejection
+from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.errors import Unreadable
 from orders.intake.form.reader import has_form, read_forms
 from orders.intake.limits import MAX_DOCUMENT_BYTES, MAX_TABLE_BYTES, MAX_TEXT_BYTES, MEGABYTE
@@ -95,7 +96,8 @@ def _guarded(
     try:
         with open_file() as file:
             _check_type_and_size(name, file)
-            yield from read(name, file, options)
+            for item in read(name, file, options):
+                yield replace(item, original=open_file) if isinstance(item, Draft) else item
     except Unreadable as error:
         yield Rejection(name, error.cause, error.row)
     except OSError as error:

@@ -5,12 +5,11 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from orders.auditing import verifying as auditing
 from orders.auditing.verifying import verify_audit
 from orders.checking.checks import ReadBy, ReadRevision, store_checks
 from orders.importing import conductor as importing
 from orders.intake import render_form
-from orders.models import Check, OrderState, Revision
+from orders.models import Check, OrderState, Revision, inputs
 from rulebook.engine.readings import SILENCE
 from rulebook.models import Event
 from tests.builders import a_line, an_order
@@ -146,8 +145,8 @@ def test_recheck_makes_no_check_when_nothing_changed(folder):
 
 def test_replay_fails_when_the_engine_no_longer_agrees(folder, monkeypatch):
     run(folder)
-    judge = auditing.judge_order
-    monkeypatch.setattr(auditing, "judge_order", lambda order, *rest: judge(an_order()))
+    judge = inputs.judge_order
+    monkeypatch.setattr(inputs, "judge_order", lambda order, *rest, **named: judge(an_order()))
     with pytest.raises(CommandError):
         call_command("replay", stdout=(out := StringIO()))
     assert "AO-2, revision 1" in out.getvalue() and "Differing: 1" in out.getvalue()
