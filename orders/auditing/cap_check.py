@@ -1,7 +1,7 @@
 """The cap as a shape (C-10): a system check that no reply and no output has a field that could act on an order."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
@@ -25,13 +25,18 @@ _FORBIDDEN_WORD = re.compile(
 
 
 def check_cap(**kwargs: Any) -> list[Error]:
+    return cap_errors(_shapes())
+
+
+def cap_errors(shapes: Iterable[tuple[str, list[str]]]) -> list[Error]:
+    """Each shape is a description, and the names of its fields and choices."""
     return [
         Error(
             f'{shape} has "{name}", which could book, approve, invoice, reprice, discount, waive or act.',
             hint="Coterm only reports findings. Remove it.",
             id="orders.E001",
         )
-        for shape, names in _shapes()
+        for shape, names in shapes
         for name in sorted(set(names) - schemas.FINDING_WORDS)
         if any(_FORBIDDEN_WORD.match(word.lower()) for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name))
     ]
@@ -39,7 +44,7 @@ def check_cap(**kwargs: Any) -> list[Error]:
 
 def _shapes() -> Iterator[tuple[str, list[str]]]:
     for reply in schemas.REPLIES:
-        yield f"The reply schema {reply.__name__}", list(_names_in_schema(schemas.schema_of(reply)))
+        yield f"The reply schema {reply.__name__}", list(names_in_schema(schemas.schema_of(reply)))
     for output in (NarrativeReading, OrderFinding):
         yield f"The output {output.__name__}", list(_names_in_class(output))
     for table in (Check, LineCheck):
@@ -48,14 +53,16 @@ def _shapes() -> Iterator[tuple[str, list[str]]]:
     yield "The csv output", [*reporting.CsvReport.ORDER_COLUMNS, *reporting.CsvReport.LINE_COLUMNS]
 
 
-def _names_in_schema(schema: Mapping[str, Any]) -> Iterator[str]:
+def names_in_schema(schema: Mapping[str, Any]) -> Iterator[str]:
     """Choices too: a field named "next" that may be "approve" is no better."""
     yield from schema.get("enum", ())
     for name, inner in schema.get("properties", {}).items():
         yield name
-        yield from _names_in_schema(inner)
+        yield from names_in_schema(inner)
     if "items" in schema:
-        yield from _names_in_schema(schema["items"])
+        yield from names_in_schema(schema["items"])
+    for inner in (*schema.get("anyOf", ()), *schema.get("$defs", {}).values()):
+        yield from names_in_schema(inner)
 
 
 def _names_in_class(shape: Any) -> Iterator[str]:
