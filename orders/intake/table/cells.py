@@ -1,6 +1,5 @@
 """A row under its header: our fields' texts, with each vendor's habits undone."""
 
-import html
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -9,30 +8,25 @@ from functools import lru_cache
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.options import IntakeOptions
 from orders.intake.table.headers import Header
-from orders.intake.table.layouts import CANONICAL, CPQ, ZUORA
+from orders.intake.table.layouts import CANONICAL, CPQ, LINES, ZUORA
 from orders.intake.table.mapping import parse_mapping
 from orders.intake.table.rows import Table, TableRow
 from orders.intake.values.figures import StoredNumber, parse_figure
 from orders.intake.values.notation import Notation
 from orders.intake.values.text import UNCALCULATED, is_blank, squash, tidy
 from rulebook.engine.durations import ONE_DAY
-from rulebook.engine.facts import EARLIEST_DATE, kind_of_type
+from rulebook.engine.facts import EARLIEST_DATE
 
 _TOTAL = re.compile(
     r"\W*(?:(?:grand|sub|order|report|quote)[- ]?)?(?:totals?|sum|summe|gesamt\w*|totaal|totale|count|avg|average)"
     r"(?![\w-])|.* (?:sub)?total\W*$|.*\(\d+ records?\)$",
     re.IGNORECASE,
 )
-_HIDDEN_HTML = re.compile(r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)", re.IGNORECASE)
-_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|tr|td|th|table|tbody|h[1-6]|hr|blockquote)(?:\s[^<>]*)?/?>", re.I)
-_INLINE_TAG = re.compile(
-    r"</?(?:a|b|i|u|s|em|strong|span|font|strike|sub|sup|img|html|body|code)(?:\s[^<>]*)?/?>", re.I
+_TRUTH = dict.fromkeys(("true", "1", "1.0", "yes", "y", "checked", "wahr", "vrai", "verdadero"), True) | dict.fromkeys(
+    ("false", "0", "0.0", "no", "n", "unchecked", "falsch", "faux", "falso"), False
 )
-_STRUCK_OUT = re.compile(r"<(s|strike|del)>[^<>]*</\1>", re.IGNORECASE)
-_TRUTH = dict.fromkeys(("true", "1", "yes", "y", "checked"), True) | dict.fromkeys(
-    ("false", "0", "no", "n", "unchecked"), False
-)
-_ZUORA_TYPES = {"addproduct": "New product", "newproduct": "New product", "updateproduct": "Expansion"}
+_NULL = "#N/A"  # how Salesforce's loaders write an empty field
+_FLOATED_NUMBER = re.compile(r"\d+\.0")
 _PROFILE_NOTICES = {CPQ: "read as a Salesforce CPQ export", ZUORA: "read as a Zuora export"}
 
 
@@ -47,10 +41,12 @@ def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str,
         cells[field] = cells.get(field) or constant
     if options.mapping and "type" in cells:
         cells["type"] = parse_mapping(options.mapping).types.get(squash(cells["type"]), cells["type"])
-    if header.profile == CPQ:
-        _undo_cpq(cells)
-    elif header.profile == ZUORA and "type" in cells:
-        cells["type"] = _ZUORA_TYPES.get(squash(cells["type"]), cells["type"])
+    if header.profile != CANONICAL:
+        for field in ("order", "agreement"):
+            if _FLOATED_NUMBER.fullmatch(cells.get(field, "")):
+                cells[field] = cells[field][:-2]
+    if header.profile == CPQ and header.layout is not LINES and is_blank(cells.get("price_period_months", "12")):
+        cells["price_period_months"] = "12"
     return cells
 
 
@@ -58,22 +54,9 @@ def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str,
 def _value(cell: str) -> str:
     if isinstance(cell, StoredNumber):
         return cell
-    text = tidy(cell)
+    if (text := tidy(cell)) == _NULL:
+        return ""
     return text[2:-1] if text[:2] == '="' and text[-1] == '"' else text  # how exports keep leading zeros
-
-
-def _undo_cpq(cells: dict[str, str]) -> None:
-    if "narrative" in cells:
-        text = _STRUCK_OUT.sub("", _HIDDEN_HTML.sub("", cells["narrative"]))
-        cells["narrative"] = tidy(html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))))
-    if "price_period_months" in cells and is_blank(cells["price_period_months"]):
-        cells["price_period_months"] = "12"
-    if ("upgraded" in cells or "existing" in cells) and not kind_of_type(cells.get("type", "")):
-        upgraded, existing = cells.get("upgraded", ""), truth(cells.get("existing", ""))
-        if existing or truth(upgraded) is not False:
-            cells["type"] = "Expansion"
-        else:
-            cells["type"] = "New product" if existing is False else f"Existing: {cells['existing']}"
 
 
 def truth(text: str) -> bool | None:
@@ -82,11 +65,21 @@ def truth(text: str) -> bool | None:
 
 def is_unchanged_cpq_line(cells: dict[str, str], header: Header) -> bool:
     """An amendment repeats every subscription. One that is unchanged has no quantity, and charges nothing."""
-    return (
-        header.profile == CPQ
-        and is_zero(cells["quantity"])
-        and (is_blank(cells["extended"]) or is_zero(cells["extended"]))
-    )
+    if header.profile == CANONICAL or not (is_blank(cells["extended"]) or is_zero(cells["extended"])):
+        return False
+    if not is_zero(cells.get("quantity", "0")) or ("existing" in cells and is_existing(cells) is False):
+        return False
+    prior, total = cells.get("prior_quantity", ""), cells.get("new_total", "")
+    if not (prior and total):
+        return "quantity" in cells
+    return prior == total or (parse_figure(prior) or prior)[0] == (parse_figure(total) or total)[0] is not None
+
+
+def is_existing(cells: dict[str, str]) -> bool | None:
+    """Whether a CPQ line changes a subscription that the contract has; None if its flag is not understood."""
+    if truth(cells.get("upgraded", "")) is not False or truth(cells.get("revised", "")) is not False:
+        return True
+    return truth(cells.get("existing", ""))
 
 
 def is_zero(text: str) -> bool:

@@ -24,15 +24,18 @@ _HARMLESS_UNIT = re.compile(r"%|pct|months|optional|required|[dmy]{1,4}([-/.][dm
 _OWN_OBJECTS = ("", "quoteline", "orderproduct", "orderitem", "subscription", "delta")
 _CPQ_SIGNS = {
     *("effectivequantity", "proratemultiplier", "unproratednetprice", "fulltermnetunitprice", "upgradedsubscription"),
-    *("netunitprice", "defaultsubscriptionterm"),
+    *("netunitprice", "defaultsubscriptionterm", "contractaction", "revisedorderproduct"),
 }
 # In a CPQ export these ordinary names mean something else, so only our exact spelling is taken.
 _CPQ_TRAPS = {
     "quantity": "Quantity on an amendment is the new total, so export Effective Quantity",
-    "unit_price": "Net Unit Price is already prorated, so export Unprorated Net Price or Full-Term Net Unit Price",
+    "unit_price": "List Unit Price is not what is charged, so export Net Unit Price",
     "list_price": "",
     "discount_pct": "",
 }
+_STAND_INS = {"unit_price": "prorated_unit_price"}
+_NOT_THE_SAME_AS = {"sales_notes": ("narrative",), "new_total": ("quantity",)}
+_PLAUSIBLE = 0.8  # how alike two names must be for one to be suggested for the other
 
 
 class _Name(NamedTuple):
@@ -74,6 +77,10 @@ class Header:
     @property
     def rank(self) -> tuple[bool, int]:
         return not self.problem, len(self.places)
+
+    def title(self, field: str) -> str:
+        """The header of a field's column, as typed; blank if it has none."""
+        return self.row.cells[self.places[field]] if field in self.places else ""
 
     def unread(self) -> list[str]:
         return [tidy(cell) for n, cell in enumerate(self.row.cells) if cell.strip() and n not in self.places.values()]
@@ -118,9 +125,7 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
     if layout is SUBSCRIPTIONS:  # no billing system exports these
         settings = ("convention", "rounding", "price_period_months")
         header.constants |= {name: str(value) for name in settings if (value := getattr(options, name))}
-    helpers = [
-        field for field in layout.headers[header.profile] if field in ("upgraded", "existing", "held", "terminated")
-    ]
+    helpers = [field for field in layout.helpers if field in layout.headers[header.profile]]
     for wanted in sorted((*layout.fields, *helpers), key=lambda each: each not in mapping.headers):
         if wanted in mapping.headers:
             theirs = mapping.headers[wanted]
@@ -129,7 +134,8 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
             if not places:
                 header.problem = f"--mapping gives {quoted(theirs)} for {wanted}, but there is no such column"
         else:
-            places = _places(header, wanted, texts, names, {header.places.get(each) for each in mapping.headers})
+            taken = {header.places.get(each) for each in (*mapping.headers, *_NOT_THE_SAME_AS.get(wanted, ()))}
+            places = _places(header, wanted, texts, names, taken)
         if len(places) > 1:
             both = " and ".join(f"{quoted(texts[n])} (column {n + 1})" for n in places[:2])
             header.problem = f"{both} could each be {wanted}; rename one, or choose with --mapping"
@@ -141,6 +147,7 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
     if options.end_dates == "exclusive":
         header.exclusive_ends = tuple(ends)
     elif header.profile == ZUORA and not options.end_dates:
+        ends = [end for end in ends if "orderdeltatcv" not in names[header.places[end]].whole]  # documented inclusive
         header.exclusive_ends = tuple(end for end in ends if options.profile or texts[header.places[end]] != end)
     if missing := _missing(header):
         header.problem = header.problem or f"there is no column for {', '.join(missing)}"
@@ -149,7 +156,7 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
 
 def _recognise(texts: list[str], names: list[_Name], layout: Layout) -> str:
     fields, objects = {name.field for name in names}, {name.object for name in names}
-    if all(field in texts for field in layout.required):
+    if all(field in texts or _STAND_INS.get(field) in texts for field in layout.required):
         return CANONICAL
     if objects & {"rateplancharge", "rateplanchargetier", "delta", "orderaction"} or "serviceactivationdate" in fields:
         return ZUORA
@@ -164,15 +171,21 @@ def _places(header: Header, wanted: str, texts: list[str], names: list[_Name], t
     """The columns that answer to the best name that any column answers to."""
     theirs = header.layout.headers[header.profile].get(wanted, "").split()
     common = header.layout.headers[CANONICAL].get(wanted, "").split()
-    aliases = [squash(wanted), *theirs, *common]
+    aliases = theirs if wanted in header.layout.helpers else [squash(wanted), *theirs, *common]
     if header.profile == CPQ and wanted in _CPQ_TRAPS:
         aliases = theirs
         if wanted == "quantity" and _is_order_products(names):
             aliases = [*theirs, "quantity"]
         elif not _CPQ_TRAPS[wanted] and any(name.whole == "protectedprice" for name in names):
             aliases = [squash(wanted), *common]
+    elif header.profile == CPQ and header.layout is LINES and wanted in ("narrative", "group"):
+        aliases = [wanted, *theirs] if wanted == "narrative" or wanted in texts else theirs  # Notes are the quote's
+    elif header.profile == CPQ and wanted == "prorated_unit_price" and _is_order_products(names):
+        aliases = [*aliases, "unitprice"] if "unit_price" not in texts else aliases
     elif header.profile == ZUORA and wanted == "quantity":
-        aliases = ["delta.quantity", "quantity", *theirs]
+        aliases = theirs
+    if header.profile == ZUORA:  # a monthly figure, under the same field names as the amount
+        taken = taken | {n for n, name in enumerate(names) if "deltamrr" in name.whole and "amount" in name.field}
     if "_" in wanted and wanted in texts:
         aliases = [squash(wanted)]
     for alias in aliases:
@@ -189,8 +202,9 @@ def _is_order_products(names: list[_Name]) -> bool:
 
 def _missing(header: Header) -> list[str]:
     given = header.places.keys() | header.constants.keys()
-    if header.profile == ZUORA or given & {"upgraded", "existing"}:
-        given.add("type")
+    given |= {field for field, other in _STAND_INS.items() if other in given}
+    if given >= {"new_total", "prior_quantity"}:
+        given.add("quantity")
     paired = ("term_start", "term_end") if given & {"term_start", "term_end"} else ()
     return [field for field in dict.fromkeys((*header.layout.required, *paired)) if field not in given]
 
@@ -205,10 +219,10 @@ def _explained(header: Header) -> str:
     hints = []
     for missing in _missing(header):
         aliases = [squash(missing), *header.layout.headers[header.profile].get(missing, "").split()]
-        near = (match for alias in aliases for match in get_close_matches(squash(alias), spare, 1, 0.6))
+        near = (match for alias in aliases for match in get_close_matches(squash(alias), spare, 1, _PLAUSIBLE))
         if header.profile == CPQ and _CPQ_TRAPS.get(missing):
             hints.append(f"{_CPQ_TRAPS[missing]}.")
-        elif nearest := next(near, None) or next(iter(get_close_matches(squash(missing), spare, 1, 0.3)), None):
+        elif nearest := next(near, None):
             hints.append(f"The nearest to {missing} is {quoted(spare[nearest])}.")
     advice = ["Name your own columns with --mapping."] if _missing(header) else []
     return " ".join([f"{header.problem}.", *hints, f"Found: {listing}.", *advice])

@@ -7,6 +7,8 @@ Headers are listed best first, squashed. `quote.name` is a field of that object,
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from orders.intake.aliases import ALIASES
+
 CANONICAL, CPQ, ZUORA = "canonical", "salesforce-cpq", "zuora"
 PROFILE_NAMES = (CANONICAL, CPQ, ZUORA)
 END_FIELDS = ("coterm_end", "term_end", "end")
@@ -18,48 +20,21 @@ class Layout:
     required: tuple[str, ...]
     optional: tuple[str, ...]
     headers: Mapping[str, Mapping[str, str]]  # by profile, then field
+    helpers: tuple[str, ...] = ()  # a vendor's columns that are read to work out ours
 
     @property
     def fields(self) -> tuple[str, ...]:
         return self.required + self.optional
 
 
-_ALIASES = {
-    "order": "ordernumber orderno orderid order# orderref",
-    "agreement": "agreementnumber agreementno agreementid agreement# contract contractnumber contractid contract# msa",
-    "customer": "customername account accountname",
-    "raised_by": "seller salesrep",
-    "line": "linenumber lineno line# #",
-    "sku": "productcode productsku itemcode",
-    "item": "itemname productname product",
-    "type": "addontype linetype kind",
-    "quantity": "qty",
-    "unit_price": "price",
-    "service_start": "servicestartdate startdate start",
-    "coterm_end": "cotermenddate serviceend serviceenddate enddate end",
-    "factor": "prorationfactor",
-    "extended": "extendedamount extendedprice linetotal amount",
-    "narrative": "description notes note comments comment",
-    "currency": "currencycode currencyisocode",
-    "term_start": "termstartdate currenttermstart",
-    "term_end": "termenddate currenttermend",
-    "convention": "daycountconvention daycount",
-    "price_period_months": "priceperiod",
-    "protected_price": "protectedunit protectedunitprice",
-    "list_price": "listunit listunitprice",
-    "discount_pct": "discount% discountpercent contracteddiscount discount",
-    "region": "tenantregion",
-    "start": "startdate",
-    "end": "enddate",
-    "effective_from": "effectivedate validfrom",
-    "available_on": "availabledate provisionedon provisioningdate activationdate",
-}
-
 _CPQ_AGREEMENT = "*.contractnumber mastercontract.name *.mastercontract *.contract# *.contract *.contractid"
 _CPQ_LINES = {
-    "order": "*.ordernumber *.quotenumber quote.name quote orderid",
+    "order": "*.ordernumber *.quotenumber quote.name quote.number quote# quote orderid",
     "agreement": _CPQ_AGREEMENT,
     "order_date": "*.orderdate quote.createddate order.createddate order.effectivedate *.orderstartdate createddate",
+    "order_type": "order.type quote.type",
+    "order_total": "order.totalamount *.orderamount quote.netamount netamount",
+    "sales_notes": "quote.notes notes order.description",
     "customer": "*.accountname account.name *.account",
     "raised_by": "*.salesrep salesrep.name salesrep.fullname",
     "line": "number",
@@ -67,6 +42,10 @@ _CPQ_LINES = {
     "item": "*.productname product.name product2.name product",
     "quantity": "effectivequantity orderedquantity",
     "unit_price": "unproratednetprice unproratednetunitprice fulltermnetunitprice fulltermnetprice",
+    "prorated_unit_price": "netprice netunitprice",
+    "prior_quantity": "priorquantity",
+    "bundled": "bundled",
+    "group": "segmentlabel",
     "service_start": "effectivestartdate startdate servicedate",
     "coterm_end": "effectiveenddate enddate",
     "factor": "proratemultiplier",
@@ -75,9 +54,21 @@ _CPQ_LINES = {
     "currency": "*.currencyisocode nettotalcurrency",
     "term_start": "*.contractstartdate mastercontract.startdate contract.startdate",
     "term_end": "*.contractenddate mastercontract.enddate contract.enddate",
-    "price_period_months": "defaultsubscriptionterm",
+    "line_period": "defaultsubscriptionterm product.subscriptionterm",
     "upgraded": "*.upgradedsubscription upgradedsubscription.name upgradedsubscription.subscription#",
     "existing": "existing",
+    "revised": "revisedorderproduct revisedorderproduct.orderitemnumber revisedorderproduct.orderproductnumber",
+    "action": "contractaction",
+    "new_total": "quantity",
+    "optional": "optional",
+    "subscription_pricing": "subscriptionpricing product.subscriptionpricing",
+    "charge_type": "chargetype product.chargetype",
+    "pricing_method": "pricingmethod product.pricingmethod",
+    "schedule_type": "discountscheduletype discountschedule.type",
+    "term_type": "subscriptiontype productsubscriptiontype",
+    "evergreen": "*.evergreen",
+    "quote_start": "quote.startdate",
+    "quote_end": "quote.enddate",
 }
 
 _ZUORA_AGREEMENT = "subscription.name *.subscriptionname *.subscriptionnumber"
@@ -91,47 +82,61 @@ _ZUORA_LINES = {
     "sku": _ZUORA_SKU,
     "item": "rateplancharge.name product.name",
     "type": "orderaction.type amendment.type *.amendmenttype",
-    "quantity": "delta.quantity rateplancharge.quantity",
+    "quantity": "orderdeltaquantity.quantity delta.quantity quantity rateplancharge.quantity",
     "unit_price": "rateplanchargetier.price rateplancharge.price",
-    "service_start": "delta.startdate startdate rateplancharge.effectivestartdate effectivestartdate",
-    "coterm_end": "delta.enddate enddate rateplancharge.effectiveenddate effectiveenddate",
-    "extended": "*.netamount invoiceitem.chargeamount",
+    "service_start": "orderdeltatcb.startdate orderdeltatcv.startdate delta.startdate startdate "
+    "rateplancharge.effectivestartdate effectivestartdate",
+    "coterm_end": "orderdeltatcb.enddate orderdeltatcv.enddate delta.enddate enddate "
+    "rateplancharge.effectiveenddate effectiveenddate",
+    "extended": "orderdeltatcb.netamount orderdeltatcv.netamount *.netamount invoiceitem.chargeamount",
     "narrative": "rateplancharge.description order.description amendment.description",
+    "sales_notes": "order.description amendment.description",
     "currency": "rateplanchargetier.currency *.currency",
     "term_start": "*.termstartdate",
     "term_end": "*.termenddate",
+    "gross": "orderdeltatcb.grossamount orderdeltatcv.grossamount *.grossamount",
+    "price_base": "rateplancharge.listpricebase *.listpricebase",
+    "price_base_months": "*.specificlistpricebase",
+    "billing_period": "rateplancharge.billingperiod *.billingperiod",
+    "billing_months": "*.specificbillingperiod",
+    "charge_type": "rateplancharge.chargetype *.chargetype rateplancharge.type",
+    "pricing_method": "rateplancharge.chargemodel *.chargemodel rateplancharge.model",
+    "term_type": "*.termtype",
 }
 
 LINES = Layout(
     "lines",
+    ("order", "agreement", "order_date", "sku", "quantity", "unit_price", "service_start", "coterm_end", "extended"),
     (
-        *("order", "agreement", "order_date", "sku", "type", "quantity", "unit_price"),
-        *("service_start", "coterm_end", "extended"),
-    ),
-    (
-        *("line", "customer", "raised_by", "item", "factor", "narrative", "currency", "term_start", "term_end"),
+        *("type", "line", "customer", "raised_by", "item", "factor", "narrative", "currency", "prorated_unit_price"),
+        *("prior_quantity", "bundled", "group", "order_type", "order_total", "sales_notes", "term_start", "term_end"),
         *("convention", "rounding", "price_period_months", "protected_price", "list_price", "discount_pct"),
     ),
-    {CANONICAL: _ALIASES, CPQ: _CPQ_LINES, ZUORA: _ZUORA_LINES},
+    {CANONICAL: ALIASES, CPQ: _CPQ_LINES, ZUORA: _ZUORA_LINES},
+    helpers=(
+        *("line_period", "upgraded", "existing", "revised", "action", "new_total", "optional", "subscription_pricing"),
+        *("charge_type", "pricing_method", "schedule_type", "term_type", "evergreen", "quote_start", "quote_end"),
+        *("gross", "price_base", "price_base_months", "billing_period", "billing_months"),
+    ),
 )
 SUBSCRIPTIONS = Layout(
     "subscriptions",
     ("agreement", "convention", "term_start", "term_end"),
     ("customer", "region", "currency", "rounding", "price_period_months", "stated_length", "withdrawn"),
-    {CANONICAL: _ALIASES, CPQ: _CPQ_LINES, ZUORA: _ZUORA_LINES},
+    {CANONICAL: ALIASES, CPQ: _CPQ_LINES | {"price_period_months": "defaultsubscriptionterm"}, ZUORA: _ZUORA_LINES},
 )
 SCHEDULES = Layout(
     "schedules",
     ("agreement", "effective_from", "discount_pct", "sku"),
     ("item", "protected_price", "list_price", "price_book", "withdrawn"),
-    {CANONICAL: _ALIASES},
+    {CANONICAL: ALIASES},
 )
 ENTITLEMENTS = Layout(
     "entitlements",
     ("agreement", "sku", "start"),
     ("end", "withdrawn"),
     {
-        CANONICAL: _ALIASES,
+        CANONICAL: ALIASES,
         CPQ: {
             "agreement": _CPQ_AGREEMENT,
             "sku": "*.productcode product *.productname product.name",
@@ -147,13 +152,14 @@ ENTITLEMENTS = Layout(
             "end": "*.effectiveenddate",
         },
     },
+    helpers=("held", "terminated"),
 )
 PROVISIONING = Layout(
     "provisioning",
     ("agreement", "order", "sku", "available_on"),
     ("line", "withdrawn"),
     {
-        CANONICAL: _ALIASES,
+        CANONICAL: ALIASES,
         ZUORA: {
             "agreement": _ZUORA_AGREEMENT,
             "order": _ZUORA_ORDER,

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_LINES_PER_ORDER, MAX_ODD_ROWS, MAX_TABLE_ROWS
 from orders.intake.options import IntakeOptions
-from orders.intake.table.cells import body_rows, cells_of, is_total, is_unchanged_cpq_line, overflow, wrong_width
+from orders.intake.table.cells import body_rows, cells_of, is_total, overflow, wrong_width
 from orders.intake.table.headers import Header, match_header
 from orders.intake.table.rows import Table, TableRow
+from orders.intake.table.skipping import NEW_BUSINESS, reason_to_skip
 from orders.intake.values.cells import TOO_MANY_LINES, observe
 from orders.intake.values.dates import parse_date
 from orders.intake.values.figures import parse_figure
@@ -18,7 +19,7 @@ from orders.intake.values.text import squash, tidy
 
 _PAGE_FURNITURE = re.compile(r"[\W_]*(?:page \d.*|csv|tsv)?[\W_]*$", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-_LINE_FIELDS = ("sku", "quantity", "unit_price", "service_start", "coterm_end", "extended")
+_LINE_FIELDS = ("sku", "quantity", "unit_price", "prorated_unit_price", "service_start", "coterm_end", "extended")
 
 
 @dataclass(slots=True)
@@ -32,13 +33,14 @@ class Survey:
     strays: list[Unreadable] = field(default_factory=list)  # bad rows that name no order
     not_lines: set[int] = field(default_factory=set)
     skipped: list[int] = field(default_factory=list)
-    unchanged: list[int] = field(default_factory=list)
+    unsold: dict[str, list[int]] = field(default_factory=dict)  # lines that are skipped, by reason
     widths: Counter[int] = field(default_factory=Counter)
     _agreements: dict[str, str] = field(default_factory=dict)  # by order
 
     def run(self) -> None:
         self.skipped += [row.number for row in self.header.rows_above]
         sizes: Counter[str] = Counter()
+        new_business: dict[str, int] = {}
         odd: list[tuple[TableRow, str]] = []  # each with the order before it
         order, place = "", self.header.places.get("order", 0)
         for count, row in enumerate(body_rows(self.table, self.header)):
@@ -54,8 +56,10 @@ class Survey:
                     raise Unreadable(f"more than {MAX_ODD_ROWS:,} rows are not lines, which is the limit", row.number)
                 continue
             observe(cells, row.number, self.notation)
-            if is_unchanged_cpq_line(cells, self.header):
-                self.unchanged.append(row.number)
+            if reason := reason_to_skip(cells, self.header):
+                self.unsold.setdefault(reason, []).append(row.number)
+                if reason == NEW_BUSINESS:
+                    new_business[cells["order"]] = row.number
                 continue
             order = cells["order"]
             self.last_rows[order], self._agreements[order] = row.number, cells["agreement"]
@@ -63,7 +67,9 @@ class Survey:
             sizes[order] += 1
             if sizes[order] == MAX_LINES_PER_ORDER + 1:
                 self.spoiled[order] = Unreadable(TOO_MANY_LINES, row.number)
-        self.not_lines.update(self.unchanged, (row.number for row, _ in odd))
+        for order in new_business.keys() & self.last_rows.keys():
+            self.spoiled.setdefault(order, Unreadable("agreement is blank", new_business[order]))
+        self.not_lines.update(*self.unsold.values(), (row.number for row, _ in odd))
         if odd:
             self._place(odd)
         self.notation.settle()
@@ -104,7 +110,7 @@ class Survey:
         return [before, *[each for each in orders if each != before and self.last_rows[each] > row.number][:1]]
 
     def _is_furniture(self, row: TableRow, cells: dict[str, str], texts: list[str], may_be_footer: bool) -> bool:
-        if not _DIGIT.search(cells["service_start"] + cells["quantity"]):
+        if not _DIGIT.search(cells["service_start"] + cells.get("quantity", "")):
             if list(map(squash, texts)) == [squash(cell) for cell in self.header.row.cells if cell.strip()]:
                 return True
             if (
@@ -118,7 +124,9 @@ class Survey:
             return False
         is_sum = not cells["order"] and not cells["sku"] and all(map(parse_figure, texts))
         is_title = any(row.cells == above.cells for above in self.header.rows_above)
-        is_remark = may_be_footer and (len(texts) <= 4 or not any(_DIGIT.search(cells[each]) for each in _LINE_FIELDS))
+        is_remark = may_be_footer and (
+            len(texts) <= 4 or not any(_DIGIT.search(cells.get(each, "")) for each in _LINE_FIELDS)
+        )
         return is_sum or is_title or is_remark or is_total(row) or bool(_PAGE_FURNITURE.match(row.text[:200]))
 
     def _fault(self, row: TableRow, cells: dict[str, str]) -> str:
@@ -146,7 +154,9 @@ def _is_written_date(text: str) -> bool:
 def _is_line(cells: dict[str, str], row: TableRow) -> bool:
     if cells["sku"] and parse_date(cells["service_start"]):
         return True
-    filled = [field for field in _LINE_FIELDS if _DIGIT.search(cells[field])]
+    filled = [field for field in _LINE_FIELDS if _DIGIT.search(cells.get(field, ""))]
+    if cells["sku"] and cells["order"] and parse_date(cells["order_date"]) and len(filled) >= 3:
+        return True
     return len(filled) >= 3 and (
         _is_written_date(cells["coterm_end"]) or not is_total(row) and bool(cells["sku"] or cells["order"])
     )

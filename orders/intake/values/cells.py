@@ -11,19 +11,23 @@ from orders.intake.limits import MAX_IDENTIFIER, MAX_LINE_NUMBER, MAX_LINES_PER_
 from orders.intake.options import IntakeOptions
 from orders.intake.values.figures import common_currency, parse_currency
 from orders.intake.values.notation import Notation
-from orders.intake.values.text import is_blank
-from rulebook.engine.facts import Line, Price, PrintedRecord, Term
+from orders.intake.values.text import is_blank, squash
+from rulebook.engine.facts import Charge, Line, Price, PrintedRecord, Term
 
 Cells = Mapping[str, str]
 
-FIGURE_FIELDS = ("quantity", "unit_price", "factor", "extended", "protected_price", "list_price", "discount_pct")
-DATE_FIELDS = ("order_date", "service_start", "coterm_end", "term_start", "term_end")
+FIGURE_FIELDS = (
+    *("quantity", "unit_price", "factor", "extended", "protected_price", "list_price", "discount_pct"),
+    *("prorated_unit_price", "prior_quantity", "new_total", "held", "order_total", "gross"),
+)
+DATE_FIELDS = ("order_date", "service_start", "coterm_end", "term_start", "term_end", "quote_start", "quote_end")
 TOO_MANY_LINES = f"the order has more than {MAX_LINES_PER_ORDER:,} lines, which is the limit"
 
 _LINE_NUMBER = re.compile(r"#?([0-9]{1,12})(?:[.,]0*|\))?")
 _PERCENT = re.compile(r" ?(?:%|pct\.?|per ?cent)$", re.IGNORECASE)
 _PERIOD = re.compile(r"([0-9]{1,6})(?:[.,]0+)?(?: ?(months?|years?))?")
 _NAMED_PERIODS = {"month": 1, "quarter": 3, "year": 12, "annual": 12, "annum": 12, "semi-annual": 6}
+_CHARGES = {squash(charge): charge.value for charge in Charge if charge is not Charge.RECURRING}
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|\d[.,]\d+E\+\d\d")
 
 
@@ -86,6 +90,11 @@ def price_period(text: str) -> int | None:
     return months
 
 
+def charge_of(text: str) -> str | None:
+    """The charge that a row claims, unless that is the usual, recurring one."""
+    return _CHARGES.get(squash(text))
+
+
 def term(start: date, end: date, stated_length: str = "") -> Term:
     if end < start:
         raise Unreadable(f"the term ends on {end}, before it starts on {start}")
@@ -109,17 +118,18 @@ def price(cells: Cells, notation: Notation) -> tuple[Price, list[str]]:
 def line(cells: Cells, notation: Notation, *, position: int, citation: str, row: int, disagreements: list[str]) -> Line:
     number = line_number(cells["line"]) if "line" in cells else position
     quantity = notation.number("quantity", cells["quantity"])
-    unit_price, price_currency = notation.amount("unit_price", cells["unit_price"])
-    start, end = notation.day("service_start", cells["service_start"]), notation.day("coterm_end", cells["coterm_end"])
+    prices = {field: notation.amount(field, cells[field]) for field in _printed_prices(cells)}
+    start, end = _service_dates(cells, notation)
     factor = _factor(cells.get("factor", ""), notation)
     extended, extended_currency = notation.amount("extended", cells["extended"])
-    currencies = (currency(cells.get("currency", "")), price_currency, extended_currency)
+    currencies = (currency(cells.get("currency", "")), *(each for _, each in prices.values()), extended_currency)
+    prior = cells.get("prior_quantity", "")
     return Line(
         number=number,
         sku=identifier("sku", cells["sku"]),
         coded_type=name("type", cells.get("type", "").rstrip("."), MAX_IDENTIFIER),
         quantity=quantity,
-        unit_price=unit_price,
+        unit_price=prices["unit_price"][0] if "unit_price" in prices else None,
         service_start=start,
         coterm_end=end,
         factor=factor,
@@ -129,7 +139,23 @@ def line(cells: Cells, notation: Notation, *, position: int, citation: str, row:
         narrative=str(cells.get("narrative", "")),
         citation=citation,
         source_row=row,
+        prorated_unit_price=prices["prorated_unit_price"][0] if "prorated_unit_price" in prices else None,
+        prior_quantity=None if is_blank(prior) else notation.number("prior_quantity", prior),
+        group=name("group", cells.get("group", "")) or None,
     )
+
+
+def _printed_prices(cells: Cells) -> list[str]:
+    """The price columns to read. If none is filled, the last, so that the rejection names it."""
+    columns = [field for field in ("unit_price", "prorated_unit_price") if field in cells]
+    return [field for field in columns if not is_blank(cells[field])] or columns[-1:]
+
+
+def _service_dates(cells: Cells, notation: Notation) -> tuple[date, date] | tuple[None, None]:
+    start, end = cells["service_start"], cells["coterm_end"]
+    if is_blank(start) and is_blank(end):
+        return None, None
+    return notation.day("service_start", start), notation.day("coterm_end", end)
 
 
 def _factor(text: str, notation: Notation) -> Decimal | None:

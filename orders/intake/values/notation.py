@@ -113,7 +113,8 @@ class Notation:
             )
         mark, other = (".", ",") if with_comma is None else (",", ".")
         # Where a file mixes marks, a value must at least agree with its own column.
-        if self._mark == other or (not self._mark and self._marks[field, mark] <= self._marks[field, other]):
+        against = self._marks.get((field, other), 0)
+        if self._mark == other or (not self._mark and against and self._marks.get((field, mark), 0) <= against):
             raise Unreadable(
                 f"has a decimal {_MARK_NAMES[mark]} where a {_MARK_NAMES[other]} is in use (see --decimal-mark)"
             )

@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from orders.intake import IntakeOptions
+from rulebook.engine.facts import PrintedRecord
 from tests.orders.intake.helpers import TABLE, as_csv, edited, table
 
 CPQ = (  # label, API name, value
@@ -64,10 +65,13 @@ def test_cpq_traps_are_avoided(naming):
         "Expansion",
         "R&D seats for <5 users",
     )
-    assert (order.printed.price_period_months, order.printed.schedule) == (12, None)
+    assert (line.prorated_unit_price, line.price_period_months) == (Decimal("4290.32"), 12)
+    assert (order.order_type, order.printed) == ("Amendment", PrintedRecord())
 
 
-@pytest.mark.parametrize(("existing", "coded"), [("false", "New product"), ("0", "New product"), ("TRUE", "Expansion")])
+@pytest.mark.parametrize(
+    ("existing", "coded"), [("false", "Not existing"), ("0", "Not existing"), ("TRUE", "Expansion")]
+)
 def test_cpq_has_no_type_column(existing, coded):
     row = LABELLED | {"Upgraded Subscription": "", "Existing": existing}
     assert table(as_csv([row])).order.lines[0].coded_type == coded
@@ -80,11 +84,10 @@ def test_unchanged_cpq_lines_are_skipped_and_counted_unless_they_charge():
     assert "skipped 1 unchanged line" in result.notices
 
 
-@pytest.mark.parametrize(
-    ("column", "hint"), [("Effective Quantity", "new total"), ("Unprorated Net Price", "already prorated")]
-)
+@pytest.mark.parametrize(("column", "hint"), [("Effective Quantity", "new total"), ("Net", "not what is charged")])
 def test_a_cpq_trap_is_never_a_fallback(column, hint):
-    assert hint in table(as_csv([{k: v for k, v in LABELLED.items() if k != column}])).rejection.cause
+    kept = {k: v for k, v in LABELLED.items() if column not in k or k == "Net Total"}
+    assert hint in table(as_csv([kept])).rejection.cause
 
 
 def test_an_order_product_has_its_own_quantity_and_price():

@@ -1,0 +1,156 @@
+"""The rows of one order to the order."""
+
+from dataclasses import replace
+from typing import Any
+
+from orders.intake.errors import Unreadable, quoted
+from orders.intake.table import cpq, zuora
+from orders.intake.table.cells import cells_of, day_in, refuse_uncalculated, truth, wrong_width
+from orders.intake.table.layouts import CANONICAL, CPQ, ZUORA
+from orders.intake.table.rows import TableRow
+from orders.intake.table.survey import Survey
+from orders.intake.values import cells as read
+from orders.intake.values.text import is_blank, tidy
+from orders.intake.values.wording import convention_of, rounding_of
+from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule
+
+_SHARED_FIELDS = (
+    *("agreement", "order_date", "customer", "raised_by", "order_type", "order_total", "term_start", "term_end"),
+    *("convention", "rounding", "price_period_months", "discount_pct"),
+)
+_MAY_BE_LEFT_OFF = ("narrative", "item", "customer", "raised_by", "sales_notes")
+_TRANSLATORS = {CPQ: cpq.translate, ZUORA: zuora.translate}
+
+
+class OrderBuilder:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.header, self.notation = survey, survey.header, survey.notation
+        self.disagreements: list[str] = []
+        self.shared: dict[str, Any] = {}
+        self.texts: dict[str, str] = {}  # what each shared value was last read from
+        self.prices: list[tuple[int, Price]] = []  # each with its line's number
+        self.price_currencies: list[str] = []
+
+    def build(self, number: str, rows: list[TableRow]) -> Order:
+        rows_cells = [cells_of(row, self.header, self.survey.options) for row in rows]
+        is_numbered = any(cells.get("line") for cells in rows_cells)
+        lines = []
+        for position, (row, cells) in enumerate(zip(rows, rows_cells, strict=True), 1):
+            if not is_numbered:
+                cells.pop("line", None)
+            try:
+                lines.append(self._line(position, row, cells))
+            except Unreadable as error:
+                raise Unreadable(error.cause, row.number) from None
+        if self.header.profile == ZUORA:
+            lines = zuora.with_unpaired_held(lines, self.header)
+        notes = (text for cells in rows_cells if not is_blank(text := cells.get("sales_notes", "")))
+        return Order(
+            number=str(number),
+            agreement=self.shared["agreement"],
+            order_date=self.shared["order_date"],
+            lines=tuple(sorted(lines, key=lambda line: line.number)),
+            customer=self.shared.get("customer", ""),
+            raised_by=self.shared.get("raised_by", ""),
+            sales_notes=" ".join(dict.fromkeys(notes)),
+            printed_total=self.shared.get("order_total"),
+            order_type=self.shared.get("order_type", ""),
+            printed=read.with_given_settings(self._printed_record(), self.survey.options),
+            disagreements=tuple(dict.fromkeys(self.disagreements)),
+        )
+
+    def _line(self, position: int, row: TableRow, cells: dict[str, str]) -> Line:
+        self._check_width(row)
+        refuse_uncalculated(cells)
+        read.identifier("order", cells["order"])
+        translate = _TRANSLATORS.get(self.header.profile)
+        claims = translate(cells, self.header, self.notation) if translate else {}
+        for field in _SHARED_FIELDS:
+            if (text := cells.get(field, "")) != self.texts.get(field):
+                self.texts[field] = text
+                value = self._shared_value(field, cells)
+                if value is not None and self.shared.setdefault(field, value) != value:
+                    self.disagreements.append(field)
+        if "term_start" in self.shared or "term_end" in self.shared:
+            self._check_term(cells)
+        line = read.line(
+            cells, self.notation, position=position, citation=row.text, row=row.number, disagreements=self.disagreements
+        )
+        if not (is_blank(cells.get("protected_price", "")) and is_blank(cells.get("list_price", ""))):
+            price, currencies = read.price(cells, self.notation)
+            self.prices.append((line.number, price))
+            self.price_currencies += currencies
+        if line.coterm_end and "coterm_end" in self.header.exclusive_ends:
+            claims["coterm_end"] = day_in(cells, "coterm_end", self.header, self.notation)
+        if (is_bundled := truth(cells.get("bundled", ""))) is None:
+            raise Unreadable(f"bundled {quoted(cells['bundled'])} is neither yes nor no")
+        if is_bundled:
+            claims["bundled"] = True
+        if cells.get("order_total"):
+            self._check_total_currency(cells["order_total"], line)
+        if self.header.profile != CANONICAL and line.extended < 0:
+            claims |= _as_reduction(line)
+        return replace(line, **claims) if claims else line
+
+    def _check_total_currency(self, text: str, line: Line) -> None:
+        if not is_blank(text) and (currency := self.notation.amount("order_total", text)[1]):
+            read.one_currency((line.currency, currency), "the currency of the total", self.disagreements)
+
+    def _check_width(self, row: TableRow) -> None:
+        width = len(row.cells)
+        if self.survey.table.sheet or width == len(self.header.row.cells):
+            return
+        if width > len(self.header.row.cells):
+            is_sound = self.survey.widths[width] * 2 > self.survey.widths.total()  # the file's rows end in separators
+        else:
+            lost = [field for field, place in self.header.places.items() if place >= width]
+            is_sound = not lost or (not row.is_unfinished and all(field in _MAY_BE_LEFT_OFF for field in lost))
+        if not is_sound:
+            raise Unreadable(wrong_width(row, self.header))
+
+    def _shared_value(self, field: str, cells: dict[str, str]) -> Any:
+        text = cells.get(field, "")
+        if field == "agreement":
+            return read.identifier(field, text)
+        if field == "order_date":
+            return self.notation.day(field, text)
+        if is_blank(text):
+            return None
+        if field in ("term_start", "term_end"):
+            return day_in(cells, field, self.header, self.notation)
+        if field == "order_total":
+            return self.notation.amount(field, text)[0]
+        if field == "discount_pct":
+            return read.discount(text, self.notation)
+        if field == "price_period_months":
+            return read.price_period(text)
+        if field in ("convention", "rounding"):
+            return (convention_of if field == "convention" else rounding_of)(tidy(text))
+        return read.name(field, text)
+
+    def _check_term(self, cells: dict[str, str]) -> None:
+        if not (is_blank(cells["term_start"]) and is_blank(cells["term_end"])):
+            start, end = (day_in(cells, field, self.header, self.notation) for field in ("term_start", "term_end"))
+            read.term(start, end)
+
+    def _printed_record(self) -> PrintedRecord:
+        shared, schedule = self.shared, None
+        if self.prices or "discount_pct" in shared:
+            prices = (price for _, price in sorted(self.prices, key=lambda pair: pair[0]))
+            schedule = Schedule(read.distinct_prices(prices, self.disagreements), shared.get("discount_pct"))
+        return PrintedRecord(
+            term=read.term(shared["term_start"], shared["term_end"]) if "term_start" in shared else None,
+            schedule=schedule,
+            convention=shared.get("convention", ""),
+            rounding=shared.get("rounding", ""),
+            price_period_months=shared.get("price_period_months"),
+            currency=read.one_currency(self.price_currencies, "the schedule's currency", self.disagreements),
+        )
+
+
+def _as_reduction(line: Line) -> dict[str, Any]:
+    """Billing systems put a credit's sign on the quantity, the price or both. We keep it on the quantity."""
+    prices = {field: price for field in ("unit_price", "prorated_unit_price") if (price := getattr(line, field))}
+    if not any(price < 0 for price in prices.values()):
+        return {}
+    return {"quantity": -abs(line.quantity)} | {field: abs(price) for field, price in prices.items()}
