@@ -1,49 +1,18 @@
-"""What every reader is given, and what it gives back."""
+"""What every reader does."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
 
-from rulebook.engine.facts import Kind, Line, Order, StoredRecord
+from orders.reading.narratives import Narrative, OrderToRead, narrative_of
+from orders.reading.order_notes import with_notes
 from rulebook.engine.readings import NarrativeReading
 from rulebook.errors import CotermError
+
+__all__ = ["LineReader", "Narrative", "OrderToRead", "Reader", "ReaderUnavailable", "narrative_of"]
 
 
 class ReaderUnavailable(CotermError):
     """The reader is unknown, or is not set up. The message says which setting to change."""
-
-
-@dataclass(frozen=True, slots=True)
-class OrderToRead:
-    order: Order
-    stored: StoredRecord = StoredRecord()
-    source_text: str = ""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Narrative:
-    """One line's text with all that is needed to read it, and nothing about money."""
-
-    text: str
-    item: str
-    order_date: date
-    service_start: date
-    coded_kind: Kind | None = None
-
-
-def narrative_of(line: Line, subject: OrderToRead) -> Narrative:
-    item = line.item
-    if not item and (schedule := subject.stored.schedule or subject.order.printed.schedule):
-        price = schedule.price_of(line.sku)
-        item = price.item if price else ""
-    return Narrative(
-        text=line.narrative,
-        item=item or line.sku,
-        order_date=subject.order.order_date,
-        service_start=line.service_start or subject.order.order_date,
-        coded_kind=line.coded_kind,
-    )
 
 
 class Reader(ABC):
@@ -64,5 +33,10 @@ class LineReader(Reader):
     def read(self, narratives: Sequence[Narrative]) -> list[NarrativeReading]: ...
 
     def read_orders(self, subjects: Sequence[OrderToRead]) -> list[list[NarrativeReading]]:
-        readings = iter(self.read([narrative_of(line, each) for each in subjects for line in each.order.lines]))
-        return [[next(readings) for _ in each.order.lines] for each in subjects]
+        narratives = [[narrative_of(line, each) for line in each.order.lines] for each in subjects]
+        distinct = list(dict.fromkeys(narrative for order in narratives for narrative in order))
+        readings = dict(zip(distinct, self.read(distinct), strict=True))
+        return [
+            with_notes(subject, [readings[each] for each in order], self.read)
+            for subject, order in zip(subjects, narratives, strict=True)
+        ]

@@ -79,7 +79,7 @@ _LEADS_TO_A_DATE = re.compile(r"[^.;,]{0,30}")
 
 class PhraseReader(LineReader):
     name = "phrase"
-    version = "1"
+    version = "2"
     cues: Sequence[Cue] = CUES
 
     def read(self, narratives: Sequence[Narrative]) -> list[NarrativeReading]:

@@ -69,6 +69,9 @@ DOUBT_REASONS = {
     Doubt.MODEL_FAILED: "the model failed or left this line out",
     Doubt.MODEL_UNSUPPORTED: "the narrative does not bear out the model's reading",
     Doubt.TYPE_NOT_UNDERSTOOD: "the Type is not understood, and nothing else gives the kind",
+    Doubt.ORDER_NOTES: "the order's notes speak of it, without settling it for this line",
+    Doubt.SHORTHAND: "the narrative uses the desk's shorthand, but may not be saying it of this line",
+    Doubt.WITHDRAWN: "the recognizer that read it has been withdrawn, and the line has not been read again",
     Doubt.SAME_SKU: "another line of this order has the same SKU as the other kind",
 }
 

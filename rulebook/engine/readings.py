@@ -31,6 +31,9 @@ class Doubt(StrEnum):
     MODEL_UNSUPPORTED = "model-unsupported"
     TYPE_NOT_UNDERSTOOD = "type-not-understood"
     SAME_SKU = "same-sku"
+    ORDER_NOTES = "order-notes"
+    SHORTHAND = "shorthand"
+    WITHDRAWN = "withdrawn"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from orders.models import ModelCall
 from orders.reading import get_reader
 from orders.reading.base import Narrative, OrderToRead, Reader, narrative_of
+from orders.reading.embedded import EmbeddedReader
 from orders.reading.model import questions
 from orders.reading.model.approvals import may_clear_holds
 from orders.reading.model.calls import Exchange, ask
@@ -22,12 +23,14 @@ from orders.reading.model.questions import Question
 from orders.reading.model.replies import find_answer, lines_of
 from orders.reading.model.schemas import LineReading, TwoReadings
 from orders.reading.model.transport import Request
+from orders.reading.order_notes import with_notes
 from rulebook.engine.judge import judge_order
 from rulebook.engine.notes import READING_HOLDS
 from rulebook.engine.readings import SILENCE, Doubt, KindStatement, NarrativeReading, Stance, StartStatement
 
-_GROUNDING_VERSION = "1"  # raise it when the same reply could give another reading
+_GROUNDING_VERSION = "2"  # raise it when the same reply could give another reading
 _TOO_LONG = NarrativeReading.unread(Doubt.TOO_LONG, detail="it does not fit COTERM_CONTEXT_TOKENS")
+_CLOSED_DOUBTS = (Doubt.BY_DESIGN, Doubt.ORDER_NOTES, Doubt.SHORTHAND)
 _PROBLEMS: dict[str, str] = {
     ModelCall.Outcome.CUT_OFF: "the reply was cut off",
     ModelCall.Outcome.REFUSED: "the model refused",
@@ -128,6 +131,8 @@ class AskingReader(Reader):
                 else:
                     reading = NarrativeReading.unread(Doubt.MODEL_PENDING, detail=exchange.waiting_for)
                 readings[position] = self._combined(readings[position], reading)
+        if subject.order.sales_notes:  # read here, so that a seller's notes give a model no instructions
+            readings = with_notes(subject, readings, EmbeddedReader().read)
         return Consultation(readings, exchanges, answers)
 
 
@@ -137,7 +142,8 @@ class ModelReader(AskingReader):
     def _plans(self, subjects: Sequence[OrderToRead]) -> list[_Plan]:
         plans = []
         for subject in subjects:
-            readings = [_TOO_LONG if line.narrative.strip() else SILENCE for line in subject.order.lines]
+            texts = (narrative_of(line, subject).text for line in subject.order.lines)
+            readings = [_TOO_LONG if text.strip() else SILENCE for text in texts]
             positions = [position for position, reading in enumerate(readings) if reading is not SILENCE]
             plans.append(_Plan(readings, questions.readings_questions(subject, positions, self.config)))
         return plans
@@ -199,5 +205,5 @@ class CascadeReader(AskingReader):
 
 
 def _is_open(point: KindStatement | StartStatement) -> bool:
-    """In doubt, and not because the desk has chosen to hold it."""
-    return point.stance is Stance.DOUBTFUL and point.doubt is not Doubt.BY_DESIGN
+    """In doubt, and not for a reason that the model cannot see: the desk's wording, or the order's notes."""
+    return point.stance is Stance.DOUBTFUL and point.doubt not in _CLOSED_DOUBTS

@@ -1,0 +1,115 @@
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from orders.reading import get_reader
+from orders.reading.base import OrderToRead, narrative_of
+from rulebook.engine.facts import Kind, Line, Order, Product, StoredRecord
+from rulebook.engine.readings import SILENCE, Doubt, Stance
+
+START, AUGUST = date(2026, 9, 19), date(2026, 8, 1)
+CORE = Line(
+    number=1,
+    sku="CORE",
+    item="Core seat",
+    coded_type="Expansion",
+    quantity=Decimal(10),
+    unit_price=Decimal(200),
+    service_start=START,
+    coterm_end=date(2026, 12, 31),
+    factor=None,
+    extended=Decimal("569.80"),
+)
+VAULT = replace(CORE, number=2, sku="VLT", item="Archive vault")
+FEE = replace(CORE, number=3, sku="SETUP", item="Set-up", service_start=None, coterm_end=None)
+DESCRIPTION = "New product for first-time buyers, enabled 1 August"
+both_readers = pytest.mark.parametrize("reader", ["embedded", "phrase"])
+
+
+def an_order(*lines, notes="", description=""):
+    order = Order(number="A", agreement="M", order_date=date(2026, 9, 5), lines=lines, sales_notes=notes)
+    return OrderToRead(order, StoredRecord(catalogue=(Product("core", Decimal(300), description=description),)))
+
+
+def read(reader, *lines, **more):
+    return get_reader(reader).read_orders([an_order(*lines, **more)])[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "description", "added"),
+    [
+        ("EXTRA  seats & support.", "<p>Extra seats &amp; support</p>", ""),
+        ("Extra seats - their first.", "Extra seats", "their first."),
+        ("For HR.\nExtra seats. Live 1 May", "Extra seats.", "For HR.\nLive 1 May"),
+        ("These are not extra seats", "Extra seats", "These are not extra seats"),
+        ("Extra seats went live 1 May", "Extra seats", "Extra seats went live 1 May"),
+        (("Extra seats " * 9)[:100], "Extra seats " * 12, ""),
+        ("Extra seats", "", "Extra seats"),
+    ],
+)
+def test_only_what_a_seller_added_to_the_description_is_read(text, description, added):
+    line = replace(CORE, narrative=text)
+    assert narrative_of(line, an_order(line, description=description)).text == added
+
+
+@both_readers
+def test_the_price_books_description_is_silence_for_its_own_product(reader):
+    copied = replace(CORE, narrative=DESCRIPTION)
+    added = replace(CORE, narrative=f"{DESCRIPTION}. Switched on 25 September.")
+    first, second = read(reader, copied, added, description=DESCRIPTION)
+    assert first == SILENCE
+    assert (second.kind.stance, second.start.value) == (Stance.SILENT, date(2026, 9, 25))
+
+
+@both_readers
+@pytest.mark.parametrize(
+    ("lines", "notes"),
+    [
+        ((CORE,), "The seats were actually switched on 1 August 2026."),
+        ((CORE,), "Customer wants a copy of the form, and please note that it was switched on 1 August."),
+        ((CORE, FEE), "Switched on 1 August."),
+        ((CORE, VAULT), "PO to follow. Core was switched on 1 August."),
+        ((CORE, VAULT), "Line 1 was switched on 1 August."),
+    ],
+)
+def test_notes_that_can_only_mean_one_line_move_its_start(reader, lines, notes):
+    first, *others = read(reader, *lines, notes=notes)
+    assert (first.start.stance, first.start.value, first.start.by) == (Stance.STATED, AUGUST, "the order's notes")
+    assert first.start.quote in notes and all(each == SILENCE for each in others)
+
+
+@both_readers
+@pytest.mark.parametrize("notes", ["The seats were switched on 1 August.", "All but Core was switched on 1 August."])
+def test_notes_that_could_mean_several_lines_hold_them(reader, notes):
+    for each in read(reader, CORE, VAULT, notes=notes):
+        assert each.start.doubt is Doubt.ORDER_NOTES
+
+
+@both_readers
+def test_notes_that_contradict_the_narrative_hold_the_line(reader):
+    [only] = read(reader, replace(CORE, narrative="Switched on 19 September."), notes="Switched on 1 August.")
+    assert (only.start.doubt, only.start.candidates) == (Doubt.ORDER_NOTES, (AUGUST, START))
+
+
+@both_readers
+def test_notes_can_give_the_kind(reader):
+    core, vault = read(reader, CORE, VAULT, notes="They have never licensed the vault before.")
+    assert (core, vault.kind.value) == (SILENCE, Kind.NEW_PRODUCT)
+
+
+@both_readers
+@pytest.mark.parametrize("lines", [(CORE,), (CORE, VAULT)], ids=len)
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "Needed by Friday.",
+        "Customer wants it enabled on 1 August.",
+        "Customer needs seats live before Black Friday. PO to follow.",
+        "Extra discount approved by VP Sales 10/8, approval A-2291.",
+        "Bill to the parent company.",
+    ],
+)
+def test_wishes_and_approvals_are_silence(reader, lines, notes):
+    assert read(reader, *lines, notes=notes) == [SILENCE] * len(lines)
