@@ -1,5 +1,6 @@
 from orders.models.calls import CallClaim, DailyCalls, ModelApproval, ModelCall
 from orders.models.checks import Check, LineCheck
+from orders.models.connections import ApiToken, NoticeCursor, SyncedGroup, SyncState, WaitingNotice
 from orders.models.jobs import Job
 from orders.models.recognizers import Proposal, Ratification
 from orders.models.review import Assignment, Closure, Comment, DisputeStep, SignOff
@@ -21,6 +22,7 @@ __all__ = [
     "TO_REVIEW",
     "VERDICT_BITS",
     "WITH_SELLER",
+    "ApiToken",
     "Assignment",
     "CallClaim",
     "Check",
@@ -34,6 +36,7 @@ __all__ = [
     "LineCheck",
     "ModelApproval",
     "ModelCall",
+    "NoticeCursor",
     "OrderState",
     "Outcome",
     "Proposal",
@@ -42,6 +45,9 @@ __all__ = [
     "SearchWord",
     "SignOff",
     "Status",
+    "SyncState",
+    "SyncedGroup",
     "Tally",
+    "WaitingNotice",
     "order_subject",
 ]

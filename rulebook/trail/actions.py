@@ -104,6 +104,12 @@ ROLE_GRANTED = _action("role.granted", "Access granted", lambda data: f"Granted 
 ROLE_REVOKED = _action("role.revoked", "Access revoked", lambda data: f"Revoked {_held(data)}")
 ROLE_RENAMED = _action("role.renamed", "Group renamed", lambda data: f"Group renamed to {data['after']}")
 ROLE_DELETED = _action("role.deleted", "Group deleted")
+TOKEN_CREATED = _action("token.created", "API token added", lambda data: f"API token added, as {data['role']}")
+TOKEN_REVOKED = _action("token.revoked", "API token revoked")
+
+SYNC_FAILED = _action("sync.failed", "A sync failed", lambda data: f"A sync failed. {data['problem']}")
+SYNC_RECOVERED = _action("sync.recovered", "The sync works again")
+QUOTE_GONE = _action("order.quote_gone", "Its quote was deleted, or no longer amends a contract")
 
 MODEL_EVALUATED = _action("model.evaluated", "Model evaluated")
 RUN_STARTED = _action("evaluation.started", "Evaluation started")
