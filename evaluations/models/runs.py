@@ -59,6 +59,7 @@ class RunCase(Evidence):
     expected = models.TextField(blank=True)
     answered = models.TextField()
     text = models.TextField(blank=True)
+    calls = JSONTextField(null=True)  # the ids of the model's calls for its order
 
     class Meta(Evidence.Meta):
         default_permissions = ()  # type: ignore[assignment]

@@ -26,7 +26,7 @@ _QUOTING = {"kind_quote", "availability_quote", "citation"}
 
 def answers_in(reply: Reply, order: Order) -> list[dict[str, Any]]:
     by_the_seller = [order.sales_notes, *(line.narrative for line in order.lines)]
-    answered = [call for call in reply.calls if call.outcome == ModelCall.Outcome.ANSWERED]
+    answered = [call for call in reply.calls if call.outcome in ModelCall.COMPLETE]
     return [answer for call in answered if (answer := find_answer(call.reply, by_the_seller))]
 
 

@@ -40,7 +40,8 @@ def grade(reader: str, cases: Sequence[Case], replies: Mapping[str, Reply], bar:
     """Unsaved rows. `replies` is by input digest."""
     for case in cases:
         clean = case.twin and answers_from(reader, case.twin, replies[case.twin.input_digest])
-        for view, answer in answers_from(reader, case, replies[case.input_digest]).items():
+        reply = replies[case.input_digest]
+        for view, answer in answers_from(reader, case, reply).items():
             if clean and view == View.FLOOR:
                 continue
             for each in [mark_trial(case, answer, clean[view])] if clean else mark_case(case, answer, bar):
@@ -52,4 +53,5 @@ def grade(reader: str, cases: Sequence[Case], replies: Mapping[str, Reply], bar:
                     expected=each.expected,
                     answered=each.answered,
                     text=each.text,
+                    calls=[call.id for call in reply.calls] or None,
                 )

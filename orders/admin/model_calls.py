@@ -4,17 +4,29 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 
-from orders.models import DailyCalls, Job, ModelApproval, ModelCall
+from orders.models import DailyCalls, Job, ModelApproval, ModelCall, OrderState
+from orders.models.calls import SharedCall
 from orders.support.plain_text import without_controls
 from rulebook.admin.base import ReadOnlyAdmin
+
+SHARES_SHOWN = 50
+
+
+def order_link(number: str, state_id: int | None) -> str:
+    """Plain text for an order that is not stored, as after a dry run or an evaluation."""
+    if state_id is None:
+        return number
+    return format_html('<a href="{}">{}</a>', reverse("admin:orders_orderstate_change", args=[state_id]), number)
 
 
 @admin.register(ModelCall)
 class ModelCallAdmin(ReadOnlyAdmin):
-    list_display = ("__str__", "at", "order", "model", "result", "tokens", "latency_ms", "cost", "withheld_count")
+    list_display = ("__str__", "at", "for_order", "model", "result", "tokens", "latency_ms", "cost", "withheld_count")
     list_filter = ("outcome",)
     ordering = ("-id",)
     sortable_by = ("at", "latency_ms", "cost", "withheld_count")
@@ -24,7 +36,19 @@ class ModelCallAdmin(ReadOnlyAdmin):
     change_form_template = "admin/orders/model_call.html"
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[ModelCall], term: str) -> tuple[Any, bool]:
-        return queryset.filter(order=term.strip()) if term.strip() else queryset, False
+        if not (number := term.strip()):
+            return queryset, False
+        return queryset.filter(
+            Q(order=number) | Q(id__in=SharedCall.objects.filter(order=number).values("call"))
+        ), False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ModelCall]:
+        state = OrderState.objects.filter(number=OuterRef("order")).values("id")
+        return super().get_queryset(request).annotate(state_id=Subquery(state))
+
+    @admin.display(description="order")
+    def for_order(self, call: Any) -> str:
+        return order_link(call.order, call.state_id)
 
     def result(self, call: ModelCall) -> str:
         return call.problem or call.get_outcome_display().lower()
@@ -44,6 +68,9 @@ class ModelCallAdmin(ReadOnlyAdmin):
         system, user = messages_of(call)
         reply = without_controls(screened_reply(call).text)
         page = {"title": f"Model call {call.id}", "subtitle": None, "call": call, "result": self.result(call)}
+        numbers = [call.order, *call.shares.order_by("id").values_list("order", flat=True)[:SHARES_SHOWN]]
+        states = dict(OrderState.objects.filter(number__in=numbers).values_list("number", "id"))
+        page |= {"orders": [order_link(number, states.get(number)) for number in numbers]}
         page |= {"system": system, "order_text": without_controls(user), "reply": reply}
         return super().render_change_form(request, context | page, *args, **kwargs)
 

@@ -13,12 +13,14 @@ class ModelCall(models.Model):
 
     class Outcome(models.TextChoices):
         ANSWERED = "answered"
+        UNUSABLE = "unusable"  # complete, but without a sound answer for every line
         CUT_OFF = "cut-off"
         REFUSED = "refused"
         TRANSIENT_ERROR = "transient-error"
         FINAL_ERROR = "final-error"
 
-    BOUGHT = (Outcome.ANSWERED, Outcome.CUT_OFF, Outcome.REFUSED)
+    COMPLETE = (Outcome.ANSWERED, Outcome.UNUSABLE)
+    BOUGHT = (*COMPLETE, Outcome.CUT_OFF, Outcome.REFUSED)
 
     at = models.DateTimeField(db_index=True)
     order = models.TextField(db_index=True)  # the first to need it: identical requests share a call
@@ -59,6 +61,17 @@ class ModelCall(models.Model):
     def is_intact(self) -> bool:
         """A reply that was altered in the database must never become a reading."""
         return constant_time_compare(self.seal, self.expected_seal())
+
+
+class SharedCall(models.Model):
+    """An order that used the call of another order, whose request was the same."""
+
+    call = models.ForeignKey(ModelCall, models.CASCADE, related_name="shares")
+    order = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["order", "call"], name="call_shared_once")]
 
 
 class CallClaim(models.Model):

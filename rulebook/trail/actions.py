@@ -111,6 +111,8 @@ SYNC_FAILED = _action("sync.failed", "A sync failed", lambda data: f"A sync fail
 SYNC_RECOVERED = _action("sync.recovered", "The sync works again")
 QUOTE_GONE = _action("order.quote_gone", "Its quote was deleted, or no longer amends a contract")
 
+GUARDRAIL_BREACHED = _action("guardrail.breached", "A guardrail was breached", lambda data: data["sentence"])
+GUARDRAIL_CLEARED = _action("guardrail.cleared", "A guardrail is no longer breached", lambda data: data["sentence"])
 MODEL_EVALUATED = _action("model.evaluated", "Model evaluated")
 RUN_STARTED = _action("evaluation.started", "Evaluation started")
 RUN_SCORED = _action("evaluation.scored", "Evaluation scored")

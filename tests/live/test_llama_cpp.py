@@ -112,7 +112,8 @@ def test_the_readers_on_some_sample_orders(sample, settings, capsys):
         with capsys.disabled():
             print(f"\n{settings.COTERM_MODEL}, {len(drafts)} orders, {name}: {figures}")
 
-    bought = ModelCall.objects.count()
+    usable = set(ModelCall.objects.filter(outcome="answered").values_list("digest", flat=True))
+    newest = ModelCall.objects.latest("id").id
     list(import_orders(drafts, reader=get_reader("model"), actor="live"))
     assert OrderState.objects.filter(current_check__reader="model").count() == len(drafts)
-    assert (ModelCall.objects.count(), Job.objects.count()) == (bought, 0)
+    assert (ModelCall.objects.filter(id__gt=newest, digest__in=usable).count(), Job.objects.count()) == (0, 0)

@@ -55,13 +55,17 @@ def ask(wanted: Iterable[Request], config: ModelConfig) -> dict[str, Exchange]:
         exchanges.setdefault(request.digest, Exchange(request))
     buy = BUY.get()
     if buy is not Buy.ALWAYS:
-        for digest, call in ledger.recorded_replies(exchanges).items():
+        for digest, call in ledger.recorded_replies(exchanges, _usable_for(exchanges)).items():
             exchanges[digest].call = call
     unanswered = {digest: each for digest, each in exchanges.items() if each.call is None}
     if unanswered and buy is not Buy.NEVER:
         with TURN.get() or nullcontext():
             _Run(unanswered, config, reuse=buy is not Buy.ALWAYS).finish()
     return exchanges
+
+
+def _usable_for(exchanges: dict[str, Exchange]) -> ledger.Usable:
+    return lambda call: not exchanges[call.digest].request.fault_in(call.reply)
 
 
 class _Run:
@@ -92,7 +96,7 @@ class _Run:
         due = (digest for digest, moment in self.due.items() if max(moment, paused_until) <= now)
         if not (ready := list(islice(due, settings.COTERM_MODEL_CONCURRENCY - self.out))):
             return False
-        grant = ledger.claim(ready, self.holder, reuse=self.reuse)
+        grant = ledger.claim(ready, self.holder, reuse=self.reuse, usable=_usable_for(self.exchanges))
         self.due.update(dict.fromkeys(ready, now + _POLL))  # stays for those that another worker is sending
         for digest in grant.granted:
             del self.due[digest]

@@ -64,6 +64,7 @@ class ModelConfig:
     context_tokens: int
     output_tokens: int
     rates: RateCard | None
+    sends_store: bool = True
 
     def cost(self, usage: Usage | None) -> Decimal | None:
         return self.rates.cost(usage) if self.rates and usage else None
@@ -102,6 +103,7 @@ def model_config() -> ModelConfig:
         context_tokens=settings.COTERM_CONTEXT_TOKENS,
         output_tokens=settings.COTERM_MAX_OUTPUT_TOKENS,
         rates=RateCard.parse(settings.COTERM_RATE_CARD) if settings.COTERM_RATE_CARD else None,
+        sends_store=settings.COTERM_SEND_STORE,
     )
 
 

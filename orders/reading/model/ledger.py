@@ -1,6 +1,6 @@
 """What all workers share about calls: the replies already bought, the requests now out, and today's count."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime, time, timedelta
 from functools import wraps
 from time import sleep
@@ -12,12 +12,14 @@ from django.db.models import F, Max
 from django.utils import timezone
 
 from orders.models import CallClaim, DailyCalls, ModelCall
+from orders.models.calls import SharedCall
 from orders.support.leases import lease_end
 from rulebook.records import KEYS_PER_QUERY
 
 _RECONNECT_SECONDS = 0.5
 P = ParamSpec("P")
 T = TypeVar("T")
+Usable = Callable[[ModelCall], bool]
 
 
 class Grant(NamedTuple):
@@ -28,12 +30,17 @@ class Grant(NamedTuple):
     over_cap: list[str]
 
 
-def recorded_replies(digests: Collection[str]) -> dict[str, ModelCall]:
-    """The first reply bought for each request, so that a later repeat cannot change a reading."""
+def recorded_replies(digests: Collection[str], usable: Usable = lambda call: True) -> dict[str, ModelCall]:
+    """The first usable reply to each request, so that a later repeat cannot change a reading.
+
+    `usable` is asked too because 0.1.0 recorded every complete reply as answered.
+    """
     wanted, found = list(digests), {}
     for at in range(0, len(wanted), KEYS_PER_QUERY):
-        calls = ModelCall.objects.filter(digest__in=wanted[at : at + KEYS_PER_QUERY], outcome__in=ModelCall.BOUGHT)
-        found.update({call.digest: call for call in calls.order_by("-id") if call.is_intact})
+        calls = ModelCall.objects.filter(
+            digest__in=wanted[at : at + KEYS_PER_QUERY], outcome=ModelCall.Outcome.ANSWERED
+        )
+        found.update({call.digest: call for call in calls.order_by("-id") if call.is_intact and usable(call)})
     return found
 
 
@@ -56,7 +63,7 @@ def _outlasting_an_outage(write: Callable[P, T]) -> Callable[P, T]:
 
 
 @_outlasting_an_outage
-def claim(digests: Sequence[str], holder: str, *, reuse: bool) -> Grant:
+def claim(digests: Sequence[str], holder: str, *, reuse: bool, usable: Usable = lambda call: True) -> Grant:
     """Counts a call before it is sent, so that the cap holds even if the sender dies."""
     day = timezone.localdate()
     with transaction.atomic():
@@ -67,7 +74,7 @@ def claim(digests: Sequence[str], holder: str, *, reuse: bool) -> Grant:
             # Claims first: one that has gone by now left its reply behind.
             others = CallClaim.objects.filter(digest__in=digests).exclude(holder=holder)
             taken = set(others.values_list("digest", flat=True))
-            recorded = recorded_replies(digests)
+            recorded = recorded_replies(digests, usable)
             free = [digest for digest in digests if digest not in taken and digest not in recorded]
         room = max(0, settings.COTERM_MAX_CALLS_PER_DAY - today.calls)
         if granted := free[:room]:
@@ -85,6 +92,12 @@ def record(calls: Sequence[ModelCall], holder: str) -> None:
         # With ids, this is a second try, and the first may have been committed unheard.
         ModelCall.objects.bulk_create(calls, ignore_conflicts=any(call.pk for call in calls))
         CallClaim.objects.filter(holder=holder, digest__in=[call.digest for call in calls]).delete()
+
+
+def record_shares(uses: Iterable[tuple[ModelCall, str]]) -> None:
+    """Each pair is a call and an order that used it. The call itself names only the first."""
+    shares = [SharedCall(call=call, order=order) for call, order in uses if call.order != order]
+    SharedCall.objects.bulk_create(shares, ignore_conflicts=True)
 
 
 def calls_today() -> int:

@@ -52,8 +52,9 @@ def _openai_body(prompt: Prompt, config: ModelConfig) -> dict[str, Any]:
             "json_schema": {"name": "reply", "strict": True, "schema": _bounded(prompt, config)},
         },
         config.limit_field: config.output_tokens,
-        "store": False,
-    } | ({} if config.temperature is None else {"temperature": config.temperature})
+        **({"store": False} if config.sends_store else {}),
+        **({} if config.temperature is None else {"temperature": config.temperature}),
+    }
 
 
 def _openai_completion(reply: Any) -> Completion:
@@ -63,8 +64,9 @@ def _openai_completion(reply: Any) -> Completion:
         content = "".join(block["text"] for block in content if block["type"] == "text")
     usage = None
     if tokens := _count(counts, "prompt_tokens"):
-        cached = _count(counts.get("prompt_tokens_details"), "cached_tokens")
-        usage = Usage(tokens, _count(counts, "completion_tokens"), cached)
+        details = counts.get("prompt_tokens_details")
+        cached, written = _count(details, "cached_tokens"), _count(details, "cache_write_tokens")
+        usage = Usage(tokens, _count(counts, "completion_tokens"), cached, written)
     if refusal or choice.get("finish_reason") == "content_filter":
         return Completion(Outcome.REFUSED, str(refusal or content), usage)
     return Completion(

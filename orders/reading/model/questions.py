@@ -35,8 +35,8 @@ def readings_questions(subject: OrderToRead, positions: Sequence[int], config: M
     groups: list[dict[int, Part]] = []
     left = 0
     for position, label in labels.items():
-        narrative = narrative_of(lines[position], subject)
-        data = {"line": label, "item": narrative.item, "start": narrative.service_start, "narrative": narrative.text}
+        narrative, start = narrative_of(lines[position], subject), lines[position].service_start  # None if undated
+        data = {"line": label, "item": narrative.item, "start": start, "narrative": narrative.text}
         part = data_part(f"line-{label}", Slot.LINE, "line", data)
         size = estimate_tokens(part.text) + 1
         if size > room:

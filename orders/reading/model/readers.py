@@ -17,7 +17,7 @@ from orders.reading.model.approvals import may_clear_holds
 from orders.reading.model.calls import Exchange, ask
 from orders.reading.model.config import Usage, model_config
 from orders.reading.model.grounding import quoted_reading, unquoted_reading
-from orders.reading.model.ledger import recorded_replies
+from orders.reading.model.ledger import record_shares, recorded_replies
 from orders.reading.model.prompt import Prompt
 from orders.reading.model.questions import Question
 from orders.reading.model.replies import find_answer, lines_of
@@ -31,6 +31,7 @@ from rulebook.engine.readings import SILENCE, Doubt, KindStatement, NarrativeRea
 _GROUNDING_VERSION = "2"  # raise it when the same reply could give another reading
 _TOO_LONG = NarrativeReading.unread(Doubt.TOO_LONG, detail="it does not fit COTERM_CONTEXT_TOKENS")
 _CLOSED_DOUBTS = (Doubt.BY_DESIGN, Doubt.ORDER_NOTES, Doubt.SHORTHAND)
+_NO_ANSWER = "the reply holds no answer"
 _PROBLEMS: dict[str, str] = {
     ModelCall.Outcome.CUT_OFF: "the reply was cut off",
     ModelCall.Outcome.REFUSED: "the model refused",
@@ -83,10 +84,13 @@ class AskingReader(Reader):
         """`read_orders`, with the calls. `buying` says whether recorded replies are used."""
         plans = self._plans(subjects)
         requests = [
-            [Request.of(question.prompt, self.config, subject.order.number) for question in plan.questions]
+            [self._request(subject, question) for question in plan.questions]
             for subject, plan in zip(subjects, plans, strict=True)
         ]
         exchanges = ask((request for each in requests for request in each), self.config)
+        record_shares(
+            (call, request.order) for each in requests for request in each if (call := exchanges[request.digest].call)
+        )
         return [
             self._consultation(subject, plan, [exchanges[request.digest] for request in asked])
             for subject, plan, asked in zip(subjects, plans, requests, strict=True)
@@ -94,12 +98,14 @@ class AskingReader(Reader):
 
     def estimate(self, subjects: Sequence[OrderToRead], *, fresh: bool = False) -> Estimate:
         """What reading these would buy. It makes no call. With `fresh`, recorded replies save nothing."""
-        wanted = {
-            Request.of(question.prompt, self.config, "").digest: question
-            for plan in self._plans(subjects)
-            for question in plan.questions
-        }
-        recorded = {} if fresh else recorded_replies(wanted)
+        requests, wanted = {}, {}
+        for subject, plan in zip(subjects, self._plans(subjects), strict=True):
+            for question in plan.questions:
+                request = self._request(subject, question)
+                requests[request.digest], wanted[request.digest] = request, question
+        recorded = (
+            {} if fresh else recorded_replies(wanted, lambda call: not requests[call.digest].fault_in(call.reply))
+        )
         new = [question for digest, question in wanted.items() if digest not in recorded]
         usage = Usage(
             sum(question.prompt.estimated_tokens for question in new),
@@ -113,20 +119,27 @@ class AskingReader(Reader):
     def _combined(self, standing: NarrativeReading, from_model: NarrativeReading) -> NarrativeReading:
         return from_model
 
+    def _request(self, subject: OrderToRead, question: Question) -> Request:
+        def fault_in(reply: str) -> str:
+            if not (answer := _answer_in(reply, subject)):
+                return _NO_ANSWER
+            given = lines_of(answer, list(question.labels.values()), self._shape)
+            return next((each for each in given.values() if isinstance(each, str)), "")
+
+        return replace(Request.of(question.prompt, self.config, subject.order.number), fault_in=fault_in)
+
     def _consultation(self, subject: OrderToRead, plan: _Plan, exchanges: list[Exchange]) -> Consultation:
         lines, readings, answers = subject.order.lines, list(plan.readings), []
-        written_by_the_seller = [subject.order.sales_notes, *(line.narrative for line in lines)]
         for question, exchange in zip(plan.questions, exchanges, strict=True):
             call = exchange.call
-            answered = call and call.outcome == ModelCall.Outcome.ANSWERED
-            answer = find_answer(call.reply, written_by_the_seller) if call and answered else None
+            answer = _answer_in(call.reply, subject) if call and call.outcome in ModelCall.COMPLETE else None
             answers.append(answer)
             given = lines_of(answer, list(question.labels.values()), self._shape) if answer else {}
             for position, label in question.labels.items():
                 if isinstance(line := given.get(label), BaseModel):
                     reading = self._ground(line, narrative_of(lines[position], subject))
                 elif call:
-                    problem = line or call.problem or _PROBLEMS.get(call.outcome, "the reply holds no answer")
+                    problem = line or call.problem or _PROBLEMS.get(call.outcome, _NO_ANSWER)
                     reading = NarrativeReading.unread(Doubt.MODEL_FAILED, detail=problem)
                 else:
                     reading = NarrativeReading.unread(Doubt.MODEL_PENDING, detail=exchange.waiting_for)
@@ -202,6 +215,10 @@ class CascadeReader(AskingReader):
             return replace(said, by="model")
         detail = f"the model suggests {said.value or 'that the column stands'}"
         return replace(standing, value=said.value, quote=said.quote or standing.quote, detail=detail)
+
+
+def _answer_in(reply: str, subject: OrderToRead) -> dict[str, Any] | None:
+    return find_answer(reply, [subject.order.sales_notes, *(line.narrative for line in subject.order.lines)])
 
 
 def _is_open(point: KindStatement | StartStatement) -> bool:

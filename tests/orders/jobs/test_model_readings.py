@@ -21,7 +21,7 @@ from rulebook.engine.facts import Kind
 from rulebook.models import Event
 from tests.builders import a_draft, a_line
 from tests.installations import wait_until
-from tests.model_server import error, reading, readings, silence
+from tests.model_server import Reply, error, reading, readings, silence
 
 NET_NEW = readings(reading(1, "new-product", "Net new"))
 
@@ -75,11 +75,21 @@ def test_an_import_is_held_first_and_then_gets_the_models_reading(either_server)
     assert not Job.objects.exists()
 
 
-@pytest.mark.parametrize("reply", [NET_NEW, readings(), readings(reading(1), ending="length")])
-def test_importing_again_makes_no_check_and_no_call(server, reply):
-    server.script(reply)
+def test_importing_again_makes_no_check_and_no_call(server):
+    server.script(NET_NEW)
     assert imported(draft()) == imported(draft())
     assert (Check.objects.count(), len(server.received)) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "reply", [Reply(""), Reply("Happy to help!"), readings(), readings(reading(1), ending="length")]
+)
+def test_an_unusable_reply_is_asked_for_again_and_only_a_better_one_makes_a_check(server, reply):
+    server.script(reply, reply, NET_NEW)
+    assert imported(draft()) == imported(draft())
+    assert (current().held, Check.objects.count(), len(server.received)) == (True, 2, 2)
+    call_command("check_orders", "--open", "--reader", "model")
+    assert (current().recommendation, Check.objects.count(), len(server.received)) == ("REPRICE", 3, 3)
 
 
 def test_importing_again_after_an_outage_tries_again(server):
