@@ -5,6 +5,7 @@ from django.urls import URLPattern, path
 
 from evaluations.admin import board, holds, recognizers
 from orders.admin import pack, upload
+from orders.api.page import try_the_api
 from rulebook.admin import rules
 
 
@@ -18,6 +19,7 @@ def page_urls(site: AdminSite) -> list[URLPattern]:
         ("holds/decide/<int:proposal_id>/", recognizers.decide, "evaluations_decide"),
         ("guardrails/", board.board, "evaluations_board"),
         ("pack/", pack.pack, "orders_pack"),
+        ("api/", try_the_api, "orders_api"),
         ("rules/", rules.rules, "rulebook_rules"),
     )
     return [path(route, site.admin_view(view), name=name) for route, view, name in pages]

@@ -12,14 +12,14 @@ _SECRET_IN_QUERY = re.compile(r"([?&][\w-]*(?:password|key|token|secret)=)[^&\s]
 
 
 def is_secret(name: str) -> bool:
-    return name.endswith(("_KEY", "_SECRET", "_TOKEN", "_PASSWORD"))
+    return name.endswith(("_KEY", "_SECRET", "_TOKEN", "_PASSWORD", "_CHAT_URLS"))
 
 
 def without_secrets(text: str) -> str:
     secrets = {settings.SECRET_KEY, settings.COTERM_TRAIL_KEY}
     for name, value in os.environ.items():
         if name.startswith("COTERM_") and is_secret(name):
-            secrets.add(value.strip())
+            secrets.update([value.strip(), *(value.split() if name.endswith("_URLS") else ())])
         elif name.endswith("_URL") and (found := _PASSWORD_IN_URL.search(value)):
             secrets |= {found[2], unquote(found[2])}
     for secret in sorted(secrets, key=len, reverse=True):

@@ -1,6 +1,7 @@
 """Each module holds one topic's settings; docs/commands.md leads to those that an operator can change."""
 
 from cotermsite.settings.base import *  # noqa: F403
+from cotermsite.settings.connections import *  # noqa: F403
 from cotermsite.settings.deployment import *  # noqa: F403
 from cotermsite.settings.evaluations import *  # noqa: F403
 from cotermsite.settings.model import *  # noqa: F403

@@ -99,8 +99,8 @@ def _objects_in(path: Path) -> Iterator[Any]:
         if path.suffix.lower() == ".jsonl":
             for rows_before, row in enumerate(text.split("\n")):  # noqa: B007
                 if row.strip():
-                    yield _parse(row)
-        elif isinstance(parsed := _parse(text), list):
+                    yield parse_exactly(row)
+        elif isinstance(parsed := parse_exactly(text), list):
             yield from parsed
         else:
             raise ValueError("the file must hold a list of objects")
@@ -112,7 +112,8 @@ def _objects_in(path: Path) -> Iterator[Any]:
         raise InvalidCorpus([f"{path.name}: cannot be read: {error}."]) from None
 
 
-def _parse(text: str) -> Any:
+def parse_exactly(text: str) -> Any:
+    """JSON with no floats, and no key given twice."""
     return json.loads(text, parse_float=Decimal, parse_constant=str, object_pairs_hook=_without_repeats)
 
 

@@ -1,0 +1,138 @@
+import json
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from orders.auditing.verifying import verify_audit
+from orders.models import Revision
+from orders.review.signing import sign_off
+from rulebook.models import Event
+from tests.desk import seen, state_of
+from tests.orders.api.conftest import SOUND, an_order
+
+
+def test_a_check_gives_the_result_and_writes_nothing(importer):
+    with CaptureQueriesContext(connection) as queries:
+        result = importer.post("checks", an_order()).json()
+    assert (result["recommendation"], result["amount_at_issue_total"]) == ("REPRICE", "28.49")
+    assert result["lines"][0]["verdict"] == "UNIT-PRICE-NOT-CONTRACTED"
+    assert {each["sql"].split()[0] for each in queries} == {"SELECT"}
+
+
+def test_a_check_is_what_loaddata_and_check_orders_give(importer, tmp_path):
+    (tmp_path / "order.json").write_text(json.dumps([{"model": "orders.order", "fields": an_order()}]))
+    checked = importer.post("checks", an_order()).json()
+    call_command("loaddata", str(tmp_path / "order.json"), stdout=StringIO())
+    waiting = importer.get("orders/Q-1").json()
+    assert (waiting["status"], waiting["recommendation"]) == ("unchecked", None)
+    call_command("check_orders", "--unchecked", "--format=jsonl", stdout=(out := StringIO()), stderr=StringIO())
+    assert checked == json.loads(out.getvalue())
+
+
+def test_an_order_is_stored_once_under_the_tokens_name(importer):
+    bodies = (an_order(), an_order(), an_order(line=SOUND), an_order())
+    replies = [importer.post("orders", body) for body in bodies]
+    assert [(each.status_code, each.json()["arrival"]) for each in replies] == [
+        (201, "new"),
+        (200, "already stored"),
+        (201, "revised"),
+        (200, "superseded"),
+    ]
+    assert Revision.objects.count() == 2
+    assert set(Event.objects.filter(subject="order:Q-1").values_list("actor", flat=True)) == {"token:cpq"}
+    assert importer.get("orders/Q-1").json()["recommendation"] == "PASS"
+    verify_audit()
+
+
+def test_json_numbers_are_exact(importer):
+    body = json.dumps(an_order(line=SOUND | {"extended": "X"}))
+    assert importer.post("checks", body.replace('"X"', "569.80")).json()["recommendation"] == "PASS"
+    assert importer.post("checks", body.replace('"X"', "569.800000000000000001")).json()["recommendation"] != "PASS"
+
+
+def test_what_a_flow_or_a_table_would_send(importer):
+    line = SOUND | {"line": 3.0, "narrative": None, "prior_quantity": "", "price_period_months": "12"}
+    order = an_order(line=line, customer=None, currency="EUR", order_total="569.80")
+    result = importer.post("checks", b"\xef\xbb\xbf" + json.dumps(order).encode()).json()
+    assert (result["recommendation"], result["currency"], result["lines"][0]["line"]) == ("PASS", "EUR", 3)
+    assert importer.post("checks", order | {"order_total": "600.00"}).json()["recommendation"] != "PASS"
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        (an_order(line={"quantity": "ten"}), "lines[0].quantity"),
+        (an_order(line={"quantity": float("nan")}), "lines[0].quantity"),
+        (an_order(line={"line": True}), "lines[0].line"),
+        (an_order(line={"discount": 5}), "lines[0].discount"),
+        (an_order(line={"unit_price": None}), "lines[0]"),
+        (an_order(line={"narrative": "\ud800"}), "lines[0].narrative"),
+        (an_order(order_date="05/09/2026"), "order_date"),
+        (an_order(order="a\0b"), "order"),
+        (an_order(agreement=None), "agreement"),
+        (an_order(lines=[]), "lines"),
+        (an_order(recommendation="PASS"), "recommendation"),
+        ([an_order()], "body"),
+    ],
+)
+@pytest.mark.parametrize("route", ["checks", "orders"])
+def test_an_error_names_the_field(importer, route, body, field):
+    reply = importer.post(route, body)
+    assert (reply.status_code, [each["field"] for each in reply.json()["errors"]]) == (422, [field])
+    assert field in reply.json()["detail"] and not Revision.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["", "{", b"\xff\xfe", '{"order": "a", "order": "b"}', "[" * 100_000, "9" * 5000, "1e99999999999999999999"],
+    ids=lambda body: repr(body[:12]),
+)
+def test_a_body_that_is_not_json(importer, body):
+    assert importer.post("checks", body).status_code == 400
+
+
+@pytest.mark.parametrize("figure", ["999999999999", "-999999999999", "1e-999999", "0e999999999", "1e999999"])
+def test_an_extreme_figure_is_never_a_pass_or_a_crash(importer, figure):
+    names = ("quantity", "unit_price", "factor", "extended", "prior_quantity")
+    for line in (dict.fromkeys(names, figure), {"quantity": figure}, {"line": figure}):
+        reply = importer.post("orders", an_order(line=line))
+        assert reply.status_code == 422 or reply.json()["recommendation"] != "PASS"
+
+
+def test_the_list_is_filtered_and_paged(importer, ana, django_assert_max_num_queries):
+    for number in range(5):
+        importer.post("orders", an_order(order=f"SO/26/{number}", line=SOUND if number % 2 else {}))
+    sign_off(**seen(state_of("SO/26/1")), user=ana, agrees=True)
+
+    def numbers(query):
+        return [each["order"][-1] for each in importer.get(f"orders?{query}").json()["items"]]
+
+    assert numbers("status=signed") == ["1"]
+    assert numbers("status=signed&status=open&recommendation=PASS") == ["1", "3"]
+    assert numbers("search=so+4") == ["4"]
+    assert numbers("held=true") == numbers("agreement=MSA-2") == numbers("dated_from=2026-09-06") == []
+    with django_assert_max_num_queries(7):
+        first = importer.get("orders?recommendation=REPRICE&limit=2").json()
+    last = importer.get(first["next"].partition("/api/v1/")[2]).json()
+    assert (first["count"], [each["order"] for each in last["items"]], last["next"]) == (3, ["SO/26/4"], None)
+    signed = importer.get("orders/SO/26/1").json()
+    assert (signed["status"], signed["outcome"], signed["revision"]) == ("signed", "agreed", 1)
+
+
+@pytest.mark.parametrize("query", ["status=done", "limit=100000", "offset=-1", "agreement=%00", "stauts=open"])
+def test_a_bad_filter_is_named_and_never_ignored(importer, query):
+    reply = importer.get(f"orders?{query}")
+    assert reply.status_code == 422 and reply.json()["errors"][0]["field"].startswith(query.partition("=")[0])
+
+
+def test_what_is_not_there(importer):
+    for route in ("orders/Q-9", "orders/%00", "prices", "checks/"):
+        assert importer.get(route).status_code == 404 and importer.get(route).json()["detail"]
+
+
+def test_a_reader_that_is_not_set_up(importer, settings):
+    settings.COTERM_READER = "model"
+    assert importer.post("checks", an_order()).status_code == 503
