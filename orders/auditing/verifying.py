@@ -43,7 +43,7 @@ def _keep(verification: Verification) -> None:
 
 
 def replay(checks: QuerySet[Check]) -> Iterator[tuple[Check, list[str]]]:
-    """Each check, with every way in which today's engine differs from it on the facts and readings that it kept."""
+    """Each check, with every way in which it differs when judged again on the inputs and rulebook that it kept."""
     checks = checks.select_related("revision").prefetch_related("lines__line").order_by("id")
     after = 0
     while page := list(checks.filter(id__gt=after)[:ORDERS_PER_BATCH]):

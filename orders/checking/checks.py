@@ -9,7 +9,7 @@ from orders.models.codec import NOTES
 from orders.models.inputs import CheckInputs
 from orders.reading.base import Reader
 from orders.state.saving import advance, save_states, states_of
-from rulebook.engine import readings
+from rulebook.engine import RULEBOOK_VERSION, readings
 from rulebook.engine.facts import Kind, Order, StoredRecord
 from rulebook.engine.findings import OrderFinding
 from rulebook.lookup import stored_records
@@ -71,7 +71,7 @@ def judge_revisions(subjects: Sequence[ReadRevision], records: Sequence[StoredRe
     judged = []
     for subject, record in zip(subjects, records, strict=True):
         corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
-        inputs = CheckInputs(subject.order, record, subject.narratives, corrected)
+        inputs = CheckInputs(subject.order, record, subject.narratives, corrected, RULEBOOK_VERSION)
         judged.append(Judged(inputs, inputs.judge()))
     return judged
 

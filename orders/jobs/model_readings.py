@@ -59,7 +59,9 @@ def findings_now(subjects: Sequence[ReadRevision], earlier: Sequence[OrderFindin
         check = states[subject.order.number].current_check
         if check and check.revision_id == subject.revision.id:
             corrections = [line.correction for line in check.lines.all()]
-            finding = judge_order(subject.order, check.stored_record, _readings(check), corrections)
+            finding = judge_order(
+                subject.order, check.stored_record, _readings(check), corrections, version=check.rulebook_version
+            )
         findings.append(finding)
     return findings
 

@@ -46,7 +46,7 @@ class CheckInputs:
         )
 
     def judge(self) -> OrderFinding:
-        return judge_order(self.order, self.record, self.narratives, self.corrections)
+        return judge_order(self.order, self.record, self.narratives, self.corrections, version=self.rulebook_version)
 
     def as_texts(self, read_by: Sequence[str]) -> InputTexts:
         record = STORED_RECORD.dump(self.record)

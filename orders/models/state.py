@@ -5,7 +5,7 @@ from django.db import models
 from orders.models.checks import Check
 from orders.models.review import DisputeStep
 from orders.models.revisions import Revision
-from rulebook.engine.rules import Verdict
+from rulebook.engine.rules import FAILURES, Verdict
 from rulebook.fields import PrintedDecimalField
 
 
@@ -25,14 +25,7 @@ FINISHED = (Status.SIGNED, Status.CLOSED)
 TO_REVIEW = (Status.OPEN, Status.HELD, Status.RESOLVED)
 WITH_SELLER = (Status.RETURNED, Status.CONTESTED)
 
-# Stored, so a new verdict takes a new bit.
-VERDICT_BITS = {
-    Verdict.TERM_NOT_COTERMINOUS: 1,
-    Verdict.ADDON_OUTSIDE_TERM: 2,
-    Verdict.UNIT_PRICE_NOT_CONTRACTED: 4,
-    Verdict.PRORATION_MISCOMPUTED: 8,
-    Verdict.EXTENDED_AMOUNT_WRONG: 16,
-}
+VERDICT_BITS = {verdict: failure.bit for verdict, failure in FAILURES.items()}
 
 
 class Outcome(models.TextChoices):

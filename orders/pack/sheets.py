@@ -7,6 +7,7 @@ from typing import Any
 
 from orders.models import Check, order_subject
 from orders.pack.population import STANDINGS, Member, Period
+from orders.reporting.workings import explanations
 from rulebook.engine.agreement import agreement_for
 from rulebook.engine.conventions import Span, describe_span
 from rulebook.engine.money import from_minor
@@ -81,7 +82,7 @@ WORKINGS_HEADER = (
     *("type", "quantity", "unit_price", "service_start", "coterm_end", "factor", "extended", "narrative"),
     *("kind", "kind_source", "kind_words", "effective_start", "start_source", "start_words", "span"),
     *("current_term", "convention", "rounding", "protected_price", "list_price", "discount_pct"),
-    *("notes", "citation", "reader", "rulebook"),
+    *("notes", "citation", "reader", "rulebook", "printed_price_for_its_days", "judged_on"),
 )
 
 
@@ -96,13 +97,17 @@ def workings(sample: Sequence[Member], period: Period) -> Rows:
 
 def _workings_of(check: Check, *, is_latest: bool) -> Rows:
     revision = check.revision
-    agreement = agreement_for(revision.as_facts(each.line for each in check.lines.all()), check.stored_record)
+    rows = list(check.lines.all())
+    order = revision.as_facts(each.line for each in rows)
+    agreement = agreement_for(order, check.stored_record)
     term, schedule = agreement.term, agreement.schedule
-    for row in check.lines.all():
+    for row, explained in zip(rows, explanations(check, order, rows), strict=True):
         found, read, line = row.as_finding(), row.narrative_reading, row.line
         price = schedule.price_of(line.sku) if schedule else None
         span = None
-        if term and found.effective_start and term.covers(found.effective_start) and not found.held:
+        if explained:
+            span = dict(explained.facts).get("Runs for")
+        elif term and found.effective_start and term.covers(found.effective_start) and not found.held:
             span = describe_span(agreement.convention, Span(found.effective_start, term.end, term.start))
         yield (
             *(
@@ -126,6 +131,8 @@ def _workings_of(check: Check, *, is_latest: bool) -> Rows:
                 f"{check.reader} {check.reader_version} {check.recognizer_set}".strip(),
                 check.rulebook_version,
             ),
+            line.prorated_unit_price,
+            "; ".join(f"{label}: {words}" for label, words in (explained.facts if explained else ())),
         )
 
 

@@ -9,11 +9,16 @@ from orders.reporting.charts import BAR_PITCH, chart, percent
 from rulebook.engine.durations import days_inclusive
 from rulebook.engine.facts import Term
 from rulebook.engine.findings import LineFinding
+from rulebook.engine.rules import Verdict
 
 
 def timeline(found: LineFinding, term: Term | None, order_date: date) -> SafeString:
     line, start = found.line, found.effective_start
-    printed_tone = "bad" if term and line.coterm_end != term.end else "muted"
+    if start is None or line.service_start is None or line.coterm_end is None:
+        return SafeString()
+    ends_early = term is not None and line.coterm_end != term.end
+    may_end_early = ends_early and not found.held and found.verdict is not Verdict.TERM_NOT_COTERMINOUS  # a ramp's row
+    printed_tone = "bad" if ends_early and not may_end_early else "muted"
     inside = term is not None and term.start <= start < term.end
     rows = [("Term", str(term), term.start, term.end, "info")] if term else []
     rows += [
@@ -23,7 +28,7 @@ def timeline(found: LineFinding, term: Term | None, order_date: date) -> SafeStr
             "Effective start",
             str(start),
             start,
-            term.end if term and inside else start,
+            line.coterm_end if may_end_early and start <= line.coterm_end else term.end if term and inside else start,
             "warn" if found.held else "good" if inside else "bad",
         ),
     ]

@@ -1,6 +1,7 @@
 """A check laid out for a person, within the cap: recorded inputs, day counts and gaps, and nothing derived."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -11,23 +12,19 @@ from django.utils.safestring import SafeString
 from orders.models import Check, Correction, LineCheck
 from orders.reporting.marking import locate, marked
 from orders.reporting.timeline import timeline
+from rulebook.engine import FIRST_VERSION
 from rulebook.engine.agreement import Agreement, agreement_for
 from rulebook.engine.conventions import CONVENTIONS, Span, describe_span
-from rulebook.engine.facts import Kind, Price
+from rulebook.engine.facts import Kind, Order, Price
 from rulebook.engine.findings import LineFinding, OrderFinding
 from rulebook.engine.money import display_amount
 from rulebook.engine.notes import READING_HOLDS
 from rulebook.engine.readings import KindStatement, Source, Stance, StartStatement
-from rulebook.engine.rules import AT_ISSUE_IN_FULL, RULES, Verdict
+from rulebook.engine.rules import AT_ISSUE_IN_FULL, FAILURES, Verdict
+from rulebook.engine.v2.explaining import Explanation, explain_lines
 
-RULE_LABELS = {rule.verdict: rule.label for rule in RULES}
-VERDICT_NAMES = {
-    Verdict.TERM_NOT_COTERMINOUS: "Not coterminous",
-    Verdict.ADDON_OUTSIDE_TERM: "Outside the term",
-    Verdict.UNIT_PRICE_NOT_CONTRACTED: "Unit price",
-    Verdict.PRORATION_MISCOMPUTED: "Proration",
-    Verdict.EXTENDED_AMOUNT_WRONG: "Extended amount",
-}
+RULE_LABELS = {verdict: failure.rule for verdict, failure in FAILURES.items()}
+VERDICT_NAMES = {verdict: failure.name for verdict, failure in FAILURES.items()}
 _SOURCES = {
     Source.CORRECTION: "a reviewer's correction",
     Source.RECORD: "the vendor's record",
@@ -44,7 +41,7 @@ class Point(NamedTuple):
     source: str
     in_doubt: bool
     said: KindStatement | StartStatement
-    quote: str  # blank unless it is really in the narrative
+    quote: str  # blank unless it is really in the narrative or the order's notes
 
 
 @dataclass
@@ -54,10 +51,19 @@ class LineWorkings:
     agreement: Agreement
     order_date: date
     corrections: list[Correction]
+    explanation: Explanation | None = None  # None under the first rulebook, which `basis` and `span` explain
+    order_notes: str = ""
 
     @property
     def tone(self) -> str:
         return "warn" if self.found.held else "bad" if self.found.fails else "good"
+
+    @property
+    def summary(self) -> str:
+        """Such as "expansion from 2026-03-01"."""
+        what = self.found.kind if self.explanation is None or self.explanation.has_kind else self.explanation.shape
+        is_dated = self.found.effective_start and (self.explanation is None or self.explanation.is_dated)
+        return f"{what or ''} from {self.found.effective_start}".strip() if is_dated else what or ""
 
     @property
     def rule(self) -> str:
@@ -80,11 +86,19 @@ class LineWorkings:
             self._point("Effective start", found.effective_start, found.start_source, reading.start),
         )
 
+    @property
+    def points_shown(self) -> list[Point]:
+        """Without those that have no bearing on a line of this shape, unless someone spoke to them."""
+        kind, start = self.points
+        has_kind = self.explanation is None or self.explanation.has_kind or kind.said.stance is not Stance.SILENT
+        return [kind] * has_kind + [start] * (self.found.effective_start is not None)
+
     def _point(
         self, label: str, value: Kind | date | None, source: Source, said: KindStatement | StartStatement
     ) -> Point:
         in_doubt = value is None or (source is Source.NARRATIVE and said.stance is Stance.DOUBTFUL)
-        quote = said.quote if locate(said.quote, self.found.line.narrative) else ""
+        is_quoted = locate(said.quote, self.found.line.narrative) or locate(said.quote, self.order_notes)
+        quote = said.quote if is_quoted else ""
         return Point(label, value, _SOURCES[source], in_doubt, said, quote)
 
     @property
@@ -113,6 +127,13 @@ class LineWorkings:
         return self.agreement.schedule.price_of(self.found.line.sku) if self.agreement.schedule else None
 
     @property
+    def facts(self) -> list[tuple[str, str]]:
+        """What the line was judged on, and which record each part came from."""
+        if self.explanation:
+            return self.explanation.facts
+        return [(label, words) for label, words in (("Basis", self.basis), ("Runs for", self.span)) if words]
+
+    @property
     def basis(self) -> str:
         price, schedule = self.price, self.agreement.schedule
         if price is None or schedule is None or "held-kind" in self.reading_holds:
@@ -126,17 +147,20 @@ class LineWorkings:
     @property
     def span(self) -> str:
         term, start = self.agreement.term, self.found.effective_start
-        if self.found.held or term is None or not term.covers(start):
+        if self.found.held or term is None or start is None or not term.covers(start):
             return ""
         return describe_span(self.agreement.convention, Span(start, term.end, term.start))
 
     @property
     def timeline(self) -> SafeString:
-        return timeline(self.found, self.agreement.term, self.order_date)
+        is_dated = self.explanation is None or self.explanation.is_dated
+        return timeline(self.found, self.agreement.term, self.order_date) if is_dated else SafeString()
 
     @property
     def why(self) -> str:
         """The broken rule, with this line's own figures."""
+        if self.explanation:
+            return self.explanation.why
         line, term, start = self.found.line, self.agreement.term, self.found.effective_start
         match self.found.verdict:
             case Verdict.TERM_NOT_COTERMINOUS if term:
@@ -158,6 +182,13 @@ class LineWorkings:
         return ""
 
 
+def explanations(check: Check, order: Order, lines: Sequence[LineCheck]) -> Sequence[Explanation | None]:
+    if check.rulebook_version == FIRST_VERSION:
+        return [None] * len(lines)
+    readings, corrections = [each.narrative_reading for each in lines], [each.correction for each in lines]
+    return explain_lines(order, check.stored_record, readings, corrections)
+
+
 class Workings:
     def __init__(self, check: Check) -> None:
         stored = list(check.lines.select_related("line"))
@@ -168,8 +199,16 @@ class Workings:
         for correction in Correction.objects.filter(line__revision=check.revision_id, event_seq__lt=check.event_seq):
             corrections[correction.line_id].append(correction)
         self.lines = [
-            LineWorkings(each, each.as_finding(), self.agreement, order.order_date, corrections[each.line_id])
-            for each in stored
+            LineWorkings(
+                each,
+                each.as_finding(),
+                self.agreement,
+                order.order_date,
+                corrections[each.line_id],
+                why,
+                order.sales_notes,
+            )
+            for each, why in zip(stored, explanations(check, order, stored), strict=True)
         ]
         self.finding = OrderFinding(order.number, check.currency, tuple(each.found for each in self.lines), check.notes)
 

@@ -22,7 +22,9 @@ def clearing_authors(check: Check) -> set[str]:
     so_far = {each.line_id: readings.NO_CORRECTION for each in lines}
     authors = set()
     for correction in corrections:
-        without = judge_order(order, check.stored_record, narratives, list(so_far.values())).lines
+        without = judge_order(
+            order, check.stored_record, narratives, list(so_far.values()), version=check.rulebook_version
+        ).lines
         replaced = Check.objects.filter(revision=check.revision_id, event_seq__lt=correction.event_seq).latest("id")
         shown = replaced.lines.select_related("line")
         for now, then, otherwise in zip(lines, shown, without, strict=True):

@@ -30,12 +30,12 @@ def agreement_for(order: Order, stored: StoredRecord) -> Agreement:
     term = stored_term or printed.term
     earlier = {each.end for each in (*stored.terms, printed.initial_term) if each and term and each.end < term.start}
     line_currency = next((line.currency for line in order.lines if line.currency), "")
-    settings = subscription or printed
+    settings, own, default = subscription or printed, stored.clauses, stored.default_clauses
     return Agreement(
         term=term,
         schedule=stored.schedule or printed.schedule,
-        convention=settings.convention,
-        rounding=settings.rounding or COTERM_ROUNDING,
+        convention=own.convention or settings.convention or default.convention,
+        rounding=own.rounding or settings.rounding or default.rounding or COTERM_ROUNDING,
         price_period_months=settings.price_period_months or DEFAULT_PRICE_PERIOD_MONTHS,
         currency=resolve_currency(settings.currency, resolve_currency(line_currency)),
         term_is_stored=stored_term is not None,
@@ -92,7 +92,10 @@ def _comparable_fields(
     if stored.subscription:
         yield "the convention", printed.convention, agreement.convention
         yield "the rounding", printed.rounding, agreement.rounding
-        yield "the months that a price buys", printed.price_period_months, agreement.price_period_months
+        periods = {each.price_period_months for each in stored.catalogue}
+        periods |= {each.price_period_months for each in (stored.schedule.prices if stored.schedule else ())}
+        if printed.price_period_months not in periods:
+            yield "the months that a price buys", printed.price_period_months, agreement.price_period_months
         yield "the schedule's currency", resolve_currency(printed.currency, agreement.currency), agreement.currency
     if printed.schedule and stored.schedule:
         yield "the discount", printed.schedule.discount_pct, stored.schedule.discount_pct

@@ -2,59 +2,59 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 from typing import NamedTuple
 
+from rulebook.engine.agreement import Agreement
 from rulebook.engine.conventions import CONVENTIONS, Span, exact_factor
 from rulebook.engine.durations import ONE_DAY, add_months, days_inclusive
-from rulebook.engine.facts import Kind
-from rulebook.engine.money import COTERM_ROUNDING, ROUNDINGS, divide, extend, shows_factor, to_minor
+from rulebook.engine.facts import Kind, Line, Price, Term
+from rulebook.engine.money import COTERM_ROUNDING, ROUNDINGS, extend, shows_factor
 from rulebook.engine.notes import Note, note
-from rulebook.engine.rules import Case, Verdict, basis_price
+from rulebook.engine.rules import Verdict
 
 MIN_FINDINGS_FOR_A_PATTERN = 3
 _AS_PRINTED = "line-half-up"  # accepts a factor rounded or truncated to its own places
 
 
-def causes_of(case: Case, verdict: Verdict, order_date: date) -> Iterator[Note]:
-    if verdict is Verdict.TERM_NOT_COTERMINOUS:
-        yield from _end_causes(case)
-    elif verdict is Verdict.UNIT_PRICE_NOT_CONTRACTED:
-        yield from _price_causes(case)
-    elif verdict in (Verdict.PRORATION_MISCOMPUTED, Verdict.EXTENDED_AMOUNT_WRONG) and case.factor is not None:
-        if roundings := _roundings_that_fit(case, case.factor, verdict):
-            yield note("cause-rounding", names=" or ".join(roundings), settings=roundings)
-        elif verdict is Verdict.PRORATION_MISCOMPUTED:
-            yield from _proration_causes(case, order_date)
+@dataclass(slots=True)
+class Case:
+    """A line with one price, under one reading, in minor units. The basis and the factor never leave the engine."""
+
+    line: Line
+    agreement: Agreement
+    term: Term
+    kind: Kind
+    start: date
+    quantity: int
+    unit_price: int
+    charged: int
+    price: Price | None
+    basis: int | None
+    factor: Fraction | None
 
 
-def _end_causes(case: Case) -> Iterator[Note]:
-    end, earlier = case.line.coterm_end, case.agreement.earlier_ends
+def end_causes(line: Line, start: date, term: Term, agreement: Agreement) -> Iterator[Note]:
+    end, earlier = line.coterm_end, agreement.earlier_ends
+    if end is None:
+        return
     if end in earlier:
         yield note("cause-initial-term-end" if end == earlier[0] else "cause-earlier-term-end")
-    elif abs(end - case.term.end) == ONE_DAY:
+    elif abs(end - term.end) == ONE_DAY:
         yield note("cause-exclusive-end")
-    elif any(add_months(start, 12) in (end, end + ONE_DAY) for start in (case.start, case.line.service_start)):
+    elif any(add_months(day, 12) in (end, end + ONE_DAY) for day in (start, line.service_start or start)):
         yield note("cause-anniversary")
 
 
-def _price_causes(case: Case) -> Iterator[Note]:
-    list_price = case.price.list_price if case.price else None
-    if case.unit_price == basis_price(case.price, case.kind.other, case.agreement):
-        yield note("cause-other-basis", kind="a new product" if case.kind is Kind.EXPANSION else "an expansion")
-    elif list_price is not None and case.unit_price == to_minor(list_price, case.agreement.currency):
-        yield note("cause-list-price")
-    elif case.kind is Kind.NEW_PRODUCT and _is_discount_rounded_up(case):
-        yield note("cause-rounding", names="rounding the discounted price half up")
-
-
-def _is_discount_rounded_up(case: Case) -> bool:
-    schedule, price = case.agreement.schedule, case.price
-    if schedule is None or schedule.discount_pct is None or price is None or price.list_price is None:
-        return False
-    exact = (to_minor(price.list_price, case.agreement.currency) or 0) * (1 - Fraction(schedule.discount_pct) / 100)
-    return case.unit_price == divide(exact.numerator, exact.denominator, half_up=True)
+def amount_causes(case: Case, verdict: Verdict, order_date: date) -> Iterator[Note]:
+    if case.factor is None:
+        return
+    if roundings := _roundings_that_fit(case, case.factor, verdict):
+        yield note("cause-rounding", names=" or ".join(roundings), settings=roundings)
+    elif verdict is Verdict.PRORATION_MISCOMPUTED:
+        yield from _proration_causes(case, order_date)
 
 
 def _roundings_that_fit(case: Case, factor: Fraction, verdict: Verdict) -> tuple[str, ...]:
@@ -88,7 +88,7 @@ def _proration_causes(case: Case, order_date: date) -> Iterator[Note]:
     term, convention = case.term, case.agreement.convention
     span = Span(case.start, term.end, term.start, case.agreement.price_period_months)
     for code, start in (("cause-printed-start", case.line.service_start), ("cause-order-date", order_date)):
-        if term.covers(start) and _produces(case, exact_factor(convention, span._replace(start=start))):
+        if start and term.covers(start) and _produces(case, exact_factor(convention, span._replace(start=start))):
             yield note(code)
             return
     day_short = (

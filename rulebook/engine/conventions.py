@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from rulebook.engine.durations import ONE_DAY, add_months, days_inclusive, month_length, months_apart
@@ -19,6 +20,11 @@ class Span(NamedTuple):
     end: date
     term_start: date
     price_period_months: int = DEFAULT_PRICE_PERIOD_MONTHS
+    term_end: date | None = None  # where it is not `end`
+
+    @property
+    def term_days(self) -> int:
+        return days_inclusive(self.term_start, self.term_end or self.end)
 
 
 class _Stub(NamedTuple):
@@ -72,7 +78,7 @@ class Convention(NamedTuple):
 CONVENTIONS = {
     ACTUAL_DAYS: Convention(
         "days left over the days of the term, both ends counted",
-        lambda s: Fraction(days_inclusive(s.start, s.end), days_inclusive(s.term_start, s.end)),
+        lambda s: Fraction(days_inclusive(s.start, s.end), s.term_days),
     ),
     WHOLE_MONTHS: Convention(
         "calendar months touched, over twelve",
@@ -119,6 +125,7 @@ CONVENTIONS = {
 }
 
 
+@lru_cache(maxsize=8192)
 def exact_factor(convention: str, span: Span) -> Fraction:
     return CONVENTIONS[convention].factor(span)
 
@@ -127,4 +134,4 @@ def describe_span(convention: str, span: Span) -> str:
     """The count behind a factor, which the cap allows where the decimal factor is not."""
     if convention == WHOLE_MONTHS:
         return f"{months_apart(span.start, span.end) + 1} of 12 months"
-    return f"{days_inclusive(span.start, span.end)} of {days_inclusive(span.term_start, span.end)} days"
+    return f"{days_inclusive(span.start, span.end)} of {span.term_days} days"

@@ -107,6 +107,9 @@ class Price:
     protected_price: Decimal | None
     list_price: Decimal | None
     item: str = ""
+    price_from: date | None = None  # set on a step of a ramp
+    charge: str = ""
+    price_period_months: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +121,11 @@ class Schedule:
     def price_of(self, sku: str) -> Price | None:
         wanted = sku.casefold()
         return next((price for price in self.prices if price.sku.casefold() == wanted), None)
+
+    def steps_of(self, sku: str) -> list[Price]:
+        wanted = sku.casefold()
+        steps = [price for price in self.prices if price.sku.casefold() == wanted]
+        return sorted(steps, key=lambda price: price.price_from or EARLIEST_DATE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -160,13 +168,46 @@ class Subscription:
     currency: str = DEFAULT_CURRENCY
     customer: str = ""
     region: str = ""
+    evergreen: bool = False
+
+
+class Reductions(StrEnum):
+    CREDITED = "credited"
+    SWAP_ONLY = "swap-only"
+    NOT_ALLOWED = "not-allowed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Clauses:
+    """What the desk records of an agreement, or of all of them. A blank says nothing."""
+
+    convention: str = ""
+    rounding: str = ""
+    reductions: str = ""
+    reduction_limit_pct: Decimal | None = None
+    discount_pct: Decimal | None = None
+    partner_discount_pct: Decimal | None = None
+    tolerance: Decimal | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Entitlement:
+    """A holding. A billing system records a removal as one with a negative quantity."""
+
     sku: str
     start: date
     end: date | None = None
+    quantity: Decimal | None = None
+    unit_price: Decimal | None = None  # for one price period
+    discount_pct: Decimal | None = None
+    partner_discount_pct: Decimal | None = None
+    net_price: Decimal | None = None  # prorated over its own days, where an export gives no unit price
+    factor: Decimal | None = None  # that the export prints beside the net price
+    price_period_months: int | None = None  # that the unit price buys, where an export says
+    reference: str = ""
+
+    def covers(self, day: date) -> bool:
+        return self.start <= day <= (self.end or day)
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,6 +218,21 @@ class Provisioning:
 
 
 @dataclass(frozen=True, slots=True)
+class Tier:
+    from_quantity: int
+    discount_pct: Decimal
+    unsupported: str = ""  # why a quantity in it cannot be judged
+
+
+@dataclass(frozen=True, slots=True)
+class Tiers:
+    name: str
+    tiers: tuple[Tier, ...]  # ascending; none if the schedule is not loaded
+    graduated: bool = False
+    counts_holding: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class Product:
     """A price book's row."""
 
@@ -184,6 +240,30 @@ class Product:
     list_price: Decimal
     item: str = ""
     description: str = ""
+    charge: str = ""
+    price_period_months: int | None = None
+    percent: Decimal | None = None
+    tiers: Tiers | None = None
+    unsupported: str = ""  # a way of pricing it that the rulebook does not know
+
+
+@dataclass(frozen=True, slots=True)
+class ContractedPrice:
+    sku: str
+    unit_price: Decimal | None = None
+    discount_pct: Decimal | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ApprovedException:
+    sku: str
+    approved_by: str
+    reference: str
+    unit_price: Decimal | None = None
+    discount_pct: Decimal | None = None
+    charged_from: date | None = None
+    ends_on: date | None = None
+    max_quantity: Decimal | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,3 +286,11 @@ class StoredRecord:
     limits: tuple[str, ...] = ()  # house limits, as written
     conflicts: tuple[Conflict, ...] = ()
     catalogue: tuple[Product, ...] = ()  # the price book's rows for the order's SKUs
+    price_books: tuple[str, ...] = ()  # the one that applies; several if the agreement does not say which
+    clauses: Clauses = Clauses()
+    default_clauses: Clauses = Clauses()
+    contracted: tuple[ContractedPrice, ...] = ()
+    exceptions: tuple[ApprovedException, ...] = ()
+    # The distinct discounts on all the agreement's holdings, not only those of the order's SKUs.
+    holding_discounts: tuple[Decimal, ...] = ()
+    holding_partner_discounts: tuple[Decimal, ...] = ()

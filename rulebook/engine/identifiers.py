@@ -1,11 +1,20 @@
-"""When two spellings name the same agreement or order."""
+"""When two spellings name the same agreement, order or customer."""
 
 import re
+import unicodedata
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
+_COMPANY_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "the and inc incorporated corp corporation co company llc llp lp ltd limited plc gmbh ag kg se sa sas sarl "
+        "srl spa bv nv ab as oy pty pte group holdings",
+    )
+)
 
 
 @lru_cache(maxsize=4096)
@@ -13,3 +22,27 @@ def number_key(number: str) -> str:
     """Without case, spacing, dashes or leading zeros. A gap between digits stays: 1-23 is not 12-3."""
     dashed = _SPACING_OR_DASH.sub("-", number.casefold())
     return _GAP_BESIDE_A_WORD.sub("", _LEADING_ZEROS.sub("", dashed)) or dashed
+
+
+def may_be_one_customer(first: str, second: str) -> bool:
+    """False only if each name has a word that the other lacks, even abbreviated or misspelt."""
+    if first == second:
+        return True
+    ours, theirs = sorted((_name_words(first), _name_words(second)), key=len)
+    if "".join(ours) in ("".join(theirs), "".join(word[0] for word in theirs)):
+        return True
+    return all(any(_may_be_one_word(word, other) for other in theirs) for word in ours)
+
+
+def _name_words(name: str) -> list[str]:
+    plain = "".join(each for each in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(each))
+    return [word for word in re.findall(r"[^\W_]+", re.sub(r"[.'’]", "", plain)) if word not in _COMPANY_WORDS]
+
+
+def _may_be_one_word(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    if short.isdigit() or long.isdigit():
+        return short == long
+    letters = iter(long)
+    is_abbreviation = len(short) <= 5 and short[0] == long[0] and all(letter in letters for letter in short)
+    return is_abbreviation or SequenceMatcher(None, short, long).ratio() * 100 >= 85

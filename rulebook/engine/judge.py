@@ -1,23 +1,28 @@
-"""A whole order: facts and readings in, a finding out. Doubt holds a line only where it matters."""
+"""A whole order: facts and readings in, a finding out."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
 
-from rulebook.engine.agreement import Agreement, agreement_for, record_notes
-from rulebook.engine.causes import causes_of
-from rulebook.engine.conventions import CONVENTIONS
-from rulebook.engine.facts import Kind, Line, Order, StoredRecord, Term
-from rulebook.engine.findings import LineFinding, OrderFinding
+from rulebook.engine import FIRST_VERSION, RULEBOOK_VERSION
+from rulebook.engine.agreement import agreement_for, record_notes
+from rulebook.engine.facts import Order, StoredRecord
+from rulebook.engine.findings import OrderFinding
 from rulebook.engine.limits.breaches import limit_notes
-from rulebook.engine.money import ROUNDINGS, resolve_currency, to_minor
+from rulebook.engine.money import resolve_currency
 from rulebook.engine.notes import Note, note
-from rulebook.engine.precedence import BOTH_KINDS, Reading, settle_readings
 from rulebook.engine.readings import NO_CORRECTION, SILENCE, Correction, NarrativeReading
-from rulebook.engine.rules import Case, Ruling, Verdict, case_for, rule_on
+from rulebook.engine.v1 import judge as v1
+from rulebook.engine.v2 import judge as v2
+from rulebook.engine.v2.whole_order import order_notes
+from rulebook.errors import CotermError
 
 NOTHING_STORED = StoredRecord()
+_LINES_UNDER = {FIRST_VERSION: v1.judge_lines, RULEBOOK_VERSION: v2.judge_lines}
+
+
+class UnknownRulebook(CotermError):
+    pass
 
 
 def judge_order(
@@ -25,26 +30,33 @@ def judge_order(
     stored: StoredRecord = NOTHING_STORED,
     narratives: Sequence[NarrativeReading] | None = None,
     corrections: Sequence[Correction] | None = None,
+    *,
+    version: str = RULEBOOK_VERSION,
 ) -> OrderFinding:
-    """`narratives` and `corrections` have one item for each line, in order. Without them the columns stand."""
+    """`narratives` and `corrections` have one item for each line, in order. Without them the columns stand.
+
+    To judge a stored check again, pass its own `version`.
+    """
     if not order.lines:
         raise ValueError(f"order {order.number} has no lines")
+    if version not in _LINES_UNDER:
+        raise UnknownRulebook(f"The rulebook {version} is from a later release of Coterm. Upgrade to use its checks.")
     agreement = agreement_for(order, stored)
     count = len(order.lines)
-    readings = settle_readings(
+    lines = _LINES_UNDER[version](
         order,
         stored,
+        agreement,
         [SILENCE] * count if narratives is None else narratives,
         [NO_CORRECTION] * count if corrections is None else corrections,
-    )
-    lines = tuple(
-        _judge_line(line, reading, agreement, order) for line, reading in zip(order.lines, readings, strict=True)
     )
     if stored.limits:
         lines = tuple(
             replace(each, notes=(*each.notes, *limit_notes(each, order, stored, agreement.term))) for each in lines
         )
     notes = [*_order_holds(order), *record_notes(order, stored, agreement)]
+    if version != FIRST_VERSION:
+        notes += order_notes(order, stored, agreement, lines)
     if any(line.at_issue for line in lines) and not sum(line.at_issue or 0 for line in lines):
         notes.append(note("errors-cancel"))
     currencies = {resolve_currency(line.currency, agreement.currency) for line in order.lines}
@@ -59,103 +71,3 @@ def _order_holds(order: Order) -> Iterator[Note]:
         yield note("held-duplicate-lines", numbers=", ".join(map(str, repeated)))
     if order.disagreements:
         yield note("held-rows-disagree", fields=", ".join(order.disagreements))
-
-
-def _holds_before_any_rule(line: Line, agreement: Agreement) -> Iterator[Note]:
-    if agreement.term is None:
-        yield note("held-no-term")
-    elif agreement.convention not in CONVENTIONS:
-        yield note(
-            "held-convention", problem=f'not known: "{agreement.convention}"' if agreement.convention else "missing"
-        )
-    if agreement.schedule is None:
-        yield note("held-no-schedule")
-    if agreement.rounding not in ROUNDINGS:
-        yield note("held-rounding", rounding=agreement.rounding)
-    if line.quantity <= 0 or line.quantity != int(line.quantity):
-        yield note("held-quantity", quantity=f"{line.quantity:f}")
-    currency = resolve_currency(line.currency, agreement.currency)
-    if currency != agreement.currency:
-        yield note("held-currency", line_currency=currency, currency=agreement.currency)
-    for figure, amount in (("The unit price", line.unit_price), ("The extended amount", line.extended)):
-        if to_minor(amount, currency) is None:
-            yield note("held-precision", figure=figure, currency=currency)
-
-
-def _judge_line(line: Line, reading: Reading, agreement: Agreement, order: Order) -> LineFinding:
-    notes = list(_holds_before_any_rule(line, agreement))
-    ruling = Ruling(None, None)
-    if not notes and agreement.term:
-        ruling, notes = _rule_on_every_reading(line, reading, agreement, agreement.term, order.order_date)
-    kind, start = reading.kind, reading.start
-    return LineFinding(
-        line,
-        kind.value,
-        kind.source,
-        start.value,
-        start.source,
-        ruling.verdict,
-        ruling.at_issue,
-        (*notes, *reading.notes),
-    )
-
-
-def _possible_starts(reading: Reading, term: Term) -> tuple[date, ...]:
-    start = reading.start
-    if not start.doubt:
-        return (start.value,)
-    if not start.candidates or (min(start.candidates) < term.start and max(start.candidates) >= term.end):
-        return (start.value, term.start, term.end)  # one day inside the term and one outside stand for any day
-    return (start.value, *start.candidates)
-
-
-def _rule_on_every_reading(
-    line: Line, reading: Reading, agreement: Agreement, term: Term, order_date: date
-) -> tuple[Ruling, list[Note]]:
-    kind = reading.kind.value or Kind.EXPANSION
-    case = case_for(line, agreement, kind, reading.start.value)
-    ruling = rule_on(case)
-    if not (reading.kind.doubt or reading.start.doubt):
-        return ruling, list(_explain(case, reading, ruling, order_date))
-
-    kinds, starts = BOTH_KINDS if reading.kind.doubt else (kind,), _possible_starts(reading, term)
-    results = {(k, s): rule_on(case_for(line, agreement, k, s))[:2] for k in kinds for s in starts}
-    holds = []
-    if any(results[k, s] != results[kind, s] for k, s in results):
-        holds.append(note("held-kind", reason=reading.kind.doubt))
-    if any(results[k, s] != results[k, starts[0]] for k, s in results):
-        holds.append(note("held-start", reason=reading.start.doubt))
-    if holds:
-        return Ruling(None, None), [ruling.hold, *holds] if ruling.hold else holds
-    notes = list(_explain(case, reading, ruling, order_date))
-    if not ruling.hold:
-        points = (("kind", reading.kind.doubt), ("effective start", reading.start.doubt))
-        notes += [note("doubt-immaterial", point=point) for point, doubt in points if doubt]
-    return ruling, notes
-
-
-def _explain(case: Case, reading: Reading, ruling: Ruling, order_date: date) -> Iterator[Note]:
-    line = case.line
-    recoded = not reading.kind.doubt and line.coded_kind not in (None, case.kind)
-    moved = not reading.start.doubt and case.start != line.service_start
-    if ruling.hold:
-        yield ruling.hold
-    elif ruling.verdict is Verdict.TIES:
-        if recoded:
-            yield note("type-miscoded", coded=line.coded_kind, kind=case.kind)
-        if moved:
-            yield note("start-moved", start=case.start, printed=line.service_start)
-    elif ruling.verdict:
-        if recoded:
-            yield note("kind-differs", coded=line.coded_kind, kind=case.kind, source=reading.kind.source)
-        if moved:
-            yield note("start-differs", start=case.start, printed=line.service_start, source=reading.start.source)
-        yield from causes_of(case, ruling.verdict, order_date)
-        if ruling.verdict is Verdict.ADDON_OUTSIDE_TERM and case.start == case.term.end:
-            yield note("start-on-last-day")
-        if ruling.at_issue == 0:
-            yield note("errors-cancel")
-        if ruling.also_broken:
-            yield note(
-                "also-fails", rules=" and ".join(f"{rule.label} ({rule.verdict})" for rule in ruling.also_broken)
-            )

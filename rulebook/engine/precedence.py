@@ -1,12 +1,12 @@
 """Which reading of a line counts: a correction, else a record, else the narrative, else the columns."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Generic, TypeVar
 
-from rulebook.engine.facts import Kind, Line, Order, StoredRecord
+from rulebook.engine.facts import Kind, Line, Order, StoredRecord, Term
 from rulebook.engine.notes import DOUBT_REASONS, Note, note
 from rulebook.engine.readings import Correction, Doubt, NarrativeReading, Source, Stance, Statement
 
@@ -32,20 +32,38 @@ class Reading:
 
 
 def settle_readings(
-    order: Order, stored: StoredRecord, narratives: Sequence[NarrativeReading], corrections: Sequence[Correction]
+    order: Order,
+    stored: StoredRecord,
+    narratives: Sequence[NarrativeReading],
+    corrections: Sequence[Correction],
+    recorded_kind: Callable[[Line], Kind | None] | None = None,
 ) -> list[Reading]:
+    """An undated line is read as starting on the order date."""
     readings = []
     by_sku = defaultdict(list)
     for line, narrative, correction in zip(order.lines, narratives, corrections, strict=True):
         notes: list[Note] = []
-        kind = _kind(line, narrative, correction, _recorded_kind(line, order, stored), notes)
-        start = _start(line, narrative, correction, _recorded_start(line, stored), notes)
+        recorded = recorded_kind(line) if recorded_kind else _recorded_kind(line, order, stored)
+        kind = _kind(line, narrative, correction, recorded, notes)
+        start = _start(
+            line.service_start or order.order_date, narrative, correction, recorded_start(line, stored), notes
+        )
         readings.append(Reading(kind, start, notes))
-        by_sku[line.sku.casefold()].append((line, readings[-1]))
+        if line.quantity > 0 or not recorded_kind:  # since version 2, a credit has no say in this
+            by_sku[line.sku.casefold()].append((line, readings[-1]))
     for siblings in by_sku.values():
         if len(siblings) > 1:
             _reconcile_same_sku(siblings)
     return readings
+
+
+def possible_starts(reading: Reading, term: Term) -> tuple[date, ...]:
+    start = reading.start
+    if not start.doubt:
+        return (start.value,)
+    if not start.candidates or (min(start.candidates) < term.start and max(start.candidates) >= term.end):
+        return (start.value, term.start, term.end)  # one day inside the term and one outside stand for any day
+    return (start.value, *start.candidates)
 
 
 def _reason(statement: Statement) -> str:
@@ -73,7 +91,7 @@ def _kind(
 
 
 def _start(
-    line: Line, narrative: NarrativeReading, correction: Correction, recorded: date | None, notes: list[Note]
+    printed: date, narrative: NarrativeReading, correction: Correction, recorded: date | None, notes: list[Note]
 ) -> Settled[date]:
     said = narrative.start
     if correction.start:
@@ -85,9 +103,9 @@ def _start(
     if said.stance is Stance.STATED and said.value:
         return Settled(said.value, Source.NARRATIVE)
     if said.stance is not Stance.SILENT:
-        shown = said.candidates[0] if said.candidates and line.service_start not in said.candidates else None
-        return Settled(shown or line.service_start, Source.NARRATIVE, _reason(said), said.candidates)
-    return Settled(line.service_start, Source.COLUMN)
+        shown = said.candidates[0] if said.candidates and printed not in said.candidates else None
+        return Settled(shown or printed, Source.NARRATIVE, _reason(said), said.candidates)
+    return Settled(printed, Source.COLUMN)
 
 
 def _recorded_kind(line: Line, order: Order, stored: StoredRecord) -> Kind | None:
@@ -103,11 +121,11 @@ def _recorded_kind(line: Line, order: Order, stored: StoredRecord) -> Kind | Non
     if not held_since:
         return Kind.NEW_PRODUCT
     # An entitlement that began when this backdated line did may be the line itself, so it settles nothing.
-    own_starts = {line.service_start, _recorded_start(line, stored)}
+    own_starts = {line.service_start, recorded_start(line, stored)}
     return None if own_starts.issuperset(held_since) else Kind.EXPANSION
 
 
-def _recorded_start(line: Line, stored: StoredRecord) -> date | None:
+def recorded_start(line: Line, stored: StoredRecord) -> date | None:
     by_line = {
         each.line: each.available_on for each in stored.provisioning if each.sku.casefold() == line.sku.casefold()
     }

@@ -21,13 +21,16 @@ class Command(BaseCommand):
             if unknown := set(numbers) - set(checks.values_list("revision__order", flat=True)):
                 raise CommandError(f"There is no check of order {one_line(', '.join(sorted(unknown)))}.")
         replayed = differing = 0
+        versions = set()
         for check, differences in replay(checks):
             replayed += 1
+            versions.add(check.rulebook_version)
             if differences:
                 differing += 1
                 self.stdout.write(
                     one_line(f"{check.revision}, {check} ({check.rulebook_version}): {'; '.join(differences)}")
                 )
-        self.stdout.write(f"Checks replayed under {RULEBOOK_VERSION}: {replayed}. Differing: {differing}.")
+        rulebooks = " and ".join(sorted(versions)) or RULEBOOK_VERSION
+        self.stdout.write(f"Checks replayed under {rulebooks}: {replayed}. Differing: {differing}.")
         if differing:
             raise CommandError("Some checks do not replay to their stored result.")

@@ -12,6 +12,8 @@ from rulebook.engine.notes import Note, note
 def limit_notes(found: LineFinding, order: Order, stored: StoredRecord, term: Term | None) -> Iterator[Note]:
     """Measured from the kind and start that the check shows."""
     subscription, start = stored.subscription, found.effective_start
+    if start is None:
+        return
     facts = {
         "region": (subscription and subscription.region) or order.region,
         "customer": (subscription and subscription.customer) or order.customer,

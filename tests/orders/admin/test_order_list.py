@@ -10,6 +10,7 @@ from orders.admin.orders import OrderAdmin
 from orders.checking import checks as checking
 from orders.models import Check, OrderState
 from orders.review.signing import sign_off
+from rulebook.engine import FIRST_VERSION
 from tests.builders import a_draft, a_line
 from tests.desk import MISREAD, OVERPRICED, VAGUE, person, seen, state_of, store, store_all
 
@@ -110,7 +111,7 @@ def test_assigning_in_bulk(client):
 def test_recheck_makes_a_check_only_where_inputs_changed_and_leaves_signed_orders(client, ana, monkeypatch):
     sign_off(**seen(state_of("pass")), user=ana, agrees=True)
     assert "3 orders against today&#x27;s records: 0 got" in act(client, "recheck", OrderState.objects.all()).text
-    monkeypatch.setattr(checking, "RULEBOOK_VERSION", "COTERM-2026.later")
+    monkeypatch.setattr(checking, "RULEBOOK_VERSION", FIRST_VERSION)
     assert "3 got a new check" in act(client, "recheck", OrderState.objects.all()).text
     assert Check.objects.filter(cause="recheck", recorded_by="ana").count() == 3
     assert state_of("pass").status == "signed"

@@ -41,7 +41,7 @@ def codes(found):
     ("line", "printed", "code"),
     [
         ({"quantity": "0"}, {}, "held-quantity"),
-        ({"quantity": "-3"}, {}, "held-quantity"),
+        ({"quantity": "-3"}, {}, "held-reductions"),
         ({"quantity": "2.5"}, {}, "held-quantity"),
         ({"unit_price": "200.005"}, {}, "held-precision"),
         ({"currency": "EUR"}, {"currency": "$"}, "held-currency"),
@@ -157,7 +157,9 @@ def test_what_was_not_held_before_the_order_is_a_new_product(entitlements):
 
 
 def test_the_same_new_sku_on_two_lines_is_new_on_both():
-    assert judge_order(an_order(a_line(**NEW), a_line(number=2, **NEW))).recommendation == "PASS"
+    assert (
+        judge_order(an_order(a_line(**NEW), a_line(number=2, narrative="Second site", **NEW))).recommendation == "PASS"
+    )
     mixed = an_order(a_line(**NEW), a_line(number=2))
     second = judge_order(mixed, narratives=[says("new-product"), SILENCE]).lines[1]
     assert (second.kind, second.verdict) == ("new-product", "UNIT-PRICE-NOT-CONTRACTED")

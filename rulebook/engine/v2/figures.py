@@ -1,0 +1,76 @@
+"""Exact figures in minor units, and what a printed figure can tell of one."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from rulebook.engine.money import COTERM_ROUNDING, FACTOR_PLACES, extend, minor_places, shows_factor
+
+Exact = int | Fraction  # an int wherever it is whole, which is much the faster
+_FLOAT_PLACES = 12  # an export's later places are the noise of its binary arithmetic
+
+
+@lru_cache(maxsize=8192)
+def exact(figure: Decimal, places: int = 0) -> Exact:
+    """The figure, with its point moved right by `places`."""
+    value = Fraction(figure) * 10**places
+    return value.numerator if value.denominator == 1 else value
+
+
+def in_minor(amount: Decimal, currency: str) -> Exact:
+    return exact(amount, minor_places(currency))
+
+
+def places_of(figure: Decimal) -> int:
+    return max(0, -int(figure.as_tuple().exponent))
+
+
+def is_half_up(rounding: str) -> bool:
+    return rounding.endswith("half-up")
+
+
+def rounded(amount: Exact, rounding: str) -> int:
+    """To a whole minor unit. A credit is rounded on its magnitude, so that it cancels its charge."""
+    magnitude = (2 * max(amount, -amount) + is_half_up(rounding)) // 2
+    return magnitude if amount >= 0 else -magnitude
+
+
+def amount_of(quantity: Exact, price: Exact, factor: Fraction, rounding: str) -> int:
+    whole_or_not: Any = quantity, price  # `extend` is exact on fractions too
+    return rounded(extend(whole_or_not[0], whole_or_not[1], factor, rounding), rounding)
+
+
+@lru_cache(maxsize=4096)
+def discounted(price: Decimal, percents: tuple[Decimal, ...], currency: str, half_up: bool) -> tuple[Exact, ...]:
+    """The discounts compound, and are floored once to the price's own places. Half up, that price ties too."""
+    places = max(minor_places(currency), places_of(price.normalize()))
+    value = Fraction(price) * 10**places
+    for percent in percents:
+        value *= 1 - Fraction(percent) / 100
+    results = [value // 1, (2 * value + 1) // 2] if half_up else [value // 1]
+    return distinct(in_minor(Decimal(each).scaleb(-places), currency) for each in results)
+
+
+def distinct(prices: Iterable[Exact]) -> tuple[Exact, ...]:
+    return tuple(dict.fromkeys(prices))
+
+
+def is_factor(printed: Decimal, factor: Fraction, rounding: str) -> bool:
+    if rounding != COTERM_ROUNDING and places_of(printed) > _FLOAT_PLACES:
+        return abs(Fraction(printed) - factor) * 10**_FLOAT_PLACES < 1
+    return shows_factor(printed, factor, rounding)
+
+
+def factors_behind(printed: Decimal) -> tuple[Fraction, Fraction]:
+    """The least and most that a factor can be, if it was rounded or truncated to this."""
+    step = Fraction(1, 10 ** min(max(places_of(printed), FACTOR_PLACES), _FLOAT_PLACES))
+    return Fraction(printed) - step / 2, Fraction(printed) + step
+
+
+def may_show(printed: Decimal, currency: str, least: Exact, most: Exact) -> bool:
+    """Whether a price from `least` to `most` minor units can be printed so, rounded or truncated."""
+    scale = 10 ** min(max(places_of(printed) - minor_places(currency), 0), _FLOAT_PLACES // 2)
+    shown = (2 * in_minor(printed, currency) * scale + 1) // 2
+    return bool(least * scale // 1 <= shown <= (2 * most * scale + 1) // 2)

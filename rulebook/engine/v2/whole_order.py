@@ -1,0 +1,43 @@
+"""What holds an order, whatever its lines come to."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from rulebook.engine.agreement import Agreement
+from rulebook.engine.facts import Order, StoredRecord
+from rulebook.engine.findings import LineFinding
+from rulebook.engine.identifiers import may_be_one_customer
+from rulebook.engine.notes import Note, note
+
+_SIGNED_AHEAD = timedelta(days=92)  # an add-on may be ordered in the quarter before its term begins
+
+
+def order_notes(
+    order: Order, stored: StoredRecord, agreement: Agreement, lines: Sequence[LineFinding]
+) -> Iterator[Note]:
+    for detail in order.unaccounted:
+        yield note("held-unaccounted", detail=detail)
+    for conflict in stored.conflicts:
+        yield note(conflict.code, detail=conflict.detail)
+    if stored.subscription and not may_be_one_customer(order.customer, stored.subscription.customer):
+        yield note("held-customer", printed=order.customer, stored=stored.subscription.customer)
+    if len(order.lines) > 1:
+        yield from _repeated_lines(order)
+    term, day = agreement.term, order.order_date
+    if term and not term.start - _SIGNED_AHEAD <= day <= term.end and not any(line.fails for line in lines):
+        yield note("held-order-date", day=day, term=term)
+    if order.scanned:
+        yield note("scanned")
+
+
+def _repeated_lines(order: Order) -> Iterator[Note]:
+    alike = defaultdict(list)
+    for line in order.lines:
+        figures = line.quantity, line.unit_price, line.prorated_unit_price, line.extended
+        if not (line.bundled and not line.extended):  # two bundles may include the same thing
+            words = line.sku.casefold(), line.narrative.casefold(), line.group
+            alike[figures, line.service_start, line.coterm_end, words].append(str(line.number))
+    for numbers in alike.values():
+        if len(numbers) > 1:
+            yield note("held-repeated-line", numbers=", ".join(numbers))
