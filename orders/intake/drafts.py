@@ -2,9 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from rulebook.engine.facts import Order
+
+
+class Mark(NamedTuple):
+    """Where a line stands in a PDF: its page, counted from 1, and its box in thousandths of that page."""
+
+    line: int
+    page: int
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+@dataclass(frozen=True, slots=True)
+class Unmatched:
+    """What a vendor's form leaves to the records. Until it is matched, the order may lack its agreement and SKUs."""
+
+    agreements: tuple[str, ...]  # the numbers that it labels as an agreement's, best first
+    customers: tuple[str, ...]  # the lines that it labels as the customer's, likewise
+    wording: tuple[str, ...]  # all its text outside the lines
+    names: tuple[tuple[str, ...], ...]  # for each line with no SKU column, what may be its SKU or name, best first
+    other_dates: Order | None = None  # the order with day and month swapped, if the form allows that too
+    ends_with_term: tuple[int, ...] = ()  # lines that it says end with the current term, without giving the day
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +38,8 @@ class Draft:
     source_digest: str  # SHA-256 of the file's bytes
     set_aside: tuple[tuple[str, str], ...] = ()  # each part of the source that is no line, and why it is harmless
     original: Callable[[], BinaryIO] | None = field(default=None, compare=False, repr=False)  # opens the file again
+    marks: tuple[Mark, ...] = ()
+    unmatched: Unmatched | None = None
 
 
 @dataclass(frozen=True, slots=True)

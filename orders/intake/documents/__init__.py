@@ -1,1 +1,1 @@
-"""PDF and DOCX to the text of a form. A row of a table becomes a line with a tab between its cells."""
+"""PDF, DOCX and scans as a person sees them: phrases placed on pages, and the same as the text of a form."""
