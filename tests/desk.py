@@ -9,7 +9,9 @@ from orders.models import OrderState
 from orders.reading.base import LineReader
 from orders.review.correcting import correct_reading
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading, Stance, StartStatement
-from tests.builders import a_draft, a_line
+from rulebook.models import Price, PriceSchedule, Subscription, Term
+from rulebook.records import store_records
+from tests.builders import SCHEDULE, TERM, a_draft, a_line
 
 PASSWORD = "a password for tests"
 PRINTED_START, EARLIER = date(2026, 9, 19), date(2026, 9, 10)
@@ -44,6 +46,27 @@ def store(*lines, reader=None, **changes):
 
 def store_all(drafts, reader=None):
     list(import_orders(drafts, reader=reader or ScriptedReader(), actor="importer"))
+
+
+def store_agreement(agreement="MSA-1", *, core="200.00", customer="Harrow Freight"):
+    """The record that the builders' orders print. `core` is the protected price of CORE."""
+    own = {"agreement": agreement}
+    dated = own | {"effective_from": TERM.start}
+    prices = [
+        Price(
+            **dated,
+            sku=each.sku,
+            item=each.item,
+            protected_price=core if each.sku == "CORE" else each.protected_price,
+            list_price=each.list_price,
+        )
+        for each in SCHEDULE.prices
+    ]
+    terms = [
+        Subscription(**own, customer=customer, convention="actual-days"),
+        Term(**own, start=TERM.start, end=TERM.end),
+    ]
+    store_records([*terms, PriceSchedule(**dated, discount_pct=SCHEDULE.discount_pct), *prices], actor="lee")
 
 
 def state_of(number="AO-1"):

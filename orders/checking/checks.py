@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from orders.checking.results import carried_dispute
 from orders.models import Check, Correction, Line, LineCheck, OrderState, Revision, order_subject
 from orders.models.codec import NOTES
 from orders.models.inputs import CheckInputs
@@ -89,6 +90,7 @@ def store_checks(
         current = Check.objects.filter(id__in=[state.current_check_id for state in states.values()])
         current_inputs = dict(current.values_list("revision_id", "inputs_digest"))
         results, entries = [], []
+        disputes: dict[str, str] = {}
         for subject, (inputs, finding) in zip(subjects, judge_revisions(subjects, records), strict=True):
             state = states.get(subject.order.number)
             if state and state.revision_id > subject.revision.id:
@@ -106,13 +108,17 @@ def store_checks(
                 "result": check.recommendation,
                 "held": check.held,
             }
-            entries.append(Entry(ORDER_CHECKED, order_subject(finding.number), data, [check, *lines]))
+            carried = carried_dispute(state, check, finding)
+            disputes.update((finding.number, step.stage) for step in carried)
+            entries.append(Entry(ORDER_CHECKED, order_subject(finding.number), data, [check, *lines, *carried]))
         append(entries, actor=actor)
         changed: list[OrderState] = [
             advance(states.get(each.finding.number), each.check.revision, each.check, each.finding.lines)
             for each in results
             if each.check
         ]
+        for each in changed:
+            each.dispute = disputes.get(each.number, "")
         save_states(changed)
     return results
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from orders.checking.rechecking import open_orders, recheck_orders
+from orders.checking.rechecking import follow_records
 from orders.jobs import model_readings
-from orders.models import Check, Job
+from orders.models import Check, Job, OrderState
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +20,8 @@ class Handler:
 
 
 def _recheck(jobs: Sequence[Job]) -> None:
-    touched = open_orders().filter(agreement__in=[job.agreement for job in jobs])
-    for _ in recheck_orders(touched, actor=jobs[0].actor, cause=Check.Cause.RECORD_CHANGE):
+    touched = OrderState.objects.filter(agreement__in=[job.agreement for job in jobs])
+    for _ in follow_records(touched, actor=jobs[0].actor, cause=Check.Cause.RECORD_CHANGE):
         pass
 
 

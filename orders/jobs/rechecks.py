@@ -1,13 +1,12 @@
-"""A changed record rechecks the open orders that it touches."""
+"""A changed record rechecks the open orders that it touches, and marks the others if their result would change."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
 
-from orders.checking.rechecking import open_orders
 from orders.jobs import dispatch, queue
-from orders.models import Job
+from orders.models import Job, OrderState
 from rulebook.records import KEYS_PER_QUERY
 
 
@@ -25,7 +24,7 @@ def queue_rechecks(*, subjects: Sequence[str], actor: str, **kwargs: Any) -> Non
     agreements = [subject.removeprefix("agreement:") for subject in subjects if subject.startswith("agreement:")]
     ids = []
     for at in range(0, len(agreements), KEYS_PER_QUERY):
-        touched = open_orders().filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
+        touched = OrderState.objects.filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
         ids += queue.enqueue(
             [
                 Job(key=_key(agreement), kind=Job.Kind.RECHECK, agreement=agreement, actor=actor)

@@ -3,13 +3,16 @@ from orders.models.checks import Check, LineCheck
 from orders.models.connections import ApiToken, NoticeCursor, SyncedGroup, SyncState, WaitingNotice
 from orders.models.jobs import Job
 from orders.models.recognizers import Proposal, Ratification
-from orders.models.review import Assignment, Closure, Comment, DisputeStep, SignOff
+from orders.models.review import Assignment, Closure, Comment, DisputeStep, Mark, SignOff
 from orders.models.revisions import Correction, Line, Revision, order_subject
 from orders.models.state import (
+    FINDINGS,
     FINISHED,
+    STANDING_FINDINGS,
     TO_REVIEW,
     VERDICT_BITS,
     WITH_SELLER,
+    Disposition,
     OrderState,
     Outcome,
     SearchWord,
@@ -18,7 +21,9 @@ from orders.models.state import (
 )
 
 __all__ = [
+    "FINDINGS",
     "FINISHED",
+    "STANDING_FINDINGS",
     "TO_REVIEW",
     "VERDICT_BITS",
     "WITH_SELLER",
@@ -30,10 +35,12 @@ __all__ = [
     "Comment",
     "Correction",
     "DailyCalls",
+    "Disposition",
     "DisputeStep",
     "Job",
     "Line",
     "LineCheck",
+    "Mark",
     "ModelApproval",
     "ModelCall",
     "NoticeCursor",

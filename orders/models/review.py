@@ -1,4 +1,4 @@
-"""What people did about a check. Only `orders.review` writes these."""
+"""What people did about a check. `orders.review` writes these, but for marks and carried disputes."""
 
 from django.db import models
 from django.db.models import Q
@@ -22,16 +22,23 @@ class SignOff(StampedEvidence):
 
 
 class Closure(StampedEvidence):
-    """A held check, closed as "cannot be checked"."""
+    """A held check, closed as "cannot be checked" or, with a conclusion, as checked by hand. It is never a PASS."""
+
+    class Conclusion(models.TextChoices):
+        RIGHT = "right"
+        WRONG = "wrong"
 
     order_check = models.OneToOneField(Check, models.PROTECT, related_name="closure")
     reason = models.TextField()
+    conclusion = models.TextField(null=True, choices=Conclusion)
 
     class Meta(StampedEvidence.Meta):
         constraints = [models.CheckConstraint(condition=~Q(reason=""), name="closure_says_why")]
 
 
 class DisputeStep(StampedEvidence):
+    """A new check with the same result gets a copy of the last step, in the check's own event."""
+
     class Stage(models.TextChoices):
         RETURNED = "returned"
         CONTESTED = "contested"
@@ -44,6 +51,14 @@ class DisputeStep(StampedEvidence):
 
     class Meta(StampedEvidence.Meta):
         ordering = ["id"]
+
+
+class Mark(StampedEvidence):
+    """A doubt about a reviewed check, which keeps its sign-off or closure. The latest for each cause counts."""
+
+    order_check = models.ForeignKey(Check, models.PROTECT, related_name="marks")
+    cause = models.TextField()
+    detail = models.TextField(blank=True)  # blank lifts the mark
 
 
 class Comment(StampedEvidence):

@@ -3,7 +3,7 @@
 from django.db import models
 
 from orders.models.checks import Check
-from orders.models.review import DisputeStep
+from orders.models.review import Closure, DisputeStep
 from orders.models.revisions import Revision
 from rulebook.engine.rules import FAILURES, Verdict
 from rulebook.fields import PrintedDecimalField
@@ -18,10 +18,11 @@ class Status(models.TextChoices):
     RESOLVED = "resolved"
     SIGNED = "signed"
     CLOSED = "closed", "Cannot be checked"
+    BY_HAND = "by-hand", "Checked by hand"
 
 
-# A change of record leaves these alone: their check is the one that a person reviewed.
-FINISHED = (Status.SIGNED, Status.CLOSED)
+# Nobody has to act on these. An order with the seller may be signed off too: `outcome` says whether it is.
+FINISHED = (Status.SIGNED, Status.CLOSED, Status.BY_HAND)
 TO_REVIEW = (Status.OPEN, Status.HELD, Status.RESOLVED)
 WITH_SELLER = (Status.RETURNED, Status.CONTESTED)
 
@@ -32,6 +33,27 @@ class Outcome(models.TextChoices):
     AGREED = "agreed"
     DISAGREED = "disagreed"
     CLOSED = "closed"
+
+
+class Disposition(models.TextChoices):
+    """What the review has made of an order. Each order has exactly one."""
+
+    AWAITING = "awaiting", "Awaiting review"
+    CONFIRMED = "confirmed", "Confirmed"
+    DISMISSED = "dismissed", "Dismissed"
+    PUT_RIGHT = "put-right", "Put right by a revision"
+    PASS = "pass", "PASS"
+    PASS_DOUBTED = "pass-doubted", "PASS, and the reviewer disagreed"
+    HELD = "held", "Held, with no finding"
+    RIGHT_BY_HAND = "right-by-hand", "Checked by hand, found right"
+    WRONG_BY_HAND = "wrong-by-hand", "Checked by hand, found wrong"
+    NOT_CHECKABLE = "not-checkable", "Cannot be checked"
+    UNCHECKED = "unchecked", "Unchecked"
+
+
+FINDINGS = (Disposition.AWAITING, Disposition.CONFIRMED, Disposition.DISMISSED, Disposition.PUT_RIGHT)
+# Findings that nobody has dismissed, put right or closed.
+STANDING_FINDINGS = (Disposition.AWAITING, Disposition.CONFIRMED)
 
 
 class OrderState(models.Model):
@@ -45,11 +67,17 @@ class OrderState(models.Model):
     outcome = models.TextField(choices=Outcome, blank=True)  # of the current check's review
     dispute = models.TextField(choices=DisputeStep.Stage, blank=True)  # over the current check
     corrected = models.BooleanField(default=False)  # the current revision has a correction
+    conclusion = models.TextField(choices=Closure.Conclusion, blank=True, default="")  # of a check by hand
+    marked = models.BooleanField(default=False)  # the current check has a mark
+    disposition = models.TextField(choices=Disposition, default="")  # blank on an earlier release's row
+    # The last check of the first earlier revision whose finding stood when it was revised.
+    earlier_finding = models.ForeignKey(Check, models.PROTECT, null=True, related_name="+", db_index=False)
 
     # Copies from the revision and the check, for lists.
     agreement = models.TextField()
     customer = models.TextField(blank=True)
     raised_by = models.TextField(blank=True)
+    seller = models.TextField(blank=True, default="")  # the person in `raised_by`
     order_date = models.DateField()
     received_at = models.DateTimeField()
     recommendation = models.TextField(blank=True)
@@ -61,6 +89,7 @@ class OrderState(models.Model):
     in_full = models.BigIntegerField(default=0)
     gross = models.BigIntegerField(default=0)  # the last three without their signs, so that errors do not cancel
     verdict_bits = models.IntegerField(default=0)
+    note_codes = models.TextField(blank=True, default="")  # of the check and its lines, each between spaces
     words = models.TextField(blank=True)  # what a search can find, each after a space
 
     class Meta:
@@ -83,10 +112,20 @@ class OrderState(models.Model):
             models.Index(fields=["assignee", "status", "gross", "id"], name="order_by_assignee"),
             models.Index(fields=["gross", "id"], condition=models.Q(outcome="disagreed"), name="order_disagreed"),
             models.Index(fields=["gross", "id"], condition=models.Q(dispute="resolved"), name="order_resolved"),
+            models.Index(fields=["gross", "id"], condition=models.Q(corrected=True), name="order_corrected"),
+            models.Index(fields=["gross", "id"], condition=models.Q(marked=True), name="order_marked"),
+            models.Index(fields=["gross", "id"], condition=models.Q(held=True), name="order_held"),
+            models.Index(fields=["disposition", "gross", "id"], name="order_by_disposition"),
+            models.Index(fields=["seller", "gross", "id"], name="order_by_seller"),
+            models.Index(fields=["customer", "gross", "id"], name="order_by_customer"),
         ]
 
     def __str__(self) -> str:
         return self.number
+
+    @property
+    def holds(self) -> list[str]:
+        return [code for code in self.note_codes.split() if code.startswith("held-")]
 
     @property
     def failing_verdicts(self) -> list[Verdict]:
@@ -112,7 +151,7 @@ class Tally(models.Model):
 
 
 class SearchWord(models.Model):
-    """An index of `OrderState.words` that works alike on both databases."""
+    """An index of the words of an order's number, agreement and seller, that works alike on both databases."""
 
     id = models.BigIntegerField(primary_key=True)
     word = models.TextField()

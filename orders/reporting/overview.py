@@ -41,6 +41,7 @@ GROUPS = {
     "with-seller": Group("Returned", WITH_SELLER, "bad"),
     "signed": Group("Signed off", (Status.SIGNED,), "good"),
     "closed": Group("Cannot be checked", (Status.CLOSED,), "muted"),
+    "by-hand": Group("Checked by hand", (Status.BY_HAND,), "muted"),
     "unchecked": Group("Unchecked", (Status.UNCHECKED,), "warn"),
 }
 AGES = {
@@ -82,7 +83,7 @@ class Overview:
             Figure(key, label, sum(row.orders for row in self._by_status if row.key in statuses), tone)
             for key, (label, statuses, tone) in GROUPS.items()
         ]
-        return [figure for figure in figures if figure.orders or figure.key != "unchecked"]
+        return [figure for figure in figures if figure.orders or figure.key not in ("by-hand", "unchecked")]
 
     @property
     def money(self) -> Iterator[tuple[str, str, list[str]]]:

@@ -34,7 +34,8 @@ def correct_reading(
         if check is None:
             raise Refused(f"{number} has not been checked yet.")
         if state.outcome == Outcome.CLOSED:
-            raise Refused(f'{number} was closed as "cannot be checked". A new revision reopens it.')
+            how = "checked by hand" if state.conclusion else "cannot be checked"
+            raise Refused(f'{number} was closed as "{how}". A new revision reopens it.')
         line = check.revision.lines.filter(id=line_id).first()
         if line is None:
             raise Refused(f"That line is not on the current revision of {number}.")

@@ -20,20 +20,34 @@ def current_state(number: str, check_id: int | None) -> OrderState:
     return state
 
 
+def why_decided(state: OrderState) -> str:
+    """Who signed off or closed the current check, or blank if nobody has."""
+    if not state.outcome:
+        return ""
+    closed = state.outcome == Outcome.CLOSED
+    first = (Closure if closed else SignOff).objects.get(order_check=state.current_check_id)
+    return f"{first.recorded_by} has already {'closed' if closed else 'signed off'} this check of {state.number}."
+
+
 def why_not_decide(state: OrderState, user: AbstractUser) -> str:
     """Why this user may neither sign nor close the current check, or blank if they may."""
     if state.current_check_id is None:
         return f"{state.number} has not been checked yet."
     if state.outcome:
-        closed = state.outcome == Outcome.CLOSED
-        first = (Closure if closed else SignOff).objects.get(order_check=state.current_check_id)
-        return f"{first.recorded_by} has already {'closed' if closed else 'signed off'} this check of {state.number}."
+        return why_decided(state)
     if awaits_recheck(state.agreement):
         return f"The record of {state.agreement} has changed, and {state.number} is waiting to be checked against it."
+    return why_barred(state, user)
+
+
+def why_barred(state: OrderState, user: AbstractUser) -> str:
+    """Why the order needs somebody other than this user, or blank if it does not."""
     if names_user(state.raised_by, user):
         return f"You raised {state.number}, so another reviewer must review it."
     if state.corrected and state.current_check and user.get_username() in clearing_authors(state.current_check):
-        return f"Your correction cleared a finding or a hold on {state.number}, so it needs a second reviewer."
+        return (
+            f"Your correction cleared or lessened a finding or a hold on {state.number}, so it needs a second reviewer."
+        )
     return ""
 
 

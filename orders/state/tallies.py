@@ -1,26 +1,40 @@
-"""The home page's running totals. Each order counts once, as its current revision and check."""
+"""The running totals behind the home page and the results. Each order counts once."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, timedelta
 from enum import StrEnum
 
+from django.db import connection
 from django.db.models import Q
 
-from orders.models import TO_REVIEW, WITH_SELLER, OrderState, Tally
-from orders.support.names import seller_of
+from orders.models import STANDING_FINDINGS, TO_REVIEW, WITH_SELLER, OrderState, Tally
+from orders.state.dispositions import with_found
+from orders.support.names import search_words
 from rulebook.engine.findings import Recommendation
 
 Place = tuple[str, str, str]  # a tally's chart, key and part
 SUMS = ("orders", "overcharged", "undercharged", "in_full")
+# Every batch of an import rewrites a few hundred rows, which cost far more through the ORM.
+_UPSERT = (
+    f'INSERT INTO "{Tally._meta.db_table}" ("chart", "key", "part", {", ".join(SUMS)}) '
+    'VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT ("chart", "key", "part") '
+    f"DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in SUMS)}"
+)
 
 
 class Chart(StrEnum):
-    STATUS = "status"  # with the currency as its part; the only one that sums money
+    # These three sum money.
+    STATUS = "status"  # with the currency as its part
+    DISPOSITION = "disposition"  # with the currency as its part
+    MONTH = "month"  # by the order date's YYYY-MM, with "disposition|currency|seller" as its part
+
     WAITING = "waiting"  # by the day received, in UTC so that a change of time zone leaves it true
-    VERDICT = "verdict"
-    SELLER = "seller"  # REPRICE orders only
-    WEEK = "week"  # by the Monday of the order date, with the recommendation as its part
+    VERDICT = "verdict"  # PASS, and findings that stand
+    SELLER = "seller"  # findings that stand
+    WEEK = "week"  # by the Monday of the order date, with the result that stands as its part
+    HOLD = "hold"  # by note code, for orders that are neither signed off nor closed
+    CUSTOMER = "customer"  # with the name's words as its part, for searching
 
 
 class Totals:
@@ -28,23 +42,39 @@ class Totals:
         self._sums: dict[Place, list[int]] = defaultdict(lambda: [0] * len(SUMS))
 
     def add(self, states: Iterable[OrderState], sign: int = 1) -> None:
-        for state in states:
-            sums = self._sums[Chart.STATUS, state.status, state.currency]
-            for at, value in enumerate((1, state.overcharged, state.undercharged, state.in_full)):
-                sums[at] += sign * value
-            for place in self._counted_in(state):
-                self._sums[place][0] += sign
+        for state, (currency, *found) in with_found(states):
+            current = state.overcharged, state.undercharged, state.in_full
+            month = state.order_date.isoformat()[:7]
+            for place, amounts in (
+                ((Chart.STATUS, state.status, state.currency), current),
+                ((Chart.DISPOSITION, state.disposition, currency), found),
+                ((Chart.MONTH, month, f"{state.disposition}|{currency}|{state.seller}"), found),
+            ):
+                sums = self._sums[place]
+                sums[0] += sign
+                for at, amount in enumerate(amounts, 1):
+                    sums[at] += sign * amount
+            for counted in self._counted_in(state):
+                self._sums[counted][0] += sign
 
     def _counted_in(self, state: OrderState) -> Iterator[Place]:
         if state.status in TO_REVIEW or state.status in WITH_SELLER:
             yield Chart.WAITING, str(state.received_at.astimezone(UTC).date()), ""
-        yield Chart.WEEK, str(state.order_date - timedelta(days=state.order_date.weekday())), state.recommendation
-        if state.recommendation == Recommendation.REPRICE:
-            yield Chart.SELLER, seller_of(state.raised_by), ""
+        result = ""
+        if state.disposition in STANDING_FINDINGS:
+            result = state.recommendation
+            yield Chart.SELLER, state.seller, ""
             for verdict in state.failing_verdicts:
                 yield Chart.VERDICT, verdict, ""
-        elif state.recommendation:
-            yield Chart.VERDICT, state.recommendation, ""
+        elif state.recommendation == Recommendation.PASS:
+            result = state.recommendation
+            yield Chart.VERDICT, result, ""
+        yield Chart.WEEK, str(state.order_date - timedelta(days=state.order_date.weekday())), result
+        if state.held and not state.outcome:
+            for code in state.holds:
+                yield Chart.HOLD, code, ""
+        if state.customer:
+            yield Chart.CUSTOMER, state.customer, search_words(state.customer)
 
     def add_to_stored(self) -> None:
         changes = {place: sums for place, sums in self._sums.items() if any(sums)}
@@ -54,24 +84,26 @@ class Totals:
         for chart, key, _ in changes:
             keys[chart].add(key)
         nearby = Q(*(Q(chart=chart, key__in=keys[chart]) for chart in keys), _connector=Q.OR)
-        stored = _stored(nearby)
-        rows = []
+        stored = stored_sums(nearby)
         for place, sums in changes.items():
-            totals = (change + before for change, before in zip(sums, stored.get(place, [0] * len(SUMS)), strict=True))
-            rows.append(Tally(chart=place[0], key=place[1], part=place[2], **dict(zip(SUMS, totals, strict=True))))
-        Tally.objects.bulk_create(
-            rows, update_conflicts=True, unique_fields=["chart", "key", "part"], update_fields=SUMS
-        )
-        if any(row.orders == 0 for row in rows):
+            if before := stored.get(place):
+                changes[place] = [change + was for change, was in zip(sums, before, strict=True)]
+        with connection.cursor() as cursor:
+            rows = [(*map(str, place), orders, *map(str, money)) for place, (orders, *money) in changes.items()]
+            cursor.executemany(_UPSERT, rows)
+        if any(orders == 0 for orders, *_ in changes.values()):
             Tally.objects.filter(nearby, orders=0).delete()
 
     def first_difference(self) -> Place | None:
         """Where the stored totals are not these."""
-        stored = _stored(Q())
+        stored = stored_sums(Q())
         places = stored.keys() | self._sums.keys()
         return min((place for place in places if stored.get(place) != self._sums.get(place)), default=None)
 
 
-def _stored(which: Q) -> dict[Place, list[int]]:
-    rows = Tally.objects.filter(which).values_list("chart", "key", "part", *SUMS)
-    return {(chart, key, part): [int(each) for each in sums] for chart, key, part, *sums in rows}
+def stored_sums(which: Q) -> dict[Place, list[int]]:
+    """Each place's SUMS. The text goes straight to integers, not through the field's decimals."""
+    sql, parameters = Tally.objects.filter(which).values_list("chart", "key", "part", *SUMS).query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return {(chart, key, part): [*map(int, sums)] for chart, key, part, *sums in cursor.fetchall()}

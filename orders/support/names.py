@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
 
 from django.contrib.auth.models import AbstractUser
@@ -10,6 +11,8 @@ from django.contrib.auth.models import AbstractUser
 LONGEST_WORD = 40
 LONGEST_NAME = 100
 MOST_NAME_WORDS = 30
+MOST_SEARCH_WORDS = 40
+_APOSTROPHES = re.compile("['’‘`´ʼ]")
 _WORD = re.compile(r"[^\W_]+")
 _ON_BEHALF = re.compile(r"[,(]?\s(?:for|on behalf of)\s.*", re.IGNORECASE | re.DOTALL)
 _MAIL_DOMAIN = re.compile(r"(?<=\w)@[\w.-]+")
@@ -23,6 +26,19 @@ def words_of(text: str) -> list[str]:
         text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
         text = text.translate(_UNACCENTED)
     return [word[:LONGEST_WORD] for word in _WORD.findall(text)]
+
+
+def without_apostrophes(text: str) -> str:
+    return _APOSTROPHES.sub("", text)
+
+
+@lru_cache(maxsize=4096)  # an import meets the same few names again and again
+def search_words(text: str) -> str:
+    """Each after a space. O'Brien gives obrien as well as its parts."""
+    words = words_of(text)
+    if _APOSTROPHES.search(text):
+        words += words_of(without_apostrophes(text))
+    return "".join(f" {word}" for word in list(dict.fromkeys(words))[:MOST_SEARCH_WORDS])
 
 
 def seller_of(raised_by: str) -> str:

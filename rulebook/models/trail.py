@@ -63,6 +63,8 @@ class Event(models.Model):
         indexes = [
             models.Index(fields=["subject", "seq"], name="event_by_subject"),
             models.Index(fields=["action", "seq"], name="event_by_action"),
+            models.Index(fields=["actor", "seq"], name="event_by_actor"),
+            models.Index(fields=["at", "seq"], name="event_by_time"),
         ]
 
     def __str__(self) -> str:

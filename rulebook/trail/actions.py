@@ -65,6 +65,10 @@ def _closed(data: Data) -> str:
     return 'Closed as "cannot be checked"'
 
 
+def _marked(data: Data) -> str:
+    return f"Marked: {data['detail']}" if data["detail"] else "The mark was lifted"
+
+
 def _assigned(data: Data) -> str:
     return f"Assigned to {data['assignee']}" if data["assignee"] else "Unassigned"
 
@@ -85,6 +89,7 @@ ORDER_CLOSED = _action("order.closed", "Held order closed", _closed)
 ORDER_RETURNED = _action("order.returned", "Returned to the seller")
 ORDER_CONTESTED = _action("order.contested", "The seller contested the finding")
 ORDER_RESOLVED = _action("order.resolved", "The dispute was resolved")
+ORDER_MARKED = _action("order.marked", "Order marked", _marked)
 ORDER_COMMENTED = _action("order.commented", "Comment")
 ORDER_ASSIGNED = _action("order.assigned", "Order assigned", _assigned)
 

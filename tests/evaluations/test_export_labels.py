@@ -3,7 +3,7 @@ import json
 from orders.models import Check
 from orders.review.signing import sign_off, sign_off_clean
 from tests.builders import a_line
-from tests.desk import EARLIER, OVERPRICED, UNLISTED, VAGUE, correct, seen, state_of, store
+from tests.desk import EARLIER, OVERPRICED, UNLISTED, VAGUE, correct, seen, state_of, store, store_agreement
 from tests.evaluations.running import counts, printed, reported
 
 
@@ -15,6 +15,7 @@ def exported(*options):
 def test_only_what_a_reviewer_read_and_agreed_with_becomes_a_label(ana):
     sign_off(**seen(store(OVERPRICED, UNLISTED, number="agreed")), user=ana, agrees=True)
     sign_off(**seen(store(OVERPRICED, number="disagreed")), user=ana, agrees=False, comment="No.")
+    store_agreement()
     sign_off_clean(check_ids=[store(number="bulk").current_check_id], user=ana)
     store(number="unsigned")
     (label,), summary = exported()

@@ -3,12 +3,13 @@ from playwright.sync_api import expect
 
 from orders.auditing.verifying import verify_audit
 from orders.models import SignOff
-from tests.desk import OVERPRICED, VAGUE, state_of, store
+from tests.desk import OVERPRICED, VAGUE, state_of, store, store_agreement
 
 pytestmark = pytest.mark.browser
 
 
 def test_a_reviewer_works_through_the_queue(browser_of, ana, ben):
+    store_agreement()
     store(OVERPRICED)
     store(number="AO-2")
     store(VAGUE, number="AO-3")

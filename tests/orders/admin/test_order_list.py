@@ -7,12 +7,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from orders.admin.orders import OrderAdmin
-from orders.checking import checks as checking
 from orders.models import Check, OrderState
 from orders.review.signing import sign_off
-from rulebook.engine import FIRST_VERSION
 from tests.builders import a_draft, a_line
-from tests.desk import MISREAD, OVERPRICED, VAGUE, person, seen, state_of, store, store_all
+from tests.desk import MISREAD, OVERPRICED, VAGUE, person, seen, state_of, store, store_agreement, store_all
 
 pytestmark = pytest.mark.django_db
 
@@ -22,6 +20,7 @@ LIST = "/admin/orders/orderstate/"
 @pytest.fixture(autouse=True)
 def _four_orders(client, ana):
     client.force_login(ana)
+    store_agreement()
     store(number="pass")
     store(VAGUE, number="held")
     store(OVERPRICED, replace(a_line(number=2), extended=Decimal("541.31")), number="cancels")
@@ -108,10 +107,10 @@ def test_assigning_in_bulk(client):
     assert "Only a lead" in act(client, "assign_orders", states, assignee=person("cy").username).text
 
 
-def test_recheck_makes_a_check_only_where_inputs_changed_and_leaves_signed_orders(client, ana, monkeypatch):
+def test_recheck_makes_a_check_only_where_inputs_changed_and_leaves_signed_orders(client, ana):
     sign_off(**seen(state_of("pass")), user=ana, agrees=True)
     assert "3 orders against today&#x27;s records: 0 got" in act(client, "recheck", OrderState.objects.all()).text
-    monkeypatch.setattr(checking, "RULEBOOK_VERSION", FIRST_VERSION)
+    store_agreement(core="199.00")  # its job waits for a commit that never comes
     assert "3 got a new check" in act(client, "recheck", OrderState.objects.all()).text
     assert Check.objects.filter(cause="recheck", recorded_by="ana").count() == 3
     assert state_of("pass").status == "signed"

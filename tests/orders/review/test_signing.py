@@ -5,12 +5,24 @@ import pytest
 from django.db import connection
 
 from orders.auditing.verifying import verify_audit
-from orders.models import SignOff
+from orders.models import OrderState, SignOff
 from orders.review.errors import Refused
 from orders.review.signing import agreed_checks, close_unchecked, sign_off, sign_off_clean
+from rulebook.engine.notes import NOT_CLEAN
 from rulebook.models import Event
 from tests.builders import a_line
-from tests.desk import OVERPRICED, PRINTED_START, UNLISTED, VAGUE, correct, person, seen, state_of, store
+from tests.desk import (
+    OVERPRICED,
+    PRINTED_START,
+    UNLISTED,
+    VAGUE,
+    correct,
+    person,
+    seen,
+    state_of,
+    store,
+    store_agreement,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -105,6 +117,7 @@ def test_only_a_hold_can_be_closed(ana):
 
 
 def test_bulk_signs_only_the_clean_passes_that_were_seen(ana, ben):
+    store_agreement()
     states = [
         store(number="clean"),
         store(OVERPRICED, number="failing"),
@@ -112,9 +125,26 @@ def test_bulk_signs_only_the_clean_passes_that_were_seen(ana, ben):
         correct(store(VAGUE, number="corrected"), ben, start=PRINTED_START),
         store(number="revised"),
     ]
-    store(number="revised", customer="Someone else")
+    store(number="revised", raised_by="Someone else")
     signed, left = sign_off_clean(check_ids=[state.current_check_id for state in states], user=ana)
     assert signed == 1
     assert [reason.split()[0] for reason in left] == ["failing", "held", "corrected", "revised"]
     assert list(SignOff.objects.values_list("order_check__revision__order", "in_bulk")) == [("clean", True)]
     verify_audit()
+
+
+def test_a_pass_on_the_orders_own_printed_record_is_not_clean(ana):
+    state = store()
+    assert sign_off_clean(check_ids=[state.current_check_id], user=ana) == (
+        0,
+        ["AO-1 rests on its own printed record."],
+    )
+
+
+@pytest.mark.parametrize("code", sorted(NOT_CLEAN))
+def test_no_pass_with_a_note_to_read_is_signed_in_bulk(ana, code):
+    store_agreement()
+    state = store()
+    OrderState.objects.update(note_codes=f" {code} ")
+    signed, (reason,) = sign_off_clean(check_ids=[state.current_check_id], user=ana)
+    assert signed == 0 and code not in reason.replace("a bundled line", "")

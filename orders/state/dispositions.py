@@ -1,0 +1,45 @@
+"""What the review has made of each order, and the money that goes with it."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from orders.models import Check, Closure, Disposition, OrderState, Outcome
+from rulebook.engine.findings import Recommendation
+
+
+class Found(NamedTuple):
+    """In minor units."""
+
+    currency: str
+    overcharged: int
+    undercharged: int
+    in_full: int
+
+
+def disposition_of(state: OrderState) -> Disposition:
+    if state.current_check_id is None:
+        return Disposition.UNCHECKED
+    if state.outcome == Outcome.CLOSED and not state.conclusion:
+        return Disposition.NOT_CHECKABLE
+    right_by_hand = state.conclusion == Closure.Conclusion.RIGHT
+    if state.recommendation == Recommendation.REPRICE:
+        if state.outcome == Outcome.DISAGREED or right_by_hand:
+            return Disposition.DISMISSED
+        return Disposition.CONFIRMED if state.outcome else Disposition.AWAITING
+    if state.recommendation == Recommendation.PASS:
+        if state.outcome == Outcome.DISAGREED:
+            return Disposition.PASS_DOUBTED
+        return Disposition.PUT_RIGHT if state.earlier_finding_id else Disposition.PASS
+    if state.conclusion:
+        return Disposition.RIGHT_BY_HAND if right_by_hand else Disposition.WRONG_BY_HAND
+    return Disposition.HELD
+
+
+def with_found(states: Iterable[OrderState]) -> Iterator[tuple[OrderState, Found]]:
+    """An order that was put right counts at the finding that it had. Any other counts at its current check."""
+    states = list(states)
+    wanted = [state.earlier_finding_id for state in states if state.disposition == Disposition.PUT_RIGHT]
+    earlier = Check.objects.only(*Found._fields).in_bulk(wanted) if wanted else {}
+    for state in states:
+        at = earlier[state.earlier_finding_id] if state.disposition == Disposition.PUT_RIGHT else state
+        yield state, Found(at.currency, at.overcharged, at.undercharged, at.in_full)
