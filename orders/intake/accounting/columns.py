@@ -1,0 +1,221 @@
+"""The columns of a table that are not ours: each cell is harmless, agrees with its line, or holds the order."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from decimal import Decimal
+from enum import Enum, auto
+from typing import NamedTuple
+
+from orders.intake.accounting.labels import Meaning, meaning_of, words_of
+from orders.intake.accounting.ledger import DOES_NOT_ADD_UP, NOT_A_LINE, NOT_IN_THE_PRICES, Ledger
+from orders.intake.accounting.mentions import Entry, currencies_in, currency_named, lone_figure, speaks_of_a_start
+from orders.intake.errors import quoted
+from orders.intake.values.dates import parse_date
+from orders.intake.values.figures import parse_currency
+from orders.intake.values.text import UNCALCULATED, is_blank, squash, tidy
+from rulebook.engine.facts import Line
+
+LineCells = tuple[Line | None, Sequence[str]]  # a row's cells, and its line unless the row is skipped
+
+_NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|details|instructions|bemerkung\w*)$")
+_CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code)?$")
+_START = re.compile(
+    r"\b(?:go live|went live|live (?:date|on|since)|provision\w+|switched on|service activation|enabled)"
+)
+_ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
+_PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
+# The steps from a list price down to a net one, as CPQ names them.
+_WATERFALL = {"customer", "partner", "distributor", "special", "prorated", "package", "component", "markup", "uplift"}
+_IDENTIFIER = re.compile(r"0\d+|\d{7,}|\d")
+_CENT = Decimal("0.01")
+
+
+class _Role(Enum):
+    NAMED = auto()  # as harmless, by the desk
+    NOTE = auto()
+    CURRENCY = auto()
+    START = auto()
+
+
+class _Column(NamedTuple):
+    place: int
+    title: str
+    role: Meaning | _Role
+    currency: str  # the one that its header names
+
+
+class OtherColumns:
+    """Made once for a table, from the headers of the columns that it does not read, by their places in a row."""
+
+    def __init__(self, titles: Mapping[int, str], harmless: Collection[str] = (), *, prices_are_net: bool) -> None:
+        named = set(map(squash, harmless))
+        self._columns = [_column(place, tidy(title), named, prices_are_net) for place, title in titles.items()]
+        self._prices_are_net = prices_are_net
+        self._watched = [each for each in self._columns if each.role not in (_Role.NAMED, Meaning.INFORMATION)]
+        self._worded = [each for each in self._columns if each.role in (_Role.NOTE, Meaning.UNKNOWN)]
+        self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
+        self._listings = _listings(self._columns)
+
+    def notes(self, cells: Sequence[str]) -> list[str]:
+        """The row's remarks, which belong with its narrative."""
+        return [
+            text
+            for column in self._worded
+            if (text := _cell(cells, column)) and not lone_figure("", text) and not currency_named(text)
+            if column.role is _Role.NOTE or speaks_of_a_start(text)
+        ]
+
+    def could_charge(self, place: int) -> bool:
+        """Whether a figure in this column may be money that is asked for."""
+        column = next((each for each in self._columns if each.place == place), None)
+        return column is None or column.role not in (_Role.NAMED, Meaning.INFORMATION, Meaning.REFERENCE, Meaning.TAX)
+
+    def account(self, ledger: Ledger, rows: Sequence[LineCells]) -> None:
+        """Enters the cells of one order's rows."""
+        for column in self._taxes:
+            taxes = [entry.value for _, cells in rows if (entry := _amount(cells, column))]
+            for tax in {sum(taxes, Decimal(0)), *taxes[: len(set(taxes)) == 1]}:  # a line's, or the order's on each
+                ledger.tax(tax)
+        for line, cells in rows:
+            for column in self._watched:
+                if (text := _cell(cells, column)) and (why := self._objection(ledger, column, text, line, cells)):
+                    ledger.hold(f"{column.title or f'Column {column.place + 1}'}: {text}", why + _advice(column))
+        for listing in self._listings:
+            ledger.set_aside(*listing)
+
+    def _objection(self, ledger: Ledger, column: _Column, text: str, line: Line | None, cells: Sequence[str]) -> str:
+        role = column.role
+        if role is Meaning.REFERENCE:
+            entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
+            return NOT_A_LINE if entry and entry.figure.currency and entry.value else ""
+        if role is _Role.START:
+            day, start = parse_date(text), line and line.service_start
+            return "is another start than the line's" if day and start and start not in day.days.values() else ""
+        if role is _Role.CURRENCY:
+            currency = parse_currency(text) or currency_named(text)
+            ledger.currency(currency, f"{column.title}: {text}")
+            return "" if currency or not text.isalpha() else "is not a currency that is known"
+        if text == UNCALCULATED:
+            return "is a formula with no saved result"
+        if not (entry := lone_figure(column.title, text)):
+            ledger.currency(currency_named(text), f"{column.title}: {text}")
+            if role in (_Role.NOTE, Meaning.UNKNOWN, Meaning.TAX):
+                ledger.remark(text)
+                return ""
+            return NOT_A_LINE if re.search(r"[1-9]", text) and not parse_date(text) and self._counts(role) else ""
+        if not entry.value or role is Meaning.TAX or not self._counts(role):
+            return ""
+        if role is Meaning.DISCOUNT:
+            return "" if line and self._is_inside_price(entry, line, cells) else NOT_IN_THE_PRICES
+        if role is Meaning.CHARGE:
+            return "" if text == "1" else NOT_A_LINE  # a ticked box
+        if self._agrees(ledger, entry, role, line, cells):
+            ledger.currency(entry.figure.currency or column.currency, f"{column.title}: {text}")
+            return ""
+        if role in (Meaning.TOTAL, Meaning.SUBTOTAL):
+            return DOES_NOT_ADD_UP
+        return "" if _IDENTIFIER.fullmatch(text.removesuffix(".0")) else NOT_A_LINE
+
+    def _counts(self, role: Meaning | _Role) -> bool:
+        return role is not Meaning.BEFORE_DISCOUNT and not (role is Meaning.DISCOUNT and self._prices_are_net)
+
+    def _agrees(
+        self, ledger: Ledger, entry: Entry, role: Meaning | _Role, line: Line | None, cells: Sequence[str]
+    ) -> bool:
+        """Whether the figure only repeats one of the line's, or a sum of the lines, with or without tax."""
+        if entry.is_percent:
+            return False
+        known: set[Decimal | None] = {ledger.total}
+        if line:
+            known.add(line.extended)
+            if role not in (Meaning.TOTAL, Meaning.SUBTOTAL):
+                known |= {line.unit_price, line.prorated_unit_price, line.quantity, line.prior_quantity, line.factor}
+        if entry.values & known:
+            return True
+        if role is Meaning.SUBTOTAL and any(map(ledger.is_subtotal, entry.values)):
+            return True
+        if self._taxes and entry.values & ledger.totals_with_tax:
+            return True
+        if not line:
+            return False
+        taxes = [tax for column in self._taxes if (tax := lone_figure("", _cell(cells, column)))]
+        if line.extended + sum(tax.value for tax in taxes) in entry.values:
+            return True
+        rates = (rate for tax in taxes for rate in (tax.value / 100, tax.value) if 0 < rate < 1)
+        taxed = [line.extended + tax.value for tax in taxes if not tax.is_percent]
+        by_rate = (abs(base * (1 + rate) - entry.value) for rate in rates for base in (line.extended, ledger.total))
+        return entry.value in taxed or any(slip <= _CENT for slip in by_rate)
+
+    def _is_inside_price(self, discount: Entry, line: Line, cells: Sequence[str]) -> bool:
+        """Whether it leads from another figure of the row down to the line's price or amount."""
+        higher = {each.value for cell in cells if (each := lone_figure("", tidy(cell))) and not each.is_percent}
+        size = abs(discount.value)
+        steps: list[Callable[[Decimal], Decimal]] = [lambda gross: gross * (1 - size / 100)]
+        if not discount.is_percent:
+            steps += [lambda gross: gross - size, lambda gross: gross * (1 - size)]
+        nets = [net for net in (line.unit_price, line.prorated_unit_price, line.extended) if net]
+        return any(abs(step(gross) - net) <= _CENT for net in nets for gross in higher if gross > net for step in steps)
+
+
+def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _Column:
+    currencies = currencies_in(title, is_heading=True)
+    role = _Role.NAMED if title and squash(title) in named else _role(title, prices_are_net)
+    return _Column(place, title, role, currencies[0] if currencies else "")
+
+
+def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
+    *objects, field = _PATH.split(title.rstrip(":"))
+    words, owner = words_of(field), " ".join(words_of(objects[-1])) if objects else ""
+    said, meaning = " ".join(words), meaning_of(field)
+    if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or "mrr" in owner:
+        return Meaning.INFORMATION
+    if meaning is Meaning.INFORMATION or {"corporate", "reporting", "home", "functional"} & set(words):
+        return Meaning.INFORMATION
+    if not title or _NOTES.search(said):
+        return Meaning.REFERENCE if _ANOTHER_OBJECT.match(said) else _Role.NOTE
+    if _CURRENCY.search(said):
+        return Meaning.INFORMATION if _ANOTHER_OBJECT.match(said) else _Role.CURRENCY
+    if _START.search(said) and owner != "subscription":  # a subscription's is that of the first sale
+        return _Role.START
+    if prices_are_net and meaning is not Meaning.REFERENCE and _WATERFALL & set(words) and "fee" not in words:
+        return Meaning.INFORMATION
+    if meaning is Meaning.SUBTOTAL and not re.search(r"sub|group|segment|section|running", said):
+        return Meaning.CHARGE if meaning_of(said.replace("total", "")) is Meaning.CHARGE else Meaning.TOTAL
+    return meaning
+
+
+def _cell(cells: Sequence[str], column: _Column) -> str:
+    text = cells[column.place] if column.place < len(cells) else ""
+    return "" if not text or text == "#N/A" or is_blank(text := tidy(text)) else text
+
+
+def _amount(cells: Sequence[str], column: _Column) -> Entry | None:
+    entry = lone_figure("", _cell(cells, column))
+    return None if not entry or entry.is_percent or {"rate", "%"} & set(words_of(column.title)) else entry
+
+
+def _advice(column: _Column) -> str:
+    if not column.title:
+        return ""
+    return (
+        f" (if the column is harmless, add harmless = [{quoted(column.title, 200)}] to the mapping, "
+        "or its header to COTERM_HARMLESS_COLUMNS, and import the file again)"
+    )
+
+
+def _listings(columns: list[_Column]) -> list[tuple[str, str]]:
+    reasons: dict[Meaning | _Role, str] = {
+        _Role.NAMED: "the desk named it as harmless",
+        _Role.NOTE: "it is read with the narrative",
+        Meaning.INFORMATION: "it is not charged by this order",
+        Meaning.BEFORE_DISCOUNT: "it is not charged by this order",
+        Meaning.REFERENCE: "it is no amount of money",
+        Meaning.TAX: "it is tax",
+    }
+    titles: dict[str, list[str]] = {}
+    for column in columns:
+        if column.title:
+            titles.setdefault(reasons.get(column.role, "each cell was compared with the lines"), []).append(
+                column.title
+            )
+    return [(f"Column{'s' * (len(names) > 1)} {', '.join(names)}", why) for why, names in titles.items()]

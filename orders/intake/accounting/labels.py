@@ -1,0 +1,143 @@
+"""What a row's label, or a column's header, says that its figure is."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from rulebook.engine.money import MINOR_PLACES
+
+
+class Meaning(Enum):
+    TOTAL = auto()  # of the whole order, or of the line that it stands on
+    SUBTOTAL = auto()  # of some of the lines
+    BEFORE_DISCOUNT = auto()
+    TAX = auto()
+    DISCOUNT = auto()
+    CHARGE = auto()
+    REFERENCE = auto()  # no money: an id, a count, a date or a share
+    INFORMATION = auto()  # money that this order does not charge
+    UNKNOWN = auto()
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_API_AFFIX = re.compile(r"\b[A-Za-z0-9]+__(?=\w+__)|__[cr]\b")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_WORD = re.compile(r"[^\W\d_]+|[%#]")
+_ASIDE = re.compile(r"\([^()]*\)")
+_CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - _set("all top cup pen")
+
+_FILLER = _set("a an the of for in on at to and per this our your s amt % pct percent percentage estimated est")
+_REFERENCES = _set(
+    "id ids number numbers no nr num # ref reference code key name type kind status stage category class family group "
+    "date day days time hours timestamp created modified updated month months year years quarter week period term "
+    "terms length duration frequency cycle age version revision rev segment index sequence seq order position pos "
+    "line lines row rows record records count rank level tier priority score rating probability likelihood "
+    "confidence quantity qty units seats users licenses licences employees headcount size uom factor multiplier "
+    "phone telephone tel fax mobile email zip postcode postal address street suite city state country region "
+    "territory site location department division team centre center owner rep manager by approver contact account "
+    "customer client partner reseller opportunity opp deal quote contract agreement subscription invoice po ticket "
+    "case project campaign batch source channel method model schedule book sku product iban bic swift duns ein abn "
+    "gl fy page flag taxable exempt active primary approved signed bound unit"
+)
+_INFORMATION = _set(
+    "arr mrr cmrr dmrc mrc acv tcv dtcv elp margin profit commission commissions probability forecast weighted "
+    "expected quota converted conversion exchange fx capital limit budget liability msrp rrp cogs revenue bookings "
+    "late overdue interest overage excess penalty waived insurance threshold benchmark"
+)
+# These inform only beside a plain word for money: "Regular price" does, and "Regular maintenance" does not.
+_QUALIFIERS = _set(
+    "list catalog catalogue standard original regular base book prior previous old last annual annualized annualised "
+    "yearly monthly recurring renewal unprorated full cost floor target minimum min maximum max average avg po "
+    "opportunity opp pipeline protected contracted"
+)
+_MONEY = _set("price prices amount total subtotal value rate unit net extended prorated term quote line order new")
+_TAXES = _set("tax taxes vat gst hst pst qst mwst ust umsatzsteuer mehrwertsteuer tva iva btw moms igst cgst sgst")
+_AFTER_TAX = _set("amount total due payable rate charged value standard reduced included applicable if subtotal line")
+_RELATIONS = _set(
+    "incl including inc inclusive with after plus excl excluding ex exc exclusive before without pre inkl zzgl ohne"
+)
+_DISCOUNTS = _set(
+    "discount discounts disc rebate promo promotion promotional coupon saving savings save markdown concession "
+    "rabatt nachlass skonto remise descuento sconto korting"
+)
+_TOTALS = _set(
+    "total totals sum amount due payable balance pay value summe gesamt gesamtsumme gesamtbetrag betrag nettobetrag "
+    "bruttobetrag endbetrag netto brutto totaal totale montant importe"
+)
+_WHOLE = _TOTALS | _set(
+    "grand order quote invoice invoiced report contract net gross final overall all now fees charges price cost form "
+    "amendment change add addon billed be prorated extended line lines records record rows items ht ttc co term"
+)
+_SUBTOTALS = _set("subtotal subtotals sub zwischensumme sous subtotaal carried brought übertrag")
+_SECTIONS = _set(
+    "one time off recurring non subscription subscriptions services service professional software licence licences "
+    "license licenses products product year page section group additions reductions credits new first"
+)
+CHARGES = _set(
+    "fee fees charge charges surcharge surcharges shipping freight delivery handling postage setup onboarding "
+    "implementation installation activation training migration consulting support maintenance services service "
+    "credit credits refund adjustment adjustments deposit prepayment extra extras additional other misc "
+    "miscellaneous expenses travel uplift markup levy gebühr versand frais"
+)
+
+
+@lru_cache(maxsize=2048)
+def words_of(label: str) -> tuple[str, ...]:
+    """Its words in lower case, with an API name's taken apart."""
+    text = _HUMP.sub(" ", _API_AFFIX.sub("", label[:300])).casefold()
+    return tuple(_WORD.findall(re.sub(r"\bset[- ]up\b", "setup", re.sub(r"\bon-(?=board)", "on", text))))
+
+
+@lru_cache(maxsize=2048)
+def meaning_of(label: str) -> Meaning:
+    words, main = _telling_words(label), _telling_words(_ASIDE.sub(" ", label))
+    if not words:
+        return Meaning.UNKNOWN
+    said, main = set(words), main or words
+    is_qualified = not said.isdisjoint(_RELATIONS)
+    if said & _INFORMATION:
+        return Meaning.INFORMATION
+    if _is_tax(main, is_qualified):
+        return Meaning.TAX
+    is_discount = said & _DISCOUNTS or ("off" in said and "%" in label)
+    if is_discount and main[-1] not in _REFERENCES - {"order", "line", "unit", "partner"}:
+        if said & {"before", "pre", "without", "excl", "excluding"}:
+            return Meaning.BEFORE_DISCOUNT
+        if not (said & {"after", "net", "incl", "including", "less"} and said & (_TOTALS | _MONEY | _SUBTOTALS)):
+            return Meaning.DISCOUNT
+    if said & _QUALIFIERS and said <= _QUALIFIERS | _MONEY and said - {"recurring", "total", "subtotal", "net"}:
+        return Meaning.TOTAL if said == {"total", "cost"} else Meaning.INFORMATION
+    if meaning := _kind_of_total(label, main):
+        return meaning
+    if main[-1] in _REFERENCES and not said & {"extra", "additional", "fee", "fees", "surcharge", "price"}:
+        return Meaning.REFERENCE
+    return Meaning.CHARGE if said & CHARGES else Meaning.UNKNOWN
+
+
+def _telling_words(label: str) -> list[str]:
+    return [word for word in words_of(label) if word not in _FILLER and word not in _CURRENCIES]
+
+
+def _is_tax(words: list[str], is_qualified: bool) -> bool:
+    """True of "Ohio sales tax" and "Total VAT", but not of "Tax advice" or "Total with tax"."""
+    if is_qualified and not _TOTALS.isdisjoint(words) or is_qualified and words[0] in _MONEY | _SUBTOTALS:
+        return False
+    rest = [word for word in words if word not in _AFTER_TAX]
+    is_alone = CHARGES.isdisjoint(set(words) - {"services", "service"})
+    return bool(rest) and rest[-1] in _TAXES and is_alone and not {"incl", "including", "with"} & set(words)
+
+
+def _kind_of_total(label: str, words: list[str]) -> Meaning | None:
+    said = set(words) - _TAXES - _RELATIONS - _DISCOUNTS - {"sales", "less"}
+    if said & _SUBTOTALS:
+        return Meaning.SUBTOTAL
+    if said <= _WHOLE and (said & _TOTALS or {"net", "fees"} <= said):
+        return Meaning.TOTAL
+    if said & {"total", "totals", "summe"}:
+        is_named = words[-1] in _TOTALS or re.match(r"\W*totals? ?(?:for|of|[:–-])", label, re.IGNORECASE)
+        if is_named or said <= _WHOLE | _SECTIONS:
+            return Meaning.SUBTOTAL
+    return None

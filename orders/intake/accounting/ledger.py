@@ -1,0 +1,272 @@
+"""The account of one order's source: all that is not a line is entered here, and settled against the lines."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate
+
+from orders.intake.accounting.labels import Meaning, meaning_of, words_of
+from orders.intake.accounting.mentions import (
+    Entry,
+    cells_in,
+    currencies_in,
+    entries_in,
+    lone_figure,
+    names_a_charge,
+    runs_on,
+    speaks_of_a_start,
+)
+from orders.intake.errors import quoted
+from orders.intake.values.figures import common_currency
+from orders.intake.values.text import tidy
+from rulebook.engine.facts import Order
+
+SetAside = tuple[tuple[str, str], ...]  # each part of the source, and why it is harmless
+
+NO_CHARGE = "it states no charge"
+ADDS_UP = "it adds up"
+DOES_NOT_ADD_UP = "is not what the lines add up to"
+NOT_A_LINE = "could be a charge, and is not a line"
+NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to include"
+
+_TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
+_ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
+_CONVERTED = re.compile(r"(?i)\b(?:display|convert|corporate|report(?:ing)? currency)")
+_MOST_HELD, _MOST_SET_ASIDE, _WIDTH = 10, 60, 160
+_CENT = Decimal("0.01")
+
+
+class Ledger:
+    """Give it the order as read, enter the rest of the source, and `close` it."""
+
+    def __init__(self, order: Order) -> None:
+        self.order = order
+        self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
+        self._currencies: dict[tuple[str, ...], str] = {}  # likewise; the order's is one of each tuple
+        self._taxes: list[Decimal] = []
+        self._notes: list[str] = []
+        self._held: dict[str, None] = {}
+        self._aside: dict[str, str] = {}
+
+    def rows(self, texts: Iterable[str], *, among_lines: bool = False) -> None:
+        """Rows that follow one another, so that a sentence may wrap and a figure may stand under its label."""
+        above = ""
+        for text in filter(str.strip, texts):
+            if above and runs_on(above, text):
+                above = f"{above} {text.strip()}"
+            elif paired := _under_labels(above, text):
+                above = paired
+            else:
+                self.row(above, among_lines=among_lines)
+                above = text.strip()
+        self.row(above, among_lines=among_lines)
+
+    def row(self, text: str, *, among_lines: bool = False) -> None:
+        """A title, heading, paragraph or row, with a tab or a wide gap between its cells.
+
+        Among the lines, even a whole number in a cell of its own could be a charge.
+        """
+        if not text.strip():
+            return
+        self.set_aside(text, NO_CHARGE)
+        entries = entries_in(text)
+        for entry in entries:
+            if _is_of_account(entry) or (among_lines and entry.stands_alone and entry is entries[-1]):
+                self._entries.append((entry, text))
+        self._stated_currency(text, is_heading=True)
+        if speaks_of_a_start(text):
+            self._notes.append(tidy(text))
+            self._aside[_shown(text)] = "it is read with the order's notes"
+
+    def remark(self, text: str) -> None:
+        """A narrative or a note, which is read elsewhere. Only what is plainly a charge, total or currency counts."""
+        for entry in entries_in(text):
+            is_named = entry.is_money and (names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT))
+            is_plain = is_named or (entry.stands_alone and _is_of_account(entry))
+            if is_plain and entry.values.isdisjoint(self._own_figures if not entry.stands_alone else ()):
+                self._entries.append((entry, text))
+        self._stated_currency(text, is_heading=False)
+
+    def currency(self, currency: str, text: str) -> None:
+        """The text says that the order is in this currency."""
+        if currency:
+            self._currencies.setdefault((currency,), text)
+
+    def tax(self, amount: Decimal) -> None:
+        """Tax that a total may include."""
+        self._taxes.append(amount)
+
+    def set_aside(self, text: str, why: str) -> None:
+        self._aside.setdefault(_shown(text), why)
+
+    def hold(self, text: str, why: str) -> None:
+        """`why` follows the quoted text, as in: is not what the lines add up to."""
+        self._aside[_shown(text)] = ""
+        self._held[f"{quoted(_shown(text), _WIDTH + 3)} {why}"] = None
+
+    def close(self) -> tuple[Order, SetAside]:
+        """The order, with what holds it and any currency and notes that were found; and what was set aside."""
+        self._taxes += [each.value for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent]
+        for entry, text in self._entries:
+            self._settle(entry, text)
+        order = self._in_stated_currency(self.order)
+        if self._taxes and order.printed_total != self.total and order.printed_total in self.totals_with_tax:
+            self.set_aside(f"Total {order.printed_total}", "it adds up, with tax")
+            order = replace(order, printed_total=None)
+        if self._notes:
+            order = replace(order, sales_notes=" ".join(filter(None, (order.sales_notes, *self._notes))))
+        if held := list(self._held):
+            more = [f"{len(held) - _MOST_HELD:,} more like these"] * (len(held) > _MOST_HELD)
+            order = replace(order, unaccounted=(*order.unaccounted, *held[:_MOST_HELD], *more))
+        aside = [(text, why) for text, why in self._aside.items() if why]
+        if len(aside) > _MOST_SET_ASIDE:
+            aside.sort(key=lambda pair: pair[1] == NO_CHARGE)
+            aside[_MOST_SET_ASIDE:] = [(f"{len(aside) - _MOST_SET_ASIDE:,} more parts", "none of them is a charge")]
+        return order, tuple(aside)
+
+    @cached_property
+    def total(self) -> Decimal:
+        return sum((line.extended for line in self.order.lines), Decimal(0))
+
+    @property
+    def totals_with_tax(self) -> set[Decimal]:
+        """The tax may be printed in parts, as one figure, or both."""
+        rates = {entry.value if entry.is_percent else entry.rate for entry, _ in self._entries if _is_taxed(entry)}
+        taxes = {sum(self._taxes, Decimal(0)), *self._taxes}
+        if not self._taxes:
+            exact = [(self.total * rate / 100).quantize(_CENT) for rate in rates if rate]
+            taxes |= {tax + slip for tax in exact for slip in (-_CENT, 0, _CENT)}
+        return {self.total + tax for tax in taxes}
+
+    def is_subtotal(self, amount: Decimal) -> bool:
+        """Whether it is the sum of neighbouring lines, or of the lines of one sort."""
+        running, by_sort = self._partial_sums
+        return amount in by_sort or (bool(amount) and any(each - amount in running for each in running))
+
+    @cached_property
+    def _partial_sums(self) -> tuple[set[Decimal], set[Decimal]]:
+        lines = sorted(self.order.lines, key=lambda line: line.source_row)
+        by_sort: dict[object, Decimal] = defaultdict(Decimal)
+        for line in lines:
+            for sort in enumerate((line.group, line.charge, line.service_start is None, line.extended < 0, line.sku)):
+                by_sort[sort] += line.extended
+        return set(accumulate((line.extended for line in lines), initial=Decimal(0))), set(by_sort.values())
+
+    @cached_property
+    def _own_figures(self) -> set[Decimal | None]:
+        lines = self.order.lines
+        return {each for line in lines for each in (line.unit_price, line.prorated_unit_price, line.extended)}
+
+    def _stated_currency(self, text: str, *, is_heading: bool) -> None:
+        named = currencies_in(text, is_heading=is_heading)
+        if named and not (_CONVERTED.search(text) and all(line.currency for line in self.order.lines)):
+            self._currencies.setdefault(named, text)
+
+    def _settle(self, entry: Entry, text: str) -> None:
+        meaning = entry.meaning
+        if meaning is Meaning.INFORMATION:
+            why = "it is not charged by this order"
+        elif meaning is Meaning.TAX:
+            why = "it is tax"
+        elif meaning in _TOTALS and not entry.is_percent:
+            if not self._adds_up(entry):
+                return self.hold(text, DOES_NOT_ADD_UP)
+            why = ADDS_UP
+        elif not entry.value:
+            why = "it is zero"
+        elif meaning is Meaning.DISCOUNT:
+            if not self._is_in_the_prices(entry, text):
+                return self.hold(text, NOT_IN_THE_PRICES)
+            why = "the discount is already in the prices"
+        else:
+            return self.hold(text, NOT_A_LINE)
+        if meaning is not Meaning.INFORMATION:
+            self.currency(entry.figure.currency, text)
+        if self._aside.get(_shown(text)) == NO_CHARGE:
+            self._aside[_shown(text)] = why
+        return None
+
+    def _adds_up(self, entry: Entry) -> bool:
+        is_before_tax = re.search(r"(?i)\b(?:ex|exc|excl|excluding|before|pre|net)\b", entry.label)
+        if self.total in entry.values or (not is_before_tax and entry.values & self.totals_with_tax):
+            return True
+        if entry.meaning is Meaning.SUBTOTAL and any(map(self.is_subtotal, entry.values)):
+            return True
+        is_gross = entry.meaning is not Meaning.TOTAL or "gross" in words_of(entry.label)
+        return is_gross and self.total + self._discounts in entry.values
+
+    @cached_property
+    def _discounts(self) -> Decimal:
+        given = (each for each, _ in self._entries if each.meaning is Meaning.DISCOUNT and not each.is_percent)
+        return sum((abs(each.value) for each in given), Decimal(0))
+
+    @cached_property
+    def _gross_figures(self) -> set[Decimal]:
+        kinds = (*_TOTALS, Meaning.INFORMATION)
+        return {value for each, _ in self._entries if each.meaning in kinds for value in each.values}
+
+    def _is_in_the_prices(self, discount: Entry, text: str) -> bool:
+        """It is if it says so, or if it leads from a higher figure that is printed down to the lines' sum."""
+        if _ALREADY_GIVEN.search(text):
+            return True
+        if discount.is_percent:
+            share = 1 - abs(discount.value) / 100
+            return any(abs(gross * share - self.total) <= _CENT for gross in self._gross_figures)
+        return self.total + self._discounts in self._gross_figures
+
+    def _in_stated_currency(self, order: Order) -> Order:
+        """A line that prints no currency takes the stated one, so that it is compared with the record's."""
+        lines = order.lines
+        for named, text in self._currencies.items():
+            if (one := common_currency(*named)) is None:
+                if not all(line.currency and any(common_currency(line.currency, c) for c in named) for line in lines):
+                    self.hold(text, "names several currencies, and the lines do not say which is theirs")
+            elif all(common_currency(line.currency, one) for line in lines):
+                lines = tuple(replace(line, currency=common_currency(line.currency, one) or "") for line in lines)
+                if self._aside.get(_shown(text)) == NO_CHARGE:
+                    self._aside[_shown(text)] = "it gives the order's currency"
+            else:
+                self.hold(text, "is in another currency than the lines")
+        return order if lines is order.lines else replace(order, lines=lines)
+
+
+def _is_of_account(entry: Entry) -> bool:
+    """Any amount of money is. A percentage or a whole number is only if its label says so."""
+    meaning = entry.meaning
+    if entry.is_money:
+        return bool(entry.figure.currency) or meaning is not Meaning.REFERENCE or _has_cents(entry)
+    if entry.is_percent:
+        return meaning in (Meaning.DISCOUNT, Meaning.TAX) or names_a_charge(entry)
+    is_total = meaning in _TOTALS and not {"lines", "records", "rows", "items", "due"} >= {*words_of(entry.label)[-1:]}
+    return is_total or meaning is Meaning.DISCOUNT or names_a_charge(entry) or _is_due(entry)
+
+
+def _is_due(entry: Entry) -> bool:
+    words = words_of(entry.label)
+    return entry.meaning is Meaning.TOTAL and words[-1] == "due" and len(words) > 1
+
+
+def _has_cents(entry: Entry) -> bool:
+    return entry.value.as_tuple().exponent == -2
+
+
+def _is_taxed(entry: Entry) -> bool:
+    return entry.meaning is Meaning.TAX or any(meaning_of(word) is Meaning.TAX for word in words_of(entry.label))
+
+
+def _under_labels(above: str, row: str) -> str:
+    """Two rows as one, where the lower is nothing but a figure for each label of the upper."""
+    labels, figures = cells_in(above), cells_in(row)
+    if len(labels) != len(figures) or not all(lone_figure("", figure) for figure in figures):
+        return ""
+    if any(entry.is_money or entry.stands_alone for entry in entries_in(above)) or len(words_of(labels[0])) > 6:
+        return ""
+    return "\t".join(cell for pair in zip(labels, figures, strict=True) for cell in pair)
+
+
+def _shown(text: str) -> str:
+    text = tidy(text)
+    return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}..."

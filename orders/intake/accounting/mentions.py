@@ -1,0 +1,239 @@
+"""The figures and currencies that a piece of text mentions, and whether each stands as an entry or in a sentence."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from orders.intake.accounting.labels import CHARGES, Meaning, meaning_of, words_of
+from orders.intake.values.dates import DATE, parse_date
+from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
+from orders.intake.values.text import tidy
+from rulebook.engine.money import MINOR_PLACES
+
+_NAMES = {
+    "euro": "EUR", "sterling": "GBP", "pound": "GBP", "pounds sterling": "GBP", "british pound": "GBP", "yen": "JPY",
+    "dollar": "$", "us dollar": "USD", "u.s. dollar": "USD", "united states dollar": "USD", "canadian dollar": "CAD",
+    "australian dollar": "AUD", "new zealand dollar": "NZD", "singapore dollar": "SGD", "hong kong dollar": "HKD",
+    "japanese yen": "JPY", "swiss franc": "CHF", "franc": "CHF", "rupee": "INR", "indian rupee": "INR", "yuan": "CNY",
+    "renminbi": "CNY", "rmb": "CNY", "krona": "SEK", "kronor": "SEK", "kroner": "kr", "peso": "MXN", "reais": "BRL",
+    "rand": "ZAR", "zloty": "PLN", "dirham": "AED", "shekel": "ILS", "mexican peso": "MXN", "swedish krona": "SEK",
+}  # fmt: skip
+# Codes that are also words or common abbreviations count only beside the word "currency".
+_ALSO_WORDS = "ALL AMD BAM BOB BSD COP CRC CUP CVE DOP ERN ETB GEL KGS MAD MDL MOP PEN PHP RON RSD SCR SDG SOS SRD SSP"
+_CODES = sorted(MINOR_PLACES.keys() - {*_ALSO_WORDS.split(), "SVC", "TOP", "TRY", "TMT", "TTD", "WST"})
+_CODE = rf"(?:{'|'.join(_CODES)}|(?i:usd|eur|gbp|chf|jpy|aud))"
+_NAME = "(?i:(?:{})s?)".format("|".join(map(re.escape, sorted(_NAMES, key=len, reverse=True))))
+_UNIT = rf"(?<![^\W\d])(?:{_CODE} ?[$€£¥]|{_CODE}|{_NAME}|{SIGN})(?![^\W\d])|[$€£¥]"
+_CURRENCY = re.compile(_UNIT)
+_NUMBER = r"\d{1,3}(?: \d{3})+[.,]\d\d|\d(?:[\d.,'’]{0,30}\d)?"
+_FIGURE = re.compile(
+    rf"(?P<minus>(?<![\w)])[-−–(])?(?:(?<!\w-)(?P<before>{_UNIT}) ?(?P<inner>[-−–(])?|(?<![\w#/.,])(?<!\w[-:]))"
+    rf"(?P<digits>(?>{_NUMBER}))(?:(?P<percent> ?(?:%|(?i:pct|per ?cent)\b))|(?P<scale>[kKmM]\b)?"
+    rf"(?:[.,]-)?(?: ?(?P<after>{_UNIT})(?! ?\d)|(?(before)|(?![\w/]|[-:]\w))))"
+)
+_NOT_A_FIGURE = re.compile(
+    rf"(?<![\w.,$€£])(?:{DATE})(?![\w]|[.,]\d)|\S{{1,64}}@\S+|https?://\S+"
+    r"|(?i:\b(?:clause|section|article|schedule|version|release|rev|page|v|cl)\.? ?|§ ?)\d+(?:\.\d+)*(?![\d,])"
+)
+_CELL_GAP = re.compile(r"\s*[\t|·•]\s*|\s{2,}|\s?\.{3,}\s?")
+_SENTENCE_END = re.compile(r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])|;\s")
+_VERB = re.compile(
+    r"\b(?:is|are|was|were|be|been|will|shall|may|must|can|cannot|would|should|has|have|had|if|than|please|we|they|"
+    r"appl(?:y|ies)|exceeds?|carr(?:y|ies)|stays?|remains?|accrues?|incurs?|bears?|agrees?|agreed|approved|asked|"
+    r"asks|wants?|promised|requested|includes|covers|pays|paid|costs|comes)\b",
+    re.IGNORECASE,
+)
+_LEADS_ON = re.compile(r"\b(?:of|at|to|for|than|over|under|above|below|by|or|and|about|from|an?|the)\s*$", re.I)
+_CONDITION = re.compile(
+    r"\b(?:if|unless|may|might|would|should|when|where|per|each|any|every|late|overdue|unpaid|interest|exceed\w*|"
+    r"liab\w+|limit\w*|cap|capped|up to|waive\w*|free|no|not|never|includ\w+|already|previous\w*|earlier|last|was|"
+    r"were|had|separate order|another order|renewal|next|future|optional|available|minimum|"
+    r"annual\w*|a (?:month|year))\b",
+    re.IGNORECASE,
+)
+_ADDED_CHARGE = re.compile(
+    r"\b(?:one[- ](?:time|off)|on-?boarding|set-?up|set up fee|implementation|installation|activation|migration|"
+    r"training|shipping)\b|\b(?:plus|also|additional|in addition|on top|extra|add)\b.*\b(?:fee|charge|surcharge)",
+    re.IGNORECASE,
+)
+_STATED_TOTAL = re.compile(
+    r"\b(?:order total|grand total|(?:total|amount|balance) (?:\w+ ){0,2}(?:due|payable|(?:for|of) this order)|"
+    r"total(?= (?:is|comes to)\b))",
+    re.IGNORECASE,
+)
+_CURRENCY_STATEMENT = re.compile(
+    r"\b(?:currenc(?:y|ies)|währung|devise)\b|\b(?:amounts?|prices?|pricing|fees|charges|figures|values|totals?|sums|"
+    r"bill\w*|invoic\w+|pay\w*|paid|quoted?|stated|charged|priced|expressed|denominated|order|beträge|preise|montants)"
+    r"\b.{0,60}\b(?:in|en|are)\b",
+    re.IGNORECASE,
+)
+_CODE_AFTER_LABEL = re.compile(r"(?i:currency)(?: code)?\W+([A-Z]{3})\W*$")
+_AVAILABILITY = re.compile(
+    r"\b(?:(?:switched|turned) (?:\w+ ){0,3}on|live|activat\w+|provision(?:ed|ing)|enabled|available|access|deployed|"
+    r"in use|using|started|began|backdated?)\b",
+    re.IGNORECASE,
+)
+_SOME_DAY = re.compile(
+    rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
+)
+_DIGIT = re.compile(r"\d")
+
+
+class Entry(NamedTuple):
+    """A figure that is given as an item of account, with the words that name it."""
+
+    label: str
+    figure: Figure
+    is_percent: bool = False
+    is_money: bool = True  # it has a currency, cents or grouped thousands
+    stands_alone: bool = True  # in a cell of its own
+    rate: Decimal | None = None  # a percentage within the label
+
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.label)
+
+    @property
+    def values(self) -> set[Decimal]:
+        """Under either decimal mark."""
+        return {value for value in (self.figure.with_point, self.figure.with_comma) if value is not None}
+
+    @property
+    def value(self) -> Decimal:
+        return max(self.values, key=abs)
+
+
+def cells_in(text: str) -> list[str]:
+    return [cell for piece in _CELL_GAP.split(text.strip()) if (cell := tidy(piece))]
+
+
+@lru_cache(maxsize=4096)
+def lone_figure(label: str, text: str) -> Entry | None:
+    """The entry, if the text is one figure and nothing else."""
+    if figure := parse_figure(text):
+        return Entry(label, figure, is_money=bool(figure.currency or re.search(r"\d[.,' ]\d\d", text)))
+    found = _FIGURE.fullmatch(text.strip("*=: ").removesuffix(")"))
+    return _entry(label, found, stands_alone=True) if found else None
+
+
+@lru_cache(maxsize=1024)
+def entries_in(text: str) -> tuple[Entry, ...]:
+    """Figures in sentences are left out, unless the sentence plainly adds a charge or states the order's total."""
+    if not _DIGIT.search(text):
+        return ()
+    entries: list[Entry] = []
+    label, is_used = "", False
+    for cell in cells_in(text):
+        if parse_date(cell) and not cell.replace(".", "").replace(",", "").isdigit():
+            continue
+        if entry := lone_figure(label, cell):
+            entries.append(entry._replace(rate=_rate_in(label)))
+            is_used = True
+            continue
+        for sentence in _SENTENCE_END.split(_NOT_A_FIGURE.sub(" ", cell)):
+            entries += _entries_of(sentence, "" if is_used else label)
+        label, is_used = cell if is_used or meaning_of(cell) is not Meaning.UNKNOWN else f"{label} {cell}"[-300:], False
+    return tuple(entries)
+
+
+def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
+    figures = list(_FIGURE.finditer(text))
+    amounts = [found for found in figures if _is_money(found)]
+    if not amounts:  # a percentage, else a whole number that ends the text
+        amounts = [each for each in figures if each["percent"]] or [
+            each for each in figures[-1:] if not text[each.end() :].strip(".) ")
+        ]
+    start, is_prose = 0, bool(_VERB.search(text)) and len(words_of(text)) > 2
+    for found in amounts:
+        before, after = text[max(start, found.start() - 300) : found.start()], text[found.end() : found.end() + 300]
+        start = found.end()
+        label = before if words_of(before) and not found["percent"] else f"{before} {after}"
+        is_listed = before.rstrip().endswith((":", "=")) and not after.strip(".) ")
+        is_led_to = _LEADS_ON.search(before) and len(words_of(f"{before} {after}")) > 3
+        if not is_listed and (is_prose or is_led_to or len(words_of(after)) > 6):
+            if not _is_money(found) or not (label := _claim_of(text[:1000])):
+                continue
+        elif found["percent"] or meaning_of(f"{label} {after}") is Meaning.INFORMATION:
+            label = f"{cell_before} {before} {after}"
+        if entry := _entry(label if words_of(label) else cell_before, found, stands_alone=False):
+            yield entry._replace(rate=_rate_in(before + after))
+
+
+def _claim_of(sentence: str) -> str:
+    if _CONDITION.search(sentence):
+        return ""
+    return "total" if _STATED_TOTAL.search(sentence) else "charge" if _ADDED_CHARGE.search(sentence) else ""
+
+
+def _is_money(found: re.Match[str]) -> bool:
+    has_cents = re.fullmatch(r"(?:\d+|\d{1,3}(?:[.,'’ ]\d{3})+)[.,]\d\d|\d{1,3}(?:,\d{3})+", found["digits"])
+    is_measure = re.match(r" ?(?!(?:per|each|for|in|due|a|off|net|plus)\b)[a-z]", found.string[found.end() :][:9])
+    return not found["percent"] and bool(found["before"] or found["after"] or (has_cents and not is_measure))
+
+
+def _entry(label: str, found: re.Match[str], *, stands_alone: bool) -> Entry | None:
+    is_negative = (found["minus"] or found["inner"] or "(") != "("
+    if not (figure := parse_figure("-" * is_negative + found["digits"])):
+        return None
+    figure = figure._replace(currency=currency_named(found["before"] or found["after"] or ""))
+    return Entry(label.strip(), figure, bool(found["percent"]), _is_money(found), stands_alone)
+
+
+def _rate_in(label: str) -> Decimal | None:
+    rate = re.search(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?) ?%", label)
+    return Decimal(rate[1].replace(",", ".")) if rate else None
+
+
+def names_a_charge(entry: Entry) -> bool:
+    """True of "Onboarding fee 400", but not of "Harrow Freight, OH 44719"."""
+    words = words_of(entry.label)
+    return entry.meaning is Meaning.CHARGE and (words[-1] in CHARGES or not {"fee", "fees"}.isdisjoint(words))
+
+
+def currency_named(text: str) -> str:
+    """The code or shared sign, if the text is a currency and nothing else."""
+    if not _CURRENCY.fullmatch(text.partition(" - ")[0]):
+        return ""
+    return _NAMES.get(text.lower()) or _NAMES.get(text.lower().removesuffix("s")) or parse_currency(text) or ""
+
+
+@lru_cache(maxsize=1024)
+def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
+    """Those that the text says its amounts are in. A heading or a title need only name one."""
+    if found := _CODE_AFTER_LABEL.search(text[-100:]):
+        return (found[1],) if found[1] in MINOR_PLACES else ()
+    named: list[str] = []
+    if _CURRENCY.search(text):
+        for sentence in _SENTENCE_END.split(_FIGURE.sub(" ", text)):
+            is_title = is_heading and len(words_of(sentence)) < 12 and not _VERB.search(sentence)
+            is_stated = _CURRENCY_STATEMENT.search(sentence)
+            for found in _CURRENCY.finditer(sentence):
+                # A name may be part of another, as in Euro Freight.
+                is_led_to = re.search(r"(?i)(?:\b(?:in|en|are|is|currency)\W+|\(|^)$", sentence[: found.start()][-20:])
+                is_name = found[0].lower().removesuffix("s") in _NAMES or found[0] == "kr"
+                stands_out = is_led_to and not re.match(r" [A-Z][a-z]", sentence[found.end() :][:3])
+                if (is_stated or is_title) and (stands_out or not is_name) and not _is_in_a_code(found):
+                    named.append(currency_named(found[0]))
+    return tuple(dict.fromkeys(filter(None, named)))
+
+
+def _is_in_a_code(found: re.Match[str]) -> bool:
+    """As in MSA-EUR-7."""
+    before, after = found.string[max(found.start() - 2, 0) : found.start()], found.string[found.end() :][:2]
+    return bool(re.fullmatch(r"\w[-_]", before) or re.fullmatch(r"[-_]\w", after))
+
+
+def speaks_of_a_start(text: str) -> bool:
+    """Whether a reader should see it: it may say when an add-on was made available."""
+    return bool(_AVAILABILITY.search(text) and _SOME_DAY.search(text))
+
+
+def runs_on(above: str, row: str) -> bool:
+    """Whether a row is the rest of the sentence above it, or the figure of the label above it."""
+    if len(cells_in(row)) > 1 or len(cells_in(above)) > 1:
+        return False
+    is_open = len(words_of(above[-300:])) > 5 and not above.endswith((".", ":", "!", "?"))
+    return is_open and bool(row.lstrip()[:1].islower() or _LEADS_ON.search(above[-20:]) or above.endswith(","))
