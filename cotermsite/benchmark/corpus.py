@@ -31,10 +31,17 @@ def write_forms(folder: Path, count: int) -> list[Order]:
 def write_tables(folder: Path, orders: Sequence[Order], count: int) -> None:
     """The orders, thinned or repeated under new numbers, so that every size has the same mix and dates."""
     folder.mkdir()
-    resized = (replace(orders[at * len(orders) // count], number=f"BENCH-{at + 1:07}") for at in range(count))
+    resized = (_renumbered(orders[at * len(orders) // count], at) for at in range(count))
     while some := list(islice(resized, ORDERS_PER_TABLE)):
         with (folder / f"{some[0].number}.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(_rows(some))
+
+
+def _renumbered(order: Order, at: int) -> Order:
+    """Its last narrative gains the number, since an order that only repeats another would be held."""
+    number, (*lines, last) = f"BENCH-{at + 1:07}", order.lines
+    last = replace(last, narrative=f"{last.narrative} Ref {number}.".strip())
+    return replace(order, number=number, lines=(*lines, last))
 
 
 def _rows(orders: Sequence[Order]) -> Iterator[list[object]]:

@@ -17,7 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from cotermsite.environment import FILE_OF_SETTING, HOME
 from cotermsite.operations.backup import FORMAT, MANIFEST, TRAIL_KEY, BackupError, Manifest, member_of, require_known
-from cotermsite.operations.tables import ROWS_AT_A_TIME, tables_in, write_rows
+from cotermsite.operations.tables import rows_at_a_time, tables_in, write_rows
 from rulebook.models import Event
 from rulebook.trail.chain import seal_of
 from rulebook.trail.guards import install_guards, lift_guards
@@ -118,7 +118,7 @@ def _load_table(archive: zipfile.ZipFile, manifest: Manifest, table: Table) -> N
     if expected.columns != table.columns:
         raise ValueError(f"table {table.name} has other columns than its migrations give")
     with archive.open(member_of(table)) as member:
-        while rows := [json.loads(line) for line in islice(member, ROWS_AT_A_TIME)]:
+        while rows := [json.loads(line) for line in islice(member, rows_at_a_time(table))]:
             write_rows(table, rows)
             count += len(rows)
     if count != expected.rows:

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import connection, models
 from django.db.migrations.state import ProjectState
 
+from orders.state.originals import PARTS_AT_A_TIME
 from rulebook.trail.tables import Table, plain
 
 ROWS_AT_A_TIME = 500
@@ -31,11 +32,16 @@ def portable(value: Any) -> Any:
     return value.hex if isinstance(value, UUID) else str(value)
 
 
+def rows_at_a_time(table: Table) -> int:
+    holds_files = any(isinstance(field, models.BinaryField) for field in table.model._meta.concrete_fields)
+    return PARTS_AT_A_TIME if holds_files else ROWS_AT_A_TIME
+
+
 def read_rows(table: Table) -> Iterator[list[Any]]:
     columns = ", ".join(map(connection.ops.quote_name, table.columns))
     with connection.chunked_cursor() as cursor:
         cursor.execute(f'SELECT {columns} FROM "{table.name}" ORDER BY "{table.model._meta.pk.column}"')
-        while rows := cursor.fetchmany(ROWS_AT_A_TIME):
+        while rows := cursor.fetchmany(rows_at_a_time(table)):
             yield rows
 
 

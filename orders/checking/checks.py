@@ -1,11 +1,12 @@
 """Facts and readings to a stored check: the only way that a verdict is made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from orders.checking.conflicts import conflicts_of
 from orders.checking.results import carried_dispute
-from orders.models import Check, Correction, Line, LineCheck, OrderState, Revision, order_subject
+from orders.models import Check, Correction, LaterSource, Line, LineCheck, OrderState, Revision, order_subject
 from orders.models.codec import NOTES
 from orders.models.inputs import CheckInputs
 from orders.reading.base import Reader
@@ -64,13 +65,18 @@ class Judged(NamedTuple):
     finding: OrderFinding
 
 
-def judge_revisions(subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None = None) -> list[Judged]:
+def judge_revisions(
+    subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None = None, unsaved: Sequence[LaterSource] = ()
+) -> list[Judged]:
     """What each revision, stored or not, would be given now. It writes nothing: a dry run stops here."""
     if records is None:
         records = stored_records([each.order for each in subjects])
     corrections = corrections_of([each.revision for each in subjects if each.revision.id])
+    conflicts = conflicts_of([(each.revision, each.order) for each in subjects], unsaved)
     judged = []
-    for subject, record in zip(subjects, records, strict=True):
+    for subject, record, clashes in zip(subjects, records, conflicts, strict=True):
+        if clashes:
+            record = replace(record, conflicts=clashes)
         corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
         inputs = CheckInputs(subject.order, record, subject.narratives, corrected, RULEBOOK_VERSION)
         judged.append(Judged(inputs, inputs.judge()))

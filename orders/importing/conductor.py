@@ -1,98 +1,70 @@
 """From intake to stored checks, a batch to a transaction, so that no order is ever half stored."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, replace
-from threading import Lock
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import closing, nullcontext
 
 from django.db.models import QuerySet
 
-from orders.checking.checks import ReadBy, ReadRevision, judge_revisions, store_checks
-from orders.importing.receiving import Arrival, Received, match_drafts, store_revisions
+from orders.importing.batch import Importer
+from orders.importing.history import Intent
+from orders.importing.matching import matched
+from orders.importing.outcomes import Imported as Imported
+from orders.importing.overlap import waiting_for_the_model, without_waiting
+from orders.importing.run import Run
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
-from orders.jobs import dispatch, model_readings
-from orders.models import Check, Job, OrderState, Revision
-from orders.reading.base import OrderToRead, Reader
-from orders.reading.model.buying import Buy, buying
+from orders.jobs import dispatch
+from orders.models import OrderState, Revision
+from orders.reading.base import Reader
 from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
-from rulebook.engine.findings import OrderFinding
-from rulebook.lookup import records_stamp, stored_records
-from rulebook.trail.chain import writing
-
-
-@dataclass(frozen=True, slots=True)
-class Imported:
-    draft: Draft
-    finding: OrderFinding
-    arrival: Arrival
-    revision_number: int
-    awaits_model: bool = False  # only without `wait`: a job will replace this finding
-
-
-class _Batch(NamedTuple):
-    imported: list[Imported]
-    read: list[ReadRevision]
-    jobs: list[int]
 
 
 def import_orders(
-    items: Iterable[IntakeItem], *, reader: Reader, actor: str, dry_run: bool = False, wait: bool = True
+    items: Iterable[IntakeItem],
+    *,
+    reader: Reader,
+    actor: str,
+    dry_run: bool = False,
+    wait: bool = True,
+    live: bool = False,
+    make_current: bool = False,
+    new_check: bool = False,
+    run: Run | None = None,
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores each draft, yielding it once it is committed. Rejections and notices pass through.
 
-    An order that needs a model is stored as held, with a job. Without `wait`, that is the finding yielded.
+    - An order that needs a model is stored as held, with a job. Without `wait`, that is the finding yielded.
+    - Content that a later revision replaced is ignored, unless the source is `live` or `make_current` is asked for.
+    - An order that is signed off or closed is left alone, unless it is revised or a `new_check` is asked for.
+    - One call is one run, unless calls share a `run`. A number that comes twice in a run with different content is
+      rejected, and holds the order. So an order may be yielded twice, and its last finding stands.
     """
-    size = dispatch.orders_per_batch() if reader.calls_a_model else ORDERS_PER_BATCH
-    # Each batch is stored while the one before has its calls out, so that the calls never stop for the database.
-    earlier: tuple[_Batch, Future[None]] | None = None
-    turn = Lock()
-    for drafts in batches(items, size):
-        if not isinstance(drafts, list):
-            yield drafts
-            continue
-        if earlier and {each.order.number for each in drafts} & {each.order.number for each in earlier[0].read}:
-            yield from _once_read(*earlier)  # or its own next revision would supersede an order unread
-            earlier = None
-        batch = _import_batch(drafts, reader, actor, dry_run)
-        latest = (batch, dispatch.finishing(batch.jobs, turn)) if batch.jobs and wait else None
-        if earlier:
-            yield from _once_read(*earlier)
-        if not (earlier := latest):
-            yield from _without_waiting(batch)
-    if earlier:
-        yield from _once_read(*earlier)
-
-
-def _once_read(batch: _Batch, jobs: Future[None]) -> Iterator[Imported]:
-    jobs.result()
-    findings = model_readings.findings_now(batch.read, [each.finding for each in batch.imported])
-    return (replace(each, finding=finding) for each, finding in zip(batch.imported, findings, strict=True))
-
-
-def _without_waiting(batch: _Batch) -> list[Imported]:
-    if not batch.jobs:
-        return batch.imported
-    awaited = set(Job.objects.filter(id__in=batch.jobs).values_list("revision__order", flat=True))
-    dispatch.start(batch.jobs)
-    return [replace(each, awaits_model=each.finding.number in awaited) for each in batch.imported]
+    with nullcontext(run) if run else closing(Run()) as this_run:
+        importer = Importer(reader, actor, this_run, Intent(live, make_current), new_check)
+        size = dispatch.orders_per_batch() if reader.calls_a_model else ORDERS_PER_BATCH
+        drafts = batches(matched(items), size)
+        if dry_run:
+            yield from without_waiting(drafts, importer.judge)
+        elif wait and reader.calls_a_model:
+            yield from waiting_for_the_model(drafts, importer.store)
+        else:
+            yield from without_waiting(drafts, importer.store)
 
 
 def batches(items: Iterable[IntakeItem], size: int = ORDERS_PER_BATCH) -> Iterator[list[Draft] | Rejection | Notice]:
-    """Drafts in lists that are small enough for one transaction, and name no order twice."""
-    batch: dict[str, Draft] = {}
+    """Drafts in lists that are small enough for one transaction."""
+    batch: list[Draft] = []
     lines = 0
     for item in items:
         if not isinstance(item, Draft):
             yield item
             continue
-        if item.order.number in batch or len(batch) >= size or lines >= LINES_PER_BATCH:
-            yield list(batch.values())
-            batch, lines = {}, 0
-        batch[item.order.number] = item
+        if len(batch) >= size or lines >= LINES_PER_BATCH:
+            yield batch
+            batch, lines = [], 0
+        batch.append(item)
         lines += len(item.order.lines)
     if batch:
-        yield list(batch.values())
+        yield batch
 
 
 def stored_drafts(states: QuerySet[OrderState]) -> Iterator[Draft]:
@@ -104,39 +76,3 @@ def stored_drafts(states: QuerySet[OrderState]) -> Iterator[Draft]:
         for _, revision_id in page:
             revision = revisions[revision_id]
             yield Draft(revision.as_facts(), revision.source_name, revision.source_text, revision.source_digest)
-
-
-def _import_batch(drafts: Sequence[Draft], reader: Reader, actor: str, dry_run: bool) -> _Batch:
-    orders = [draft.order for draft in drafts]
-    stamp, records = records_stamp(), stored_records(orders)
-    subjects = [
-        OrderToRead(draft.order, record, draft.source_text) for draft, record in zip(drafts, records, strict=True)
-    ]
-    with buying(Buy.IF_NEW if dry_run else Buy.NEVER):
-        narratives = reader.read_orders(subjects)  # before the lock, since reading may be slow
-
-    def with_readings(received: Sequence[Received]) -> list[ReadRevision]:
-        return [
-            ReadRevision(each.revision, each.lines, order, readings, ReadBy.reader(reader))
-            for each, order, readings in zip(received, orders, narratives, strict=True)
-        ]
-
-    read: list[ReadRevision] = []
-    jobs: list[int] = []
-    if dry_run:
-        received = match_drafts(drafts)
-        findings = [each.finding for each in judge_revisions(with_readings(received), records)]
-    else:
-        with writing():
-            received = store_revisions(drafts, actor=actor, will_check=True)
-            still_current = records if records_stamp() == stamp else None
-            read = with_readings(received)
-            if reader.calls_a_model:
-                read, jobs = model_readings.queue_pending(read, actor=actor)
-            checked = store_checks(read, cause=Check.Cause.IMPORT, actor=actor, records=still_current)
-        findings = [each.finding for each in checked]
-    imported = [
-        Imported(draft, finding, each.arrival, each.revision.number)
-        for draft, finding, each in zip(drafts, findings, received, strict=True)
-    ]
-    return _Batch(imported, read, jobs)

@@ -1,140 +1,144 @@
 """Drafts to stored revisions. Content that is already stored makes no new one."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from enum import StrEnum
 
 from django.db.models import prefetch_related_objects
 
-from orders.intake.drafts import Draft
-from orders.models import Line, Revision, order_subject
-from orders.models.codec import PRINTED_RECORD
+from orders.checking.marks import set_marks
+from orders.checking.rechecking import open_orders, recheck_orders
+from orders.importing.arrivals import Arrival as Arrival
+from orders.importing.arrivals import Received as Received
+from orders.importing.content import content_digest as content_digest
+from orders.importing.history import History, Intent
+from orders.importing.run import Run, Sightings
+from orders.intake.drafts import Draft, Rejection
+from orders.models import Check, Revision, order_subject
+from orders.models.revisions import is_form
+from orders.models.standing_sources import later_sources, marks_on
+from orders.state.identities import index_orders, stored_numbers
+from orders.state.originals import keep_originals
 from orders.state.saving import advance, save_states, states_of
-from rulebook.engine import facts
-from rulebook.fields import canonical_json
-from rulebook.trail.actions import ORDER_IMPORTED
+from rulebook.engine.identifiers import number_key
+from rulebook.models import Evidence
+from rulebook.trail.actions import ORDER_IMPORTED, ORDER_SOURCE_ADDED
 from rulebook.trail.chain import Entry, append, writing
 
-# Fields that came after 0.1.0 enter a digest only when set, so that no stored order looks revised.
-_LATER_ORDER_FIELDS = ("order_type", "unaccounted", "scanned")
-_LATER_LINE_FIELDS = facts.LINE_FIELDS[facts.LINE_FIELDS.index("source_row") + 1 :]
-
-
-class Arrival(StrEnum):
-    NEW = "new"
-    REVISED = "revised"
-    ALREADY_STORED = "already stored"
-    SUPERSEDED = "superseded"  # already stored, and a later revision stands
+SOURCES_DIFFER = "sources"  # the cause of a mark
+_AS_FILES = Intent()
 
 
 @dataclass(frozen=True, slots=True)
-class Received:
-    revision: Revision
-    lines: Sequence[Line]
-    arrival: Arrival
+class Plan:
+    """What storing a batch would do. Nothing in it is saved yet."""
+
+    received: list[Received]  # one for each draft
+    histories: dict[str, History]  # by stored number
+    sightings: Sightings
 
     @property
-    def is_new(self) -> bool:
-        return self.arrival in (Arrival.NEW, Arrival.REVISED)
+    def taken(self) -> list[Received]:
+        return [each for each in self.received if each.arrival is not Arrival.REFUSED]
+
+    @property
+    def numbers(self) -> list[str]:
+        """Of the orders that the batch bears on, as they are stored."""
+        return list(dict.fromkeys(each.revision.order for each in self.taken))
+
+    @property
+    def rejections(self) -> list[Rejection]:
+        return [rejection for each in self.received if (rejection := each.rejection)]
 
 
-def _figure(value: Decimal | None) -> str | None:
-    return None if value is None else f"{value.normalize():f}"
+def plan_drafts(
+    drafts: Sequence[Draft], intent: Intent = _AS_FILES, run: Run | None = None, *, after: Sequence[Draft] = ()
+) -> Plan:
+    """`after` are earlier drafts of a run that stores nothing. They count as stored, and lead `received`."""
+    drafts = [*after, *drafts]
+    stored = stored_numbers(draft.order.number for draft in drafts)
+    new_numbers: dict[str, str] = {}
+    places: dict[str, list[int]] = {}
+    for place, draft in enumerate(drafts):
+        number = draft.order.number
+        places.setdefault(stored.get(number) or new_numbers.setdefault(number_key(number), number), []).append(place)
+    histories = _histories(list(places))
+    sightings = run.sightings_of(places) if run else {}
+    received = {}
+    for number, history in histories.items():
+        if len(its := places[number]) > 1:
+            its = sorted(its, key=lambda at: (at >= len(after), _turn(drafts[at], history)))
+        for place in its:
+            received[place] = history.receive(drafts[place], sightings, intent)
+    return Plan([received[place] for place in range(len(drafts))], histories, sightings)
 
 
-def _set_fields(whole: object, names: Sequence[str]) -> dict[str, object]:
-    values = ((name, getattr(whole, name)) for name in names)
-    return {name: _figure(v) if isinstance(v, Decimal) else v for name, v in values if v or isinstance(v, Decimal)}
+def _turn(draft: Draft, history: History) -> tuple[bool, bool]:
+    """Stored content comes first, so that a clash cannot revise it. Then exports, which say more than forms."""
+    return not history.knows(draft), is_form(draft.source_name, draft.source_text)
 
 
-def content_digest(order: facts.Order) -> str:
-    """Covers what the order says, not how its file was laid out or saved. Stored, so it must never change."""
-    printed, schedule = order.printed, order.printed.schedule
-    content: list[object] = [
-        [order.number, order.agreement, str(order.order_date), order.customer, order.vendor, order.region],
-        [order.raised_by, order.sales_notes, _figure(order.printed_total), order.disagreements],
-        [term and [str(term), term.stated_length] for term in (printed.term, printed.initial_term)],
-        [printed.convention, printed.rounding, printed.price_period_months, printed.currency],
-        schedule and [schedule.price_book, _figure(schedule.discount_pct)],
-        schedule and [[p.sku, p.item, _figure(p.protected_price), _figure(p.list_price)] for p in schedule.prices],
-        [
-            [line.number, line.sku, line.item, line.coded_type, line.currency, line.narrative]
-            + [str(line.service_start), str(line.coterm_end), str(line.factor)]
-            + [_figure(line.quantity), _figure(line.unit_price), _figure(line.extended)]
-            for line in order.lines
-        ],
-    ]
-    later = [_set_fields(order, _LATER_ORDER_FIELDS), *(_set_fields(line, _LATER_LINE_FIELDS) for line in order.lines)]
-    if any(later):
-        content.append(later)
-    return hashlib.sha256(canonical_json(content).encode()).hexdigest()
+def _histories(numbers: Sequence[str]) -> dict[str, History]:
+    histories = {number: History(number) for number in numbers}
+    for revision in Revision.objects.filter(order__in=numbers).order_by("id"):
+        histories[revision.order].revisions.append(revision)
+    if stored := [each for each in histories.values() if each.revisions]:
+        prefetch_related_objects([revision for each in stored for revision in each.revisions], "lines")
+        states, sources = states_of(numbers), later_sources(numbers)
+        for each in stored:
+            each.state, each.sources = states.get(each.number), sources[each.number]
+    return histories
+
+
+def store_plan(plan: Plan, *, actor: str) -> list[Draft]:
+    """Call it under the lock that the plan was made under. Gives a draft of each file that could not be kept."""
+    revised = [each for each in plan.received if each.is_new]
+    arrivals = revised + [each for each in plan.received if each.source]
+    drafts = {each.draft.source_digest: each.draft for each in arrivals}
+    originals, lost = keep_originals({digest: each.original for digest, each in drafts.items() if each.original})
+    entries = []
+    for each in arrivals:
+        row = each.source or each.revision
+        rows: list[Evidence] = [row] if each.source else [row, *each.lines]
+        if original := originals.pop(row.source_digest, None):
+            rows.append(original)
+        data = {"revision": each.revision.number, "source": row.source_name}
+        if each.arrival not in (Arrival.NEW, Arrival.REVISED):
+            data["arrival"] = each.arrival
+        action = ORDER_SOURCE_ADDED if each.source else ORDER_IMPORTED
+        entries.append(Entry(action, order_subject(row.order), data, rows))
+    append(entries, actor=actor)
+    index_orders([(each.revision, each.lines) for each in revised])
+    _mark_reviewed([plan.histories[each.source.order] for each in arrivals if each.source], actor)
+    return [drafts[digest] for digest in lost]
+
+
+def _mark_reviewed(histories: Sequence[History], actor: str) -> None:
+    """A signed or closed order keeps its review, and is marked for as long as a later source would hold it."""
+    details = {
+        each.state: " ".join(note.message for note in marks_on(each.check, each.sources))
+        for each in histories
+        if each.state and each.check and each.is_decided and not each.new
+    }
+    if details:
+        set_marks(SOURCES_DIFFER, details, actor=actor)
 
 
 def match_drafts(drafts: Sequence[Draft]) -> list[Received]:
-    """For drafts of distinct orders: the stored revision with the same content, or a new one not yet saved."""
-    earlier = Revision.objects.filter(order__in=[draft.order.number for draft in drafts]).defer("source_text")
-    by_content, last_number = {}, {}
-    for revision in earlier.order_by("id"):
-        by_content[revision.content_digest], last_number[revision.order] = revision, revision.number
-    digests = [content_digest(draft.order) for draft in drafts]
-    prefetch_related_objects([by_content[digest] for digest in digests if digest in by_content], "lines")
-    received = []
-    for draft, digest in zip(drafts, digests, strict=True):
-        last = last_number.get(draft.order.number, 0)
-        if stored := by_content.get(digest):
-            arrival = Arrival.ALREADY_STORED if stored.number == last else Arrival.SUPERSEDED
-            received.append(Received(stored, list(stored.lines.all()), arrival))
-        else:
-            received.append(_unsaved(draft, digest, last + 1))
-    return received
+    """What storing each draft would come to."""
+    return plan_drafts(drafts).received
 
 
-def store_revisions(drafts: Sequence[Draft], *, actor: str, will_check: bool = False) -> list[Received]:
+def store_revisions(
+    drafts: Sequence[Draft], *, actor: str, will_check: bool = False, run: Run | None = None
+) -> list[Received]:
     """With `will_check`, the caller stores the checks in the same transaction, and they bring the states along."""
     with writing():
-        received = match_drafts(drafts)
-        new = [each for each in received if each.is_new]
-        append([_entry(each) for each in new], actor=actor)
+        plan = plan_drafts(drafts, run=run)
+        store_plan(plan, actor=actor)
         if not will_check:
-            states = states_of([each.revision.order for each in new])
-            save_states([advance(states.get(each.revision.order), each.revision, None) for each in new])
-    return received
-
-
-def _entry(received: Received) -> Entry:
-    revision = received.revision
-    data = {"revision": revision.number, "source": revision.source_name}
-    return Entry(ORDER_IMPORTED, order_subject(revision.order), data, [revision, *received.lines])
-
-
-def _unsaved(draft: Draft, digest: str, number: int) -> Received:
-    order = draft.order
-    revision = Revision(
-        order=order.number,
-        number=number,
-        agreement=order.agreement,
-        order_date=order.order_date,
-        customer=order.customer,
-        vendor=order.vendor,
-        region=order.region,
-        raised_by=order.raised_by,
-        sales_notes=order.sales_notes,
-        printed_total=order.printed_total,
-        printed_record=PRINTED_RECORD.dump(order.printed),
-        disagreements=order.disagreements or None,
-        content_digest=digest,
-        source_name=draft.source_name,
-        source_text=draft.source_text,
-        source_digest=draft.source_digest,
-        order_type=order.order_type or None,
-        unaccounted=order.unaccounted or None,
-        scanned=order.scanned or None,
-        set_aside=draft.set_aside or None,
-    )
-    lines = [
-        Line.part_of("revision", revision, **{name: getattr(line, name) for name in facts.LINE_FIELDS})
-        for line in order.lines
-    ]
-    return Received(revision, lines, Arrival.NEW if number == 1 else Arrival.REVISED)
+            save_states([advance(each.state, each.current, None) for each in plan.histories.values() if each.new])
+            touched = open_orders().filter(number__in=[each.source.order for each in plan.received if each.source])
+            list(recheck_orders(touched, actor=actor, cause=Check.Cause.IMPORT))
+    if run:
+        run.add(plan.sightings)
+    return plan.received

@@ -5,6 +5,7 @@ from orders.models.jobs import Job
 from orders.models.recognizers import Proposal, Ratification
 from orders.models.review import Assignment, Closure, Comment, DisputeStep, Mark, SignOff
 from orders.models.revisions import Correction, Line, Revision, order_subject
+from orders.models.sources import LaterSource, OrderKey, Original, OriginalPart
 from orders.models.state import (
     FINDINGS,
     FINISHED,
@@ -38,13 +39,17 @@ __all__ = [
     "Disposition",
     "DisputeStep",
     "Job",
+    "LaterSource",
     "Line",
     "LineCheck",
     "Mark",
     "ModelApproval",
     "ModelCall",
     "NoticeCursor",
+    "OrderKey",
     "OrderState",
+    "Original",
+    "OriginalPart",
     "Outcome",
     "Proposal",
     "Ratification",

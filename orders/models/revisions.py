@@ -1,5 +1,6 @@
 """An order as it was submitted. A changed order is a new revision."""
 
+import re
 from collections.abc import Iterable
 
 from django.db import models
@@ -9,6 +10,14 @@ from orders.models.codec import PRINTED_RECORD
 from rulebook.engine import facts
 from rulebook.fields import JSONTextField, PrintedDecimalField
 from rulebook.models import Evidence, StampedEvidence
+
+_FORM_HEADING = re.compile(r"order\s+header", re.IGNORECASE)
+
+
+def is_form(source_name: str, source_text: str) -> bool:
+    """Whether a source is an order form. Anything else is an export: a table, a fixture, the API or a sync."""
+    name = source_name.lower()
+    return name.endswith((".pdf", ".docx")) or (name.endswith(".txt") and bool(_FORM_HEADING.search(source_text)))
 
 
 def order_subject(number: str) -> str:
@@ -37,6 +46,7 @@ class Revision(StampedEvidence):
     unaccounted = JSONTextField(null=True)
     scanned = models.BooleanField(null=True)
     set_aside = JSONTextField(null=True)  # pairs of a part of the source that is no line, and why it is harmless
+    page_marks = JSONTextField(null=True)  # where each line is on the form's pages, as `intake.drafts.Mark` says
 
     class Meta(StampedEvidence.Meta):
         constraints = [
@@ -46,6 +56,10 @@ class Revision(StampedEvidence):
 
     def __str__(self) -> str:
         return f"{self.order}, revision {self.number}"
+
+    @property
+    def is_form(self) -> bool:
+        return is_form(self.source_name, self.source_text)
 
     def as_facts(self, lines: Iterable["Line"] | None = None) -> facts.Order:
         return facts.Order(

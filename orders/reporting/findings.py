@@ -4,6 +4,7 @@ import csv
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import IO, Any
 
 from rich.console import Console
@@ -14,7 +15,9 @@ from orders.support.plain_text import csv_cell, one_line
 from rulebook.engine.causes import CauseTally
 from rulebook.engine.findings import LineFinding, OrderFinding
 from rulebook.engine.money import decimal_text, display_amount
-from rulebook.engine.notes import Note
+from rulebook.engine.notes import NOT_CLEAN, Note
+
+_TO_READ = NOT_CLEAN | {"source-differs-after-review"}
 
 
 def _notes(notes: Iterable[Note]) -> list[dict[str, str]]:
@@ -51,27 +54,36 @@ def order_object(finding: OrderFinding) -> dict[str, Any]:
     }
 
 
+def needs_an_eye(finding: OrderFinding) -> bool:
+    """Whether a note keeps a PASS from being clean."""
+    return any(note.code in _TO_READ for note in chain(finding.notes, *(line.notes for line in finding.lines)))
+
+
 class Summary:
     """Counts and totals, with each currency apart."""
 
     def __init__(self) -> None:
         self.results: Counter[str] = Counter()
-        self.lines = self.held = 0
+        self.lines = self.held = self.not_clean = 0
         self.totals: dict[str, Counter[str]] = defaultdict(Counter)
         self.causes = CauseTally()
 
-    def add(self, finding: OrderFinding) -> None:
-        self.results[finding.recommendation or ""] += 1
-        self.lines += len(finding.lines)
-        self.held += finding.held
-        if finding.dispute_lines:
-            self.causes.add(line.notes for line in finding.lines if line.fails)
+    def add(self, finding: OrderFinding, times: int = 1) -> None:
+        """With `times` as -1, it takes back a finding that was added."""
+        result = finding.recommendation
+        self.results[result or ""] += times
+        self.lines += times * len(finding.lines)
+        self.held += times * finding.held
+        self.not_clean += times * (result == "PASS" and needs_an_eye(finding))
+        if result == "REPRICE":
+            if times > 0:
+                self.causes.add(line.notes for line in finding.lines if line.fails)
             self.totals[finding.currency].update(
                 {
-                    "overcharged": finding.overcharged,
-                    "undercharged": finding.undercharged,
-                    "in full": finding.in_full,
-                    "net": finding.at_issue,
+                    "overcharged": times * finding.overcharged,
+                    "undercharged": times * finding.undercharged,
+                    "in full": times * finding.in_full,
+                    "net": times * finding.at_issue,
                 }
             )
 
@@ -82,6 +94,8 @@ class Summary:
             f"REPRICE: {self.results['REPRICE']}. Held for a person: {self.held}"
             + (f" ({held_reprice} also REPRICE)." if held_reprice else ".")
         )
+        if self.not_clean:
+            yield f"PASS but not clean: {self.not_clean}. Each has a note that a person should read."
         for currency, totals in sorted(self.totals.items()):
             yield "At issue: " + "; ".join(f"{name} {display_amount(v, currency)}" for name, v in totals.items()) + "."
         if cause := self.causes.common_cause():
@@ -144,8 +158,11 @@ class TableReport(Report):
         result = Text(finding.recommendation or "", self.STYLES.get(finding.recommendation or "", ""))
         if finding.held:
             result.append(", held" if result else "held", "yellow")
+        elif finding.recommendation == "PASS" and needs_an_eye(finding):
+            result.append(", not clean", "yellow")
         total = finding.at_issue if finding.dispute_lines else None
-        self._row(finding.number, "", result, total, finding.currency, [each for each in finding.notes if each.holds])
+        notes = [each for each in finding.notes if each.holds or each.code in _TO_READ]
+        self._row(finding.number, "", result, total, finding.currency, notes)
         for found in finding.lines:
             if found.held or found.fails or found.notes:
                 verdict = Text(found.verdict) if found.verdict else Text("held", "yellow")

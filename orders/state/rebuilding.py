@@ -9,12 +9,14 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Exists, OuterRef, QuerySet
 
 from orders.models import (
+    OrderKey,
     OrderState,
     Revision,
     SearchWord,
     Tally,
 )
 from orders.state.deriving import pages_from_evidence
+from orders.state.identities import rebuild_order_keys
 from orders.state.saving import save_states
 from orders.state.tallies import Totals
 from rulebook.trail.actions import STATE_REBUILT
@@ -37,6 +39,7 @@ def rebuild_states(*, actor: str) -> int:
     """Returns the number of orders. Each keeps its id, and so its address."""
     with writing():
         orders = _rebuild()
+        rebuild_order_keys()
         record(STATE_REBUILT, actor=actor, data={"orders": orders})
     return orders
 
@@ -52,6 +55,9 @@ def rebuild_after_migrate(**kwargs: Any) -> None:
     if OrderState.objects.filter(disposition="").exists():
         with transaction.atomic():
             _rebuild()
+    if not OrderKey.objects.exists():
+        with transaction.atomic():
+            rebuild_order_keys()
 
 
 def _rebuild() -> int:

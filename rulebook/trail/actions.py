@@ -42,7 +42,13 @@ def _action(name: str, label: str, wording: Callable[[Data], str] | None = None)
 
 
 def _imported(data: Data) -> str:
-    return f"Revision {data['revision']} received in {PurePath(data['source']).name}"
+    again = ", making earlier content current again" if data.get("arrival") else ""
+    return f"Revision {data['revision']} received in {PurePath(data['source']).name}{again}"
+
+
+def _source_added(data: Data) -> str:
+    what = "Other content under this number" if data["arrival"] == "clashing" else "A second source"
+    return f"{what} received in {PurePath(data['source']).name}"
 
 
 def _checked(data: Data) -> str:
@@ -82,6 +88,7 @@ def _held(data: Data) -> str:
 
 
 ORDER_IMPORTED = _action("order.imported", "Order received", _imported)
+ORDER_SOURCE_ADDED = _action("order.source_added", "Another source received", _source_added)
 ORDER_CHECKED = _action("order.checked", "Order checked", _checked)
 ORDER_CORRECTED = _action("order.corrected", "Reading corrected", _corrected)
 ORDER_SIGNED = _action("order.signed", "Signed off", _signed)

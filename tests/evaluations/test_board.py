@@ -113,7 +113,7 @@ def test_the_window_is_the_latest_orders_and_the_queries_do_not_grow(board, monk
     printed("run_eval", "--reader", "phrase", "--limit", 1)
     store(VAGUE)
     before = queries()
-    store_all([a_draft(number=f"N-{n}") for n in range(30)])
+    store_all([a_draft(number=f"N-{n}", agreement=f"M-{n}") for n in range(30)])
     assert queries() == before and gauge("holds").detail.startswith("0 of 10 ")
 
 

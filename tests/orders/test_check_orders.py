@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 
 from orders.auditing.verifying import verify_audit
 from orders.checking.checks import ReadBy, ReadRevision, store_checks
-from orders.importing import conductor as importing
+from orders.importing import batch
 from orders.intake import render_form
 from orders.models import Check, OrderState, Revision, inputs
 from rulebook.engine.readings import SILENCE
@@ -75,7 +75,9 @@ def test_the_same_content_saved_another_way_is_no_new_revision(folder):
 
 
 def test_a_folder_with_two_revisions_of_one_order_can_be_run_again(folder):
-    (folder / "c.txt").write_text(render_form(an_order(number="AO-2")))
+    run(folder)
+    (folder / "c.txt").write_text(render_form(an_order(a_line(quantity="20", extended="1139.60"), number="AO-2")))
+    run(folder / "c.txt")
     first = run(folder, "--format=jsonl")
     assert run(folder, "--format=jsonl") == first
     state = OrderState.objects.get(number="AO-2")
@@ -92,7 +94,7 @@ def test_a_late_reading_of_a_superseded_revision_loses(folder):
 
 
 def test_a_failure_stores_no_part_of_its_batch(folder, monkeypatch):
-    monkeypatch.setattr(importing, "store_checks", lambda *args, **kwargs: 1 / 0)
+    monkeypatch.setattr(batch, "store_checks", lambda *args, **kwargs: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run(folder)
     assert not Revision.objects.exists() and not Event.objects.exists()

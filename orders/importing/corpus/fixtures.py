@@ -3,7 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,7 +16,9 @@ from pydantic import ValidationError
 
 from orders.importing.conductor import batches
 from orders.importing.corpus.order_objects import draft_from_fields
+from orders.importing.matching import matched
 from orders.importing.receiving import Arrival, store_revisions
+from orders.importing.run import Run
 from orders.intake import IntakeOptions, read_path
 from orders.intake.drafts import Draft, Rejection
 from rulebook.errors import CotermError
@@ -55,9 +58,16 @@ def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -
         if corpus.problems:
             raise InvalidCorpus(corpus.problems)
         arrivals: Counter[Arrival] = Counter()
-        for batch in batches(corpus.drafts):
-            if isinstance(batch, list):
-                arrivals.update(each.arrival for each in store_revisions(batch, actor=actor))
+        with closing(Run()) as run:
+            for batch in batches(matched(corpus.drafts)):
+                if isinstance(batch, list):
+                    received = store_revisions(batch, actor=actor, run=run)
+                    arrivals.update(each.arrival for each in received)
+                    corpus.problems += [str(replace(each, advice="").rejection) for each in received if each.refusal]
+                elif isinstance(batch, Rejection):
+                    corpus.problems.append(str(batch))
+        if corpus.problems:
+            raise InvalidCorpus(corpus.problems)
         transaction.set_rollback(dry_run)
     return report, arrivals
 

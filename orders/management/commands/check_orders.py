@@ -29,6 +29,12 @@ class Command(BaseCommand):
         parser.add_argument("--reader", metavar="NAME", help=f"{', '.join(READERS)}; by default COTERM_READER")
         parser.add_argument("--format", choices=list(REPORTS), default="table")
         parser.add_argument("--dry-run", action="store_true", help="check and print, but store nothing")
+        parser.add_argument(
+            "--make-current", action="store_true", help="make each order given current, even an earlier revision"
+        )
+        parser.add_argument(
+            "--new-check", action="store_true", help="check signed and closed orders too; a new check reopens them"
+        )
         stored = parser.add_mutually_exclusive_group()
         stored.add_argument("--unchecked", action="store_true", help="check the stored orders that have no check yet")
         stored.add_argument("--open", action="store_true", help="read again every stored order that is not signed off")
@@ -50,25 +56,30 @@ class Command(BaseCommand):
         rejected = 0
         with self._progress(streaming=options["format"] != "table") as progress:
             items = self._items(options, intake, progress)
-            for item in import_orders(items, reader=reader, actor=command_actor(), dry_run=options["dry_run"]):
+            asked = {name: options[name] for name in ("dry_run", "make_current", "new_check")}
+            for item in import_orders(items, reader=reader, actor=command_actor(), **asked):
                 if not isinstance(item, Imported):
                     rejected += isinstance(item, Rejection)
                     self._tell(f"Rejected {item}" if isinstance(item, Rejection) else item, progress)
                     continue
-                report.add(item.finding)
-                summary.add(item.finding)
                 arrivals[item.arrival] += 1
                 progress.update(progress.task_ids[0], orders=arrivals.total())
-                if item.arrival is Arrival.SUPERSEDED:
-                    self._tell(
-                        f"{item.draft.source_name}: this is revision {item.revision_number} of order "
-                        f"{item.finding.number}, which a later revision has replaced. The later one stands.",
-                        progress,
-                    )
+                if item.remark:
+                    self._tell(f"{item.draft.source_name}: {item.remark}", progress)
+                if item.is_news:
+                    report.add(item.finding)
+                    summary.add(item.finding)
+                if item.is_news and item.earlier:
+                    summary.add(item.earlier, -1)
+                    self._tell(f"Order {item.finding.number} is printed again, and its last result stands.", progress)
         report.finish()
 
         stored = ", ".join(f"{count} {arrival}" for arrival, count in arrivals.items()) or "none"
-        closing = "Dry run: nothing was stored." if options["dry_run"] else f"Stored orders: {stored}."
+        closing = (
+            f"Orders found: {stored}. Dry run: nothing was stored."
+            if options["dry_run"]
+            else f"Stored orders: {stored}."
+        )
         (self.stdout if options["format"] == "table" else self.stderr).write(
             "\n".join(["", *summary.sentences(), f"Reader: {reader.name}. {closing}", ""])
         )

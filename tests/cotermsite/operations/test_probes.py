@@ -49,7 +49,7 @@ def test_metrics_need_the_token(admin_client, settings):
 
 
 def test_metrics_count_what_is_stored(client, settings):
-    drafts = [a_draft(), a_draft(number="AO-2"), a_draft(a_line(quantity="0"), number="AO-3")]
+    drafts = [a_draft(), a_draft(number="AO-2", agreement="MSA-2"), a_draft(a_line(quantity="0"), number="AO-3")]
     list(import_orders(drafts, reader=get_reader("columns"), actor="ada"))
     assert "coterm_trail_intact" not in scrape(client, settings)
     verify_audit()

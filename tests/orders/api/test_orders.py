@@ -104,7 +104,8 @@ def test_an_extreme_figure_is_never_a_pass_or_a_crash(importer, figure):
 
 def test_the_list_is_filtered_and_paged(importer, ana, django_assert_max_num_queries):
     for number in range(5):
-        importer.post("orders", an_order(order=f"SO/26/{number}", line=SOUND if number % 2 else {}))
+        line = (SOUND if number % 2 else {}) | {"narrative": f"Site {number}."}
+        importer.post("orders", an_order(order=f"SO/26/{number}", line=line))
     sign_off(**seen(state_of("SO/26/1")), user=ana, agrees=True)
 
     def numbers(query):

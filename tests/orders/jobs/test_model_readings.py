@@ -249,13 +249,21 @@ class TestOverlappingBatches:
             return silence(received, delay=0.2)
 
         server.script(once_the_next_batch_is_stored)
-        findings = imported(*(draft(f"Quote {n}" if n < 16 else "", number=f"AO-{n}") for n in range(20)))
+        drafts = (draft(f"Quote {n}" if n < 16 else "", number=f"AO-{n}", agreement=f"MSA-{n}") for n in range(20))
+        findings = imported(*drafts)
         assert [(each.number, each.recommendation) for each in findings] == [(f"AO-{n}", "PASS") for n in range(20)]
         assert (stored_meanwhile, len(server.received), server.most_at_once) == ([True], 16, 1)
 
-    def test_give_each_revision_of_one_order_its_reading(self, server):
+    def test_read_an_order_before_a_later_batch_holds_it(self, server, settings):
+        settings.COTERM_MODEL_CONCURRENCY = 1
         server.script(NET_NEW)
-        assert [each.recommendation for each in imported(draft(), draft("Quote 2"))] == ["REPRICE", "PASS"]
+        others = [draft("", number=f"B-{n}", agreement=f"MSA-B{n}") for n in range(7)]
+        first, *_, rejection, last = import_orders(
+            [draft(), *others, draft("Quote 2")], reader=get_reader("model"), actor="ida"
+        )
+        assert "came earlier in this run" in rejection.cause
+        assert (first.finding.recommendation, first.finding.held) == ("REPRICE", False)
+        assert (last.finding.recommendation, last.finding.held, last.earlier.held) == ("REPRICE", True, False)
 
     def test_pass_a_failure_on_and_leave_the_job_queued(self, server, monkeypatch):
         monkeypatch.setattr(model_readings, "desk_reader", lambda name: 1 / 0)

@@ -44,7 +44,7 @@ def test_a_revised_order_counts_once():
 
 def test_only_unfinished_orders_age(ana, monkeypatch):
     store()
-    sign_off(**seen(store(number="AO-2")), user=ana, agrees=True)
+    sign_off(**seen(store(number="AO-2", agreement="MSA-2")), user=ana, agrees=True)
     later = timezone.now() + timedelta(days=9)
     monkeypatch.setattr(timezone, "now", lambda: later)
     store(number="AO-3")

@@ -1,0 +1,73 @@
+"""What can come of a draft, and how to tell its sender."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from orders.intake.drafts import Draft, Rejection
+from orders.models import LaterSource, Line, OrderState, Revision
+
+MAKE_CURRENT = 'give it alone with --make-current (on the upload page, "Make current")'
+
+
+class Arrival(StrEnum):
+    NEW = "new"
+    REVISED = "revised"
+    RESTORED = "made current again"  # a new revision with an earlier one's content
+    ALREADY_STORED = "already stored"
+    SUPERSEDED = "superseded"  # already stored, and a later revision stands
+    SECOND_SOURCE = "second source"  # a form and an export that agree
+    SOURCES_DIFFER = "sources differ"
+    CLASH = "clashing"  # rejected, and the order that has its number is held
+    REFUSED = "refused"  # rejected, and nothing changes
+
+
+NEW_REVISION = (Arrival.NEW, Arrival.REVISED, Arrival.RESTORED)
+
+
+@dataclass(frozen=True, slots=True)
+class Received:
+    revision: Revision  # the one with the draft's content, or else the order's current one
+    lines: Sequence[Line]
+    arrival: Arrival
+    draft: Draft  # with its numbers spelt as they are stored
+    source: LaterSource | None = None  # a new one, to be stored
+    refusal: str = ""  # why the draft is rejected
+    advice: str = ""  # what that does to the stored order, and what to do next
+    is_its_content: bool = True  # False where the draft says something other than `revision` does
+
+    @property
+    def is_new(self) -> bool:
+        return self.arrival in NEW_REVISION
+
+    @property
+    def rejection(self) -> Rejection | None:
+        if not self.refusal:
+            return None
+        order = self.draft.order
+        cause = ". ".join(filter(None, (self.refusal, self.advice)))
+        return Rejection(self.draft.source_name, cause, order.lines[0].source_row or None, order.number)
+
+
+def remark_on(received: Received, before: OrderState | None, *, checked_anew: bool = False) -> str:
+    """A sentence for an arrival that changes a stored order, or is ignored. It reads right before and after."""
+    order, revision = f"Order {received.revision.order}", received.revision.number
+    decided = before is not None and bool(before.outcome)
+    under_way = before is not None and bool(before.outcome or before.dispute)
+    reopened = f" It is reopened: it was {before.get_status_display().lower()}." if before and under_way else ""
+    match received.arrival:
+        case Arrival.REVISED:
+            return f"{order} is revised: revision {revision} replaces revision {revision - 1}.{reopened}"
+        case Arrival.RESTORED:
+            return f"{order} is revised: earlier content is made current again, as revision {revision}.{reopened}"
+        case Arrival.SUPERSEDED:
+            return (
+                f"{order} is ignored: this is an earlier revision, and the later one stands. "
+                f"To go back to it, {MAKE_CURRENT}."
+            )
+        case Arrival.SECOND_SOURCE:
+            return f"{order} has a second source, which charges the same as the first."
+        case Arrival.SOURCES_DIFFER:
+            then = "It keeps its review, and is marked." if decided else "It is held."
+            return f"{order} has a form and an export that differ. {then}"
+    return f"{order} gets a new check.{reopened}" if checked_anew and decided else ""

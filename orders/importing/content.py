@@ -1,0 +1,47 @@
+"""The digest by which an order's content is known again."""
+
+import hashlib
+from collections.abc import Sequence
+from decimal import Decimal
+
+from rulebook.engine import facts
+from rulebook.fields import canonical_json
+
+# Fields that came after 0.1.0 enter a digest only when set, so that no stored order looks revised.
+_LATER_ORDER_FIELDS = ("order_type", "unaccounted", "scanned")
+_LATER_LINE_FIELDS = facts.LINE_FIELDS[facts.LINE_FIELDS.index("source_row") + 1 :]
+
+
+def _figure(value: Decimal | None) -> str | None:
+    return None if value is None else f"{value.normalize():f}"
+
+
+def _set_fields(whole: object, names: Sequence[str]) -> dict[str, object]:
+    values = ((name, getattr(whole, name)) for name in names)
+    return {name: _figure(v) if isinstance(v, Decimal) else v for name, v in values if v or isinstance(v, Decimal)}
+
+
+def content_digest(order: facts.Order, *, later_fields: bool = True) -> str:
+    """Covers what the order says, not how its file was laid out or saved. Stored, so it must never change.
+
+    Without `later_fields` it is the digest that 0.1.0, which read none of them, gave the same file.
+    """
+    printed, schedule = order.printed, order.printed.schedule
+    content: list[object] = [
+        [order.number, order.agreement, str(order.order_date), order.customer, order.vendor, order.region],
+        [order.raised_by, order.sales_notes, _figure(order.printed_total), order.disagreements],
+        [term and [str(term), term.stated_length] for term in (printed.term, printed.initial_term)],
+        [printed.convention, printed.rounding, printed.price_period_months, printed.currency],
+        schedule and [schedule.price_book, _figure(schedule.discount_pct)],
+        schedule and [[p.sku, p.item, _figure(p.protected_price), _figure(p.list_price)] for p in schedule.prices],
+        [
+            [line.number, line.sku, line.item, line.coded_type, line.currency, line.narrative]
+            + [str(line.service_start), str(line.coterm_end), str(line.factor)]
+            + [_figure(line.quantity), _figure(line.unit_price), _figure(line.extended)]
+            for line in order.lines
+        ],
+    ]
+    later = [_set_fields(order, _LATER_ORDER_FIELDS), *(_set_fields(line, _LATER_LINE_FIELDS) for line in order.lines)]
+    if later_fields and any(later):
+        content.append(later)
+    return hashlib.sha256(canonical_json(content).encode()).hexdigest()

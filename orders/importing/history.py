@@ -1,0 +1,165 @@
+"""All that is stored under one order's number, and where a draft belongs in it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+from orders.importing.arrivals import MAKE_CURRENT, Arrival, Received
+from orders.importing.content import content_digest
+from orders.importing.rows import new_revision, new_source
+from orders.importing.run import Sighting, Sightings
+from orders.intake.drafts import Draft
+from orders.models import Check, LaterSource, Line, OrderState, Revision
+from orders.models.revisions import is_form
+from orders.models.standing_sources import clashes_with, counterpart_of, disagreements
+from rulebook.engine.facts import Order
+from rulebook.engine.identifiers import number_key
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """How far the sender means a draft to replace what is stored."""
+
+    live: bool = False  # the source says how things stand now, so content seen before may be current again
+    make_current: bool = False  # it becomes the current revision, whatever is stored
+
+
+@dataclass(slots=True)
+class History:
+    """`receive` adds to it in memory only."""
+
+    number: str
+    state: OrderState | None = None
+    revisions: list[Revision] = field(default_factory=list)
+    sources: list[LaterSource] = field(default_factory=list)
+    new: Received | None = None  # a batch gives an order one new revision at most
+
+    @property
+    def current(self) -> Revision:
+        return self.revisions[-1]
+
+    @property
+    def check(self) -> Check | None:
+        """The current one, from before the batch."""
+        return self.state.current_check if self.state else None
+
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.state and self.state.outcome)
+
+    @property
+    def lines(self) -> list[Line]:
+        return list(self.new.lines if self.new else self.current.lines.all())
+
+    @property
+    def order(self) -> Order:
+        return self.new.draft.order if self.new else self.current.as_facts()
+
+    def knows(self, draft: Draft) -> bool:
+        return self._revision_like(draft, content_digest(self._as_stored(draft).order)) is not None
+
+    def receive(self, given: Draft, sightings: Sightings, intent: Intent) -> Received:
+        draft = self._as_stored(given)
+        digest, as_form = content_digest(draft.order), is_form(draft.source_name, draft.source_text)
+        first, same = sightings.get((self.number, as_form)), self._revision_like(given, digest)
+        on_purpose = intent.make_current and not first and (self.number, not as_form) not in sightings
+
+        if not self.revisions:
+            received = self._revise(draft, digest, Arrival.NEW)
+        elif on_purpose:
+            received = self._make_current(draft, digest, same)
+        elif self._is_earlier(digest, same, first) and not (intent.live or intent.make_current):
+            if same:
+                return Received(same, list(same.lines.all()), Arrival.SUPERSEDED, draft)
+            return self._as_it_stands(draft, digest, Arrival.SUPERSEDED)
+        elif first and first.content_digest != digest:
+            cause = f"the same number came earlier in this run, in {first.source_name}, with different content"
+            return self._clash(draft, digest, cause)
+        elif as_form != self.current.is_form:
+            received = self._set_beside(draft, digest, as_form)
+        elif same is self.current:
+            received = self._as_it_stands(draft, digest, Arrival.ALREADY_STORED)
+        elif draft.order.agreement != self.current.agreement:
+            received = self._on_another_agreement(draft, digest, intent)
+        else:
+            received = self._revise(draft, digest, Arrival.RESTORED if same else Arrival.REVISED)
+        if received.arrival is not Arrival.REFUSED:
+            replaced = received.revision.number - 1 if received.is_new else 0
+            sightings.setdefault((self.number, as_form), Sighting(digest, draft.source_name, replaced))
+        return received
+
+    def _as_stored(self, draft: Draft) -> Draft:
+        order = draft.order
+        agreement = self.current.agreement if self.revisions else order.agreement
+        if agreement != order.agreement and number_key(agreement) != number_key(order.agreement):
+            agreement = order.agreement
+        if (order.number, order.agreement) == (self.number, agreement):
+            return draft
+        return replace(draft, order=replace(order, number=self.number, agreement=agreement))
+
+    def _revision_like(self, given: Draft, digest: str) -> Revision | None:
+        """The latest revision with this content. `digest` is of the draft as it would be stored."""
+        if not self.revisions:
+            return None
+        if digest == self.current.content_digest or self._was_reviewed_under_0_1_0(given):
+            return self.current
+        digests = (digest, content_digest(replace(given.order, number=self.number)))
+        return next((each for each in reversed(self.revisions) if each.content_digest in digests), None)
+
+    def _was_reviewed_under_0_1_0(self, draft: Draft) -> bool:
+        """More of a file is read now. Unless that raises a doubt, the very same file must not void a sign-off."""
+        order = draft.order
+        return (
+            self.is_decided
+            and draft.source_digest == self.current.source_digest
+            and content_digest(order, later_fields=False) == self.current.content_digest
+            and not (order.unaccounted or order.scanned or any(line.unsure for line in order.lines))
+        )
+
+    def _is_earlier(self, digest: str, same: Revision | None, first: Sighting | None) -> bool:
+        """Whether this content had been replaced before the run began."""
+        if same:
+            return same is not self.current and not (first and first.replaced == same.number)
+        beside = [each.content_digest for each in self.sources if each.role != LaterSource.Role.CLASH]
+        return not first and digest in beside[:-1] and digest != beside[-1]
+
+    def _revise(self, draft: Draft, digest: str, arrival: Arrival) -> Received:
+        revision, lines = new_revision(draft, digest, self.current.number + 1 if self.revisions else 1)
+        self.revisions.append(revision)
+        self.new = Received(revision, lines, arrival, draft)
+        return self.new
+
+    def _make_current(self, draft: Draft, digest: str, same: Revision | None) -> Received:
+        if same is self.current and not clashes_with(self.current, self.sources):
+            return self._as_it_stands(draft, digest, Arrival.ALREADY_STORED)
+        return self._revise(draft, digest, Arrival.RESTORED if same else Arrival.REVISED)
+
+    def _set_beside(self, draft: Draft, digest: str, as_form: bool) -> Received:
+        latest = counterpart_of(self.current, self.sources)
+        if latest and latest.content_digest == digest:
+            return self._as_it_stands(draft, digest, Arrival.ALREADY_STORED)
+        source = new_source(draft, digest, self.current, LaterSource.Role.FORM if as_form else LaterSource.Role.EXPORT)
+        self.sources.append(source)
+        arrival = Arrival.SOURCES_DIFFER if any(disagreements(self.order, source)) else Arrival.SECOND_SOURCE
+        return self._as_it_stands(draft, digest, arrival, source)
+
+    def _on_another_agreement(self, draft: Draft, digest: str, intent: Intent) -> Received:
+        cause = (
+            f"it is on agreement {draft.order.agreement}, and the number is stored on agreement "
+            f"{self.current.agreement}, from {PurePath(self.current.source_name).name}"
+        )
+        if intent.live:  # the stored order no longer says what its source does
+            return self._clash(draft, digest, cause)
+        advice = f"If it is another order, give it its own number. To replace the stored one, {MAKE_CURRENT}"
+        return replace(self._as_it_stands(draft, digest, Arrival.REFUSED), refusal=cause, advice=advice)
+
+    def _clash(self, draft: Draft, digest: str, cause: str) -> Received:
+        source = None
+        if all(each.content_digest != digest for each in clashes_with(self.current, self.sources)):
+            self.sources.append(source := new_source(draft, digest, self.current, LaterSource.Role.CLASH))
+        then = "keeps its review, and is marked" if self.is_decided and not self.new else "is held"
+        advice = f"The order {then}. Put all of its lines in one file. Then {MAKE_CURRENT}"
+        return replace(self._as_it_stands(draft, digest, Arrival.CLASH, source), refusal=cause, advice=advice)
+
+    def _as_it_stands(self, draft: Draft, digest: str, arrival: Arrival, source: LaterSource | None = None) -> Received:
+        is_its_content = arrival is Arrival.ALREADY_STORED and digest == self.current.content_digest
+        return Received(self.current, self.lines, arrival, draft, source, is_its_content=is_its_content)

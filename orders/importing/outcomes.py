@@ -1,0 +1,61 @@
+"""What an import says of each draft that it took in."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from orders.importing.arrivals import Arrival, remark_on
+from orders.importing.history import History
+from orders.importing.receiving import Plan
+from orders.intake.drafts import Draft
+from orders.models import Check
+from orders.models.standing_sources import marks_on
+from rulebook.engine.findings import OrderFinding
+
+Findings = Mapping[str, OrderFinding]  # by stored number
+_DIFFERING = ("held-sources-differ", "source-differs-after-review")
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    draft: Draft
+    finding: OrderFinding  # the order's own, which is the draft's only if the draft is its current revision
+    arrival: Arrival
+    revision_number: int
+    awaits_model: bool = False  # only without `wait`: a job will replace this finding
+    remark: str = ""  # says that a stored order is revised or reopened, or that the draft is ignored
+    earlier: OrderFinding | None = None  # what the order had, if this run has given it before
+
+    @property
+    def is_news(self) -> bool:
+        """False where the run has already given this order, with this result."""
+        return self.earlier is None or _result(self.earlier) != _result(self.finding)
+
+
+def _result(finding: OrderFinding) -> object:
+    return finding.notes, [(each.verdict, each.at_issue) for each in finding.lines]
+
+
+def outcomes(plan: Plan, checked: Findings, anew: Collection[str], earlier: Findings) -> Iterator[Imported]:
+    """`anew` names the orders that get a new check, and `earlier` has those that the run gave in other batches."""
+    left_alone = [plan.histories[number] for number in plan.numbers if number not in checked]
+    findings, given = {**checked, **standing_findings(left_alone)}, dict(earlier)
+    for each in plan.taken:
+        number = each.revision.order
+        finding = findings[number]
+        if each.arrival is Arrival.SECOND_SOURCE and any(note.code in _DIFFERING for note in finding.notes):
+            each = replace(each, arrival=Arrival.SOURCES_DIFFER)  # in its words, which were read after the plan
+        remark = remark_on(each, plan.histories[number].state, checked_anew=number in anew and number not in given)
+        yield Imported(each.draft, finding, each.arrival, each.revision.number, False, remark, given.get(number))
+        given[number] = finding
+
+
+def standing_findings(histories: Sequence[History]) -> dict[str, OrderFinding]:
+    """Each order's result from before the batch, marked where a later source disputes its review."""
+    reviewed = {each.number: each.sources for each in histories if each.is_decided}
+    checks = Check.objects.filter(id__in=[each.state.current_check_id for each in histories if each.state])
+    findings = {}
+    for check in checks.select_related("revision").prefetch_related("lines__line"):
+        finding = check.as_finding()
+        marks = marks_on(check, reviewed.get(finding.number, ()))
+        findings[finding.number] = replace(finding, notes=(*finding.notes, *marks))
+    return findings

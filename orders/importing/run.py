@@ -1,0 +1,77 @@
+"""What one run has taken in so far. It is kept on disk, so that memory stays flat however many orders come."""
+
+import json
+import pickle
+import sqlite3
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from orders.intake.drafts import Draft
+from orders.state.identities import lines_digest
+from rulebook.engine.identifiers import number_key
+
+_TABLES = """
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS sightings (number TEXT, is_form INTEGER, content_digest TEXT, source_name TEXT,
+        replaced INTEGER, PRIMARY KEY (number, is_form)) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS given (number TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS rehearsed (key TEXT, lines_digest TEXT, draft BLOB);
+    CREATE INDEX IF NOT EXISTS rehearsed_by_key ON rehearsed (key);
+    CREATE INDEX IF NOT EXISTS rehearsed_by_lines ON rehearsed (lines_digest);
+"""
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Sighting(NamedTuple):
+    """The first form, or the first export, that a run gave for an order."""
+
+    content_digest: str
+    source_name: str
+    replaced: int = 0  # the number of the revision that was current until then, if it made a new one
+
+
+Sightings = dict[tuple[str, bool], Sighting]  # by the order's number, and whether it came as a form
+
+
+class Run:
+    """With a `path`, a run can span several calls and processes, as an upload does."""
+
+    def __init__(self, path: Path | str = "") -> None:
+        self._db = sqlite3.connect(path, timeout=60, check_same_thread=False)
+        self._db.executescript(_TABLES)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def sightings_of(self, numbers: Collection[str]) -> Sightings:
+        rows = self._db.execute(f"SELECT * FROM sightings WHERE number IN {_LISTED}", [json.dumps(list(numbers))])
+        return {(number, bool(is_form)): Sighting(*rest) for number, is_form, *rest in rows}
+
+    def add(self, sightings: Mapping[tuple[str, bool], Sighting]) -> None:
+        with self._db:
+            rows = [(*key, *sighting) for key, sighting in sightings.items()]
+            self._db.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?)", rows)
+
+    def give(self, numbers: Collection[str]) -> set[str]:
+        """Notes that these orders' findings are being given. Returns those that the run has given before."""
+        listed = [json.dumps(list(numbers))]
+        before = {number for (number,) in self._db.execute(f"SELECT * FROM given WHERE number IN {_LISTED}", listed)}
+        with self._db:
+            self._db.execute(f"INSERT OR IGNORE INTO given SELECT * FROM {_LISTED}", listed)
+        return before
+
+    def rehearse(self, drafts: Sequence[Draft]) -> list[Draft]:
+        """For a run that stores nothing: notes these drafts, and gives the earlier ones that bear on them."""
+        keys = [number_key(draft.order.number) for draft in drafts]
+        digests = [lines_digest(draft.order.agreement, draft.order.lines) for draft in drafts]
+        earlier = self._db.execute(
+            f"SELECT draft FROM rehearsed WHERE key IN {_LISTED} OR rowid IN "
+            f"(SELECT MIN(rowid) FROM rehearsed WHERE lines_digest IN {_LISTED} GROUP BY lines_digest) ORDER BY rowid",
+            [json.dumps(keys), json.dumps(digests)],
+        ).fetchall()
+        with self._db:
+            kept = (pickle.dumps(replace(draft, original=None)) for draft in drafts)
+            self._db.executemany("INSERT INTO rehearsed VALUES (?, ?, ?)", zip(keys, digests, kept, strict=True))
+        return [pickle.loads(draft) for (draft,) in earlier]

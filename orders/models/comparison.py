@@ -1,0 +1,93 @@
+"""What a form and an export of one order each charge, line against line."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import product
+from typing import NamedTuple
+
+from rulebook.engine.facts import Line, Order
+from rulebook.engine.identifiers import number_key
+from rulebook.engine.money import resolve_currency
+
+_USUAL_PERIODS = (1, 3, 6, 12, 24, 36)  # the months that a price may buy, where its source does not say
+_CENT = Decimal("0.01")
+
+
+class LinePair(NamedTuple):
+    """A line that only one source has is paired with None."""
+
+    form: Line | None
+    export: Line | None
+    differs: tuple[str, ...] = ()
+
+    @property
+    def agrees(self) -> bool:
+        return self.form is not None and self.export is not None and not self.differs
+
+
+def pair_lines(form: Order, export: Order) -> list[LinePair]:
+    """In the form's order. A bundle's free parts count only where both sources list them."""
+    left: dict[str, list[Line]] = {}
+    for line in export.lines:
+        left.setdefault(line.sku.casefold(), []).append(line)
+    pairs: dict[int, LinePair] = {}
+    for only_equal in (True, False):  # equal lines first, so that one changed line does not shift the rest
+        for place, line in enumerate(form.lines):
+            others = [] if place in pairs else left.get(line.sku.casefold(), [])
+            for at, other in enumerate(others):
+                differs = tuple(_differences(line, form, other, export))
+                if not (only_equal and differs):
+                    pairs[place] = LinePair(line, others.pop(at), differs)
+                    break
+    paired = [pairs.get(place) or LinePair(line, None) for place, line in enumerate(form.lines)]
+    paired += [LinePair(None, line) for lines in left.values() for line in lines]
+    return [pair for pair in paired if not _is_a_free_part(pair)]
+
+
+def differences(form: Order, export: Order) -> Iterator[str]:
+    if number_key(form.agreement) != number_key(export.agreement):
+        yield f"the form is on agreement {form.agreement} and the export on {export.agreement}"
+    for pair in pair_lines(form, export):
+        if pair.form and pair.differs:
+            yield f"{pair.form.sku} differs in {', '.join(pair.differs)}"
+        elif pair.form and not pair.export:
+            yield f"{pair.form.sku} is only on the form"
+        elif pair.export and not pair.form:
+            yield f"{pair.export.sku} is only in the export"
+
+
+def _is_a_free_part(pair: LinePair) -> bool:
+    lines = [line for line in (pair.form, pair.export) if line]
+    return len(lines) == 1 and bool(lines[0].bundled) and not lines[0].extended
+
+
+def _differences(one: Line, its_order: Order, other: Line, other_order: Order) -> Iterator[str]:
+    if one.quantity != other.quantity:
+        yield "quantity"
+    if not _may_be_one_price(one, other):
+        yield "unit price"
+    if one.service_start and other.service_start and one.service_start != other.service_start:
+        yield "start"
+    if one.coterm_end and other.coterm_end and one.coterm_end != other.coterm_end:
+        yield "end"
+    if one.extended != other.extended:
+        yield "amount"
+    its, others = one.currency or its_order.printed.currency, other.currency or other_order.printed.currency
+    if its and others and resolve_currency(its, others) != others and resolve_currency(others, its) != its:
+        yield "currency"
+
+
+def _may_be_one_price(one: Line, other: Line) -> bool:
+    """A price may be printed by the month, by the year or for the line's whole span."""
+    if one.unit_price is None or other.unit_price is None:
+        prorated = one.prorated_unit_price, other.prorated_unit_price
+        return prorated[0] is None or prorated[1] is None or abs(prorated[0] - prorated[1]) < _CENT
+    if (one.factor and one.factor == other.factor) or not (one.service_start and other.service_start):
+        return one.unit_price == other.unit_price
+    if (one.unit_price * one.quantity == one.extended) != (other.unit_price * other.quantity == other.extended):
+        return True  # one is for the whole span, so the amounts decide
+    periods = ((line.price_period_months,) if line.price_period_months else _USUAL_PERIODS for line in (one, other))
+    return any(
+        abs(one.unit_price * others - other.unit_price * its) < _CENT * max(its, others)
+        for its, others in product(*periods)
+    )

@@ -1,0 +1,83 @@
+"""Which of an order's later sources bear on a revision, and how each differs from it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
+
+from orders.models.checks import Check
+from orders.models.comparison import differences
+from orders.models.revisions import Revision
+from orders.models.sources import LaterSource
+from rulebook.engine.facts import Conflict, Order
+from rulebook.engine.identifiers import number_key
+from rulebook.engine.notes import Note, note
+
+_MOST_NAMED = 5
+_LONGEST_QUOTE = 200
+
+
+def later_sources(numbers: Collection[str]) -> dict[str, list[LaterSource]]:
+    """By order, oldest first."""
+    found = defaultdict(list)
+    for source in LaterSource.objects.filter(order__in=numbers).select_related("revision"):
+        found[source.order].append(source)
+    return found
+
+
+def counterpart_of(revision: Revision, sources: Sequence[LaterSource]) -> LaterSource | None:
+    """The latest form of an order that came in an export, or the reverse. It outlasts a revision."""
+    latest = next((each for each in reversed(sources) if each.role != LaterSource.Role.CLASH), None)
+    return latest if latest and (latest.role == LaterSource.Role.FORM) != revision.is_form else None
+
+
+def clashes_with(revision: Revision, sources: Sequence[LaterSource]) -> list[LaterSource]:
+    return [each for each in sources if each.role == LaterSource.Role.CLASH and each.revision.number == revision.number]
+
+
+def source_conflicts(revision: Revision, order: Order, sources: Sequence[LaterSource]) -> Iterator[Conflict]:
+    for clash in clashes_with(revision, sources)[:_MOST_NAMED]:
+        agreement = clash.as_facts().agreement
+        elsewhere = number_key(agreement) != number_key(order.agreement)
+        what = f"is on agreement {agreement}, and" if elsewhere else "says otherwise than"
+        ours = f"{_name(revision)} on {order.agreement}" if elsewhere else _name(revision)
+        yield Conflict("held-number-clash", f"{_name(clash)} {what} {ours}. Make the right one current.")
+    if (counterpart := counterpart_of(revision, sources)) and (found := list(disagreements(order, counterpart))):
+        more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
+        named = "; ".join(found[:_MOST_NAMED])
+        yield Conflict("held-sources-differ", f"{named}{more} ({_name(revision)} against {_name(counterpart)}).")
+
+
+def disagreements(order: Order, counterpart: LaterSource) -> Iterator[str]:
+    """Only `order` is checked, so whatever else the counterpart charges or says is a difference too."""
+    other, which = counterpart.as_facts(), f"the {counterpart.role}"
+    yield from differences(other, order) if counterpart.role == LaterSource.Role.FORM else differences(order, other)
+    if other.printed_total is not None and other.printed_total != sum(line.extended for line in other.lines):
+        yield f"{which}'s total is not the sum of its lines"
+    if other.disagreements:
+        yield f"{which}'s rows disagree on {', '.join(other.disagreements)}"
+    for quote in other.unaccounted:
+        yield f"{which} shows more than its lines: {quote[:_LONGEST_QUOTE]}"
+    said = _spaced(" ".join([order.sales_notes, *(line.narrative for line in order.lines)]))
+    for words in counterpart.telling_words or ():
+        if _spaced(words) not in said:
+            yield f'only {which} says "{_spaced(words)[:_LONGEST_QUOTE]}"'
+
+
+def marks_on(check: Check, sources: Sequence[LaterSource]) -> list[Note]:
+    """What would hold a check that is left alone because a person has decided it."""
+    if not sources:
+        return []
+    order = check.revision.as_facts(each.line for each in check.lines.all())
+    return [
+        note("source-differs-after-review", detail=note(each.code, detail=each.detail).message)
+        for each in source_conflicts(check.revision, order, sources)
+        if each not in check.stored_record.conflicts
+    ]
+
+
+def _name(source: Revision | LaterSource) -> str:
+    return PurePath(source.source_name).name
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,81 @@
+"""Finding a stored order by its number in any spelling, or by its lines."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
+
+from django.db.models import Min
+
+from orders.models import Line, OrderKey, Revision
+from orders.support.batching import ORDERS_PER_BATCH
+from rulebook.engine import facts
+from rulebook.engine.identifiers import number_key
+from rulebook.trail.tables import table_of
+
+
+def stored_numbers(numbers: Iterable[str]) -> dict[str, str]:
+    """The stored spelling of each number that has one.
+
+    Version 0.1.0 could store two spellings as two orders. Each then answers to its own, and the older to any other.
+    """
+    wanted, found = [number for number in numbers if "\0" not in number], {}
+    for at in range(0, len(wanted), ORDERS_PER_BATCH):
+        keys = {number: number_key(number) for number in wanted[at : at + ORDERS_PER_BATCH]}
+        rows = list(OrderKey.objects.filter(key__in=set(keys.values())).order_by("-id").values_list("key", "number"))
+        by_key, exact = dict(rows), {number for _, number in rows}
+        found |= {number: number if number in exact else by_key[key] for number, key in keys.items() if key in by_key}
+    return found
+
+
+def stored_number(number: str) -> str:
+    """As it is stored, or as given if no such order is."""
+    return stored_numbers([number]).get(number, number)
+
+
+def lines_digest(agreement: str, lines: Iterable[facts.Line | Line]) -> str:
+    """Equal for orders on one agreement whose lines are equal, in any order."""
+    rows = sorted(
+        f"{line.sku.casefold()}\0{_plain(line.quantity)}\0{_plain(line.unit_price)}\0{_plain(line.extended)}\0"
+        f"{line.service_start}\0{line.coterm_end}\0{line.group or ''}\0{' '.join(line.narrative.split())}"
+        for line in lines
+    )
+    return hashlib.sha256("\n".join([number_key(agreement), *rows]).encode(errors="replace")).hexdigest()[:32]
+
+
+def _plain(figure: Decimal | None) -> str:
+    return "" if figure is None else f"{figure.normalize():f}"
+
+
+def first_with_lines(digests: Collection[str]) -> dict[str, str]:
+    """By `lines_digest`, the number of the order that has had those lines longest."""
+    firsts = OrderKey.objects.filter(lines_digest__in=digests).values("lines_digest").annotate(first=Min("id"))
+    return dict(OrderKey.objects.filter(id__in=firsts.values("first")).values_list("lines_digest", "number"))
+
+
+def index_orders(revisions: Sequence[tuple[Revision, Iterable[Line]]]) -> None:
+    """For stored revisions, oldest first. Call it in a transaction."""
+    revised = [number_key(revision.order) for revision, _ in revisions if revision.number > 1]
+    standing = {each.number: (each.id, each.lines_digest) for each in OrderKey.objects.filter(key__in=revised)}
+    lapsed, rows = [], {}
+    for revision, lines in revisions:
+        digest, before = lines_digest(revision.agreement, lines), standing.get(revision.order)
+        if before and before[1] == digest:
+            continue
+        if before:
+            lapsed.append(before[0])
+        standing[revision.order] = (revision.id, digest)
+        # The table's columns, in alphabetical order.
+        rows[revision.order] = (revision.id, number_key(revision.order), digest, revision.order)
+    if lapsed:
+        OrderKey.objects.filter(id__in=lapsed).delete()
+    if rows:
+        table_of(OrderKey).insert(list(rows.values()))
+
+
+def rebuild_order_keys() -> None:
+    OrderKey.objects.all().delete()
+    revisions = Revision.objects.only("order", "number", "agreement").prefetch_related("lines").order_by("id")
+    after = 0
+    while page := list(revisions.filter(id__gt=after)[:ORDERS_PER_BATCH]):
+        after = page[-1].id
+        index_orders([(each, each.lines.all()) for each in page])

@@ -1,0 +1,176 @@
+"""One order to a number, however it is spelt, and never a silent revision."""
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from orders.auditing.verifying import replay, verify_audit
+from orders.checking.rechecking import open_orders, recheck_orders
+from orders.importing import conductor
+from orders.importing.conductor import import_orders
+from orders.importing.receiving import content_digest
+from orders.importing.rows import new_revision
+from orders.models import Check, OrderKey, OrderState, Revision
+from orders.review.signing import sign_off
+from orders.state.rebuilding import rebuild_states
+from rulebook.models import Event
+from rulebook.trail.actions import ORDER_IMPORTED
+from rulebook.trail.chain import record
+from tests.builders import a_draft, a_line
+from tests.desk import ScriptedReader, seen, state_of, store, store_all
+from tests.orders.importing.helpers import OVERPRICED, TWENTY, check, write_export, write_form
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(params=[1, 250], ids=["in two batches", "in one batch"])
+def _batch_size(request, monkeypatch):
+    monkeypatch.setattr(conductor, "ORDERS_PER_BATCH", request.param)
+
+
+@pytest.mark.parametrize("spelling", ["ao-1", "AO 1", "AO\N{EN DASH}001", "AO1"])
+def test_another_spelling_is_the_same_order(tmp_path, spelling):
+    check(write_export(tmp_path / "a.csv"))
+    assert "1 already stored" in check(write_export(tmp_path / "b.csv", number=spelling, agreement="msa-01")).err
+    assert check(write_export(tmp_path / "c.csv", OVERPRICED, number=spelling)).results == [("AO-1", "REPRICE")]
+    assert list(Revision.objects.values_list("order", "number")) == [("AO-1", 1), ("AO-1", 2)]
+
+
+def test_orders_stored_under_two_spellings_each_keep_their_own():
+    drafts = a_draft(), a_draft(TWENTY, number="ao-01")
+    for draft in drafts:  # as 0.1.0 stored them
+        revision, lines = new_revision(draft, content_digest(draft.order), 1)
+        record(ORDER_IMPORTED, actor="ida", rows=[revision, *lines])
+    rebuild_states(actor="ida")
+    store_all(drafts)
+    assert sorted(OrderState.objects.values_list("number", "recommendation")) == [("AO-1", "PASS"), ("ao-01", "PASS")]
+    store_all([a_draft(OVERPRICED, number="AO 1")])
+    assert (state_of("AO-1").revision.number, state_of("ao-01").revision.number) == (2, 1)
+    verify_audit()
+
+
+@pytest.mark.usefixtures("_batch_size")
+class TestOneNumberTwiceInARun:
+    def test_holds_the_order_and_names_both_files(self, tmp_path):
+        write_export(tmp_path / "a.csv")
+        write_export(tmp_path / "b.csv", TWENTY, number="ao-1")
+        dry, run = check(tmp_path, "--dry-run"), check(tmp_path)
+        assert not run.ok and run.results[-1] == ("AO-1", None) and dry.out == run.out
+        assert "b.csv says otherwise than a.csv" in run.notes["held-number-clash"]
+        assert "Orders: 1 (1 lines). PASS: 0. REPRICE: 0. Held for a person: 1." in run.err
+        assert Revision.objects.count() == 1
+
+    def test_a_sound_part_never_replaces_a_faulty_one(self, tmp_path):
+        write_export(tmp_path / "a.csv", OVERPRICED)
+        write_export(tmp_path / "b.csv")
+        assert {result for _, result in check(tmp_path).results} == {"REPRICE"}
+        assert state_of().held and state_of().at_issue == 2849
+
+    def test_with_the_same_content_prints_it_once(self, tmp_path):
+        run = check(write_export(tmp_path / "a.csv"), write_export(tmp_path / "copy.csv"))
+        assert run.ok and run.results == [("AO-1", "PASS")]
+
+    def test_outlasts_rechecks_until_one_is_made_current(self, tmp_path):
+        first = write_export(tmp_path / "a.csv")
+        write_export(tmp_path / "b.csv", TWENTY)
+        check(tmp_path)
+        head = verify_audit().head
+        check(tmp_path)
+        list(recheck_orders(open_orders(), actor="ida"))
+        assert check(first).results == [("AO-1", None)] and verify_audit().head == head
+        assert check(first, "--make-current").results == [("AO-1", "PASS")]
+        assert not any(differences for _, differences in replay(Check.objects.all()))
+
+
+def test_a_number_stored_on_another_agreement_is_rejected(tmp_path):
+    check(write_form(tmp_path / "a.txt", OVERPRICED))
+    events, other = Event.objects.count(), write_form(tmp_path / "b.txt", agreement="MSA-2")
+    run = check(other)
+    assert not run.ok and not run.out and Event.objects.count() == events
+    assert "it is on agreement MSA-2, and the number is stored on agreement MSA-1, from a.txt" in run.err
+    assert check(other, "--make-current").ok and state_of().agreement == "MSA-2"
+
+
+def test_a_fixture_with_one_number_twice_loads_nothing(tmp_path):
+    write_form(tmp_path / "a.txt")
+    write_form(tmp_path / "b.txt", TWENTY)
+    fixture = tmp_path / "orders.jsonl"
+    fixture.write_text("".join(f'{{"model": "orders.order", "fields": {{"file": "{n}.txt"}}}}\n' for n in "ab"))
+    with pytest.raises(CommandError, match="b.txt.*came earlier in this run, in .*a.txt"):
+        call_command("loaddata", fixture)
+    assert not Event.objects.exists()
+
+
+@pytest.mark.usefixtures("_batch_size")
+def test_an_order_that_repeats_anothers_lines_is_held(tmp_path):
+    second = a_line(number=2, quantity="20", extended="1139.60")
+    write_form(tmp_path / "a.txt", a_line(), second)
+    write_form(tmp_path / "b.txt", TWENTY, a_line(number=2), number="AO-2", agreement="msa 1")
+    write_form(tmp_path / "c.txt", a_line(), second, number="AO-3", agreement="MSA-2")
+    write_form(tmp_path / "d.txt", a_line(), number="AO-4")
+    dry, run = check(tmp_path, "--dry-run"), check(tmp_path)
+    assert run.results == [("AO-1", "PASS"), ("AO-2", None), ("AO-3", "PASS"), ("AO-4", "PASS")]
+    assert "order AO-1" in run.notes["held-repeated-order"]
+    assert dry.out == run.out == check(tmp_path).out
+
+
+def test_the_index_of_orders_can_be_rebuilt():
+    store()
+    store(number="AO-2")
+    store(TWENTY)
+    store(TWENTY, raised_by="Another Seller")
+    before = list(OrderKey.objects.order_by("id").values())
+    OrderKey.objects.all().delete()
+    rebuild_states(actor="ida")
+    assert list(OrderKey.objects.order_by("id").values()) == before and len(before) == 2
+
+
+class TestAnEarlierRevision:
+    @pytest.fixture
+    def earlier(self, tmp_path):
+        check(earlier := write_form(tmp_path / "a.txt"))
+        check(write_form(tmp_path / "b.txt", OVERPRICED))
+        return earlier
+
+    @pytest.mark.parametrize("flags", [(), ("--dry-run",)])
+    def test_is_named_as_ignored_with_the_orders_own_result(self, earlier, flags):
+        events, run = Event.objects.count(), check(earlier, *flags)
+        assert run.results == [("AO-1", "REPRICE")] and Event.objects.count() == events
+        assert "Order AO-1 is ignored" in run.err and "--make-current" in run.err
+
+    def test_can_be_made_current_on_purpose(self, earlier, ana):
+        sign_off(**seen(state_of()), user=ana, agrees=True)
+        for flags in (["--dry-run"], []):
+            run = check(earlier, "--make-current", *flags)
+            assert run.results == [("AO-1", "PASS")]
+            assert "made current again, as revision 3. It is reopened" in run.err
+        assert (state_of().revision.number, state_of().status) == (3, "open")
+        assert "1 already stored" in check(earlier, "--make-current").err
+        verify_audit()
+
+    def test_is_current_again_when_a_live_source_says_so(self):
+        for line in (a_line(), OVERPRICED, a_line(), a_line()):
+            (last,) = import_orders([a_draft(line)], reader=ScriptedReader(), actor="sync", live=True)
+        assert (last.arrival, last.revision_number, state_of().recommendation) == ("already stored", 3, "PASS")
+
+
+def test_the_same_file_leaves_a_signed_order_alone_after_a_record_changes(tmp_path, ana):
+    check(file := write_form(tmp_path / "a.txt"))
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    records = tmp_path / "subscriptions.csv"
+    records.write_text("agreement,term_start,term_end,convention\nMSA-1,2026-01-01,2026-11-30,actual-days\n")
+    call_command("load_records", records)
+    events = Event.objects.count()
+    for flags in (["--dry-run"], []):
+        assert check(file, *flags).results == [("AO-1", "PASS")]
+    assert (Event.objects.count(), state_of().status) == (events, "signed")
+    for flags in (["--dry-run"], []):
+        run = check(file, "--new-check", *flags)
+        assert run.results == [("AO-1", "REPRICE")] and "gets a new check. It is reopened" in run.err
+    assert state_of().status != "signed"
+
+
+@pytest.mark.parametrize("format", ["table", "jsonl", "csv"])
+def test_a_pass_on_the_orders_own_record_says_so(tmp_path, format):
+    run = check(write_form(tmp_path / "a.txt"), format=format)
+    assert "own copy was used" in " ".join(run.out.split())
+    assert "PASS but not clean: 1" in run.out + run.err

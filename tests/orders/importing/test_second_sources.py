@@ -1,0 +1,90 @@
+"""A form and an export of one order."""
+
+from dataclasses import replace
+from decimal import Decimal
+from itertools import permutations
+
+import pytest
+
+from orders.auditing.verifying import replay, verify_audit
+from orders.models import Check, LaterSource, Revision
+from orders.models.comparison import differences
+from orders.review.signing import sign_off
+from rulebook.models import Event
+from tests.builders import a_line, an_order
+from tests.desk import seen, state_of
+from tests.orders.importing.helpers import OVERPRICED, TWENTY, check, write_export, write_form
+
+pytestmark = pytest.mark.django_db
+BOTH_WAYS = pytest.mark.parametrize("writers", list(permutations([(write_form, "a.txt"), (write_export, "a.csv")])))
+
+
+@BOTH_WAYS
+def test_that_agree_are_one_order_whose_sign_off_stands(tmp_path, ana, writers):
+    first, second = (write(tmp_path / name) for write, name in writers)
+    check(first)
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    run = check(second)
+    assert run.results == [("AO-1", "PASS")] and "has a second source" in run.err
+    assert (state_of().status, Revision.objects.count(), LaterSource.objects.count()) == ("signed", 1, 1)
+    events = Event.objects.count()
+    assert "2 already stored" in check(tmp_path).err and Event.objects.count() == events
+    verify_audit()
+
+
+@BOTH_WAYS
+def test_that_differ_hold_the_order_until_one_is_mended(tmp_path, writers):
+    (write_first, first), (write_second, second) = writers
+    check(write_first(tmp_path / first))
+    file = write_second(tmp_path / second, TWENTY)
+    dry, run = check(file, "--dry-run"), check(file)
+    assert run.results == [("AO-1", None)] and dry.out == run.out and state_of().status == "held"
+    assert "CORE differs in quantity, amount" in run.notes["held-sources-differ"]
+    assert check(write_first(tmp_path / first, TWENTY)).results == [("AO-1", "PASS")]
+    assert check(write_second(tmp_path / second, OVERPRICED)).results == [("AO-1", None)]
+    assert check(write_second(tmp_path / second, TWENTY), "--make-current").results == [("AO-1", "PASS")]
+    assert not any(found for _, found in replay(Check.objects.all()))
+
+
+def test_in_one_run_print_the_order_once(tmp_path):
+    run = check(write_form(tmp_path / "a.txt", OVERPRICED), write_export(tmp_path / "a.csv"))
+    assert run.ok and run.results == [("AO-1", None)]
+
+
+def test_that_differ_mark_a_signed_order_and_keep_its_sign_off(tmp_path, ana):
+    check(write_export(tmp_path / "a.csv"))
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    run = check(write_form(tmp_path / "a.txt", OVERPRICED))
+    assert "unit price" in run.notes["source-differs-after-review"] and "keeps its review, and is marked" in run.err
+    assert (state_of().status, state_of().marked) == ("signed", True)
+    check(write_form(tmp_path / "a.txt"))
+    assert (state_of().status, state_of().marked) == ("signed", False)
+    verify_audit()
+
+
+def test_a_start_that_only_the_second_source_speaks_of_holds_the_order(tmp_path):
+    check(write_export(tmp_path / "a.csv"))
+    run = check(write_form(tmp_path / "a.txt", a_line(narrative="The seats went live on 1 August 2026.")))
+    assert "only the form says" in run.notes["held-sources-differ"]
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"sku": "VAULT"}, ["VAULT is only on the form", "CORE is only in the export"]),
+        ({"quantity": "11"}, ["CORE differs in quantity"]),
+        ({"unit_price": "201.00"}, ["CORE differs in unit price"]),
+        ({"service_start": "2026-09-20"}, ["CORE differs in start"]),
+        ({"coterm_end": "2027-12-31"}, ["CORE differs in end"]),
+        ({"extended": "569.81"}, ["CORE differs in amount"]),
+        ({"currency": "EUR"}, ["CORE differs in currency"]),
+        ({"sku": "core", "factor": None, "coded_type": "", "item": "Seats"}, []),
+        ({"unit_price": "400.00"}, ["CORE differs in unit price"]),
+        ({"unit_price": "16.67", "price_period_months": 1, "factor": None}, []),
+        ({"unit_price": "56.98", "factor": None}, []),
+        ({"unit_price": None, "prorated_unit_price": Decimal("56.98")}, []),
+    ],
+)
+def test_what_is_charged_is_compared_however_it_is_printed(change, named):
+    export = an_order(a_line(currency="USD"))
+    assert list(differences(replace(export, lines=(a_line(**change),)), export)) == named
