@@ -6,6 +6,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 
+from cotermsite.operations.schedule import keep_the_schedule
 from orders.jobs.dispatch import keep_sweeping
 
 HOST = "127.0.0.1"
@@ -23,6 +24,7 @@ class _Server(BaseApplication):
 
     def load(self) -> Any:
         keep_sweeping()
+        keep_the_schedule()
         return get_wsgi_application()
 
 

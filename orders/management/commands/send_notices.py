@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.utils import timezone
+
+from orders.models import WaitingNotice
+from orders.notifying.channels import channels
+from orders.notifying.delivering import delivery_problems, start_delivering
+from orders.notifying.following import queue_notices
+
+
+class Command(BaseCommand):
+    help = "Sends the notices that are due. `serve` and the scheduler do so by themselves. Exits 1 if any is stuck."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--now", action="store_true", help="wait neither for an import to end nor for a retry")
+        parser.add_argument("--discard", metavar="CHANNEL", help='give up what waits for "email", "chat 1" and so on')
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["discard"]:
+            discarded, _ = WaitingNotice.objects.filter(channel=options["discard"]).delete()
+            self.stdout.write(f"Notices discarded: {discarded:,}.")
+            return
+        if not channels():
+            self.stdout.write("Nothing is sent until COTERM_EMAIL_URL or COTERM_CHAT_URLS is set.")
+            return
+        queue_notices(at_once=options["now"])
+        if options["now"]:
+            WaitingNotice.objects.exclude(problem="").update(due_at=timezone.now())
+        waiting = WaitingNotice.objects.count()
+        for thread in start_delivering():
+            thread.join()
+        self.stdout.write(f"Notices sent: {max(0, waiting - WaitingNotice.objects.count()):,}.")
+        if problems := delivery_problems():
+            raise CommandError("\n".join(problems))
