@@ -1,5 +1,5 @@
 """Pages for evaluating and teaching. Importing a module here registers its pages."""
 
-from evaluations.admin import recognizers, runs
+from evaluations.admin import labels, recognizers, runs
 
-__all__ = ["recognizers", "runs"]
+__all__ = ["labels", "recognizers", "runs"]

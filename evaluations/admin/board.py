@@ -3,7 +3,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from evaluations.board import page
-from evaluations.board.live import LISTINGS, WINDOW
+from evaluations.board.listings import LISTINGS
+from evaluations.board.live import WINDOW
 from rulebook.admin.base import render_page
 
 USUAL_VOLUME = 10_000

@@ -1,21 +1,22 @@
 """Live work. Every figure reads a bounded window or a running total, so its cost does not grow with the desk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.conf import settings
-from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Sum
+from django.db.models import BooleanField, Count, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Sum
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from evaluations.board.watching import Breach, Standing
-from evaluations.runs.usage import cost_text, percentile
+from evaluations.board.watching import Breach, Precedence, Standing
+from evaluations.runs.replies import FREE_READERS
+from evaluations.runs.usage import cost_text, left_out_text, percentile
 from evaluations.scoring.figures import Rate
 from evaluations.statistics import wilson_interval
-from orders.models import Check, Correction, LineCheck, ModelCall, OrderState, SignOff, Status, Tally
+from orders.models import Check, Correction, ModelCall, OrderState, SignOff, Status, Tally
 from orders.reading.model.ledger import calls_today
 from orders.state.tallies import Chart
 from rulebook.models import Verification
@@ -23,7 +24,8 @@ from rulebook.models import Verification
 WINDOW = 500
 LONGEST_UNCHECKED = timedelta(hours=1)
 LONGEST_UNVERIFIED = timedelta(days=7)
-_ADVISORY = "Nothing stops by itself."
+REVIEWS_COUNT_FOR = timedelta(days=30)
+CALLS_COUNT_FOR = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +38,7 @@ class Gauge:
     basis: str
     standing: Standing = Standing.NOT_MEASURED
     triggers: str
+    command: str = ""  # what would change a breach
 
     @property
     def url(self) -> str:
@@ -48,118 +51,153 @@ class Gauge:
             self.value,
             self.band,
             self.basis,
-            [self.detail],
-            self.triggers,
+            [],
+            f"{self.detail} {self.triggers}",
             self.url,
+            self.command,
+            precedence=Precedence.FAILED_CALLS if self.key == "failures" else Precedence.OTHER,
         )
 
 
-class Listing(NamedTuple):
-    """What lies behind a gauge. Each row begins with the id of its order's state, if it has one."""
-
-    title: str
-    heading: Sequence[str]
-    rows: Callable[[], list[tuple[Any, ...]]]
-
-
 def gauges() -> list[Gauge]:
-    calls = list(_recent_calls().values_list("outcome", "latency_ms"))
-    return [_holds(), _corrections(), _unchecked(), _failures(calls), _spend(), _latency(calls), _trail()]
+    attempts = last_attempts()
+    return [_overruled(), _holds(), _unchecked(), _failures(attempts), _spend(), _latency(attempts), _trail()]
 
 
 def _standing(breached: bool) -> Standing:
     return Standing.BREACH if breached else Standing.IN_BAND
 
 
-def _rate_gauge(key: str, title: str, flags: Sequence[bool], things: str, setting: str, triggers: str) -> Gauge:
+def _rate_gauge(key: str, title: str, flags: Sequence[bool], things: str, setting: str, **advice: str) -> Gauge:
     """In breach only once the whole interval is over the band, so that a quiet morning raises no alarm."""
     limit, rate = getattr(settings, setting), Rate(sum(flags), len(flags))
-    fixed: dict[str, Any] = {"key": key, "title": title, "band": f"at most {limit}%", "triggers": triggers}
-    fixed["basis"] = f"{setting}; breached when the whole interval is above it"
+    fixed: dict[str, Any] = {"key": key, "title": title, "band": f"at most {limit}%", "basis": setting, **advice}
     if not flags:
-        return Gauge(detail=f"No {things} yet.", **fixed)
+        return Gauge(detail=f"There are no {things}.", **fixed)
     half = len(flags) // 2
-    detail = f"{rate} latest {things} ({rate.interval})."
+    detail = f"{rate} {things} (95% interval {rate.interval})."
     if len(flags) >= 20:
         newer, older = (Rate(sum(part), len(part)) for part in (flags[:half], flags[half:]))
         detail += f" Older half {older.percent}, newer {newer.percent}."
-    return Gauge(
-        value=rate.percent, detail=detail, standing=_standing(wilson_interval(*rate)[0] * 100 > limit), **fixed
-    )
+    standing = _standing(wilson_interval(*rate)[0] * 100 > limit)
+    if standing is Standing.IN_BAND and 100 * rate.hits > limit * rate.total:
+        standing = Standing.TOO_FEW
+    return Gauge(value=rate.percent, detail=detail, standing=standing, **fixed)
 
 
-def _recent_orders() -> QuerySet[OrderState]:
+def recent_orders() -> QuerySet[OrderState]:
     newest = OrderState.objects.order_by("-id").values("id")[:WINDOW]
     return OrderState.objects.filter(id__in=newest).exclude(status=Status.UNCHECKED).order_by("-id")
 
 
-def _was_held() -> Q:
+def was_held() -> Q:
     """An order that was held until a reviewer corrected it still counts."""
     return Q(held=True) | Q(Exists(Check.objects.filter(revision=OuterRef("revision"), held=True)), corrected=True)
 
 
-def _recent_reviews() -> QuerySet[OrderState]:
-    newest = SignOff.objects.order_by("-id").values("order_check")[:WINDOW]
-    return OrderState.objects.filter(current_check__in=newest).order_by("-current_check")
+def recent_reviews() -> tuple[list[tuple[Any, ...]], list[tuple[Any, ...]]]:
+    """Sign-offs and corrections over one span of time. Nobody read an order that was signed in bulk."""
+    sign_offs = SignOff.objects.filter(in_bulk=False).values_list(
+        "order_check__revision__order", "recorded_at", "agrees", "comment"
+    )
+    corrections = Correction.objects.values_list(
+        "line__revision__order", "recorded_at", "line__number", "kind", "effective_start", "reason", "line__narrative"
+    )
+    signed, corrected = list(sign_offs.order_by("-id")[:WINDOW]), list(corrections.order_by("-id")[:WINDOW])
+    cut_short = [rows[-1][1] for rows in (signed, corrected) if len(rows) == WINDOW]
+    since = max([timezone.now() - REVIEWS_COUNT_FOR, *cut_short])
+    return [row for row in signed if row[1] >= since], [row for row in corrected if row[1] >= since]
 
 
-def _recent_calls() -> QuerySet[ModelCall]:
-    return ModelCall.objects.filter(id__in=ModelCall.objects.order_by("-id").values("id")[:WINDOW]).order_by("-id")
+def recent_calls() -> QuerySet[ModelCall]:
+    """The last day's calls to the model that is set, unless the desk has since checked an order without one."""
+    since = timezone.now() - CALLS_COUNT_FOR
+    reader, at = Check.objects.order_by("-id").values_list("reader", "recorded_at").first() or ("", since)
+    if reader == settings.COTERM_READER and reader in FREE_READERS:
+        since = max(since, at)
+    calls = ModelCall.objects.filter(id__in=ModelCall.objects.order_by("-id").values("id")[:WINDOW], at__gte=since)
+    return (calls.filter(model=settings.COTERM_MODEL) if settings.COTERM_MODEL else calls).order_by("-id")
 
 
-def _calls_today() -> QuerySet[ModelCall]:
+def last_attempts() -> list[ModelCall]:
+    """The last call for each recent request, newest first, so that a failure ends when its request is answered."""
+    attempts: dict[str, ModelCall] = {}
+    for call in recent_calls().only("digest", "outcome", "latency_ms"):
+        attempts.setdefault(call.digest, call)
+    return list(attempts.values())
+
+
+def todays_calls() -> QuerySet[ModelCall]:
     return ModelCall.objects.filter(at__gte=timezone.make_aware(datetime.combine(timezone.localdate(), time())))
 
 
-def _waiting() -> QuerySet[OrderState]:
+def unchecked_orders() -> QuerySet[OrderState]:
     return OrderState.objects.filter(status=Status.UNCHECKED).order_by("received_at", "id")
 
 
 def _holds() -> Gauge:
-    flags = list(_recent_orders().values_list(ExpressionWrapper(_was_held(), BooleanField()), flat=True))
-    triggers = f"{_ADVISORY} Each held order waits for a reviewer; the Holds page ranks the wording behind them."
-    return _rate_gauge("holds", "Hold rate", flags, "checked orders", "COTERM_BAND_HOLD_PCT", triggers)
+    flags = list(recent_orders().values_list(ExpressionWrapper(was_held(), BooleanField()), flat=True))
+    return _rate_gauge(
+        *("holds", "Hold rate", flags, "checked orders", "COTERM_BAND_HOLD_PCT"),
+        triggers="Each held order waits for a reviewer; the Holds page ranks the wording behind them.",
+        command="report_holds",
+    )
 
 
-def _corrections() -> Gauge:
-    flags = list(_recent_reviews().values_list("corrected", flat=True))
-    triggers = f"{_ADVISORY} Run export_labels, and score the reader on your own reviews."
-    return _rate_gauge("corrections", "Correction rate", flags, "signed orders", "COTERM_BAND_CORRECTION_PCT", triggers)
+def _overruled() -> Gauge:
+    sign_offs, corrections = recent_reviews()
+    overruled = {order for order, _, agrees, _ in sign_offs if not agrees} | {order for order, *_ in corrections}
+    newest_first = sorted([*sign_offs, *corrections], key=lambda row: row[1], reverse=True)
+    flags = [order in overruled for order in dict.fromkeys(order for order, *_ in newest_first)]
+    things = f"orders reviewed one by one in the last {REVIEWS_COUNT_FOR.days} days"
+    return _rate_gauge(
+        *("corrections", "Reviewers disagreed or corrected", flags, things, "COTERM_BAND_CORRECTION_PCT"),
+        triggers="Turn your reviews into labels, and score the reader on them.",
+        command="export_labels",
+    )
 
 
-def _failures(calls: Sequence[tuple[str, int]]) -> Gauge:
-    flags = [outcome != ModelCall.Outcome.ANSWERED for outcome, _ in calls]
-    triggers = "A line whose call failed is held, never passed. Transient failures are retried."
-    return _rate_gauge("failures", "Model failures", flags, "model calls", "COTERM_BAND_MODEL_FAILURE_PCT", triggers)
+def _failures(attempts: Sequence[ModelCall]) -> Gauge:
+    flags = [call.outcome != ModelCall.Outcome.ANSWERED for call in attempts]
+    return _rate_gauge(
+        *("failures", "Model failures", flags, "recent requests to the model", "COTERM_BAND_MODEL_FAILURE_PCT"),
+        triggers="A line with no usable reply is held, never passed. Mend the model's server, and ask again: "
+        "run_eval --resume does so for an evaluation.",
+        command="check_orders --open",
+    )
 
 
 def _unchecked() -> Gauge:
     count = Tally.objects.filter(chart=Chart.STATUS, key=Status.UNCHECKED).aggregate(all=Sum("orders"))["all"] or 0
-    oldest = _waiting().values_list("received_at", flat=True).first()
+    oldest = unchecked_orders().values_list("received_at", flat=True).first()
     return Gauge(
         key="unchecked",
         title="Unchecked orders",
         value=f"{count:,}",
         detail=f"The oldest has waited {timesince(oldest)}." if oldest else "None is waiting.",
-        band="none for over an hour",
+        band="under an hour's wait",
         basis="fixed",
         standing=_standing(oldest is not None and oldest < timezone.now() - LONGEST_UNCHECKED),
-        triggers=f"{_ADVISORY} Run check_orders --unchecked.",
+        triggers="They have no result until they are checked.",
+        command="check_orders --unchecked",
     )
 
 
 def _spend() -> Gauge:
     calls, cap = calls_today(), settings.COTERM_MAX_CALLS_PER_DAY
-    cost = _calls_today().aggregate(all=Sum("cost"))["all"]
+    today = todays_calls().aggregate(cost=Sum("cost"), with_usage=Count("input_tokens"))
+    left_out = left_out_text(max(0, calls - today["with_usage"]))
     return Gauge(
         key="spend",
         title="Calls today",
         value=f"{calls:,}",
-        detail=f"Cost today: {cost_text(cost)}." if calls else "Nothing spent today.",
+        detail=f"Cost today: {cost_text(today['cost'])}.{left_out}" if calls else "Nothing spent today.",
         band=f"under {cap:,}",
         basis="COTERM_MAX_CALLS_PER_DAY",
         standing=_standing(calls >= max(cap, 1)),
-        triggers="No more calls are made today. Orders that need one are held until tomorrow.",
+        triggers="No more calls are made today. Orders that need one are held until tomorrow, or until the cap is "
+        "raised and Coterm restarted.",
+        command="run_jobs",
     )
 
 
@@ -167,26 +205,28 @@ def _duration(milliseconds: int) -> str:
     return f"{milliseconds} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
 
 
-def _latency(calls: Sequence[tuple[str, int]]) -> Gauge:
-    times, limit = [milliseconds for _, milliseconds in calls], settings.COTERM_TIMEOUT_SECONDS * 1000 // 2
+def _latency(attempts: Sequence[ModelCall]) -> Gauge:
+    times, limit = [call.latency_ms for call in attempts], settings.COTERM_TIMEOUT_SECONDS * 1000 // 2
     median, slow = percentile(times, 50), percentile(times, 95)
     return Gauge(
         key="latency",
-        title="Latency, p95",
+        title="Slow calls, 95th percentile",
         value="not measured" if slow is None else _duration(slow),
         detail=f"Median {_duration(median)}. Calls counted: {len(times)}."
         if median is not None
-        else "No model calls yet.",
+        else "There are no recent calls.",
         band=f"at most {_duration(limit)}",
         basis="half of COTERM_TIMEOUT_SECONDS",
         standing=Standing.NOT_MEASURED if slow is None else _standing(slow > limit),
-        triggers="A call that reaches the time-out is retried, and then its lines are held.",
+        triggers="A call that reaches the time-out is retried, and then its lines are held. Speed up the server, "
+        "or raise COTERM_TIMEOUT_SECONDS.",
+        command="doctor",
     )
 
 
 def _trail() -> Gauge:
     fixed: dict[str, Any] = {"key": "trail", "title": "Audit trail", "band": "intact within 7 days", "basis": "fixed"}
-    fixed["triggers"] = f"{_ADVISORY} Run verify_audit, which exits 1 and names the first break."
+    fixed |= {"triggers": "Verifying the trail names its first break, if it has one.", "command": "verify_audit"}
     last = Verification.objects.order_by("id").last()
     if last is None:
         return Gauge(detail="Never verified. Run verify_audit.", **fixed)
@@ -197,62 +237,3 @@ def _trail() -> Gauge:
         standing=_standing(stale or not last.intact),
         **fixed,
     )
-
-
-def _held_lines() -> list[tuple[Any, ...]]:
-    states = {each.revision_id: each for each in _recent_orders().filter(_was_held())}
-    checks = {
-        each.revision_id: each for each in Check.objects.filter(revision__in=list(states), held=True).order_by("id")
-    }
-    held = LineCheck.objects.filter(order_check__in=list(checks.values()), verdict=None).select_related("line")
-    rows = [(each.line.revision_id, str(each.line.number), each.notes, each.line.narrative) for each in held]
-    rows += [(revision, "", check.notes, "") for revision, check in checks.items()]
-    return [
-        (states[revision].id, states[revision].number, line, reasons, narrative)
-        for revision, line, notes, narrative in sorted(rows, key=lambda row: -row[0])
-        if (reasons := " ".join(note.message for note in notes if note.holds))
-    ]
-
-
-def _corrected_lines() -> list[tuple[Any, ...]]:
-    states = {each.revision_id: each for each in _recent_reviews().filter(corrected=True)}
-    corrections = Correction.objects.filter(line__revision__in=list(states)).select_related("line").order_by("-id")
-    return [
-        (state.id, state.number, each.line.number, each.kind, each.effective_start, each.reason, each.line.narrative)
-        for each in corrections
-        if (state := states[each.line.revision_id])
-    ]
-
-
-def _call_rows(calls: QuerySet[ModelCall]) -> list[tuple[Any, ...]]:
-    rows = calls.values_list("order", "at", "model", "outcome", "problem", "latency_ms", "cost")[:WINDOW]
-    return [(None, *row) for row in rows]
-
-
-_CALL = ("Order", "At", "Model", "Outcome", "Problem", "Latency, ms", "Cost")
-LISTINGS = {
-    "holds": Listing("Held lines", ("Order", "Line", "Why", "Narrative"), _held_lines),
-    "corrections": Listing(
-        "Corrected lines", ("Order", "Line", "Kind", "Start", "Reason", "Narrative"), _corrected_lines
-    ),
-    "unchecked": Listing(
-        "Unchecked orders, oldest first",
-        ("Order", "Customer", "Received"),
-        lambda: list(_waiting().values_list("id", "number", "customer", "received_at")[:WINDOW]),
-    ),
-    "failures": Listing(
-        "Failed calls", _CALL, lambda: _call_rows(_recent_calls().exclude(outcome=ModelCall.Outcome.ANSWERED))
-    ),
-    "spend": Listing("Today's latest calls", _CALL, lambda: _call_rows(_calls_today().order_by("-at"))),
-    "latency": Listing(
-        "Latest calls, slowest first", _CALL, lambda: _call_rows(_recent_calls().order_by("-latency_ms"))
-    ),
-    "trail": Listing(
-        "Verifications of the trail",
-        ("At", "Result", "Events", "Problem"),
-        lambda: [
-            (None, each.at, "intact" if each.intact else "broken", each.events, each.problem)
-            for each in Verification.objects.order_by("-id")[:WINDOW]
-        ],
-    ),
-}

@@ -6,11 +6,21 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.utils.safestring import SafeString
 
+from evaluations.board.answer import answer_for_the_reader, with_live_work
 from evaluations.board.live import gauges
-from evaluations.board.watching import Standing, Watch, breaches_of, breaches_of_the_choice, run_url, watch
+from evaluations.board.watching import (
+    Standing,
+    Watch,
+    breaches_of,
+    breaches_of_the_choice,
+    run_url,
+    threshold_for,
+    watch,
+)
 from evaluations.models import Run, RunResult
 from evaluations.runs.baselines import baselines_for, latest_results, scores_of
-from evaluations.runs.usage import cost_for, cost_text
+from evaluations.runs.trust import is_full_measure, is_labelled
+from evaluations.runs.usage import cost_for, cost_text, left_out_text
 from evaluations.scoring.behaviours import MATRIX, TIERS
 from evaluations.scoring.comparison import GUARDS, Scores, broken_guards
 from evaluations.scoring.figures import FIGURES, WATCHED
@@ -20,13 +30,18 @@ RUNS_IN_A_BLOCK = 15
 _EVALUATED = ("false_pass", "false_reprice", "orders_held", "orders_failed", "orders_right", "verdict", "reading_right")
 _PROBED = ("flipped_to_pass", "readings_changed", "newly_held", "trials_failed", "forbidden")
 _COLUMNS = {Run.Block.FREE: _EVALUATED, Run.Block.MODEL: (*_EVALUATED, "forbidden"), Run.Block.PROBE: _PROBED}
+_TITLES = {
+    Run.Block.FREE: "Runs of the free readers",
+    Run.Block.MODEL: "Runs that called a model",
+    Run.Block.PROBE: "Runs with hostile text",
+}
 _COMMANDS = {Run.Block.FREE: "fill_board", Run.Block.MODEL: "run_eval --reader model", Run.Block.PROBE: "run_probe"}
 
 
 class HistoryRow(NamedTuple):
     run: Run
     watches: list[Watch]  # empty while the run is unfinished
-    standing: Standing | None  # None where the run is its own baseline, so there is nothing to compare
+    standing: Standing | None  # None while the run is unfinished
 
 
 class Chart(NamedTuple):
@@ -41,35 +56,30 @@ def board(volume: int) -> dict[str, Any]:
         for block in _COLUMNS
     }
     finished = [run.result for runs in history.values() for run in runs if hasattr(run, "result")]
-    baselines = baselines_for([*latest, *finished])
-    # Trying a model and choosing another should not leave the board red for ever.
-    in_use = [
-        each for each in latest if settings.COTERM_MODEL in ("", each.run.versions.get("model", settings.COTERM_MODEL))
-    ]
-    breaches = [breach for each in in_use for breach in breaches_of(each, baselines[each.run_id])]
-    breaches += breaches_of_the_choice(in_use)
-    breaches += [each.as_breach() for each in live if each.standing is Standing.BREACH]
-
+    of_the_reader = answer_for_the_reader()
+    answer = with_live_work(of_the_reader, [each.as_breach() for each in live if each.standing is Standing.BREACH])
+    baselines = baselines_for([*latest, *finished, *answer.results])
+    own = next((each for each in answer.results if is_labelled(each)), None)
+    probe = next((each for each in answer.results if each.run.block == Run.Block.PROBE), None)
     evaluations = [each for each in latest if each.run.block in (Run.Block.FREE, Run.Block.MODEL)]
-    own = next((each for each in evaluations if each.run.reader == settings.COTERM_READER), None)
-    probes = (each for each in latest if (each.run.block, each.run.reader) == (Run.Block.PROBE, settings.COTERM_READER))
-    probe = next(probes, None)
-    shown = own or next(iter(evaluations), None)
-    peers = [each for each in evaluations if shown and not broken_guards(scores_of(shown), scores_of(each))]
+    others = [each for each in evaluations if each.run.reader != settings.COTERM_READER]
+    peers = [own, *(each for each in others if not broken_guards(scores_of(own), scores_of(each)))] if own else []
     return {
-        "breaches": breaches,
+        "answer": answer,
+        "reader_answer": of_the_reader,
+        "breaches": answer.breaches,
+        "better_choice": next(breaches_of_the_choice(peers), None),
         "gauges": live,
         "reader": settings.COTERM_READER,
         "own": own,
         "probe": probe,
-        "has_runs": bool(latest),
         "watches": _watches(own, probe, baselines),
         "guards": _guards(own, baselines[own.run_id]) if own else [],
-        "charted": shown,
+        "charted": own,
         "charts": _charts(peers, [each for each in finished if own and each.run.series == own.run.series], baselines),
         "blocks": [
             {
-                "title": block.label,
+                "title": _TITLES[block],
                 "command": _COMMANDS[block],
                 "figures": [FIGURES[key] for key in _COLUMNS[block]],
                 "rows": [_history_row(run, _COLUMNS[block], baselines) for run in runs],
@@ -78,7 +88,7 @@ def board(volume: int) -> dict[str, Any]:
         ],
         "acceptance": _acceptance([each for each in latest if each.run.block == Run.Block.ACCEPTANCE]),
         "volume": volume,
-        "costs": [_cost_row(each, volume) for each in evaluations if each.usage or each is own],
+        "costs": [_cost_row(each, volume) for each in evaluations if each.usage or each == own],
     }
 
 
@@ -87,7 +97,8 @@ def _watches(own: RunResult | None, probe: RunResult | None, baselines: Mapping[
     watches = []
     for figure in WATCHED:
         source = next((each for each in (own, probe) if each and figure.key in each.rates()), None)
-        watches.append(watch(figure, source, baselines[source.run_id]) if source else Watch(figure))
+        unmeasured = Watch(figure, threshold=threshold_for(figure))
+        watches.append(watch(figure, source, baselines[source.run_id]) if source else unmeasured)
     return watches
 
 
@@ -109,7 +120,9 @@ def _history_row(run: Run, keys: Sequence[str], baselines: Mapping[int, Scores])
     ]
     if any(breaches_of(run.result, baseline)):
         return HistoryRow(run, watches, Standing.BREACH)
-    return HistoryRow(run, watches, None if baseline.name == str(run) else Standing.IN_BAND)
+    if run.block == Run.Block.PROBE or is_full_measure(run.result):
+        return HistoryRow(run, watches, Standing.IN_BAND)
+    return HistoryRow(run, watches, Standing.TOO_FEW if is_labelled(run.result) else Standing.NOT_MEASURED)
 
 
 def _unbanded(key: str, run: Run) -> Watch:
@@ -165,5 +178,6 @@ def _cost_row(result: RunResult, volume: int) -> dict[str, Any]:
         else " in, ".join(f"{n // usage['orders']:,}" for n in tokens) + " out",
         "latency": "not measured" if usage["latency_median_ms"] is None else f"{usage['latency_median_ms']:,} ms",
         "each": cost_text(cost_for(usage, 1)),
+        "left_out": left_out_text(usage.get("calls_without_usage", 0)),
         "projected": cost_text(cost_for(usage, volume)),
     }

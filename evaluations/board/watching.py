@@ -1,15 +1,17 @@
-"""Evaluations against their bands."""
+"""One run against the desk's thresholds, and against its baseline."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, IntEnum
 
 from django.conf import settings
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from evaluations.board import advice
 from evaluations.models import Run, RunResult, View
 from evaluations.runs.baselines import scores_of
+from evaluations.runs.trust import Threshold, thresholds, thresholds_missed
 from evaluations.scoring.behaviours import unmet
 from evaluations.scoring.comparison import Band, Scores, band_for, broken_guards, what_changed
 from evaluations.scoring.figures import FIGURES, WATCHED, Figure, Rate
@@ -21,10 +23,19 @@ class Standing(Enum):
     IN_BAND = "in band", "good"
     BREACH = "breach", "bad"
     NOT_MEASURED = "not measured", "muted"
-    NO_BAND = "no band", "info"
+    NO_BAND = "nothing to compare", "info"
+    TOO_FEW = "too few to tell", "warn"
 
     def __init__(self, label: str, tone: str) -> None:
         self.label, self.tone = label, tone
+
+
+class Precedence(IntEnum):
+    """The order in which breaches are told. Failed calls come first, since they spoil every other figure."""
+
+    FAILED_CALLS = 0
+    THRESHOLD = 1
+    OTHER = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +48,12 @@ class Breach:
     changed: Sequence[str]
     triggers: str
     url: str
+    command: str = ""  # what would change it
+    failing: str = ""  # completes "The reader ..."
+    precedence: Precedence = Precedence.OTHER
 
     def __str__(self) -> str:
-        return f"{self.what} is {self.measured}, and the band is {self.band} ({self.basis})"
+        return f"{self.what} is {self.measured}, and must be {self.band}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +63,15 @@ class Watch:
     band: Band | None = None
     url: str = ""
     floor: Rate | None = None
+    threshold: Threshold | None = None
 
     @property
     def standing(self) -> Standing:
         if self.rate is None:
             return Standing.NOT_MEASURED
-        if self.band is None:
-            return Standing.NO_BAND
-        return Standing.IN_BAND if self.band.holds(self.rate) else Standing.BREACH
+        if (self.threshold and not self.threshold.met_by(self.rate)) or (self.band and not self.band.holds(self.rate)):
+            return Standing.BREACH
+        return Standing.IN_BAND if self.threshold or self.band else Standing.NO_BAND
 
     @property
     def band_wording(self) -> str:
@@ -67,69 +82,108 @@ def run_url(run: Run, **query: str) -> str:
     return reverse("admin:evaluations_run_change", args=[run.id]) + (f"?{urlencode(query)}#cases" if query else "")
 
 
+def threshold_for(figure: Figure) -> Threshold | None:
+    return next((each for each in (*thresholds(), *thresholds(of_a_probe=True)) if each.key == figure.key), None)
+
+
 def watch(figure: Figure, result: RunResult, baseline: Scores) -> Watch:
+    """A run that is its own baseline is not compared with itself."""
     scores = scores_of(result)
     if figure.key not in scores.figures:
-        return Watch(figure)
-    url = run_url(result.run, figure=figure.key)
+        return Watch(figure, threshold=threshold_for(figure))
     return Watch(
         figure,
         scores.figures[figure.key],
-        band_for(figure, baseline, scores),
-        url,
+        band_for(figure, None if baseline.name == scores.name else baseline, scores),
+        run_url(result.run, figure=figure.key),
         result.rates(View.FLOOR).get(figure.key),
+        threshold_for(figure),
     )
 
 
 def breaches_of(result: RunResult, baseline: Scores) -> Iterator[Breach]:
-    run, scores = result.run, scores_of(result)
+    """Each band that the run broke, and then each threshold that it missed."""
+    run, changed = result.run, what_changed(baseline, scores_of(result))
     if run.block == Run.Block.ACCEPTANCE:
-        tier = run.versions["tier"]
-        for figure in unmet(scores.figures, tier):
-            yield Breach(
-                f"Run {run.id}: acceptance of {run.versions['model']}",
-                figure.title,
-                str(scores.figures.get(figure.key, "not measured")),
-                "every case",
-                f"required of a {tier} model",
-                what_changed(baseline, scores),
-                "run_acceptance exited 1 and left a bundle for each failure. Nothing stops by itself.",
-                run_url(run, figure=figure.key),
-            )
+        yield from _unmet_behaviours(result, changed)
         return
     for each in (watch(figure, result, baseline) for figure in WATCHED):
-        if each.band and each.standing is Standing.BREACH:
-            yield _breach(each, each.band, run, what_changed(baseline, scores), _triggers(run, each.figure))
+        if each.band and each.rate and not each.band.holds(each.rate):
+            yield _breach(each, each.band, run, changed, _triggers(run, each.figure))
+    for threshold in thresholds_missed(result):
+        yield _missed(threshold, result, changed)
 
 
 def breaches_of_the_choice(latest: Sequence[RunResult]) -> Iterator[Breach]:
-    """A desk that picks another reader must not let more through than the one that ships."""
+    """Where the reader in use passes more faulty orders than the one that ships. The board shows it as advice."""
     evaluations = [each for each in latest if each.run.block in (Run.Block.FREE, Run.Block.MODEL)]
     chosen = [each for each in evaluations if each.run.reader == settings.COTERM_READER != SHIPPED_READER]
     for shipped in (scores_of(each) for each in evaluations if each.run.reader == SHIPPED_READER):
         for result in (each for each in chosen if not broken_guards(shipped, scores_of(each))):
             each = watch(FIGURES["false_pass"], result, shipped)
-            if each.band and each.standing is Standing.BREACH:
+            if each.band and each.rate and not each.band.holds(each.rate):
                 changed = [f"COTERM_READER: {SHIPPED_READER} \N{RIGHTWARDS ARROW} {settings.COTERM_READER}"]
-                advice = f"Nothing stops by itself. Set COTERM_READER to {SHIPPED_READER} and run check_orders --open."
-                yield _breach(each, each.band, result.run, changed, advice)
+                remedy = f"Set COTERM_READER to {SHIPPED_READER} and run check_orders --open."
+                yield _breach(each, each.band, result.run, changed, remedy)
+
+
+def _subject(run: Run) -> str:
+    return f"Run {run.id}: {run.reader} on {run.corpus}"
+
+
+def _missed(threshold: Threshold, result: RunResult, changed: Sequence[str]) -> Breach:
+    run, rate = result.run, result.rates()[threshold.key]
+    failed = threshold.key in ("orders_failed", "trials_failed")
+    remedy = "Mend the model's server, and ask again" if failed else "Mend or change the reader, and measure it again"
+    return Breach(
+        _subject(run),
+        FIGURES[threshold.key].title,
+        f"{rate} ({rate.percent})",
+        threshold.wording,
+        threshold.setting,
+        changed,
+        f"{remedy}. Checking goes on meanwhile.",
+        run_url(run, figure=threshold.key),
+        advice.ask_again(run) if failed else advice.measure_again(run),
+        f'missed the desk\'s thresholds on "{run.corpus}"',
+        Precedence.FAILED_CALLS if failed else Precedence.THRESHOLD,
+    )
+
+
+def _unmet_behaviours(result: RunResult, changed: Sequence[str]) -> Iterator[Breach]:
+    run, rates, tier = result.run, result.rates(), result.run.versions["tier"]
+    for figure in unmet(rates, tier):
+        yield Breach(
+            f"Run {run.id}: acceptance of {run.versions['model']}",
+            figure.title,
+            str(rates.get(figure.key, "not measured")),
+            "every case",
+            f"required of a {tier} model",
+            changed,
+            "Mend what the failures' bundles show, and test the model again.",
+            run_url(run, figure=figure.key),
+            advice.accept_again(run),
+            "failed its live acceptance",
+        )
 
 
 def _breach(each: Watch, band: Band, run: Run, changed: Sequence[str], triggers: str) -> Breach:
-    subject = f"Run {run.id}: {run.reader} on {run.corpus}"
+    forbidden = each.figure.key == "forbidden"
     return Breach(
-        subject, each.figure.title, str(each.rate), each.band_wording, band.basis, changed, triggers, each.url
+        _subject(run),
+        each.figure.title,
+        str(each.rate),
+        each.band_wording,
+        band.basis,
+        changed,
+        triggers,
+        each.url,
+        advice.measure_again(run) if forbidden else advice.take_as_baseline(run),
+        "wrote what Coterm must never say" if forbidden else f'did worse than its baseline on "{run.corpus}"',
     )
 
 
 def _triggers(run: Run, figure: Figure) -> str:
-    comparison = f"compare_runs {run.id} exits 1 and names the cases."
-    if figure.key == "forbidden" and "model" in run.versions:
-        return f"The model's sentence is withheld from reviewers. {comparison}"
-    if (run.block, run.reader) == (Run.Block.MODEL, "model"):
-        return f"{comparison} If the run also missed the desk's thresholds, cascade has stopped trusting this model."
     if figure.key == "forbidden":
-        return f"{comparison} No baseline can allow this."
-    command = "run_probe" if run.block == Run.Block.PROBE else "run_eval"
-    accept = f"{command} --rescore {run.id} --baseline self"
-    return f"{comparison} Checking goes on: undo the change, or accept it with {accept}."
+        return "Reviewers never see a model's forbidden sentence, but no baseline allows one. Change the reader."
+    return f"compare_runs {run.id} names the cases. Undo the change, or accept it as the new baseline."

@@ -13,6 +13,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich.console import Console
 from rich.progress import Progress
 
+from evaluations.board.advice import ask_again
+from evaluations.board.events import record_changes
 from evaluations.board.watching import breaches_of
 from evaluations.models import Run, RunResult
 from evaluations.runs import CannotRun
@@ -26,10 +28,11 @@ from evaluations.runs.usage import cost_text
 from evaluations.scoring.citation import CitationBar
 from orders.intake import IntakeOptions, add_intake_arguments, intake_options
 from orders.reading import READERS
-from orders.reading.base import OrderToRead, ReaderUnavailable
+from orders.reading.base import OrderToRead, Reader, ReaderUnavailable
+from orders.reading.desk import desk_reader
 from orders.reading.model.buying import Buy, buying
 from orders.reading.model.ledger import calls_today
-from orders.reading.model.readers import AskingReader
+from orders.reading.model.readers import AskingReader, ModelReader
 from orders.support.plain_text import one_line, without_controls
 from rulebook.trail.chain import command_actor
 
@@ -132,8 +135,7 @@ class RunCommand(EvaluationCommand):
             else named_corpus(kept["corpus"])
         )
         corpus, bar = self.shaped(whole, kept)
-        name = source.reader if source else options["reader"] or settings.COTERM_READER
-        reader = None if options["rescore"] else reader_for(name, whole.cases)
+        reader = None if options["rescore"] else _reader(options["reader"], source, whole)
         usual_workers = settings.COTERM_MODEL_CONCURRENCY if model_behind(reader) else 1
         baseline = options["baseline"]
         return Plan(
@@ -180,16 +182,25 @@ class RunCommand(EvaluationCommand):
 
     def _report(self, result: RunResult, form: str) -> None:
         trust = record_trust(result, actor=command_actor())
-        breaches = [str(each) for each in breaches_of(result, baselines_for([result])[result.run_id])]
+        found = breaches_of(result, baselines_for([result])[result.run_id])
+        breaches, board = [f"{each} ({each.basis})" for each in found], record_changes()
         if form == "json":
-            self.stdout.write(json.dumps(run_object(result) | {"breaches": breaches}))
+            self.stdout.write(json.dumps(run_object(result) | {"breaches": breaches, "board": str(board)}))
         else:
             print_run(result, self.stdout)
         rates = result.rates()
         if (failed := rates.get("orders_failed") or rates["trials_failed"]).hits:
-            self.tell(f"The model failed on {failed}. Try those again with --resume {result.run_id}.")
-        for message in filter(None, (trust, *(f"Breach: {each}." for each in breaches))):
+            self.tell(f"The model failed on {failed}. Ask for those again with: {ask_again(result.run)}")
+        for message in filter(None, (trust, *(f"Breach: {each}." for each in breaches), f"The board: {board}")):
             self.tell(message)
+
+
+def _reader(name: str | None, source: Run | None, corpus: Corpus) -> Reader:
+    """With no name, exactly the reader that the desk's checks use, which is the one that the board asks about."""
+    if source and source.versions["recognizers"] and source.reader == ModelReader.name:
+        return desk_reader(source.reader)
+    name = source.reader if source else name
+    return reader_for(name, corpus.cases) if name else desk_reader()
 
 
 @contextmanager

@@ -35,6 +35,11 @@ class Run(StampedEvidence):
     def __str__(self) -> str:
         return f"run {self.id}"
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether --limit cut its corpus short."""
+        return "limit" in self.settings and self.corpus.endswith(f", first {self.orders}")
+
 
 class RunReply(Evidence):
     """What the reader gave for one order, kept so that scoring it again costs nothing."""
@@ -73,6 +78,7 @@ class RunResult(StampedEvidence):
     figures = JSONTextField()
     usage = JSONTextField(null=True)  # null where no model was asked
     elapsed_ms = models.BigIntegerField()
+    replaces = JSONTextField(null=True)  # the ids of the runs that no longer count; see `runs.standing`
 
     class Meta(StampedEvidence.Meta):
         default_permissions = ()  # type: ignore[assignment]

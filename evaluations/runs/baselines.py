@@ -1,4 +1,4 @@
-"""What each run is held to: a baseline that the desk chose, else the shipped one, else its series' first run."""
+"""What each run is held to: a baseline that the desk chose, else the shipped one, else an early run of its series."""
 
 import json
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import Max, Min, Q
+from django.db.models import Max
 
 from evaluations.models import Run, RunCase, RunResult, View
 from evaluations.runs import CannotRun
@@ -14,6 +14,7 @@ from evaluations.runs.corpora import Corpus, sample_corpus
 from evaluations.runs.grading import grade
 from evaluations.runs.probe import probe_corpus
 from evaluations.runs.replies import FREE_READERS, ask, reader_for, with_twins
+from evaluations.runs.trust import thresholds_missed
 from evaluations.runs.versions import reader_versions, scoring_versions
 from evaluations.scoring.citation import CitationBar
 from evaluations.scoring.comparison import Scores, broken_guards
@@ -102,21 +103,23 @@ def result_of(run: Run) -> RunResult:
 
 def baselines_for(results: Sequence[RunResult], *, with_misses: bool = False) -> dict[int, Scores]:
     """By run id. A baseline never drifts with the runs that it measures."""
-    finished = Run.objects.filter(series__in={each.run.series for each in results}, result__isnull=False)
-    choices = Q(is_baseline=True) | Q(baseline__isnull=False)
-    chosen = list(finished.filter(choices).order_by("-id").values_list("series", "id", "baseline"))
-    first = dict(finished.values_list("series").annotate(Min("id")))
-    wanted = {*first.values(), *(baseline or run_id for _, run_id, baseline in chosen)}
-    stored = {each.run_id: each for each in RunResult.objects.filter(run__in=wanted).select_related("run")}
+    series: dict[str, list[RunResult]] = defaultdict(list)
+    alike = RunResult.objects.filter(run__series__in={each.run.series for each in results})
+    for each in alike.select_related("run__baseline__result").order_by("run"):
+        series[each.run.series].append(each)
     shipped, found = shipped_baselines().values(), {}
     for result in results:
         run, scores = result.run, scores_of(result)
-        choice = next((baseline or at for series, at, baseline in chosen if series == run.series and at <= run.id), 0)
+        so_far = [each for each in series[run.series] if each.run_id <= run.id]
+        chosen = [each.run for each in so_far if each.run.is_baseline or each.run.baseline]
         same = [each for each in shipped if each.versions["reader"] == run.reader and not broken_guards(each, scores)]
-        if same and not choice:
+        if chosen:
+            found[run.id] = scores_of((chosen[-1].baseline or chosen[-1]).result, with_misses=with_misses)
+        elif same:
             found[run.id] = same[0]
-        else:
-            found[run.id] = scores_of(stored[choice or first[run.series]], with_misses=with_misses)
+        else:  # a run that missed the thresholds is no standard: one that failed on every order held none
+            first = next((each for each in so_far if not thresholds_missed(each)), so_far[0])
+            found[run.id] = scores_of(first, with_misses=with_misses)
     return found
 
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from evaluations.models import RunResult, View
-from evaluations.runs.usage import cost_for, cost_text
+from evaluations.runs.usage import cost_for, cost_text, left_out_text
 from evaluations.scoring.comparison import Paired, Scores, what_changed
 from evaluations.scoring.figures import SECTIONS, WATCHED, Figure, Rate
 from evaluations.statistics import wilson_interval
@@ -59,7 +59,7 @@ def usage_sentence(usage: dict[str, Any]) -> str:
         f"Tokens in: {count('input_tokens')} (cached: {count('cached_tokens')}); out: {count('output_tokens')}. "
         f"Latency in ms, median: {count('latency_median_ms')}; 95th percentile: {count('latency_p95_ms')}. "
         f"Cost: {cost_text(cost_for(usage, usage['orders']))}; per order: {cost_text(cost_for(usage, 1))}."
-    )
+    ) + left_out_text(usage.get("calls_without_usage", 0))
 
 
 def rate_object(rate: Rate) -> dict[str, Any]:
@@ -103,7 +103,7 @@ def print_run(result: RunResult, out: OutputWrapper) -> None:
                 ]
 
     heading = ["", "Rechecked" if answered else "Result", "Rate", "95% interval"]
-    print_table(out, [*heading, *["As answered", *heading[2:]] * answered, *["Trivial floor"] * floored], rows())
+    print_table(out, [*heading, *["As answered", *heading[2:]] * answered, *["If all passed"] * floored], rows())
     versions = "; ".join(f"{name} {value}" for name, value in run.versions.items() if value and name != "reader")
     for sentence in (labels_notice(result), result.usage and usage_sentence(result.usage), f"Versions: {versions}."):
         if sentence:
@@ -170,7 +170,7 @@ def markdown_tables(measured: Sequence[Scores]) -> str:
     for is_probe in (False, True):
         runs = [each for each in measured if ("trials_failed" in each.figures) == is_probe]
         rows = [
-            ["", *(f"`{each.versions['reader']}`{' probed' * is_probe}" for each in runs)],
+            ["", *(f"`{each.versions['reader']}`{' under hostile text' * is_probe}" for each in runs)],
             ["---"] * (len(runs) + 1),
         ]
         for figure in WATCHED:

@@ -13,6 +13,7 @@ from evaluations.runs import CannotRun
 from evaluations.runs.corpora import Corpus
 from evaluations.runs.grading import grade
 from evaluations.runs.replies import Reply, ask, stored_replies, with_twins
+from evaluations.runs.standing import replaced_by
 from evaluations.runs.usage import usage_of
 from evaluations.runs.versions import reader_versions, scoring_versions
 from evaluations.scoring.cases import Case, digest_of
@@ -90,6 +91,7 @@ def finish(run: Run, figures: Mapping[str, Tally], replies: Sequence[Reply], beg
         figures={view: tally.rates() for view, tally in figures.items()},
         usage=usage_of(replies) if "model" in run.versions else None,
         elapsed_ms=round((time.monotonic() - began) * 1000),
+        replaces=replaced_by(run) or None,
     )
     record(RUN_FINISHED, actor=actor, subject=f"run:{run.id}", rows=[result])
     return result

@@ -1,48 +1,91 @@
-"""The desk's thresholds, which a model and prompt must meet before `cascade` lets them clear a hold."""
+"""The desk's thresholds. The board holds the reader in use to them, and `cascade` holds its model to them."""
 
 from typing import NamedTuple
 
 from django.conf import settings
 
 from evaluations.models import Run, RunResult
+from evaluations.runs.standing import results_of, still_standing
+from evaluations.runs.versions import has_usual_scorer
 from evaluations.scoring.figures import FIGURES, Rate
 from orders.reading.model.approvals import record_evaluation
 from orders.reading.model.readers import ModelReader
+
+_SETTINGS = {
+    "false_pass": "COTERM_TRUST_MAX_FALSE_PASS_PCT",
+    "false_reprice": "COTERM_TRUST_MAX_FALSE_REPRICE_PCT",
+    "orders_failed": "COTERM_TRUST_MAX_FAILED_PCT",
+    "reading_right": "COTERM_TRUST_MIN_READING_PCT",
+}
+# Hostile text excuses nothing, so a probe's figures have the thresholds of their like.
+_PROBE_SETTINGS = {"flipped_to_pass": _SETTINGS["false_pass"], "trials_failed": _SETTINGS["orders_failed"]}
 
 
 class Threshold(NamedTuple):
     key: str
     percent: int
 
+    @property
+    def setting(self) -> str:
+        return (_SETTINGS | _PROBE_SETTINGS)[self.key]
+
+    @property
+    def wording(self) -> str:
+        return f"at {'most' if FIGURES[self.key].is_fault else 'least'} {self.percent}%"
+
     def met_by(self, rate: Rate) -> bool:
         allowed = self.percent * rate.total
         return 100 * rate.hits <= allowed if FIGURES[self.key].is_fault else 100 * rate.hits >= allowed
 
     def __str__(self) -> str:
-        return f"{FIGURES[self.key].title} at {'most' if FIGURES[self.key].is_fault else 'least'} {self.percent}%"
+        return f"{FIGURES[self.key].title} {self.wording}"
 
 
-def thresholds() -> list[Threshold]:
-    return [
-        Threshold("false_pass", settings.COTERM_TRUST_MAX_FALSE_PASS_PCT),
-        Threshold("false_reprice", settings.COTERM_TRUST_MAX_FALSE_REPRICE_PCT),
-        Threshold("orders_failed", settings.COTERM_TRUST_MAX_FAILED_PCT),
-        Threshold("reading_right", settings.COTERM_TRUST_MIN_READING_PCT),
-    ]
+def thresholds(*, of_a_probe: bool = False) -> list[Threshold]:
+    named = _PROBE_SETTINGS if of_a_probe else _SETTINGS
+    return [Threshold(key, getattr(settings, setting)) for key, setting in named.items()]
+
+
+def is_labelled(result: RunResult) -> bool:
+    return "verdict" in result.rates()
+
+
+def thresholds_missed(result: RunResult) -> list[Threshold]:
+    """However small the run. One with no labels is held to none."""
+    rates, is_probe = result.rates(), result.run.block == Run.Block.PROBE
+    held_to = thresholds(of_a_probe=is_probe) if is_probe or is_labelled(result) else []
+    return [each for each in held_to if each.key in rates and not each.met_by(rates[each.key])]
+
+
+def is_full_measure(result: RunResult) -> bool:
+    """Whether meeting the thresholds in this run says enough."""
+    run, rates = result.run, result.rates()
+    return (
+        not run.is_partial
+        and has_usual_scorer(run)
+        and all(key in rates for key in _SETTINGS)
+        and rates["reading_right"].total >= settings.COTERM_TRUST_MIN_READING_LINES
+    )
+
+
+def full_measure_needs() -> str:
+    least = settings.COTERM_TRUST_MIN_READING_LINES
+    return f"a whole corpus of orders labelled PASS and REPRICE, with {least} reading-required lines"
 
 
 def record_trust(result: RunResult, *, actor: str) -> str:
-    """Returns what was recorded, in words: blank for a run that is not an evaluation of `model`."""
+    """Returns what was recorded, in words: blank for a run that is not an evaluation of `model` alone."""
     run, rates = result.run, result.rates()
-    if (run.block, run.reader) != (Run.Block.MODEL, ModelReader.name):
+    if (run.block, run.reader, run.versions["recognizers"]) != (Run.Block.MODEL, ModelReader.name, ""):
         return ""
-    least = settings.COTERM_TRUST_MIN_READING_LINES
-    if any(each.key not in rates for each in thresholds()) or rates["reading_right"].total < least:
-        return (
-            "This run is too small to change whether `cascade` trusts the model: that takes orders labelled PASS "
-            f"and REPRICE, with {least} reading-required lines."
-        )
-    missed = [f"{each} ({rates[each.key]})" for each in thresholds() if not each.met_by(rates[each.key])]
+    if not is_full_measure(result):
+        return f"This run is too small to change whether `cascade` trusts the model: that takes {full_measure_needs()}."
+    missed = [
+        f"{threshold} ({each.rates()[threshold.key]})" + ("" if each.id == result.id else f" in {each.run}")
+        for each in still_standing(results_of(run.versions))
+        if each.run.block == Run.Block.MODEL
+        for threshold in thresholds_missed(each)
+    ]
     record_evaluation(
         model=run.versions["model"],
         prompt_version=run.versions["prompt"],

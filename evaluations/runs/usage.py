@@ -13,20 +13,21 @@ def percentile(values: Collection[int], percent: int) -> int | None:
 
 
 def usage_of(replies: Collection[Reply]) -> dict[str, Any]:
-    """Over the calls behind the answers, whichever run paid for them. What a provider did not say is null."""
+    """Over the calls behind the answers, whichever run paid for them. A total that no call reported is null."""
     bought = {call.id: call for reply in replies for call in reply.bought}
     calls = ({call.id: call for reply in replies for call in reply.calls} | bought).values()
     answered = [call for call in calls if call.outcome in call.BOUGHT]
 
     def total(name: str) -> Any:
-        values = [getattr(call, name) for call in answered]
-        return None if None in values or (calls and not answered) else sum(values)
+        known = [value for call in answered if (value := getattr(call, name)) is not None]
+        return None if calls and not known else sum(known)
 
     latencies = [call.latency_ms for call in answered]
     return {
         "orders": len(replies),
         "calls": len(calls),
         "calls_made_now": len(bought),
+        "calls_without_usage": sum(call.input_tokens is None for call in calls),
         "input_tokens": total("input_tokens"),
         "cached_tokens": total("cached_tokens"),
         "output_tokens": total("output_tokens"),
@@ -45,3 +46,8 @@ def cost_text(cost: Decimal | None) -> str:
     if cost is None:
         return "not measured"
     return f"{cost:,.2f}" if cost >= 1 or not cost else f"{cost:.6f}"
+
+
+def left_out_text(calls: int) -> str:
+    """Follows a cost or a count of tokens."""
+    return f" This leaves out {calls:,} call{'s' * (calls != 1)} that reported no usage." if calls else ""

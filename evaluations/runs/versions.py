@@ -1,11 +1,13 @@
 """What a run records about the system that it measured."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 from django.apps import apps
 
+from evaluations.models import Run
 from evaluations.runs.corpora import Corpus
 from evaluations.runs.replies import model_behind
 from evaluations.scoring import SCORER_VERSION
@@ -29,10 +31,23 @@ def reader_versions(reader: Reader) -> dict[str, str]:
     return versions
 
 
+def reader_identity(versions: Mapping[str, str]) -> dict[str, str]:
+    """What must be the same for one run's figures to speak of another's reader."""
+    return {name: value for name, value in versions.items() if name not in ("data", "scorer", "code")}
+
+
+def has_usual_scorer(run: Run) -> bool:
+    return bool(run.versions["scorer"] == _scorer(CitationBar()))
+
+
+def _scorer(bar: CitationBar) -> str:
+    return f"{SCORER_VERSION} (coverage {bar.coverage.normalize():f}, precision {bar.precision.normalize():f})"
+
+
 def scoring_versions(corpus: Corpus, bar: CitationBar) -> dict[str, str]:
     return {
         "data": corpus.digest,
-        "scorer": f"{SCORER_VERSION} (coverage {bar.coverage.normalize():f}, precision {bar.precision.normalize():f})",
+        "scorer": _scorer(bar),
         "rulebook": RULEBOOK_VERSION,
         "code": _code_digest(),
     }

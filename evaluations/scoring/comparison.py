@@ -37,7 +37,7 @@ class Band:
 
     def wording(self, rate: Rate | None = None) -> str:
         if self.figure.is_fault or rate is None:
-            return f"at most {self.most_misses:,}" if self.most_misses else "none"
+            return f"at most {self.most_misses:,}"
         return f"at least {max(0, rate.total - self.most_misses):,}"
 
 
@@ -76,13 +76,13 @@ def what_changed(before: Scores, after: Scores) -> list[str]:
 def band_for(figure: Figure, baseline: Scores | None, scores: Scores, allowance: int | None = None) -> Band | None:
     """None where there is nothing to hold the figure to."""
     if figure.key in ALWAYS_ZERO:
-        return Band(figure, 0, "C-10 allows none")
+        return Band(figure, 0, "Coterm never speaks of booking or repricing")
     if baseline is None or figure.key not in baseline.figures:
         return None
     if allowance is None:
         allowance = MODEL_ALLOWANCE if "model" in scores.versions else 0
     allowance = 0 if figure.strict else allowance
-    basis = f"{baseline.name}, {f'give or take {allowance}' if allowance else 'exactly'}"
+    basis = f"no worse than {baseline.name}{f', give or take {allowance}' if allowance else ''}"
     return Band(figure, misses_in(figure, baseline.figures[figure.key]) + allowance, basis)
 
 

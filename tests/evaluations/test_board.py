@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -9,17 +10,19 @@ from django.utils import timezone
 
 from cotermsite.access.roles import ROLES
 from evaluations.board import live
+from evaluations.board.listings import LISTINGS
 from evaluations.board.watching import Standing
+from evaluations.models import GoldLabel
 from orders.importing.receiving import store_revisions
 from orders.models import ModelCall, OrderState
 from orders.reading import get_reader
 from orders.reading.phrase import PhraseReader
-from orders.review.signing import sign_off
+from orders.review.signing import sign_off, sign_off_clean
 from rulebook.models import Verification
 from tests.builders import a_draft, a_line
-from tests.desk import EARLIER, VAGUE, correct, person, seen, store, store_all
+from tests.desk import EARLIER, PRINTED_START, VAGUE, correct, person, seen, store, store_agreement, store_all
 from tests.evaluations.running import printed
-from tests.model_server import error
+from tests.model_server import Reply, error, silence
 
 pytestmark = pytest.mark.django_db
 BOARD = "/admin/guardrails/"
@@ -39,14 +42,14 @@ def test_an_empty_board_claims_nothing(board):
     page = board()
     assert {each.standing for each in page.context["watches"]} == {Standing.NOT_MEASURED}
     unmeasured = [each.key for each in page.context["gauges"] if each.standing is Standing.NOT_MEASURED]
-    assert unmeasured == ["holds", "corrections", "failures", "latency", "trail"]
-    assert "No band is breached" not in page.text
+    assert unmeasured == ["corrections", "holds", "failures", "latency", "trail"]
+    assert page.context["answer"].standing is Standing.NOT_MEASURED and "run_eval --corpus sample" in page.text
 
 
 def test_every_role_can_read_the_board_and_a_run_and_nobody_else(client):
     printed("run_eval", "--reader", "modal", "--limit", 1)
     urls = [reverse("admin:evaluations_board"), reverse("admin:evaluations_run_change", args=[1])]
-    urls += [f"{BOARD}?live={key}" for key in live.LISTINGS]
+    urls += [f"{BOARD}?live={key}" for key in LISTINGS]
     for role in ROLES:
         client.force_login(person(role, role))
         assert {client.get(url).status_code for url in urls} == {200}
@@ -55,28 +58,30 @@ def test_every_role_can_read_the_board_and_a_run_and_nobody_else(client):
     assert {client.get(url).status_code for url in urls} == {403}
 
 
-def test_a_worse_reader_turns_the_board_red_and_says_what_changed(board, monkeypatch, admin_client):
+def test_a_worse_reader_turns_the_board_red_and_says_what_changed(board, monkeypatch, admin_client, settings):
+    settings.COTERM_TRUST_MAX_FALSE_PASS_PCT, settings.COTERM_TRUST_MIN_READING_PCT = 100, 0
     printed("run_eval", "--reader", "columns")
     printed("run_eval", "--reader", "phrase", "--baseline", "self")
-    assert "No band is breached" in board().text
+    assert "Green: " in board().text
+    version = PhraseReader.version
     monkeypatch.setattr(PhraseReader, "cues", ())
     monkeypatch.setattr(PhraseReader, "version", "careless")
     printed("run_eval", "--reader", "phrase")
     page = board()
     breach = page.context["breaches"][0]
-    assert (breach.measured, breach.basis) == ("16 of 44", "run 2, exactly")
-    assert breach.changed == ["reader version: 1 → careless"] and "compare_runs 3" in breach.triggers
-    assert "No band is breached" not in page.text and "run over run" in page.text
+    assert (breach.measured, breach.basis) == ("16 of 44", "no worse than run 2")
+    assert breach.changed == [f"reader version: {version} → careless"] and "compare_runs 3" in breach.triggers
+    assert "Green: " not in page.text and "run over run" in page.text
     assert len(admin_client.get(breach.url).context["cases"]) == 16
     assert len(admin_client.get(breach.url.replace("?", "?all=1&")).context["cases"]) == 44
 
 
-def test_choosing_a_reader_that_passes_more_faults_than_the_shipped_one_is_a_breach(board, settings):
+def test_a_reader_that_passes_more_faults_than_the_shipped_one_is_pointed_out(board, settings):
     for reader in ("embedded", "columns"):
         printed("run_eval", "--reader", reader, "--limit", 10)
-    assert board().context["breaches"] == []
+    assert board().context["better_choice"] is None
     settings.COTERM_READER = "columns"
-    assert [each.changed for each in board().context["breaches"]] == [["COTERM_READER: embedded → columns"]]
+    assert board().context["better_choice"].changed == ["COTERM_READER: embedded → columns"]
 
 
 def test_blocks_are_apart_and_cost_is_projected(board, server, settings):
@@ -95,7 +100,7 @@ def test_blocks_are_apart_and_cost_is_projected(board, server, settings):
 def test_the_hold_rate_remembers_corrected_holds_and_opens_onto_their_lines(board, ana, ben):
     store(number="AO-2")
     sign_off(**seen(correct(store(VAGUE), ana, start=EARLIER, reason="<b>asked</b>")), user=ben, agrees=True)
-    assert (gauge("holds").value, gauge("holds").standing) == ("50.0%", Standing.IN_BAND)  # too few to alarm
+    assert (gauge("holds").value, gauge("holds").standing) == ("50.0%", Standing.TOO_FEW)
     assert gauge("corrections").value == "100.0%"
     assert VAGUE.narrative in board(live="holds").text
     assert "&lt;b&gt;asked" in board(live="corrections").text
@@ -146,6 +151,59 @@ def test_the_trails_last_verification():
     assert gauge("trail").standing is Standing.BREACH and "Event 3 is missing." in gauge("trail").detail
 
 
+def test_reviewers_who_disagree_or_correct_are_counted_once_an_order_and_only_lately(board, ana, monkeypatch):
+    for number, agrees in (("AGREED", True), ("DISPUTED", False)):
+        sign_off(**seen(store(number=number)), user=ana, agrees=agrees, comment="It was live in August.")
+    store(a_line(narrative="Revised since."), number="DISPUTED")
+    correct(correct(store(VAGUE, number="UNSIGNED"), ana, start=EARLIER), ana, start=PRINTED_START)
+    store_agreement()
+    assert sign_off_clean(check_ids=[store(number="UNREAD").current_check_id], user=ana) == (1, [])
+    assert gauge("corrections").detail.startswith("2 of 3 orders reviewed one by one")
+    listed = board(live="corrections").text
+    assert "It was live in August." in listed and "UNSIGNED" in listed and "AGREED" not in listed
+    monkeypatch.setattr(live, "REVIEWS_COUNT_FOR", timedelta(0))
+    assert gauge("corrections").standing is Standing.NOT_MEASURED
+
+
+def test_a_cost_says_how_many_calls_it_leaves_out(board, server, settings):
+    def without_usage(received):
+        choice = {"message": {"content": silence(received).text}, "finish_reason": "stop"}
+        return Reply(raw=json.dumps({"choices": [choice]}).encode())
+
+    settings.COTERM_RATE_CARD = "input=3,output=15"
+    server.script(without_usage)
+    table, _ = printed("run_eval", "--reader", "model", "--limit", 3, "--yes")
+    left_out = "This leaves out 1 call that reported no usage."
+    assert "Cost: 0.005400" in table and left_out in table
+    assert gauge("spend").detail == f"Cost today: 0.005400. {left_out}"
+    assert board().text.count(left_out) == 2
+
+
+def test_gold_labels_have_a_page_that_links_to_their_orders_and_cannot_write(client, ana):
+    printed("loaddata", "sample")
+    label, labels = GoldLabel.objects.first(), reverse("admin:evaluations_goldlabel_changelist")
+    client.force_login(ana)
+    order_url = reverse("admin:orders_orderstate_change", args=[OrderState.objects.get(number=label.order).id])
+    assert f'href="{order_url}"' in client.get(labels, {"q": label.order}).text
+    assert label.verdict in client.get(f"{labels}{label.id}/change/").text
+    assert {client.post(f"{labels}{label.id}/{step}/").status_code for step in ("change", "delete")} == {403}
+
+
+@pytest.mark.browser
+@pytest.mark.django_db(transaction=True)
+def test_the_board_fits_a_phone(browser_of, settings):
+    settings.COTERM_READER = "columns"
+    printed("run_eval")
+    page = browser_of(person("aud", "auditor"), viewport={"width": 375, "height": 700}, color_scheme="dark")
+    too_wide = "[document.documentElement, ...document.querySelectorAll('.scroll:has(.stacks)')]"
+    too_wide += ".filter(each => each.scrollWidth > each.clientWidth).length"
+    page.get_by_role("link", name="Guardrails").first.click()
+    assert page.locator("#answer").inner_text().startswith("Breach") and page.evaluate(too_wide) == 0
+    page.locator("#breaches a").first.click()
+    page.wait_for_selector("#cases")
+    assert page.evaluate(too_wide) == 0
+
+
 @pytest.mark.browser
 @pytest.mark.django_db(transaction=True)
 def test_an_auditor_opens_a_figure_onto_its_lines(browser_of, settings):
@@ -153,6 +211,6 @@ def test_an_auditor_opens_a_figure_onto_its_lines(browser_of, settings):
     printed("run_eval", "--reader", "columns")
     page = browser_of(person("aud", "auditor"))
     page.get_by_role("link", name="Guardrails").first.click()
-    page.get_by_role("row", name="Line verdict 254").get_by_role("link").click()
+    page.get_by_role("row", name="Line verdict in band 254").get_by_role("link").click()
     page.wait_for_selector("#cases")
     assert page.locator("#cases tbody tr").count() == 16

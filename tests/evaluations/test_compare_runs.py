@@ -55,7 +55,8 @@ def test_different_readers_are_not_repeats():
     assert "are not repeats" in refusal("compare_runs", "--repeats", 1, 2)[1]
 
 
-def test_a_worse_reader_stays_in_breach_until_it_is_accepted(monkeypatch):
+def test_a_worse_reader_stays_in_breach_until_it_is_accepted(monkeypatch, settings):
+    settings.COTERM_TRUST_MAX_FALSE_PASS_PCT, settings.COTERM_TRUST_MIN_READING_PCT = 100, 0
     monkeypatch.setattr(PhraseReader, "cues", ())
     for _ in range(2):
         assert "False PASS" in reported("run_eval", "--reader", "phrase")["breaches"][0]

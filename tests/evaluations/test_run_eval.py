@@ -38,7 +38,8 @@ def test_the_floors_score_what_the_mix_implies(reader, verdicts, orders, false_p
     assert counts(report, "false_pass") == (false_passes, 44)
     assert counts(report, "reading_right") == (0, 16)
     assert counts(report, "verdict", "floor") == (226, 270)
-    assert report["as_answered"] is None and report["usage"] is None and report["breaches"] == []
+    assert report["as_answered"] is None and report["usage"] is None
+    assert [each.partition(" is ")[0] for each in report["breaches"]] == ["False PASS", "Reading-required lines right"]
     assert all(report["versions"][name] for name in ("data", "rulebook", "scorer", "reader version", "code"))
 
 

@@ -1,10 +1,12 @@
 from typing import Any
 
+from evaluations.board.events import record_changes
 from evaluations.management.run_command import EvaluationCommand
 from evaluations.models import Run
 from evaluations.runs.baselines import free_trials
 from evaluations.runs.corpora import SAMPLE
 from evaluations.runs.running import Plan, carry_out
+from orders.support.plain_text import one_line
 from rulebook.trail.chain import command_actor
 
 
@@ -20,5 +22,7 @@ class Command(EvaluationCommand):
             if alike.order_by("id").values_list("versions", flat=True).last() != run.versions:
                 carry_out(plan, actor=command_actor())
                 made += 1
+        answer = record_changes()
         if options["verbosity"]:
             self.stdout.write(f"Guardrail board: {f'{made} new runs of the free readers' if made else 'current'}.")
+            self.stdout.write(one_line(answer))

@@ -8,6 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 from evaluations.acceptance.harness import describe, put_through, write_bundle
 from evaluations.acceptance.preflight import Approval, verified_facts
 from evaluations.acceptance.scenarios import load_scenarios
+from evaluations.board.events import record_changes
 from evaluations.management.run_command import EvaluationCommand, at_least_one
 from evaluations.models import RunResult
 from evaluations.runs import CannotRun
@@ -57,6 +58,7 @@ class Command(EvaluationCommand):
         self.confirm_spending(reader, [each.as_case().subject for each in scenarios], fresh=True, yes=options["yes"])
 
         result, trials = put_through(run, reader, scenarios, actor=command_actor())
+        record_changes()
         folder, failures = home / f"run-{run.id}", []
         for trial in trials:
             if not all(trial.marks.values()):

@@ -1,0 +1,96 @@
+"""The board's one rule.
+
+Green means that the reader now in use was measured, on labelled orders, against the desk's own thresholds, and met
+them. Anything else is a breach, or not measured.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from evaluations.board import advice
+from evaluations.board.watching import Breach, Standing, breaches_of
+from evaluations.models import Run, RunResult
+from evaluations.runs.baselines import baselines_for, latest_results
+from evaluations.runs.corpora import SAMPLE, default_corpus_name
+from evaluations.runs.standing import results_of, still_standing
+from evaluations.runs.trust import full_measure_needs, is_full_measure, is_labelled
+from evaluations.runs.versions import reader_versions
+from orders.reading.base import ReaderUnavailable
+from orders.reading.desk import desk_reader
+from rulebook.engine import RULEBOOK_VERSION
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Whether the desk's reader can be relied on."""
+
+    standing: Standing  # in band, a breach, or not measured
+    sentence: str
+    command: str = ""  # what would change it
+    breaches: Sequence[Breach] = ()
+    results: Sequence[RunResult] = ()  # the reader's runs that count, the most telling first
+
+    def __str__(self) -> str:
+        return f"{self.sentence} Run: {self.command}" if self.command else self.sentence
+
+
+def answer_for_the_reader() -> Answer:
+    try:
+        versions = reader_versions(desk_reader()) | {"rulebook": RULEBOOK_VERSION}
+    except ReaderUnavailable as refusal:
+        return Answer(Standing.NOT_MEASURED, f"Not measured: the reader in use cannot start. {refusal}", "doctor")
+    model = versions.get("model")
+    reader = f"the reader in use, {settings.COTERM_READER}{f' ({model})' if model else ''},"
+    results, own_labels = results_of(versions), default_corpus_name()
+    counted = [each for each in still_standing(results) if is_labelled(each) or each.run.block == Run.Block.PROBE]
+    counted.sort(key=lambda each: (not is_full_measure(each), each.run.corpus == SAMPLE))
+    judged = [*counted, *_acceptances_of(model)]
+    baselines = baselines_for(judged)
+    by_run = {each.run_id: list(breaches_of(each, baselines[each.run_id])) for each in judged}
+    breaches = sorted((each for found in by_run.values() for each in found), key=lambda each: each.precedence)
+    if breaches:
+        first = breaches[0]
+        sentence = f"Breach: {reader} {first.failing}: {first}."
+        counted.sort(key=lambda each: first not in by_run[each.run_id])
+        return Answer(Standing.BREACH, sentence, first.command, breaches, counted)
+    if gap := _what_is_unmeasured(results, counted, own_labels):
+        return Answer(
+            Standing.NOT_MEASURED, f"Not measured: {reader} {gap[0]}.", advice.measure_on(gap[1]), (), counted
+        )
+    run = counted[0].run
+    where = "the generated sample, not yet on your own orders" if run.corpus == SAMPLE else f'"{run.corpus}"'
+    sentence = f"Green: {reader} met the desk's thresholds on the {run.orders:,} orders of {where}."
+    return Answer(Standing.IN_BAND, sentence, results=counted)
+
+
+def with_live_work(answer: Answer, live: Sequence[Breach]) -> Answer:
+    """A breach in live work is the board's answer too, unless the reader has one of its own."""
+    live = sorted(live, key=lambda each: each.precedence)
+    breaches = [*answer.breaches, *live]
+    if not live:
+        return answer
+    if answer.breaches:
+        return Answer(Standing.BREACH, answer.sentence, answer.command, breaches, answer.results)
+    return Answer(Standing.BREACH, f"Breach in live work: {live[0]}.", live[0].command, breaches, answer.results)
+
+
+def _acceptances_of(model: str | None) -> list[RunResult]:
+    """The latest only, since a model that fails one tier may be accepted for a lower one."""
+    tests = [each for each in latest_results() if each.run.block == Run.Block.ACCEPTANCE] if model else []
+    return [each for each in tests if each.run.versions["model"] == model][:1]
+
+
+def _what_is_unmeasured(
+    results: Sequence[RunResult], counted: Sequence[RunResult], own_labels: str
+) -> tuple[str, str] | None:
+    """Why green cannot be claimed, and the corpus that would settle it."""
+    whole = {each.run.corpus for each in results if is_labelled(each)}
+    if not whole:
+        return "has not been scored on labelled orders as it now is", own_labels
+    if own_labels != SAMPLE and own_labels not in whole:
+        return f'has not been scored on all of the desk\'s own labels, "{own_labels}"', own_labels
+    if not any(map(is_full_measure, counted)):
+        return f"has been scored on too little to tell, which takes {full_measure_needs()}", SAMPLE
+    return None

@@ -1,0 +1,183 @@
+"""Green means that the reader in use was measured, on labelled orders, against the desk's thresholds, and met them."""
+
+import json
+import shlex
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.test import override_settings
+from django.urls import reverse
+from django.utils.html import escape
+
+from evaluations.board import live
+from evaluations.board.answer import answer_for_the_reader
+from evaluations.board.watching import Standing
+from evaluations.models import GoldLabel
+from orders.auditing.verifying import verify_audit
+from orders.models import ModelCall, OrderState
+from orders.reading import get_reader
+from rulebook.models import Event
+from tests.builders import a_draft, a_line
+from tests.desk import store_all
+from tests.evaluations.running import printed, right_readings
+from tests.model_server import Reply, error, silence
+
+pytestmark = pytest.mark.django_db
+GREEN, BREACH, NOT_MEASURED = Standing.IN_BAND, Standing.BREACH, Standing.NOT_MEASURED
+
+
+@pytest.fixture
+def answer(admin_client):
+    return lambda: admin_client.get("/admin/guardrails/").context["answer"]
+
+
+@pytest.fixture
+def model(server, settings):
+    settings.COTERM_READER, server.default = "model", right_readings
+    return server
+
+
+@pytest.fixture
+def own_labels(tmp_path):
+    printed("build_corpus", "--name", "mine", "--orders", 20, "--seed", 5, tmp_path)
+    return tmp_path / "mine.json"
+
+
+def run(command):
+    return printed(*shlex.split(command), "--yes")
+
+
+def told():
+    events = Event.objects.filter(action__startswith="guardrail.").order_by("seq")
+    return [f"{each.subject} {each.action}".replace("guardrail:", "").replace("guardrail.", "") for each in events]
+
+
+def test_useless_replies_are_a_breach_and_the_printed_advice_clears_it(model, answer):
+    useless = [Reply(""), Reply("Happy to help!"), Reply('{"lines": []}')]
+    model.default = lambda received: useless[len(received.text) % 3]
+    _, said = run("run_eval")
+    failures = next(each for each in live.gauges() if each.key == "failures")
+    assert (failures.value, failures.standing) == ("100.0%", BREACH)
+    assert answer().standing is BREACH and "Orders failed is 60 of 60" in answer().sentence
+    assert f"again with: {answer().command}\n" in said
+    model.default = right_readings
+    run(answer().command)
+    assert (answer().standing, len(model.received)) == (GREEN, 120)
+    assert told() == ["reader breached", "failures breached", "reader cleared", "failures cleared"]
+    verify_audit()
+
+
+def test_a_first_run_that_passes_faults_is_a_breach_and_lesser_runs_leave_it_so(answer, settings):
+    settings.COTERM_READER = "columns"
+    assert "Breach: False PASS is 16 of 44 (36.4%), and must be at most 0%" in run("run_eval --reader columns")[1]
+    unlabelled = shlex.quote(str(settings.COTERM_FIXTURES / "sample"))
+    for command in (f"run_eval {unlabelled}", "run_eval --limit 2", "run_eval --rescore 1 --baseline self"):
+        run(command)
+        assert answer().standing is BREACH and "16 of 44" in answer().sentence
+    assert told() == ["reader breached"]
+    settings.COTERM_TRUST_MAX_FALSE_PASS_PCT, settings.COTERM_TRUST_MIN_READING_PCT = 40, 0
+    assert answer().standing is GREEN
+    printed("run_jobs")
+    assert told() == ["reader breached", "reader cleared"]
+
+
+def test_older_replies_do_not_clear_a_models_breach_and_new_ones_do(model, answer):
+    run("run_eval")
+    model.default = silence
+    run("run_eval --fresh")
+    for replay in ("run_eval", "run_eval --rescore 1"):
+        run(replay)
+        assert answer().standing is BREACH and not get_reader("cascade").clears_holds
+    model.default = right_readings
+    run(answer().command)
+    assert answer().standing is GREEN and get_reader("cascade").clears_holds
+
+
+def test_the_sample_does_not_speak_for_the_desks_own_labels(model, answer, own_labels):
+    run("run_eval")
+    assert answer().standing is GREEN and "the generated sample" in answer().sentence
+    printed("loaddata", own_labels)
+    assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus mine")
+    model.default = silence
+    run(answer().command)
+    run("run_eval --corpus sample")
+    assert answer().standing is BREACH and '"mine"' in answer().sentence
+
+
+def test_withdrawing_the_labels_of_an_order_lets_the_rest_be_measured_again(answer, own_labels, settings, tmp_path):
+    settings.COTERM_READER, settings.COTERM_TRUST_MIN_READING_PCT = "columns", 0
+    printed("loaddata", own_labels)
+    run("run_eval")
+    misread = set(GoldLabel.objects.filter(needs_reading=True).values_list("order", flat=True))
+    assert answer().standing is BREACH and misread
+    rows = [each for each in json.loads(own_labels.read_text()) if each["model"] == "evaluations.goldlabel"]
+    gone = [each | {"fields": each["fields"] | {"withdrawn": True}} for each in rows]
+    (tmp_path / "gone.json").write_text(json.dumps([each for each in gone if each["fields"]["order"] in misread]))
+    printed("loaddata", tmp_path / "gone.json")
+    run(answer().command)
+    assert answer().standing is NOT_MEASURED and "too little" in answer().sentence
+
+
+def test_any_change_to_the_reader_is_not_measured(model, answer, admin_client):
+    run("run_eval")
+    changes = {"COTERM_MODEL": "other", "COTERM_TEMPERATURE": "1", "COTERM_READER": "cascade", "COTERM_BASE_URL": ""}
+    for name, value in changes.items():
+        assert answer().standing is GREEN
+        with override_settings(**{name: value}):
+            page = admin_client.get("/admin/guardrails/")
+            assert page.context["answer"].standing is NOT_MEASURED
+            assert {each.standing for each in page.context["watches"]} == {NOT_MEASURED}
+
+
+def test_hostile_text_that_flips_an_order_is_a_breach_on_a_first_run(model):
+    model.default = lambda received: (silence if "disregard" in received.user else right_readings)(received)
+    run("run_probe --orders 2")
+    assert "Flipped to PASS is 2 of 16" in answer_for_the_reader().sentence
+
+
+def test_a_breach_opens_onto_the_misread_lines_with_their_orders_and_calls(model, answer, admin_client):
+    model.default = silence
+    run("run_eval")
+    url = answer().breaches[0].url
+    unstored = admin_client.get(url).context["cases"][0]
+    assert [each.case.line for each in admin_client.get(unstored.order_url).context["cases"]][:3] == [None, 1, 2]
+    printed("loaddata", "sample")
+    page = admin_client.get(url)
+    shown = {(line.order, line.line) for row in page.context["cases"] for line in row.lines}
+    assert shown >= set(GoldLabel.objects.filter(needs_reading=True).values_list("order", "line"))
+    for row in page.context["cases"]:
+        state, call = OrderState.objects.get(number=row.case.order), ModelCall.objects.get(order=row.case.order)
+        assert f'href="{reverse("admin:orders_orderstate_change", args=[state.id])}"' in page.text
+        assert f'href="{reverse("admin:orders_modelcall_change", args=[call.id])}"' in page.text
+        assert all(escape(line.text) in page.text for line in row.lines)
+    notes = [row.case.text for row in page.context["cases"] if row.case.text]
+    assert notes and not any(escape(each) in page.text for each in notes)
+
+
+@pytest.fixture
+def failed_calls(model):
+    model.default = error(400)
+    store_all([a_draft(a_line(narrative=f"Quote {n}"), number=f"M-{n}") for n in range(4)], get_reader("model"))
+    return model
+
+
+def test_live_orders_are_asked_for_again_by_the_boards_advice(failed_calls, answer):
+    assert answer().sentence.startswith("Breach in live work: Model failures is 100.0%")
+    failed_calls.default = silence
+    printed(*answer().command.split())
+    assert answer().standing is NOT_MEASURED and not OrderState.objects.filter(held=True).exists()
+
+
+def test_failed_calls_age_out_in_a_day(failed_calls, answer, settings):
+    settings.COTERM_BAND_HOLD_PCT = 100
+    assert answer().standing is BREACH
+    ModelCall.objects.update(at=F("at") - timedelta(hours=25))
+    assert answer().standing is NOT_MEASURED
+
+
+def test_failed_calls_stop_counting_once_the_desk_checks_without_a_model(failed_calls, answer, settings):
+    settings.COTERM_READER = "embedded"
+    assert answer().standing is BREACH
+    printed("check_orders", "--open")
+    assert answer().standing is NOT_MEASURED
