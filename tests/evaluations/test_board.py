@@ -153,11 +153,18 @@ def test_the_trails_last_verification():
 
 def test_reviewers_who_disagree_or_correct_are_counted_once_an_order_and_only_lately(board, ana, monkeypatch):
     for number, agrees in (("AGREED", True), ("DISPUTED", False)):
-        sign_off(**seen(store(number=number)), user=ana, agrees=agrees, comment="It was live in August.")
+        sign_off(
+            **seen(store(a_line(narrative=number), number=number)),
+            user=ana,
+            agrees=agrees,
+            comment="It was live in August.",
+        )
     store(a_line(narrative="Revised since."), number="DISPUTED")
     correct(correct(store(VAGUE, number="UNSIGNED"), ana, start=EARLIER), ana, start=PRINTED_START)
     store_agreement()
-    assert sign_off_clean(check_ids=[store(number="UNREAD").current_check_id], user=ana) == (1, [])
+    assert sign_off_clean(
+        check_ids=[store(a_line(narrative="Unread"), number="UNREAD").current_check_id], user=ana
+    ) == (1, [])
     assert gauge("corrections").detail.startswith("2 of 3 orders reviewed one by one")
     listed = board(live="corrections").text
     assert "It was live in August." in listed and "UNSIGNED" in listed and "AGREED" not in listed
