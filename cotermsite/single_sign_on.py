@@ -1,18 +1,21 @@
 """django-allauth speaks the protocol. Who gets an account, and with which roles, is decided here."""
 
+import hashlib
 import logging
 from typing import Any, NoReturn
 
 import requests
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialApp, SocialLogin, SocialToken
-from allauth.socialaccount.providers.openid_connect import views
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialLogin, SocialToken
+from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
+from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
 from allauth.utils import generate_unique_username
 from django.conf import settings
 from django.contrib import admin, auth
 from django.contrib.auth.models import Group, User
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
@@ -43,6 +46,41 @@ class Adapter(DefaultSocialAccountAdapter):
         raise ImmediateHttpResponse(_refusal(request, "The provider did not confirm who you are.", 401))
 
 
+class _Provider(OpenIDConnectOAuth2Adapter):
+    def scopes(self) -> list[str]:
+        """Okta sends groups only for the `groups` scope, and Entra refuses a scope that it does not list."""
+        if settings.COTERM_OIDC_SCOPES:
+            return list(dict.fromkeys(["openid", *settings.COTERM_OIDC_SCOPES]))
+        offered = "groups" in (self.openid_config.get("scopes_supported") or ["groups"])
+        return ["openid", "profile", "email", *(["groups"] if offered and settings.COTERM_OIDC_ROLES else [])]
+
+    def complete_login(self, request: HttpRequest, app: SocialApp, token: SocialToken, **kwargs: Any) -> SocialLogin:
+        try:
+            login = super().complete_login(request, app, token, **kwargs)
+        except KeyError as missing:
+            raise OAuth2Error(f"The provider's answer has no {missing}.") from None
+        account, issuer = login.account, self.openid_config["issuer"]
+        if any(str(claims.get("sub")) != account.uid for claims in account.extra_data.values()):
+            raise OAuth2Error("The ID token and the user's details name different people.")
+        subject, account.uid = account.uid, hashlib.sha256(f"{issuer}\n{account.uid}".encode()).hexdigest()
+        _adopt_old_account(account, issuer, subject)
+        return login
+
+
+def _adopt_old_account(account: SocialAccount, issuer: str, subject: str) -> None:
+    """0.1.0 keyed an account by `sub` alone. It gets its new key if its last sign-in was at this issuer."""
+    for old in SocialAccount.objects.filter(provider=account.provider, uid=subject):
+        claims = _claims_in(old.extra_data) or old.extra_data
+        if (claims.get("iss", issuer), str(claims.get("sub"))) == (issuer, subject):
+            SocialAccount.objects.filter(id=old.id).update(uid=account.uid)
+
+
+def _claims_in(answers: dict[str, Any]) -> dict[str, Any]:
+    token = answers.get("id_token", {})
+    given = {name: value for name, value in answers.get("userinfo", {}).items() if value is not None and name != "iss"}
+    return {**token, **given}
+
+
 def _new_account(sociallogin: SocialLogin) -> User:
     """Never an existing account: a name or an address at the provider does not prove who owns it here."""
     user: User = sociallogin.user
@@ -58,7 +96,11 @@ def _new_account(sociallogin: SocialLogin) -> User:
 
 def _follow_groups(user: User, answers: dict[str, Any]) -> None:
     """Gives and takes the roles that COTERM_OIDC_ROLES names, and leaves the others to administrators."""
-    claim = (answers.get("id_token", {}) | answers.get("userinfo", {})).get(settings.COTERM_OIDC_GROUPS_CLAIM)
+    claim = _claims_in(answers).get(settings.COTERM_OIDC_GROUPS_CLAIM)
+    if claim is None:  # Entra leaves it out above 200 groups, which is not the same as none
+        if settings.COTERM_OIDC_ROLES:
+            logger.warning("The provider sent no groups for %s, so their roles stay as they are.", user.username)
+        return
     groups = claim if isinstance(claim, list) else [claim]
     due = {role for group, role in settings.COTERM_OIDC_ROLES if group in groups}
     not_due = {role for _, role in settings.COTERM_OIDC_ROLES} - due
@@ -71,9 +113,23 @@ def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:
     return render(request, "oidc/refused.html", context | {"reason": reason}, status=status)
 
 
+def _set_out(request: HttpRequest, provider: _Provider) -> HttpResponse:
+    flow = provider.get_provider()
+    flow.app.settings = flow.app.settings | {"scope": provider.scopes()}
+    response: HttpResponse = flow.redirect_from_request(request)
+    return response
+
+
+def _come_back(request: HttpRequest, provider: _Provider) -> HttpResponse:
+    response: HttpResponse = OAuth2CallbackView.adapter_view(provider)(request)
+    return response
+
+
 def _asking_provider(request: HttpRequest, view: Any, provider_id: str) -> HttpResponse:
     try:
-        response: HttpResponse = view(request, provider_id)
+        response: HttpResponse = view(request, _Provider(request, provider_id))
+    except SocialApp.DoesNotExist:
+        raise Http404 from None
     except requests.RequestException as error:
         logger.error("The sign-in provider failed: %s", error)
         return _refusal(request, "The sign-in provider cannot be reached.", 502)
@@ -88,13 +144,13 @@ def install() -> list[URLPattern]:
         path(
             "sign-in/<provider_id>/",
             require_POST(_asking_provider),
-            {"view": views.login},
+            {"view": _set_out},
             name="openid_connect_login",
         ),
         path(
             "sign-in/<provider_id>/callback/",
             _asking_provider,
-            {"view": views.callback},
+            {"view": _come_back},
             name="openid_connect_callback",
         ),
     ]

@@ -10,6 +10,7 @@ from cotermsite.settings.base import INSTALLED_APPS, MIDDLEWARE
 
 COTERM_OIDC_ISSUER = text("COTERM_OIDC_ISSUER").rstrip("/")
 COTERM_OIDC_GROUPS_CLAIM = text("COTERM_OIDC_GROUPS_CLAIM", "groups")
+COTERM_OIDC_SCOPES = text("COTERM_OIDC_SCOPES").replace(",", " ").split()
 _client = {"client_id": text("COTERM_OIDC_CLIENT_ID"), "secret": text("COTERM_OIDC_CLIENT_SECRET")}
 
 

@@ -22,6 +22,7 @@ class Provider(ThreadingHTTPServer):
         self.issuer = f"http://127.0.0.1:{self.server_port}"
         self.key = rsa.generate_private_key(65537, 2048)
         self.person, self.token_changes, self.down, self.challenges = {}, {}, False, {}
+        self.discovery_changes, self.scopes_asked = {}, []
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -31,10 +32,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.answer({}, 503)
         elif url.path == "/.well-known/openid-configuration":
             names = {f"{name}_endpoint": f"{provider.issuer}/{name}" for name in ("authorization", "token", "userinfo")}
-            self.answer(names | {"issuer": provider.issuer, "jwks_uri": f"{provider.issuer}/keys"})
+            names |= {"issuer": provider.issuer, "jwks_uri": f"{provider.issuer}/keys"}
+            self.answer(names | provider.discovery_changes)
         elif url.path == "/authorization":
             asked, code = dict(parse_qsl(url.query)), secrets.token_hex()
             provider.challenges[code] = asked["code_challenge"]
+            provider.scopes_asked = asked["scope"].split()
             self.answer(
                 {}, 302, Location=f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
             )

@@ -75,11 +75,47 @@ def test_a_switched_off_account_stays_out(site):
     assert not page.signed_in and "switched off" in page.text
 
 
-@pytest.mark.parametrize("change", [{"aud": "another-client"}, {"iss": "another-issuer"}, {"exp": 1}])
+@pytest.mark.parametrize(
+    "change", [{"aud": "another-client"}, {"iss": "another-issuer"}, {"exp": 1}, {"sub": "id-of-ada"}]
+)
 def test_a_token_that_is_not_for_us_is_refused(site, monkeypatch, change):
     monkeypatch.setattr(site.provider, "token_changes", change)
     page = sign_in(site, "eve", groups=["audit"])
     assert (page.status_code, page.signed_in, actions_on(site, "eve")) == (401, False, [])
+
+
+@pytest.mark.parametrize(
+    ("listed", "asks_for_groups"), [(None, True), (["openid", "groups"], True), (["openid", "email"], False)]
+)
+def test_the_groups_scope_is_asked_for_unless_the_provider_lacks_it(site, monkeypatch, listed, asks_for_groups):
+    monkeypatch.setattr(site.provider, "discovery_changes", {"scopes_supported": listed} if listed else {})
+    assert sign_in(site, "sam", groups=["audit"]).signed_in
+    assert set(site.provider.scopes_asked) == {"openid", "profile", "email", *["groups"] * asks_for_groups}
+
+
+def test_a_missing_groups_claim_takes_no_role_away(site):
+    assert sign_in(site, "many", groups=["audit"]).signed_in
+    assert sign_in(site, "many", _claim_names={"groups": "src1"}).signed_in
+    assert "role.revoked" not in actions_on(site, "many")
+
+
+@pytest.mark.parametrize("name", ["new", "released"])
+def test_an_account_opens_only_for_its_own_issuer(site, monkeypatch, name):
+    assert sign_in(site, name, groups=["audit"]).signed_in
+    if name == "released":  # as 0.1.0 stored it
+        user = "(SELECT id FROM auth_user WHERE username = 'released')"
+        query(site, f"UPDATE socialaccount_socialaccount SET uid = 'id-of-released' WHERE user_id = {user}")
+    with monkeypatch.context() as moved:
+        moved.setattr(site.provider, "discovery_changes", {"issuer": f"{site.provider.issuer}/other"})
+        moved.setattr(site.provider, "token_changes", {"iss": f"{site.provider.issuer}/other"})
+        assert "has no role yet" in sign_in(site, name).text
+    for _ in range(2):
+        assert sign_in(site, name).signed_in
+    assert actions_on(site, name).count("user.signed_in") == 3
+
+
+def test_an_unknown_provider_is_not_found(site):
+    assert requests.get(f"{site.url}/sign-in/other/callback/", timeout=60).status_code == 404
 
 
 def test_a_callback_that_nobody_asked_for_is_refused(site):
