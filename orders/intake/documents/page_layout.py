@@ -74,12 +74,21 @@ class _Row:
 
 
 def lay_out(pages: list[list[Run]]) -> str:
+    return lay_out_with_margins(pages)[0]
+
+
+def lay_out_with_margins(pages: list[list[Run]]) -> tuple[str, list[str]]:
+    """The text, and the running heads and feet that it leaves out."""
     runs = [run for page in pages for run in page]
     draws_last_space = any(run.text.endswith(" ") for run in runs)
     for run in runs:
         run.ends_exactly = draws_last_space
     margin = min(run.left for run in runs)
-    rows = _joined_across_pages(_without_margins([_rows(page) for page in pages if page]))
+    whole = [_rows(page) for page in pages if page]
+    inner = _without_margins(whole)
+    kept = {id(row) for page in inner for row in page}
+    margins = list(dict.fromkeys(row.text for page in whole for row in page if id(row) not in kept))
+    rows = _joined_across_pages(inner)
     lines = []
     for row in rows:
         if len(row.cells) > 1:
@@ -88,7 +97,7 @@ def lay_out(pages: list[list[Run]]) -> str:
             first = row.cells[0].runs[0]
             indent = min(round((first.left - margin) / (first.size * 0.6)), 200)
             lines.append("\n" * row.follows_gap + " " * indent + first.text.rstrip())
-    return "\n".join(lines).lstrip("\n") + "\n"
+    return "\n".join(lines).lstrip("\n") + "\n", margins
 
 
 def _rows(runs: list[Run]) -> list[_Row]:

@@ -1,51 +1,98 @@
-"""PDF: the text layer, as runs of characters in the order in which they were drawn."""
+"""PDF: the text that each page shows, or what is recognised in it if it is a scan."""
 
 import base64
+import io
 import logging
 import re
-import unicodedata
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from itertools import groupby, islice
 from typing import Any, BinaryIO
 
-import pdfplumber
-from pdfminer.pdfdocument import PDFEncryptionError
+from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
+from pdfminer.pdfinterp import PDFResourceManager
 from pdfminer.pdfpage import PDFPage
-from pdfminer.pdftypes import stream_value
+from pdfminer.pdfparser import PDFParser
+from pdfminer.pdftypes import dict_value, list_value, resolve1, stream_value
+from pypdfium2.raw import FLAT_NORMALDISPLAY, FPDFPage_Flatten
 
-from orders.intake.documents.page_layout import Run, lay_out
-from orders.intake.errors import Unreadable, damaged_as
-from orders.intake.limits import MAX_PAGE_BYTES, MAX_PAGES, MAX_PART_UNPACKED, MEGABYTE
+from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of
+from orders.intake.documents.page_layout import Run, lay_out_with_margins
+from orders.intake.documents.pages import Document, Page, Phrase
+from orders.intake.documents.pictures import drawable, refuse_large_pictures
+from orders.intake.documents.scans import recognise, scanned_text
+from orders.intake.documents.sight import Sight, look_at
+from orders.intake.documents.symbols import UNKNOWN, refuse_unknown_signs
+from orders.intake.errors import Unreadable, damaged_as, quoted
+from orders.intake.limits import MAX_PAGE_BYTES, MAX_PAGES, MAX_PART_UNPACKED, MAX_SCANNED_PAGES, MEGABYTE
+from orders.intake.values.text import tidy
 
 logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it warns of harmless oddities in most files
 
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
-# Gaps, as shares of the font's size.
-_WORD_GAP, _CELL_GAP, _WIDE_GAP = 0.15, 0.3, 0.9
+_MONEY = re.compile(r"[$€£¥] ?\d|\d ?[€£%]|(?<![\d.,])\d[\d,.]*[.,]\d\d(?![.,]?\d)|\b(?:USD|EUR|GBP) ?\d")
+_CANCELLED = re.compile(r"(?i)\b(?:void|cancell?ed|superseded)\b")
+_STAMP = 200  # characters: a scanner or a signing service may print this many over a scan
+_WATERMARK = 2.5  # times the size of the text that it lies over
 
 
 def pdf_text(file: BinaryIO) -> str:
-    _refuse_bombs(file.read())
-    file.seek(0)
-    with damaged_as("a PDF"), _open(file) as pdf:
-        if next(islice(PDFPage.create_pages(pdf.doc), MAX_PAGES, None), None):
-            raise Unreadable(f"the PDF has more than {MAX_PAGES} pages, which is the limit")
-        pages = [_page_runs(page) for page in pdf.pages]
-    if not any(pages):
-        raise Unreadable("the PDF has no text layer, as with a scan; use the original form, or print that to PDF")
-    return lay_out(pages)
+    return read_pdf(file).unstruck_text()
 
 
-def _open(file: BinaryIO) -> Any:
+def read_pdf(file: BinaryIO) -> Document:
+    _refuse_bombs(data := file.read())
+    with damaged_as("a PDF"):
+        sources = _pages(data)
+        if any(map(_is_written_on, sources)):
+            sources = _pages(data := _flattened(data))
+        document, resources = Document([], ""), PDFResourceManager()
+        with drawable(data) as pdf:
+            runs = [_add_page(document, resources, source, pdf[at]) for at, source in enumerate(sources)]
+    scans = [page.number for page in document.pages if page.is_scan]
+    if len(scans) > MAX_SCANNED_PAGES:
+        raise Unreadable(f"the PDF has more than {MAX_SCANNED_PAGES} scanned pages, which is the limit")
+    for number in scans:
+        document.pages[number - 1] = recognise(data, number)
+    if scans and not any(document.pages[number - 1].phrases for number in scans):  # some may be blank backs
+        raise Unreadable(f"page {scans[0]} is a scan in which no text can be made out; scan it again at 300 dpi")
+    if not any(page.phrases for page in document.pages):
+        raise Unreadable("the PDF shows no text that can be read; use the original form, or print that to PDF")
+    printed = scans[0] - 1 if scans else len(runs)  # often only the signed page, the last, is a scan
+    if any(runs[:printed]):
+        document.text, document.margins = lay_out_with_margins(runs[:printed])
+    if scans:
+        document.text += scanned_text(document.pages[printed:])
+    return document
+
+
+def _pages(data: bytes) -> list[PDFPage]:
     try:
-        return pdfplumber.open(file)  # type: ignore[arg-type]
-    except Exception as error:
-        if any(isinstance(cause, PDFEncryptionError) for cause in (error, *error.args)):
-            raise Unreadable("the PDF is encrypted; save a copy with no password") from None
-        raise
+        pages = list(islice(PDFPage.create_pages(PDFDocument(PDFParser(io.BytesIO(data)))), MAX_PAGES + 1))
+    except PDFEncryptionError:
+        raise Unreadable("the PDF is encrypted; save a copy with no password") from None
+    if len(pages) > MAX_PAGES:
+        raise Unreadable(f"the PDF has more than {MAX_PAGES} pages, which is the limit")
+    for number, page in enumerate(pages, 1):
+        if sum(len(stream_value(part).get_data()) for part in page.contents) > MAX_PAGE_BYTES:
+            raise Unreadable(f"page {number} is too large: the limit is {MAX_PAGE_BYTES // MEGABYTE} MB unpacked")
+    return pages
+
+
+def _is_written_on(page: PDFPage) -> bool:
+    kinds = (resolve1(dict_value(each).get("Subtype")) for each in list_value(page.annots or []))
+    return any(getattr(kind, "name", "") in ("Widget", "FreeText", "Stamp") for kind in kinds)
+
+
+def _flattened(data: bytes) -> bytes:
+    """Filled-in fields and typed additions lie over the page until they are made part of it."""
+    with drawable(data) as pdf:
+        for page in pdf:
+            FPDFPage_Flatten(page, FLAT_NORMALDISPLAY)
+        pdf.save(flat := io.BytesIO())
+    return flat.getvalue()
 
 
 def _refuse_bombs(data: bytes) -> None:
@@ -68,37 +115,81 @@ def _refuse_bombs(data: bytes) -> None:
             raise Unreadable(f"the PDF is too large unpacked: the limit is {MAX_PART_UNPACKED // MEGABYTE} MB")
 
 
-def _page_runs(page: Any) -> list[Run]:
-    if sum(len(stream_value(part).get_data()) for part in page.page_obj.contents) > MAX_PAGE_BYTES:
-        raise Unreadable(f"page {page.page_number} is too large: the limit is {MAX_PAGE_BYTES // MEGABYTE} MB unpacked")
-    # Slanted text is a watermark or a stamp.
-    characters = [each for each in page.chars if abs(each["matrix"][1]) <= abs(each["matrix"][0]) / 20]
-    pictured = sum(image["width"] * image["height"] for image in page.images) / (page.width * page.height)
-    page.close()
-    if pictured and len(characters) < (100 if pictured > 0.5 else 1) and (pictured > 0.2 or page.page_number == 1):
-        raise Unreadable(f"page {page.page_number} is a scan, with no text layer; use the original form")
-    if any(each["text"].startswith("(cid:") for each in characters):
-        raise Unreadable(f"page {page.page_number} uses a font whose text cannot be read; print the form again")
-    return [run for run in _runs(characters) if run.text.strip()]
+def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage, shown: Any) -> list[Run]:
+    number = len(document.pages) + 1
+    with closing(shown):
+        refuse_large_pictures(shown, number)
+        source.mediabox = shown.get_bbox()  # what lies outside the crop is not seen
+        drawing = Drawing(resources, source)
+        if turn := drawing.turn:
+            source.rotate = (source.rotate + turn) % 360
+            drawing = Drawing(resources, source)
+        sight = look_at(shown, turn, drawing.width, drawing.glyphs) if drawing.glyphs else Sight([], [], [])
+    if _is_scan(drawing, sight, number):
+        document.pages.append(Page(number, [], is_scan=True))
+        return []
+    if any(UNKNOWN in each.text for each in sight.seen):
+        raise Unreadable(f"page {number} uses a font whose text cannot be read; print the form again")
+    document.set_aside += [(tidy(text_of(run)), "invisible text") for run in joined(sight.unseen)]
+    document.set_aside += [(text, "a watermark or stamp") for text in _slanted(sight.seen, number)]
+    runs = list(joined([each for each in sight.seen if not each.angle]))
+    phrases = _without_overprinting([phrase for run in runs for phrase in as_phrases(run)], number)
+    for phrase in phrases:
+        refuse_unknown_signs(phrase.text)
+    across, down = 1000 / drawing.width, 1000 / drawing.height
+    to_picture = {
+        0: (across, 0, 0, down, 0, 0),
+        90: (0, -across, down, 0, 0, 1000),
+        180: (-across, 0, 0, -down, 1000, 1000),
+        270: (0, across, -down, 0, 1000, 0),
+    }[turn]
+    struck = [phrase for run in joined(sight.struck) for phrase in as_phrases(run)]
+    document.pages.append(Page(number, phrases, to_picture, struck))
+    return list(map(as_run, runs))
 
 
-def _runs(characters: list[dict[str, Any]]) -> Iterator[Run]:
-    draws_spaces = any(each["text"] == " " for each in characters)
-    run, last = None, None
-    for each in characters:
-        text, size = each["text"], each["bottom"] - each["top"]
-        if "\ufb00" <= text <= "\ufb06":  # ligatures
-            text = unicodedata.normalize("NFKC", text)
-        if run and last and abs(each["bottom"] - last["bottom"]) < size / 2:
-            gap = each["x0"] - last["x1"]
-            if text == last["text"] and abs(each["x0"] - last["x0"]) < each["width"] / 5:
-                continue  # drawn twice, to look bold
-            if -size < gap < size * (_CELL_GAP if draws_spaces and " " not in (text, last["text"]) else _WIDE_GAP):
-                run.text += " " + text if not draws_spaces and gap > size * _WORD_GAP else text
-                run.right, last = run.right if text == " " else each["x1"], each
+def _is_scan(drawing: Drawing, sight: Sight, number: int) -> bool:
+    """A scan's own text layer is invisible and may be wrong, so it counts for nothing."""
+    seen, unseen = (len(text_of(glyphs).replace(" ", "")) for glyphs in (sight.seen, sight.unseen))
+    if drawing.pictured > 0.5:
+        return seen < _STAMP or unseen > seen
+    return not seen and (drawing.pictured > 0.2 or (drawing.pictured > 0 and number == 1))
+
+
+def _slanted(glyphs: Sequence[Glyph], number: int) -> list[str]:
+    texts = [
+        text for angle, group in groupby(glyphs, lambda each: each.angle) if angle if (text := tidy(text_of([*group])))
+    ]
+    for text in texts:
+        if _MONEY.search(text) or _CANCELLED.search(text):
+            raise Unreadable(f"page {number} has sideways text, {quoted(text)}; print it level, or remove it")
+    return texts
+
+
+def _without_overprinting(phrases: list[Phrase], number: int) -> list[Phrase]:
+    """Drops shadows and level watermarks. A figure with another printed over it could be either."""
+    sizes = sorted(each.size for each in phrases)
+    large = [each for each in phrases if each.size > _WATERMARK * sizes[len(sizes) // 2]]
+    dropped = {each for each in large if not _MONEY.search(each.text) and any(_covers(each, on) for on in phrases)}
+    ordered = sorted((each for each in phrases if each not in dropped), key=lambda each: each.middle)
+    for at, phrase in enumerate(ordered):
+        for other in islice(ordered, at + 1, None):
+            if other.middle - phrase.middle > phrase.size / 2:
+                break
+            if not _covers(phrase, other):
                 continue
-        if run:
-            yield run
-        run, last = Run(text, each["x0"], each["x1"], each["top"], each["bottom"]), each
-    if run:
-        yield run
+            if phrase.text == other.text:
+                dropped.add(other)
+            elif _has_figure_under(phrase, other) and _has_figure_under(other, phrase):
+                raise Unreadable(f"page {number} has {quoted(other.text)} printed over {quoted(phrase.text)}")
+    return [each for each in phrases if each not in dropped]
+
+
+def _covers(phrase: Phrase, other: Phrase) -> bool:
+    narrower = min(phrase.right - phrase.left, other.right - other.left)
+    is_over = other is not phrase and phrase.top < other.middle < phrase.bottom
+    return is_over and phrase.overlap(other.left, other.right) > narrower / 2
+
+
+def _has_figure_under(phrase: Phrase, other: Phrase) -> bool:
+    return any(other.overlap(word.left, word.right) > 1 and re.search(r"\d", word.text) for word in phrase.words)

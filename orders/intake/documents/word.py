@@ -1,14 +1,20 @@
-"""DOCX: the body's paragraphs and tables, in order."""
+"""DOCX: the paragraphs and tables that a person sees, in order."""
 
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import docx
+from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from orders.intake.archives import open_archive
-from orders.intake.errors import Unreadable, damaged_as, quoted
+from orders.intake.documents.pages import Document
+from orders.intake.documents.symbols import from_symbol_font, refuse_unknown_signs
+from orders.intake.documents.word_layout import Block, Cell, Paragraph, Table, placed, text_rows
+from orders.intake.documents.word_styles import Styles
+from orders.intake.errors import Unreadable, damaged_as
 from orders.intake.limits import MAX_COLUMNS
+from orders.intake.values.text import tidy
 
 _KIND = "a DOCX document"
 _TRACKED = tuple(qn(f"w:{tag}") for tag in ("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"))
@@ -17,17 +23,30 @@ _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallba
 
 
 def docx_text(file: BinaryIO) -> str:
+    return read_docx(file).unstruck_text()
+
+
+def read_docx(file: BinaryIO) -> Document:
     open_archive(file, _KIND)
     with damaged_as(_KIND):
-        body = docx.Document(file).element.body
-        if next(body.iter(*_TRACKED), None) is not None:
-            raise Unreadable("the document has unresolved tracked changes; accept or reject them, and save it again")
-        if next(body.iter(qn("w:altChunk")), None) is not None:
-            raise Unreadable("the document embeds another; open it in Word and save it again")
-        text = "\n".join(_blocks(body)) + "\n"
-        if not text.strip() and next(body.iter(qn("w:drawing"), qn("w:pict")), None) is not None:
-            raise Unreadable("the document is a scan: it has pictures but no text; use the original form")
-    return text
+        source = docx.Document(file)
+        reader = _Reader(Styles(source.styles.element))
+        body = reader.part(source.element.body)
+        heads, feet, notes = (
+            [block for part in _parts(source, kind) for block in reader.part(part)]
+            for kind in ("header", "footer", "footnotes")
+        )
+        text = "\n".join(text_rows(body)) + "\n"
+        if not text.strip() and next(source.element.body.iter(qn("w:drawing"), qn("w:pict")), None) is not None:
+            raise Unreadable("the document is a scan: it has pictures but no text; save it as a PDF")
+        margins = list(filter(str.strip, text_rows([*heads, *notes, *feet])))
+        return Document([placed([*heads, *body, *notes, *feet])], text, reader.hidden, margins)
+
+
+def _parts(source: Any, kind: str) -> Iterator[Any]:
+    for link in source.part.rels.values():
+        if link.reltype.endswith(f"/{kind}") and not link.is_external:
+            yield parse_xml(link.target_part.blob)
 
 
 def _nearest(parent: Any, *tags: str) -> Iterator[Any]:
@@ -39,32 +58,60 @@ def _nearest(parent: Any, *tags: str) -> Iterator[Any]:
             yield from _nearest(child, *tags)
 
 
-def _blocks(parent: Any) -> Iterator[str]:
-    for block in _nearest(parent, "w:p", "w:tbl"):
-        if block.tag == qn("w:p"):
-            yield "".join(map(_run_text, _nearest(block, "w:r")))
-            for box in _nearest(block, "w:txbxContent"):
-                yield from _blocks(box)
-        else:
-            for row in _nearest(block, "w:tr"):
-                yield from _table_row(list(_nearest(row, "w:tc")))
+class _Reader:
+    def __init__(self, styles: Styles) -> None:
+        self.styles = styles
+        self.hidden: list[tuple[str, str]] = []
+
+    def part(self, root: Any) -> list[Block]:
+        if next(root.iter(*_TRACKED), None) is not None:
+            raise Unreadable("the document has unresolved tracked changes; accept or reject them, and save it again")
+        if next(root.iter(qn("w:altChunk"), qn("w:object")), None) is not None:
+            raise Unreadable("the document embeds another, such as a spreadsheet; save it as a PDF")
+        return list(self._blocks(root))
+
+    def _blocks(self, parent: Any) -> Iterator[Block]:
+        for block in _nearest(parent, "w:p", "w:tbl"):
+            if block.tag == qn("w:p"):
+                yield self._paragraph(block)
+                for box in _nearest(block, "w:txbxContent"):
+                    yield from self._blocks(box)
+            else:
+                widths = [each.get(qn("w:w"), "") for each in block.iterfind(f"{qn('w:tblGrid')}/{qn('w:gridCol')}")]
+                rows = [list(self._cells(row)) for row in _nearest(block, "w:tr")]
+                yield Table([int(width) if width.isdigit() else 0 for width in widths], rows)
+
+    def _cells(self, row: Any) -> Iterator[Cell]:
+        column = max(row.grid_before, 0)
+        for cell in _nearest(row, "w:tc"):
+            if column + (span := max(cell.grid_span, 1)) > MAX_COLUMNS:
+                raise Unreadable(f"a table has more than {MAX_COLUMNS:,} columns, which is the limit")
+            continues = cell.vMerge == "continue"  # Word does not show such a cell's own text
+            yield Cell([] if continues else list(self._blocks(cell)), column, span, continues)
+            column += span
+
+    def _paragraph(self, paragraph: Any) -> Paragraph:
+        seen, struck, hidden, style = "", "", "", ""
+        for run in _nearest(paragraph, "w:r"):
+            if not (text := "".join(map(_characters, run))):
+                continue
+            look = self.styles.look(run)
+            text = from_symbol_font(text, look.font)
+            if text.isspace():
+                seen += text
+            elif look.is_struck:
+                struck += text
+            elif look.is_hidden:
+                hidden += text
+            elif not look.is_raised or text.isalpha():  # a footnote's mark is no part of the figure before it
+                seen, style = seen + text, style or look.style
+        if hidden:
+            self.hidden.append((tidy(hidden), "hidden text"))
+        refuse_unknown_signs(seen)
+        return Paragraph(seen, style, struck)
 
 
-def _table_row(cells: list[Any]) -> Iterator[str]:
-    if len(cells) == 1 or any(cell.find(qn("w:tbl")) is not None for cell in cells):  # a frame, not a row of values
-        for cell in cells:
-            yield from _blocks(cell)
-        return
-    texts = []
-    for cell in cells:
-        texts += [" ".join(" ".join(_blocks(cell)).split()), *[""] * min(cell.grid_span - 1, MAX_COLUMNS)]
-    yield "  " + "\t".join(texts)
-
-
-def _run_text(run: Any) -> str:
-    text = "".join(part.text or "" if part.tag == qn("w:t") else _CHARACTERS.get(part.tag, "") for part in run)
-    if (style := run.rPr) is None or not text.strip():
-        return text
-    if any(mark is not None and mark.val for mark in (style.strike, style.dstrike)):
-        raise Unreadable(f"the document has struck-out text, {quoted(text)}; delete or restore it")
-    return "" if style.vanish is not None and style.vanish.val else text
+def _characters(part: Any) -> str:
+    if part.tag == qn("w:sym"):
+        return from_symbol_font(chr(0xF000 | int(part.get(qn("w:char")), 16) & 0xFF), part.get(qn("w:font"), ""))
+    return part.text or "" if part.tag == qn("w:t") else _CHARACTERS.get(part.tag, "")
