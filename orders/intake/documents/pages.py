@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from orders.intake.accounting.mentions import currencies_in, entries_in
 from orders.intake.drafts import Mark
 from orders.intake.errors import Unreadable, quoted
 
@@ -76,7 +77,7 @@ class Document:
     pages: list[Page]
     text: str  # in the shape of our own form: a row of a table is a line, with a tab between its cells
     set_aside: list[tuple[str, str]] = field(default_factory=list)  # text that is on no page, and why
-    margins: list[str] = field(default_factory=list)  # running heads and feet, which `text` leaves out
+    margins: list[str] = field(default_factory=list)  # running heads, feet and stamps, which `text` leaves out
 
     @property
     def is_scan(self) -> bool:
@@ -86,7 +87,13 @@ class Document:
         for page in self.pages:
             if page.struck:
                 raise struck_out(page.struck[0])
-        return self.text
+        return self.text + "".join(f"\n{margin}\n" for margin in self.margins if _could_charge(margin))
+
+
+def _could_charge(text: str) -> bool:
+    return any(entry.is_money or entry.is_percent for entry in entries_in(text)) or bool(
+        currencies_in(text, is_heading=True)
+    )
 
 
 def struck_out(phrase: Phrase) -> Unreadable:

@@ -62,7 +62,8 @@ def read_pdf(file: BinaryIO) -> Document:
         raise Unreadable("the PDF shows no text that can be read; use the original form, or print that to PDF")
     printed = scans[0] - 1 if scans else len(runs)  # often only the signed page, the last, is a scan
     if any(runs[:printed]):
-        document.text, document.margins = lay_out_with_margins(runs[:printed])
+        document.text, running = lay_out_with_margins(runs[:printed])
+        document.margins += running
     if scans:
         document.text += scanned_text(document.pages[printed:])
     return document
@@ -130,8 +131,8 @@ def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage
         return []
     if any(UNKNOWN in each.text for each in sight.seen):
         raise Unreadable(f"page {number} uses a font whose text cannot be read; print the form again")
-    document.set_aside += [(tidy(text_of(run)), "invisible text") for run in joined(sight.unseen)]
-    document.set_aside += [(text, "a watermark or stamp") for text in _slanted(sight.seen, number)]
+    document.set_aside += [(tidy(text_of(run)), "it is invisible") for run in joined(sight.unseen)]
+    document.margins += _slanted(sight.seen, number)
     runs = list(joined([each for each in sight.seen if not each.angle]))
     phrases = _without_overprinting([phrase for run in runs for phrase in as_phrases(run)], number)
     for phrase in phrases:

@@ -106,7 +106,7 @@ class _Reader:
             elif not look.is_raised or text.isalpha():  # a footnote's mark is no part of the figure before it
                 seen, style = seen + text, style or look.style
         if hidden:
-            self.hidden.append((tidy(hidden), "hidden text"))
+            self.hidden.append((tidy(hidden), "it is hidden"))
         refuse_unknown_signs(seen)
         return Paragraph(seen, style, struck)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from orders.intake.documents.pages import Page, Phrase, spread
+from orders.intake.documents.pages import Page, Phrase, Word, spread
 from orders.intake.values.dates import DATE
 from orders.intake.values.text import plain
 
@@ -64,7 +64,7 @@ def _place(page: Page, blocks: Sequence[Block], left: float, right: float, top: 
             top = _place_table(page, block, left, right, top + gap) + gap
             continue
         if block.struck:
-            page.struck.append(Phrase(spread(block.struck, left, right), top, top + _SIZE))
+            page.struck.append(Phrase([Word(block.struck, left, right)], top, top + _SIZE))
         for line in filter(str.strip, plain(block.text).split("\n")):
             parts = _GAP.split(line.strip())
             width = (right - left) / len(parts)
