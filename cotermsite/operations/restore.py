@@ -4,6 +4,8 @@ import json
 import secrets
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,10 +20,14 @@ from django.db.migrations.executor import MigrationExecutor
 from cotermsite.environment import FILE_OF_SETTING, HOME
 from cotermsite.operations.backup import FORMAT, MANIFEST, TRAIL_KEY, BackupError, Manifest, member_of, require_known
 from cotermsite.operations.tables import rows_at_a_time, tables_in, write_rows
+from orders.auditing.verifying import NotAHead, verify_audit
+from orders.models import Original
+from orders.state.originals import original_problems
 from rulebook.models import Event
 from rulebook.trail.chain import seal_of
 from rulebook.trail.guards import install_guards, lift_guards
 from rulebook.trail.tables import Table
+from rulebook.trail.verify import TrailBroken, verify_chain
 
 KEY_FILE = HOME / "trail-key"
 
@@ -32,21 +38,57 @@ class Restored:
     replaced_key: Path | None  # where the home folder's earlier trail key now is
 
 
-def restore(path: Path) -> Restored:
-    """Loads the tables as they were when the backup was made, then migrates. The caller verifies the trail."""
+def restore(path: Path, *, even_if_broken: bool = False) -> Restored:
+    """Loads the tables as they were when the backup was made, verifies them before the commit, and migrates."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = _manifest_of(archive)
             _require_unused_database()
             key = _key_for(manifest, archive)
-            tables = _create_tables(manifest)
-            with transaction.atomic():
-                _load(archive, manifest, tables)
-                replaced_key = _adopt(key)  # before the commit, so that the rows are never there without it
+            with _left_as_found_on_failure():
+                tables = _create_tables(manifest)
+                with transaction.atomic():
+                    _load(archive, manifest, tables)
+                    if not even_if_broken:
+                        _verify(manifest, tables, key)
+                    replaced_key = _adopt(key)  # before the commit, so that the rows are never there without it
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, DataError, IntegrityError) as error:
         raise BackupError(f"{path} is damaged, or is not a Coterm backup: {error}") from None
+    except (TrailBroken, NotAHead) as broken:
+        advice = "To load it all the same, pass --even-if-broken."
+        raise BackupError(f"{path} fails verification, so nothing was loaded. {broken} {advice}") from None
     call_command("migrate", verbosity=0)
     return Restored(manifest, replaced_key)
+
+
+@contextmanager
+def _left_as_found_on_failure() -> Iterator[None]:
+    """A new database stays new, since only such a one can take a backup of an earlier version."""
+    is_new = not connection.introspection.table_names()
+    try:
+        yield
+    except Exception:
+        if is_new:
+            with connection.schema_editor() as editor:
+                for name in connection.introspection.table_names():
+                    editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
+        raise
+
+
+def _verify(manifest: Manifest, tables: list[Table], key: str) -> None:
+    """The order list of an earlier version cannot be compared with the evidence until it is migrated."""
+    executor = MigrationExecutor(connection)
+    own_key, settings.COTERM_TRAIL_KEY = settings.COTERM_TRAIL_KEY, key
+    try:
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            verify_audit(earlier_head=manifest.head)
+            return
+        verify_chain(earlier_head=manifest.head, among=tables)
+        if Original._meta.db_table in manifest.tables:
+            for problem in original_problems():
+                raise TrailBroken(problem)
+    finally:
+        settings.COTERM_TRAIL_KEY = own_key
 
 
 def _manifest_of(archive: zipfile.ZipFile) -> Manifest:

@@ -1,5 +1,7 @@
 """What an auditor runs: verifying the trail, and replaying checks from their own facts."""
 
+import itertools
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,11 +11,19 @@ from django.db.models import QuerySet
 
 from orders.models import Check, OrderState
 from orders.models.inputs import CheckInputs
+from orders.state.originals import original_problems
 from orders.state.rebuilding import state_problems
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import OrderFinding
+from rulebook.errors import CotermError
 from rulebook.models import Verification
 from rulebook.trail.verify import TrailBroken, verify_chain, verify_guards
+
+_HEAD = re.compile("[0-9a-f]{64}")
+
+
+class NotAHead(CotermError):
+    """What was given as an earlier head is mistyped, which says nothing about the trail."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +35,13 @@ class Audit:
 
 def verify_audit(*, earlier_head: str = "") -> Audit:
     """Raises TrailBroken, naming the first break. Either outcome is kept for the board."""
+    if earlier_head and not _HEAD.fullmatch(earlier_head):
+        raise NotAHead(
+            f"That is not a head. A head has 64 characters, each 0 to 9 or a to f; this has {len(earlier_head)}."
+        )
     try:
         chain = verify_chain(earlier_head=earlier_head)
-        for problem in state_problems():
+        for problem in itertools.chain(original_problems(), state_problems()):
             raise TrailBroken(problem)
         verify_guards()
     except TrailBroken as broken:

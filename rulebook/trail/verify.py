@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -28,9 +29,14 @@ class ChainSummary:
     head: str
 
 
-def verify_chain(*, earlier_head: str = "") -> ChainSummary:
-    """Raises TrailBroken. Writers may carry on meanwhile: their events are left for next time."""
+def verify_chain(*, earlier_head: str = "", among: Sequence[Table] = ()) -> ChainSummary:
+    """Raises TrailBroken. Writers may carry on meanwhile: their events are left for next time.
+
+    `among` gives the database's tables where they are not yet migrated to today's models.
+    """
     tables = {table.name: table for table in map(table_of, evidence_models())}
+    if among:
+        tables = {table.name: table for table in among if table.name in tables}
     # Read before the head, so that a concurrent write cannot look like a stray row.
     extents = {name: _extent(table, "event_seq") for name, table in tables.items()}
     extents[Event._meta.db_table] = _extent(table_of(Event), "seq")

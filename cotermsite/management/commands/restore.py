@@ -10,14 +10,17 @@ from orders.support.plain_text import one_line
 
 
 class Command(BaseCommand):
-    help = "Loads a backup into a new SQLite or PostgreSQL database, and verifies its trail."
+    help = "Loads a backup into a new SQLite or PostgreSQL database, if its trail verifies."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="a file that `backup` wrote")
+        parser.add_argument(
+            "--even-if-broken", action="store_true", help="load a backup that fails verification, to look into it"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            restored = restore(options["file"])
+            restored = restore(options["file"], even_if_broken=options["even_if_broken"])
         except BackupError as error:
             raise CommandError(one_line(error)) from None
         except OSError as error:

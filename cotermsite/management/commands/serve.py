@@ -7,6 +7,7 @@ from django.db import connections
 from gunicorn.app.base import BaseApplication
 
 from cotermsite.operations.schedule import keep_the_schedule
+from cotermsite.operations.starting import require_the_trail_key
 from orders.jobs.dispatch import keep_sweeping
 
 HOST = "127.0.0.1"
@@ -41,6 +42,7 @@ class Command(BaseCommand):
             socket.create_server((HOST, port)).close()
         except (OSError, OverflowError) as error:
             raise CommandError(f"Port {port} cannot be used ({error}). Choose another with --port.") from None
+        require_the_trail_key()
         connections.close_all()  # a connection must not cross the fork
         self.stdout.write(f"Coterm is at http://{HOST}:{port}/ (Ctrl+C stops it).")
         self.stdout.flush()

@@ -6,8 +6,9 @@ import zipfile
 import pytest
 
 from cotermsite.benchmark.scratch import scratch_database
-from tests.installations import POSTGRES_URL, Installation, needs_services
+from tests.installations import POSTGRES_URL, ROOT, Installation, free_port, needs_services, wait_until
 
+RELEASED = ROOT / "tests/data/releases/0.1.0.zip"
 ADD_A_USER = "from django.contrib.auth.models import User; User.objects.create_user('{}').groups.create(name='{}s')"
 
 
@@ -99,10 +100,48 @@ def test_a_damaged_backup_loads_nothing_and_a_good_one_still_can(laptop, tmp_pat
     assert laptop.verified in new.output("restore", laptop.backup)
 
 
-def test_an_edited_backup_fails_verification(laptop, tmp_path):
-    contents, lines = members(laptop.backup), "tables/orders_line.jsonl"
-    edited = rewritten(tmp_path / "edited.zip", contents | {lines: contents[lines].replace(b"Expansion", b"New", 1)})
-    assert "rows of table orders_line were changed" in Installation(tmp_path / "new").refusal("restore", edited)
+def edited(backup, path, table, before, after):
+    contents, member = members(backup), f"tables/{table}.jsonl"
+    assert before in contents[member]
+    return rewritten(path, contents | {member: contents[member].replace(before, after, 1)})
+
+
+def refuses_edited_backups_and_takes_a_good_one(new, backup, folder):
+    new.run("check")
+    key = (new.home / "trail-key").read_text()
+    for source, table, before, after, cause in [
+        (backup, "orders_line", b"Expansion", b"New", "rows of table orders_line were changed"),
+        (backup, "orders_originalpart", b"4f52444552", b"4f52444553", "The original file"),
+        (RELEASED, "orders_line", b"Expansion", b"New", "rows of table orders_line were changed"),
+    ]:
+        refusal = new.refusal("restore", edited(source, folder / "edited.zip", table, before, after))
+        assert "nothing was loaded" in refusal and cause in refusal
+    assert (new.home / "trail-key").read_text() == key
+    assert "The trail is intact" in new.output("restore", RELEASED)
+
+
+def test_a_backup_that_fails_verification_loads_nothing(laptop, tmp_path):
+    refuses_edited_backups_and_takes_a_good_one(Installation(tmp_path / "new"), laptop.backup, tmp_path)
+
+
+@needs_services
+def test_a_backup_that_fails_verification_loads_nothing_into_postgresql(laptop, tmp_path):
+    with scratch_database(POSTGRES_URL) as url:
+        server = Installation(tmp_path / "new", DATABASE_URL=url)
+        refuses_edited_backups_and_takes_a_good_one(server, laptop.backup, tmp_path)
+
+
+def test_a_broken_backup_can_be_loaded_on_purpose(laptop, tmp_path):
+    new, path = Installation(tmp_path / "new"), edited(laptop.backup, tmp_path / "e.zip", "orders_line", b"Exp", b"N")
+    refusal = new.refusal("restore", path, "--even-if-broken")
+    assert "Restored the backup" in refusal and "The trail is broken" in refusal
+
+
+def test_a_server_with_the_wrong_trail_key_does_not_start(laptop):
+    assert "does not match this trail key" in laptop.refusal("serve", "--port", free_port(), COTERM_TRAIL_KEY="other")
+    with laptop.serving(COTERM_TRAIL_KEY="other"):
+        wait_until(lambda: "failed to boot" in laptop.log.read_text(), "gunicorn gives up")
+    assert "does not match this trail key" in laptop.log.read_text()
 
 
 def test_a_backup_from_before_a_migration_is_brought_up_to_date(laptop, tmp_path):

@@ -156,6 +156,14 @@ def test_an_earlier_head_must_still_be_in_the_chain():
         verify_audit(earlier_head="0" * 64)
 
 
+@pytest.mark.parametrize("mistype", [lambda head: head[:-1], lambda head: f"{head}0", lambda head: f"o{head[1:]}"])
+def test_a_mistyped_head_says_nothing_about_the_trail(mistype):
+    head = verify_audit().head
+    with pytest.raises(CommandError, match="not a head"):
+        call_command("verify_audit", head=mistype(head))
+    assert [each.intact for each in Verification.objects.all()] == [True]
+
+
 def test_the_wrong_key_can_neither_verify_nor_write(settings):
     settings.COTERM_TRAIL_KEY = "another key"
     with pytest.raises(TrailBroken, match="COTERM_TRAIL_KEY"):
