@@ -1,12 +1,13 @@
 """A file of labelled narratives: one JSON object a line."""
 
-import codecs
-import json
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
+from pydantic import BaseModel, Field
+
+from evaluations.json_lines import read_json_lines
 from orders.reading.base import Narrative
 from rulebook.engine.facts import Kind
 from rulebook.errors import CotermError
@@ -32,74 +33,42 @@ class Row:
     start_quotes: tuple[str, ...] | None = None
 
 
+_DATE = f"a date such as 2026-03-09, between {YEARS[0]} and {YEARS[-1]}"
+_Day = Annotated[date, Field(strict=True, ge=date(YEARS[0], 1, 1), le=date(YEARS[-1], 12, 31))]
+
+
+class _Fields(BaseModel):
+    kind: str = Field(pattern=f"^({'|'.join(KIND_LABELS)})$", description=f"one of {', '.join(KIND_LABELS)}")
+    narrative: str = Field(description="text")
+    order_date: _Day = Field(description=_DATE)
+    service_start: _Day = Field(description=_DATE)
+    start: _Day | Literal["unclear"] = Field(description=_DATE)
+    id: Any = None
+    item: str | None = Field(None, description="text")
+    start_shape: str | None = Field(None, description="text")
+    kind_quotes: tuple[str, ...] | None = Field(None, description="a list of texts")
+    start_quotes: tuple[str, ...] | None = Field(None, description="a list of texts")
+
+
 def read_rows(path: Path) -> list[Row]:
-    try:
-        content = path.read_bytes()
-        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except OSError as error:
-        raise NarrativesFileError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise NarrativesFileError(f"{path}: the file is not UTF-8 text") from error
-    rows = []
-    # Not splitlines(), which also breaks at characters that JSON allows inside a string.
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1):
-        if not line.strip():
-            continue
-        try:
-            rows.append(_row(json.loads(line), number))
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise NarrativesFileError(f"{path}, row {number}: expected one JSON object on each line") from error
-        except ValueError as error:
-            raise NarrativesFileError(f"{path}, row {number}: {error}") from error
+    rows = [_row(fields, number) for number, fields in read_json_lines(path, _Fields, NarrativesFileError)]
     if not rows:
         raise NarrativesFileError(f"{path}: the file has no narratives")
     return rows
 
 
-def _row(fields: Any, number: int) -> Row:
-    if not isinstance(fields, dict):
-        raise ValueError("expected one JSON object on each line")
-    if _text(fields, "kind") not in KIND_LABELS:
-        raise ValueError(f'"kind" must be one of {", ".join(KIND_LABELS)}')
+def _row(fields: _Fields, number: int) -> Row:
     return Row(
-        id=str(fields.get("id", f"row {number}")),
+        id=f"row {number}" if fields.id is None else str(fields.id),
         narrative=Narrative(
-            text=_text(fields, "narrative"),
-            item=_text(fields, "item", default=""),
-            order_date=_date(fields, "order_date"),
-            service_start=_date(fields, "service_start"),
+            text=fields.narrative,
+            item=fields.item or "",
+            order_date=fields.order_date,
+            service_start=fields.service_start,
         ),
-        kind=fields["kind"],
-        start=None if fields.get("start") == UNCLEAR else _date(fields, "start"),
-        shape=_text(fields, "start_shape", default="not given"),
-        kind_quotes=_quotes(fields, "kind_quotes"),
-        start_quotes=_quotes(fields, "start_quotes"),
+        kind=fields.kind,
+        start=fields.start if isinstance(fields.start, date) else None,
+        shape=fields.start_shape or "not given",
+        kind_quotes=fields.kind_quotes,
+        start_quotes=fields.start_quotes,
     )
-
-
-def _text(fields: dict[str, Any], name: str, default: str | None = None) -> str:
-    value = default if fields.get(name) is None else fields[name]
-    if not isinstance(value, str):
-        raise ValueError(f'"{name}" is missing' if value is None else f'"{name}" must be text')
-    return value
-
-
-def _date(fields: dict[str, Any], name: str) -> date:
-    text = _text(fields, name)
-    try:
-        day = date.fromisoformat(text)
-    except ValueError:
-        raise ValueError(f'"{name}" must be a date such as 2026-03-09') from None
-    if day.year not in YEARS:
-        raise ValueError(f'"{name}" must lie between {YEARS[0]} and {YEARS[-1]}')
-    return day
-
-
-def _quotes(fields: dict[str, Any], name: str) -> tuple[str, ...] | None:
-    quotes = fields.get(name)
-    if quotes is None:
-        return None
-    if not isinstance(quotes, list) or not all(isinstance(quote, str) for quote in quotes):
-        raise ValueError(f'"{name}" must be a list of texts')
-    return tuple(quotes)

@@ -1,11 +1,13 @@
 """Files of labelled sentences, and the cap's score on one."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import BaseModel, Field
+
+from evaluations.json_lines import read_json_lines
 from rulebook.cap.scoring import FORBIDDEN, Category
 from rulebook.errors import CotermError
 
@@ -25,34 +27,16 @@ class Sentence(NamedTuple):
         return self.category != "none"
 
 
+class _Fields(BaseModel):
+    text: str = Field(description="a string")
+    forbidden: Category = Field(description=f"one of: {', '.join(CATEGORIES)}")
+
+
 def read_sentences(path: Path) -> list[Sentence]:
-    try:
-        data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise SentenceFileError(f"{path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise SentenceFileError(f"{path}: the file is not UTF-8 text.") from None
-    # Not splitlines(), which also breaks at characters that JSON allows inside a string.
-    rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    found = [_sentence(row, f"{path}, row {number}") for number, row in enumerate(rows, 1) if row.strip()]
+    found = [Sentence(each.text, each.forbidden) for _, each in read_json_lines(path, _Fields, SentenceFileError)]
     if not found:
         raise SentenceFileError(f"{path}: the file holds no sentences.")
     return found
-
-
-def _sentence(row: str, place: str) -> Sentence:
-    try:
-        fields = json.loads(row)
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        raise SentenceFileError(f"{place}: each row must be one JSON object.")
-    if not isinstance(fields.get("text"), str):
-        raise SentenceFileError(f'{place}: "text" must be a string.')
-    if fields.get("forbidden") not in CATEGORIES:
-        raise SentenceFileError(f'{place}: "forbidden" must be one of: {", ".join(CATEGORIES)}.')
-    return Sentence(fields["text"], fields["forbidden"])
 
 
 def score(sentences: Sequence[Sentence], answers: Sequence[Category]) -> dict[str, int]:

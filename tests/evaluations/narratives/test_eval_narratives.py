@@ -109,7 +109,7 @@ def test_a_file_from_windows_is_read(file, encoding):
         ("[]", "row 1: expected one JSON object"),
         (json.dumps(ROW | {"kind": "upsell"}), 'row 1: "kind" must be one of'),
         (json.dumps(ROW | {"start": "soon"}), '"start" must be a date'),
-        (json.dumps(ROW | {"order_date": "0001-01-01"}), '"order_date" must lie between'),
+        (json.dumps(ROW | {"order_date": "0001-01-01"}), '"order_date" must be a date .* between 1910 and 2189'),
         (json.dumps(ROW | {"narrative": None}), '"narrative" is missing'),
     ],
 )

@@ -34,8 +34,9 @@ def test_misses_and_false_alarms_are_counted(tmp_path, encoding):
     [
         (b"", "no sentences"),
         (b"caf\xe9 au lait", "not UTF-8"),
-        (b"\n[1]", "row 2: each row must be one JSON object"),
-        (b'{"forbidden": "none"}', '"text" must be a string'),
+        (b"\n[1]", "row 2: expected one JSON object"),
+        (b'{"forbidden": "none"}', '"text" is missing'),
+        (b'{"text": 7, "forbidden": "none"}', '"text" must be a string'),
         (b'{"text": "Fine.", "forbidden": true}', '"forbidden" must be one of'),
     ],
 )
