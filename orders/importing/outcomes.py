@@ -7,8 +7,8 @@ from orders.importing.arrivals import Arrival, remark_on
 from orders.importing.history import History
 from orders.importing.receiving import Plan
 from orders.intake.drafts import Draft
-from orders.models import Check
-from orders.models.standing_sources import marks_on
+from orders.models import Check, LaterSource, OrderState
+from orders.models.standing_sources import later_sources, marks_on
 from rulebook.engine.findings import OrderFinding
 
 Findings = Mapping[str, OrderFinding]  # by stored number
@@ -50,12 +50,22 @@ def outcomes(plan: Plan, checked: Findings, anew: Collection[str], earlier: Find
 
 
 def standing_findings(histories: Sequence[History]) -> dict[str, OrderFinding]:
-    """Each order's result from before the batch, marked where a later source disputes its review."""
-    reviewed = {each.number: each.sources for each in histories if each.is_decided}
-    checks = Check.objects.filter(id__in=[each.state.current_check_id for each in histories if each.state])
+    """Each order's result from before the batch."""
+    sources = {each.number: each.sources for each in histories}
+    return _findings([each.state for each in histories if each.state], sources)
+
+
+def current_finding(state: OrderState) -> OrderFinding:
+    return _findings([state], later_sources([state.number]))[state.number]
+
+
+def _findings(states: Sequence[OrderState], sources: Mapping[str, Sequence[LaterSource]]) -> dict[str, OrderFinding]:
+    """A reviewed order keeps its check, so a later source that would hold it is added as a note."""
+    reviewed = {state.number for state in states if state.outcome}
+    checks = Check.objects.filter(id__in=[state.current_check_id for state in states])
     findings = {}
     for check in checks.select_related("revision").prefetch_related("lines__line"):
         finding = check.as_finding()
-        marks = marks_on(check, reviewed.get(finding.number, ()))
+        marks = marks_on(check, sources[finding.number]) if finding.number in reviewed else ()
         findings[finding.number] = replace(finding, notes=(*finding.notes, *marks))
     return findings

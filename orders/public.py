@@ -1,0 +1,212 @@
+"""Coterm from Python. docs/python.md describes every name here."""
+
+import os
+
+import django
+from django.apps import apps
+
+if not (apps.ready or apps.loading):  # a plain script gets the set-up that the command has
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cotermsite.settings")
+    django.setup()
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from orders.auditing import verifying
+from orders.auditing.verifying import Audit, NotAHead, verify_audit
+from orders.importing import conductor
+from orders.importing.arrivals import Arrival
+from orders.importing.corpus import order_objects
+from orders.importing.outcomes import Imported, current_finding
+from orders.intake import IntakeOptions, find_files, read_path
+from orders.intake.drafts import Draft, Notice, Rejection
+from orders.models import Check, OrderState
+from orders.reading import get_reader
+from orders.reading.base import OrderToRead, ReaderUnavailable
+from orders.reading.desk import desk_reader
+from orders.reporting.findings import order_object as as_json
+from orders.review import correcting, signing
+from orders.review.errors import Refused
+from orders.state.identities import stored_number
+from rulebook.engine.facts import Kind, Order, StoredRecord
+from rulebook.engine.findings import LineFinding, OrderFinding
+from rulebook.engine.judge import judge_order
+from rulebook.errors import CotermError
+from rulebook.trail.chain import command_actor
+from rulebook.trail.verify import TrailBroken
+
+__all__ = [
+    "Arrival",
+    "Audit",
+    "CotermError",
+    "Draft",
+    "FilesRejected",
+    "Imported",
+    "IntakeOptions",
+    "Kind",
+    "LineFinding",
+    "NoSuchOrder",
+    "NotAHead",
+    "Notice",
+    "Order",
+    "OrderFinding",
+    "ReaderUnavailable",
+    "Refused",
+    "Rejection",
+    "Review",
+    "StoredRecord",
+    "TrailBroken",
+    "as_json",
+    "check_files",
+    "correct_reading",
+    "draft_from_fields",
+    "finding_of",
+    "import_orders",
+    "judge",
+    "read_files",
+    "replay",
+    "review_of",
+    "sign_off",
+    "verify_audit",
+]
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+_INFERRED, _NOTHING_STORED = IntakeOptions(), StoredRecord()
+
+
+class FilesRejected(CotermError):
+    def __init__(self, rejections: Sequence[Rejection]) -> None:
+        super().__init__("\n".join(map(str, rejections)))
+        self.rejections = rejections
+
+
+class NoSuchOrder(CotermError, LookupError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    number: str
+    revision: int
+    check_id: int | None
+    status: str
+    assignee: str
+    marked: bool
+
+
+def read_files(paths: Paths, options: IntakeOptions = _INFERRED) -> Iterator[Draft | Rejection | Notice]:
+    """Each order in these files or folders, as a draft or a rejection. It uses no database."""
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for found in find_files(map(Path, given)):
+        yield from read_path(found, options) if isinstance(found, Path) else [found]
+
+
+def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") -> Draft:
+    """An order written as the JSON API takes it. Raises ValueError, naming each field at fault."""
+    return order_objects.draft_from_fields(fields, source_name)
+
+
+def judge(order: Order, record: StoredRecord = _NOTHING_STORED, *, reader: str = "embedded") -> OrderFinding:
+    """Judges against `record`, or else the order's own printed one. It uses no database, so no model either."""
+    if (chosen := get_reader(reader)).calls_a_model:
+        raise ReaderUnavailable(f'"{reader}" counts its calls in the database. Use check_files with dry_run=True.')
+    (narratives,) = chosen.read_orders([OrderToRead(order, record, "")])
+    return judge_order(order, record, narratives)
+
+
+def import_orders(
+    items: Iterable[Draft | Rejection | Notice],
+    *,
+    reader: str = "",
+    dry_run: bool = False,
+    make_current: bool = False,
+    new_check: bool = False,
+) -> Iterator[Imported | Rejection | Notice]:
+    """Checks and stores drafts as they are iterated over, and says what came of each."""
+    return conductor.import_orders(
+        items,
+        reader=desk_reader(reader),
+        actor=command_actor(),
+        dry_run=dry_run,
+        make_current=make_current,
+        new_check=new_check,
+    )
+
+
+def check_files(paths: Paths, options: IntakeOptions = _INFERRED, **how: Any) -> Iterator[OrderFinding]:
+    """Imports files or folders, and yields each order's finding. `how` is as for `import_orders`.
+
+    Raises FilesRejected after the last finding, if any file or order was rejected.
+    """
+    rejections = []
+    for item in import_orders(read_files(paths, options), **how):
+        if isinstance(item, Rejection):
+            rejections.append(item)
+        elif isinstance(item, Imported) and item.is_news:
+            yield item.finding
+    if rejections:
+        raise FilesRejected(rejections)
+
+
+def finding_of(number: str) -> OrderFinding:
+    """A stored order's current result."""
+    state = _state_of(number)
+    if state.current_check is None:
+        raise NoSuchOrder(f"Order {state.number} has no finding yet. Run `check_orders --unchecked`.")
+    return current_finding(state)
+
+
+def review_of(number: str) -> Review:
+    state = _state_of(number)
+    return Review(
+        state.number, state.revision.number, state.current_check_id, state.status, state.assignee, state.marked
+    )
+
+
+def sign_off(review: Review, *, username: str, agrees: bool, comment: str = "") -> Review:
+    """Refused if the order has had another check since `review` was read."""
+    user = _reviewer(username)
+    signing.sign_off(number=review.number, check_id=review.check_id, user=user, agrees=agrees, comment=comment)
+    return review_of(review.number)
+
+
+def correct_reading(
+    review: Review, line: int, *, username: str, reason: str, kind: Kind | str = "", start: date | None = None
+) -> OrderFinding:
+    """Sets the kind or effective start of the line with that number, and gives the order's new finding."""
+    lines = _state_of(review.number).revision.lines.filter(number=line)
+    if len(lines) != 1:
+        raise Refused(f"Order {review.number} has {len(lines)} lines numbered {line}.")
+    return correcting.correct_reading(
+        number=review.number,
+        check_id=review.check_id,
+        line_id=lines[0].id,
+        user=_reviewer(username),
+        reason=reason,
+        kind=Kind(kind) if kind else None,
+        start=start,
+    ).finding
+
+
+def replay(number: str = "") -> list[str]:
+    """How stored checks, of one order or of all, differ when judged again on what they kept. Normally empty."""
+    checks = Check.objects.filter(revision__order=_state_of(number).number) if number else Check.objects.all()
+    return [f"{check.revision}, {check}: {each}" for check, found in verifying.replay(checks) for each in found]
+
+
+def _state_of(number: str) -> OrderState:
+    if "\0" in number or not (state := OrderState.objects.filter(number=stored_number(number)).first()):
+        raise NoSuchOrder(f"No order {number!r} is stored.")
+    return state
+
+
+def _reviewer(username: str) -> User:
+    user = User.objects.filter(username=username).first()
+    if not (user and user.has_perm("orders.review_orders")):
+        raise Refused(f"{username!r} is not an active reviewer.")
+    return user
