@@ -34,4 +34,4 @@ def test_every_imported_package_is_declared():
         for name in set(imported_by(folder)) - OURS - sys.stdlib_module_names:
             if not declared.intersection(map(normal, distributions.get(name, [name]))):
                 undeclared.add(f"{name}, in {folder}")
-    assert sorted(undeclared) == []
+    assert not undeclared, "; ".join(sorted(undeclared))
