@@ -8,12 +8,16 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 
 from orders.reporting.overview import Overview
+from orders.reporting.report import Report
+from orders.reporting.results import Results, Selection
+from orders.support.unsent import keeping_unsent_forms
 
 # Label, URL name, and the permission that the page asks for.
 NAVIGATION = (
     ("Orders", "admin:orders_orderstate_changelist", "orders.view_orderstate"),
     ("Upload", "admin:orders_upload", "orders.import_orders"),
     ("Holds", "admin:evaluations_holds", "orders.view_orderstate"),
+    ("Results", "admin:orders_results", "orders.view_orderstate"),
     ("Guardrails", "admin:evaluations_board", "orders.view_orderstate"),
     ("Auditor's pack", "admin:orders_pack", "orders.export_pack"),
     ("Rulebook", "admin:rulebook_rules", "rulebook.view_subscription"),
@@ -38,12 +42,16 @@ class CotermAdminSite(admin.AdminSite):
 
         return [*page_urls(self), *super().get_urls()]
 
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return keeping_unsent_forms(super().admin_view(view, cacheable))
+
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {"navigation": _navigation(request)}
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        overview = Overview() if request.user.has_perm("orders.view_orderstate") else None
-        return super().index(request, {"overview": overview})
+        if not request.user.has_perm("orders.view_orderstate"):
+            return super().index(request)
+        return super().index(request, {"overview": Overview(), "report": Report(Results.of_everything(), Selection())})
 
 
 def _navigation(request: HttpRequest) -> list[Link]:

@@ -4,7 +4,7 @@ from django.contrib.admin import AdminSite
 from django.urls import URLPattern, path
 
 from evaluations.admin import board, holds, recognizers
-from orders.admin import pack, upload
+from orders.admin import downloads, pack, results, upload
 from orders.api.page import try_the_api
 from rulebook.admin import rules
 
@@ -18,6 +18,9 @@ def page_urls(site: AdminSite) -> list[URLPattern]:
         ("holds/promote/<int:correction_id>/", holds.promotion, "evaluations_promote"),
         ("holds/decide/<int:proposal_id>/", recognizers.decide, "evaluations_decide"),
         ("guardrails/", board.board, "evaluations_board"),
+        ("results/", results.results, "orders_results"),
+        ("results.<slug:kind>", results.results, "orders_results_export"),
+        ("export/<slug:app_label>/<slug:model_name>.<slug:kind>", downloads.export_list, "export_list"),
         ("pack/", pack.pack, "orders_pack"),
         ("api/", try_the_api, "orders_api"),
         ("rules/", rules.rules, "rulebook_rules"),

@@ -5,6 +5,8 @@ from django.views.generic import RedirectView
 
 from orders.api.routes import api, no_such_route
 
+handler403 = "cotermsite.access.refusals.forbidden"
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

@@ -73,6 +73,10 @@ def state_of(number="AO-1"):
     return OrderState.objects.get(number=number)
 
 
+def listed(client, address="/admin/orders/orderstate/", **query):
+    return [state.number for state in client.get(address, query).context["cl"].result_list]
+
+
 def seen(state):
     return {"number": state.number, "check_id": state.current_check_id}
 

@@ -4,8 +4,16 @@ import secrets
 from collections.abc import Sequence
 
 from django.contrib.auth.models import Group, User
+from django.core.exceptions import ValidationError
 
 from rulebook.trail.chain import writing
+
+
+def refuse_namesake(username: str) -> None:
+    """The trail names people by username, and a reader would take Ana for ana."""
+    for other in User.objects.exclude(username=username).values_list("username", flat=True):
+        if User.normalize_username(other).casefold() == User.normalize_username(username).casefold():
+            raise ValidationError(f"The user {other} already exists, and a username must differ by more than case.")
 
 
 def create_user(

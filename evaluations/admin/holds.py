@@ -33,7 +33,7 @@ def ranking(request: HttpRequest) -> HttpResponse:
     return render_page(
         request,
         f"{PAGES}/holds.html",
-        "Holds and corrections, by shape",
+        "Holds",
         ranked=ranked,
         most=max((len(each.sightings) for each in ranked), default=0),
         recent=RECENT,

@@ -4,11 +4,13 @@ from typing import Any
 
 from django import forms
 
+from orders.models import Closure
 from orders.reporting.history import result_of
 from orders.review.assigning import assign
 from orders.review.correcting import correct_reading
 from orders.review.disputes import Stage, add_comment, move_dispute
-from orders.review.signing import close_unchecked, sign_off
+from orders.review.reopening import check_again
+from orders.review.signing import close_by_hand, close_unchecked, sign_off
 from rulebook.engine.facts import Kind
 
 
@@ -37,11 +39,20 @@ class SignForm(Decision):
 class CloseForm(Decision):
     moves_on = True
 
+    conclusion = forms.ChoiceField(choices=Closure.Conclusion, required=False)
     reason = forms.CharField(required=False)
 
     def carry_out(self, **subject: Any) -> str:
+        if conclusion := self.cleaned_data["conclusion"]:
+            close_by_hand(**subject, conclusion=conclusion, reason=self.cleaned_data["reason"])
+            return f"Closed as checked by hand, and found {conclusion}."
         close_unchecked(**subject, reason=self.cleaned_data["reason"])
         return 'Closed as "cannot be checked".'
+
+
+class RecheckForm(Decision):
+    def carry_out(self, **subject: Any) -> str:
+        return f"Checked again: {result_of(check_again(**subject))}. The new check needs a review."
 
 
 class CorrectForm(Decision):
@@ -92,6 +103,7 @@ class AssignForm(Decision):
 DECISIONS: dict[str, type[Decision]] = {
     "sign": SignForm,
     "close": CloseForm,
+    "recheck": RecheckForm,
     "correct": CorrectForm,
     "dispute": DisputeForm,
     "comment": CommentForm,

@@ -1,117 +1,32 @@
-"""The order list's filters, order and paging. None of them reads the whole table."""
+"""The order list's order, rows and tabs. None of them reads the whole table."""
 
-from datetime import UTC, datetime, time, timedelta
+from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.contrib import admin
-from django.contrib.admin.views.main import ORDER_VAR, ChangeList
-from django.core.paginator import Paginator
+from django.contrib.admin.views.main import ORDER_VAR
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from orders.admin.order_row import COLUMNS, row_of
-from orders.models import FINISHED, VERDICT_BITS, OrderState, Outcome, Status
-from orders.reporting.overview import AGES, GROUPS
-from orders.reporting.workings import VERDICT_NAMES
-from orders.review.assigning import reviewers
+from orders.models import OrderState
+from orders.reporting.overview import GROUPS, MARKED, Overview
+from orders.state.searching import matching
+from rulebook.admin.lists import BoundedList
 
-PAGES_COUNTED_AHEAD = 4
-NOBODY = ":nobody"  # no username holds a colon
-ME = ":me"
-
-
-class ChoiceFilter(admin.SimpleListFilter):
-    """A filter with a label and a condition for each value. An unknown value matches nothing."""
-
-    def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
-        raise NotImplementedError
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        self._options = self.options(request)
-        return [(value, label) for value, (label, _) in self._options.items()]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[OrderState]) -> QuerySet[OrderState]:
-        if not (value := self.value()):
-            return queryset
-        return queryset.filter(self._options[value][1]) if value in self._options else queryset.none()
+MOST_COUNTED_FOR_TABS = 500
+FILTERS_ALWAYS_SHOWN = 4
 
 
-class StatusFilter(ChoiceFilter):
-    title = parameter_name = "status"
-
-    def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
-        return {key: (group.label, Q(status__in=group.statuses)) for key, group in GROUPS.items()} | {
-            "returned": ("Returned, not contested", Q(status=Status.RETURNED)),
-            "contested": ("Contested", Q(status=Status.CONTESTED)),
-            "resolved": ("Dispute resolved", Q(dispute=Status.RESOLVED)),
-            "disagreed": ("Reviewer disagreed", Q(outcome=Outcome.DISAGREED)),
-            "corrected": ("Corrected, to review", Q(status__in=GROUPS["to-review"].statuses, corrected=True)),
-        }
+class Tab(NamedTuple):
+    key: str
+    label: str
+    count: str
 
 
-class ResultFilter(ChoiceFilter):
-    title = parameter_name = "result"
-
-    def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
-        every = range(sum(VERDICT_BITS.values()) + 1)
-        return (
-            {
-                "PASS": ("PASS", Q(recommendation="PASS", gross=0)),  # the zero lets an index find them
-                "REPRICE": ("REPRICE", Q(verdict_bits__in=every[1:])),
-            }
-            | {
-                verdict.value: (VERDICT_NAMES[verdict], Q(verdict_bits__in=[bits for bits in every if bits & bit]))
-                for verdict, bit in VERDICT_BITS.items()
-            }
-        )
-
-
-class AssigneeFilter(ChoiceFilter):
-    title = parameter_name = "assignee"
-
-    def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
-        self.reviewers = reviewers()
-        people = {ME: ("Me", request.user.get_username()), NOBODY: ("Nobody", "")}
-        people |= {name: (name, name) for name in self.reviewers}
-        # Naming every status lets SQLite use the whole index.
-        return {key: (label, Q(assignee=name, status__in=Status.values)) for key, (label, name) in people.items()}
-
-
-class AgeFilter(ChoiceFilter):
-    title, parameter_name = "waiting", "age"
-
-    def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
-        tomorrow = datetime.combine(timezone.now().date(), time.min, UTC) + timedelta(days=1)
-        unfinished = Q(status__in=[each for each in Status if each not in (*FINISHED, Status.UNCHECKED)])
-        return {
-            key: (
-                age.label,
-                unfinished
-                & Q(received_at__gte=tomorrow - timedelta(age.days.stop))
-                & Q(received_at__lt=tomorrow - timedelta(age.days.start)),
-            )
-            for key, age in AGES.items()
-        }
-
-
-class BoundedPaginator(Paginator):
-    """Counts only a few pages past the one in view."""
-
-    def __init__(self, states: QuerySet[OrderState], per_page: int, page: str) -> None:
-        super().__init__(states, per_page)
-        number = int(page) if page.isdecimal() and len(page) < 9 else 1
-        self.bound, self._states = (number + PAGES_COUNTED_AHEAD) * per_page, states
-
-    @cached_property
-    def count(self) -> int:
-        return self._states.order_by().values("id")[: self.bound + 1].count()
-
-
-class OrderList(ChangeList):
+class OrderList(BoundedList):
     def get_ordering(self, request: HttpRequest, queryset: QuerySet[OrderState]) -> list[Any]:
         """One column, with ties broken in the same direction, so that an index gives the order."""
         column = request.GET.get(ORDER_VAR, "")
@@ -119,8 +34,12 @@ class OrderList(ChangeList):
             column = "-gross"
         return [column, "-id" if column.startswith("-") else "id"]
 
+    @cached_property
+    def sought(self) -> Q:
+        return matching(self.query)
+
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[OrderState]:
-        states = super().get_queryset(request, exclude_parameters)
+        states = super().get_queryset(request, exclude_parameters).filter(self.sought)
         # Always true, but without it SQLite may choose an index that is in another order.
         return states.filter(gross__gte=0) if "gross" in str(states.query.order_by[0]) and not self.query else states
 
@@ -144,14 +63,35 @@ class OrderList(ChangeList):
             headings.append(heading)
         return headings
 
+    @cached_property
+    def overview(self) -> Overview:
+        return Overview()
+
     @property
-    def paging(self) -> dict[str, Any]:
-        first, page = (self.page_num - 1) * self.list_per_page, self.page_num
-        bound = getattr(self.paginator, "bound", self.result_count)
-        return {
-            "first": first + 1,
-            "last": first + len(self.result_list),
-            "of": f"more than {bound:,}" if self.result_count > bound else f"{self.result_count:,}",
-            "previous": page > 1 and self.get_query_string({"p": page - 1}),
-            "next": page < self.paginator.num_pages and self.get_query_string({"p": page + 1}),
-        }
+    def usual_filters(self) -> list[Any]:
+        return self.filter_specs[:FILTERS_ALWAYS_SHOWN]
+
+    @property
+    def more_filters(self) -> list[Any]:
+        return self.filter_specs[FILTERS_ALWAYS_SHOWN:]
+
+    @property
+    def uses_more_filters(self) -> bool:
+        return any(each.value() for each in self.more_filters)
+
+    def tabs(self, request: HttpRequest) -> list[Tab]:
+        """Their counts follow the search and the other filters. Past a few hundred matches they are lower bounds."""
+        figures = [figure for figure in self.overview.figures if figure.key != "open"]
+        counts = {"": self.overview.orders} | {figure.key: figure.orders for figure in figures}
+        others, is_cut = [each for each in self.filter_specs[1:] if each.value()], False
+        if others or self.query.strip():
+            states = OrderState.objects.filter(self.sought)
+            for each in others:
+                states = each.queryset(request, states)
+            matches = Counter(states.values_list("status", "marked")[: MOST_COUNTED_FOR_TABS + 1])
+            is_cut = matches.total() > MOST_COUNTED_FOR_TABS
+            counts = {"": matches.total(), MARKED: sum(n for (_, marked), n in matches.items() if marked)}
+            for key, group in GROUPS.items():
+                counts[key] = sum(n for (status, _), n in matches.items() if status in group.statuses)
+        shown = {key: (f"{n:,}+" if n else "") if is_cut else f"{n:,}" for key, n in counts.items()}
+        return [Tab("", "All", shown[""]), *(Tab(each.key, each.label, shown[each.key]) for each in figures)]

@@ -9,13 +9,16 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from orders.models import Check, Closure, OrderState, Outcome, SignOff
+from orders.checking.marks import marks_on
+from orders.models import Check, Closure, DisputeStep, OrderState, Outcome, SignOff
 from orders.reporting.changes import changes_in
+from orders.reporting.cited_rows import SourceTable
 from orders.reporting.history import history_of
 from orders.reporting.workings import Workings
 from orders.review.assigning import reviewers
 from orders.review.disputes import next_stages
 from orders.review.standing import LONGEST_TEXT, why_not_decide
+from orders.support.unsent import unsent_form, written_in
 
 FILTERS = "_changelist_filters"  # the admin's own name for the list that a page was reached from
 
@@ -36,8 +39,9 @@ def queue_url(request: HttpRequest) -> str:
     return f"{reverse('admin:orders_orderstate_changelist')}?{request.GET.get(FILTERS, '')}".removesuffix("?")
 
 
-def order_page(request: HttpRequest, state: OrderState, *, refused: str = "") -> TemplateResponse:
-    """`refused` names the form that was just refused, which keeps what was typed into it."""
+def order_page(request: HttpRequest, state: OrderState, *, refused: str = "", unsent: str = "") -> TemplateResponse:
+    """`refused` names a form that was just refused, and `unsent` one that met an expired sign-in. It keeps its text."""
+    typed = unsent_form(request) if unsent else request.POST
     check, user = _check_asked_for(request, state), reviewer_of(request)
     revision = check.revision if check else state.revision
     is_current = check is None or check.id == state.current_check_id
@@ -55,9 +59,10 @@ def order_page(request: HttpRequest, state: OrderState, *, refused: str = "") ->
         "queue_url": queue_url(request),
         "order_url": order_url(request, state),
         "filters": filters_of(request),
-        "typed": {refused: request.POST},
+        "typed": {refused or unsent: typed},
         # The form may be gone from the page by now.
-        "unrecorded": "".join(request.POST.get(name, "") for name in ("comment", "reason", "text")),
+        "unrecorded": written_in(typed) if refused else "",
+        "marks": marks_on([check.id])[check.id].values() if check and state.marked else [],
         "longest_text": LONGEST_TEXT,
     }
     return TemplateResponse(request, "admin/orders/order.html", context, status=409 if refused else 200)
@@ -67,7 +72,11 @@ def seller_note(request: HttpRequest, state: OrderState) -> TemplateResponse:
     if state.current_check is None:
         raise Http404("The order has not been checked yet.")
     steps = state.current_check.dispute_steps.exclude(reference="")
-    context = _about(request, state, state.current_check) | {"step": steps.last()}
+    returned = DisputeStep.objects.filter(order_check__revision=state.revision_id, stage=DisputeStep.Stage.RETURNED)
+    context = _about(request, state, state.current_check) | {
+        "step": steps.last(),
+        "returned": returned.exclude(comment="").last() if state.dispute else None,
+    }
     return TemplateResponse(request, "admin/orders/seller_note.html", context)
 
 
@@ -76,6 +85,7 @@ def _about(request: HttpRequest, state: OrderState, check: Check | None) -> dict
         "title": state.number,
         "state": state,
         "check": check,
+        "source_table": SourceTable((check.revision if check else state.revision).source_text, state.number),
         "workings": check and Workings(check),
         "sign_off": check and SignOff.objects.filter(order_check=check).first(),
         "closure": check and Closure.objects.filter(order_check=check).first(),

@@ -7,8 +7,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from orders.models import OrderState
+from orders.reporting.holds import cause_of
 from orders.reporting.workings import VERDICT_NAMES
-from orders.support.names import seller_of
 from orders.templatetags.desk import result_badges, status_badges
 from rulebook.engine.money import display_amount
 
@@ -29,21 +29,23 @@ _TICK = (
     '<input type="hidden" name="check-{0}" value="{2}"></td>'
 )
 _ROW = (
-    '<tr>{}<th scope="row"><a href="{}">{}</a></th>'
+    '<tr>{}<th scope="row" class="order"><a href="{}">{}</a></th>'
     '<td class="customer">{} <span class="hint">{}</span></td><td class="seller">{}</td>'
-    '<td>{} <span class="hint">{}</span></td><td class="at-issue">{} <span class="hint">{}</span></td>'
-    '<td>{}</td><td>{}</td><td class="order-date">{}</td><td class="received">{}</td></tr>'
+    '<td class="result">{} <span class="hint">{}</span></td><td class="at-issue">{} <span class="hint">{}</span></td>'
+    '<td class="status">{}</td><td class="assignee">{}</td>'
+    '<td class="order-date">{}</td><td class="received">{}</td></tr>'
 )
 
 
 def row_of(state: OrderState, url: str, may_tick: bool) -> SafeString:
     net = display_amount(state.at_issue, state.currency) if state.verdict_bits else ""
     gross = "" if state.gross == abs(state.at_issue) else f"{display_amount(state.gross, state.currency)} gross"
+    causes = [*(VERDICT_NAMES[each] for each in state.failing_verdicts), *(cause_of(each).name for each in state.holds)]
     return format_html(
         _ROW,
         format_html(_TICK, state.id, state.number, state.current_check_id or "") if may_tick else "",
-        *(url, state.number, state.customer, state.agreement, seller_of(state.raised_by)),
-        *(result_badges(state), ", ".join(VERDICT_NAMES[each] for each in state.failing_verdicts), net, gross),
+        *(url, state.number, state.customer, state.agreement, state.seller),
+        *(result_badges(state), ", ".join(causes), net, gross),
         *(status_badges(state), state.assignee, state.order_date, _days_ago(state.received_at)),
     )
 

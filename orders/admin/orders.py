@@ -1,11 +1,12 @@
 """Orders in the admin: the list, and the addresses of each order's page and forms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.exceptions import DisallowedModelAdminLookup
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
@@ -14,50 +15,56 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
-from orders.admin import order_list
+from orders.admin import order_filters
 from orders.admin.bulk_actions import assign_orders, recheck, sign_off_clean_orders
 from orders.admin.decisions import DECISIONS
+from orders.admin.order_list import OrderList
 from orders.admin.order_page import FILTERS, order_page, order_url, queue_url, reviewer_of, seller_note
 from orders.models import OrderState
-from orders.reporting.overview import Overview
+from orders.reporting.order_table import order_table
 from orders.review.errors import Refused
 from orders.review.queue import next_order
-from orders.state.searching import search
-from rulebook.admin.base import ReadOnlyAdmin
+from orders.support.unsent import unsent_form
+from rulebook.admin.lists import BoundedAdmin
 
 VIEW, REVIEW = "orders.view_orderstate", "orders.review_orders"
 
 
 @admin.register(OrderState)
-class OrderAdmin(ReadOnlyAdmin):
-    list_filter = (order_list.StatusFilter, order_list.ResultFilter, order_list.AssigneeFilter, order_list.AgeFilter)
-    list_per_page = list_max_show_all = 50
-    search_fields = ("words",)
+class OrderAdmin(BoundedAdmin):
+    list_filter = order_filters.FILTERS
     actions = (sign_off_clean_orders, recheck, assign_orders)
     change_list_template = "admin/orders/order_list.html"
 
     def has_review_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(REVIEW)
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """The stock list takes any field lookup from the address, however slow or malformed."""
-        return any(lookup == each.parameter_name for each in self.list_filter)
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[OrderList]:
+        return OrderList
 
-    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[order_list.OrderList]:
-        return order_list.OrderList
-
-    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
-        return order_list.BoundedPaginator(queryset, per_page, request.GET.get("p", ""))
-
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        return search(queryset, search_term), False
+    def exported_rows(self, states: QuerySet[OrderState]) -> Iterator[Sequence[Any]]:
+        return order_table(states)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if request.method == "POST" and not self.get_actions(request):
+        if request.method == "POST":
+            return self._act_on_ticked(request)
+        response = super().changelist_view(request, {"title": "Orders"})
+        if "cl" in (context := getattr(response, "context_data", {})):
+            context["tabs"] = context["cl"].tabs(request)
+        return response
+
+    def _act_on_ticked(self, request: HttpRequest) -> HttpResponse:
+        """The stock list would drop, without a word, each ticked order that has since left its filters."""
+        if not (actions := self.get_actions(request)):
             raise PermissionDenied
-        return super().changelist_view(request, {"title": "Orders", "overview": Overview()})
+        ticked = [each for each in request.POST.getlist(ACTION_CHECKBOX_NAME) if each.isdecimal() and len(each) < 19]
+        if ticked and (action := actions.get(request.POST.get("action", ""))):
+            action[0](self, request, OrderState.objects.filter(id__in=ticked))
+        else:
+            messages.warning(request, "Tick at least one order, and then choose what to do.")
+        return redirect(request.get_full_path())
 
     def get_urls(self) -> list[URLPattern]:
         """Instead of the stock ones, so that there is no address for adding, editing or deleting."""
@@ -66,6 +73,7 @@ class OrderAdmin(ReadOnlyAdmin):
             guarded = self.admin_site.admin_view(permission_required(permission, raise_exception=True)(view))
             return path(pattern, guarded, kwargs, name=f"orders_orderstate_{name}")
 
+        posted = require_http_methods(["GET", "HEAD", "POST"])
         return [
             route("", "changelist", self.changelist_view, VIEW),
             route("next/", "next", require_safe(self.next_view), VIEW),
@@ -73,7 +81,7 @@ class OrderAdmin(ReadOnlyAdmin):
             route("<int:object_id>/next/", "skip", require_safe(self.next_view), VIEW),
             route("<int:object_id>/note/", "note", require_safe(self.note_view), VIEW),
             *(
-                route(f"<int:object_id>/{name}/", name, require_POST(self.decision_view), REVIEW, decision=name)
+                route(f"<int:object_id>/{name}/", name, posted(self.decision_view), REVIEW, decision=name)
                 for name in DECISIONS
             ),
         ]
@@ -93,6 +101,9 @@ class OrderAdmin(ReadOnlyAdmin):
 
     def decision_view(self, request: HttpRequest, object_id: int, decision: str) -> HttpResponse:
         state, form = get_object_or_404(OrderState, id=object_id), DECISIONS[decision](request.POST)
+        if request.method != "POST":  # back from signing in
+            unsent = unsent_form(request)
+            return order_page(request, state, unsent=decision) if unsent else redirect(order_url(request, state))
         try:
             if not form.is_valid():
                 raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))

@@ -7,12 +7,19 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from orders.pack.export import DEFAULT_SAMPLE_SIZE, MAX_SAMPLE_SIZE, PACK_EXPORTED, PackRefused, export_pack
+from orders.pack.population import ORDER_DATE, RECEIVED
 from rulebook.admin.base import render_page
 from rulebook.models import Event, Verification
 
 
 class PackForm(forms.Form):
-    first = forms.DateField(label="Received from", widget=forms.DateInput({"type": "date"}))
+    by = forms.TypedChoiceField(
+        label="Orders",
+        choices={RECEIVED: "received in the period", ORDER_DATE: "dated in the period, as in the results"},
+        required=False,
+        empty_value=RECEIVED,
+    )
+    first = forms.DateField(label="From", widget=forms.DateInput({"type": "date"}))
     last = forms.DateField(label="To, inclusive", widget=forms.DateInput({"type": "date"}))
     sample_size = forms.IntegerField(min_value=1, max_value=MAX_SAMPLE_SIZE, initial=DEFAULT_SAMPLE_SIZE)
     seed = forms.CharField(label="Seed: any text, best chosen by the auditor", max_length=100)
@@ -23,7 +30,8 @@ class PackForm(forms.Form):
 def pack(request: HttpRequest) -> HttpResponse:
     today = timezone.localdate()
     quarter_start = today.replace(month=today.month - (today.month - 1) % 3, day=1)
-    initial = {"first": quarter_start, "last": today, "seed": secrets.token_hex(4)}
+    initial: dict[str, object] = {"first": quarter_start, "last": today, "seed": secrets.token_hex(4)}
+    initial |= request.GET.dict()
     form = PackForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         try:

@@ -128,6 +128,10 @@ class OrderState(models.Model):
         return [code for code in self.note_codes.split() if code.startswith("held-")]
 
     @property
+    def passes_on_printed_record(self) -> bool:
+        return self.recommendation == "PASS" and " printed-record-used " in self.note_codes
+
+    @property
     def failing_verdicts(self) -> list[Verdict]:
         return [verdict for verdict, bit in VERDICT_BITS.items() if self.verdict_bits & bit]
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+import shlex
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -12,9 +13,9 @@ from django.utils import timezone
 
 from orders.models import Revision
 from orders.pack import sheets
-from orders.pack.population import Member, Period, draw_sample, population, received_per_trail
+from orders.pack.population import ORDER_DATE, RECEIVED, Member, Period, draw_sample, population, received_per_trail
 from orders.pack.spreadsheets import as_csv, as_xlsx
-from orders.support.plain_text import one_line
+from orders.support.plain_text import one_line, without_controls
 from rulebook.errors import CotermError
 from rulebook.models import Event
 from rulebook.trail.actions import PACK_EXPORTED
@@ -29,17 +30,27 @@ class PackRefused(CotermError):
 
 
 def export_pack(
-    *, first: date, last: date, seed: str, actor: str, sample_size: int = DEFAULT_SAMPLE_SIZE, head: str = ""
+    *,
+    first: date,
+    last: date,
+    seed: str,
+    actor: str,
+    sample_size: int = DEFAULT_SAMPLE_SIZE,
+    head: str = "",
+    by: str = RECEIVED,
 ) -> bytes:
     """With the `head` of an earlier pack, and its period, seed and size, this gives the same tables again."""
     if last < first:
         raise PackRefused(f"The period ends on {last}, before it starts on {first}.")
+    if by not in (RECEIVED, ORDER_DATE):
+        raise PackRefused(f"The period is by {RECEIVED} or by {ORDER_DATE}.")
+    seed = one_line(seed)  # as the README prints it
     if not 1 <= sample_size <= MAX_SAMPLE_SIZE:
         raise PackRefused(f"The sample size must be from 1 to {MAX_SAMPLE_SIZE}.")
     event = (Event.objects.filter(mac=head) if head else Event.objects).order_by("-seq").first()
     if event is None:
         raise PackRefused(f"The trail does not hold the head {head}." if head else "Nothing has been recorded yet.")
-    period = Period(first, last, event.seq)
+    period = Period(first, last, event.seq, by)
     members, received = list(population(period)), received_per_trail(period)
     if received != len(members):
         raise PackRefused(
@@ -49,13 +60,24 @@ def export_pack(
     tables = {
         "reconciliation": list(sheets.reconciliation(members, received)),
         "totals": list(sheets.totals(members)),
+        "results": list(sheets.results(members)),
         "population": list(sheets.listing(members)),
         "sample": list(sheets.listing(sample)),
         "workings": list(sheets.workings(sample, period)),
         "history": list(sheets.history(sample, period)),
     }
-    about = {"first": first, "last": last, "seed": one_line(seed), "sample_size": sample_size, "head": event.mac}
-    context = {"zone": timezone.get_current_timezone_name(), "events": event.seq, "sampled": len(sample)}
+    about = {"first": first, "last": last, "by": by, "seed": seed, "sample_size": sample_size, "head": event.mac}
+    options = {"from": first, "to": last, "by": by, "seed": seed, "sample-size": sample_size, "head": event.mac}
+    again = shlex.join(
+        ["coterm", "export_pack", "again.zip", *(f"--{name}={value}" for name, value in options.items())]
+    )
+    context = {
+        "zone": timezone.get_current_timezone_name(),
+        "events": event.seq,
+        "sampled": len(sample),
+        "again": again,
+    }
+    context["on_printed_record"] = sum(bool(each.state and each.state.passes_on_printed_record) for each in members)
     files = {
         "README.txt": render_to_string("pack/README.txt", about | context | tables).encode(),
         **{f"{name}.csv": as_csv(rows) for name, rows in tables.items()},
@@ -75,4 +97,7 @@ def _sources(sample: Sequence[Member], period: Period) -> Iterator[tuple[str, by
         name = re.sub(r"[^A-Za-z0-9-]+", "_", member.revision.order)
         revisions = Revision.objects.filter(order=member.revision.order, event_seq__lte=period.seq).order_by("id")
         for number, text in revisions.values_list("number", "source_text"):
-            yield f"sources/{position:03}-{name}-revision-{number}.txt", text.encode()
+            yield (
+                f"sources/{position:03}-{name}-revision-{number}.txt",
+                without_controls(text.replace("\f", "\n")).encode(),
+            )

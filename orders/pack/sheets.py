@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from orders.models import Check, order_subject
-from orders.pack.population import STANDINGS, Member, Period
+from orders.pack.population import LATER_STANDINGS, STANDINGS, Member, Period
+from orders.reporting.caveats import caveats
+from orders.reporting.results import Results, entries_of
 from orders.reporting.workings import explanations
 from rulebook.engine.agreement import agreement_for
 from rulebook.engine.conventions import Span, describe_span
@@ -22,6 +24,7 @@ def reconciliation(members: Sequence[Member], received: int) -> Rows:
     yield "item", "revisions"
     yield "received", received
     yield from ((standing, counts[standing]) for standing in STANDINGS)
+    yield from ((standing, counts[standing]) for standing in LATER_STANDINGS if counts[standing])
     yield "unexplained", received - len(members)
 
 
@@ -36,6 +39,10 @@ def totals(members: Sequence[Member]) -> Rows:
     yield "currency", "standing", "orders", *AMOUNTS
     for (currency, standing), total in sorted(sums.items()):
         yield currency, standing, total["orders"], *(from_minor(total[name], currency) for name in AMOUNTS)
+
+
+def results(members: Sequence[Member]) -> Rows:
+    return Results(entries_of(member.state for member in members if member.state)).table()
 
 
 def listing(members: Sequence[Member]) -> Rows:
@@ -53,7 +60,7 @@ def listing(members: Sequence[Member]) -> Rows:
             "raised_by",
         ),
         *("order_date", "received_at", "received_by", "source", "source_sha256", "check"),
-        *("reviewed_by", "reviewed_at", "review", "comment"),
+        *("reviewed_by", "reviewed_at", "review", "comment", "caveats", "counted_as", "seller", "dispute", "marked"),
     )
     for member in members:
         revision, check, signed, closed = member.revision, member.check, member.sign_off, member.closure
@@ -69,11 +76,15 @@ def listing(members: Sequence[Member]) -> Rows:
             verb = "agreed in bulk" if signed.in_bulk else "agreed" if signed.agrees else "disagreed"
             review = signed.recorded_by, signed.recorded_at, verb, signed.comment
         elif closed:
-            review = closed.recorded_by, closed.recorded_at, "cannot be checked", closed.reason
+            verb = f"checked by hand, found {closed.conclusion}" if closed.conclusion else "cannot be checked"
+            review = closed.recorded_by, closed.recorded_at, verb, closed.reason
+        now: Sequence[Any] = [None] * 5
+        if state := member.state:
+            now = ", ".join(caveats(state)), state.get_disposition_display(), state.seller, state.dispute, state.marked
         yield (
             *(revision.order, revision.number, member.standing, member.result, *figures, revision.agreement),
             *(revision.customer, revision.raised_by, revision.order_date, revision.recorded_at, revision.recorded_by),
-            *(revision.source_name, revision.source_digest, revision.check_id, *review),
+            *(revision.source_name, revision.source_digest, revision.check_id, *review, *now),
         )
 
 

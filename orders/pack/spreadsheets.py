@@ -1,16 +1,19 @@
 """Tables as CSV and XLSX, in which text stays text."""
 
+import codecs
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from django.utils import timezone
 
 from orders.support.plain_text import csv_cell, without_controls
 
+_ROWS_IN_A_PIECE = 500
 _CELL_LIMIT = 32_767
 _CUT = " [cut here: the CSV has the rest]"
 
@@ -22,9 +25,16 @@ def _shown(value: Any) -> Any:
 
 
 def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([csv_cell(_shown(value)) for value in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it as cp1252
+    return b"".join(csv_pieces(rows))
+
+
+def csv_pieces(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    yield codecs.BOM_UTF8  # without the mark, Excel reads it as cp1252
+    remaining = iter(rows)
+    while some := list(islice(remaining, _ROWS_IN_A_PIECE)):
+        text = io.StringIO()
+        csv.writer(text).writerows([csv_cell(_shown(value)) for value in row] for row in some)
+        yield text.getvalue().encode()
 
 
 def as_xlsx(tables: Mapping[str, Iterable[Sequence[Any]]]) -> bytes:
@@ -32,7 +42,7 @@ def as_xlsx(tables: Mapping[str, Iterable[Sequence[Any]]]) -> bytes:
     from openpyxl.cell import WriteOnlyCell
 
     def cell(sheet: Any, value: Any) -> Any:
-        if value is None or isinstance(value, int):
+        if value is None or isinstance(value, int | date):
             return value
         if isinstance(value, Decimal):
             made = WriteOnlyCell(sheet, value)

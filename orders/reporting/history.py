@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from orders.models import Check, order_subject
+from orders.reporting.caveats import caveats
 from rulebook.engine.money import display_amount
 from rulebook.models import Event
 from rulebook.trail.actions import actor_name, worded
@@ -34,5 +35,6 @@ def history_of(number: str) -> list[Happening]:
 def result_of(check: Check) -> str:
     if not check.recommendation:
         return "held"
-    amount = f", {display_amount(check.at_issue, check.currency)}" if check.recommendation == "REPRICE" else ""
-    return f"{check.recommendation}{amount}{', and held' if check.held else ''}"
+    if check.recommendation == "PASS":
+        return ", ".join(["PASS", *caveats(check)])
+    return f"REPRICE, {display_amount(check.at_issue, check.currency)}{', and held' if check.held else ''}"

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 
 from orders.models import FINISHED, TO_REVIEW, WITH_SELLER, Status, Tally
 from orders.reporting.charts import Bar, bar_chart, column_chart
+from orders.reporting.results import NOT_STATED
 from orders.reporting.workings import VERDICT_NAMES
 from orders.state.tallies import Chart
 from rulebook.engine.findings import Recommendation
@@ -20,6 +21,7 @@ from rulebook.engine.money import from_minor
 
 SELLERS_SHOWN = 6
 WEEKS_SHOWN = 12
+MARKED = "marked"  # a tab, though not a status
 
 
 class Group(NamedTuple):
@@ -68,6 +70,16 @@ def _tallies(chart: Chart) -> QuerySet[Tally]:
     return Tally.objects.filter(chart=chart)
 
 
+def waiting_by_age() -> Counter[str]:
+    """Unfinished orders, by their key in AGES."""
+    today = timezone.now().date()
+    waiting: Counter[str] = Counter()
+    for day, orders in _tallies(Chart.WAITING).values_list("key", "orders"):
+        waited = max(0, (today - date.fromisoformat(day)).days)
+        waiting[next(key for key, age in AGES.items() if waited in age.days)] += orders
+    return waiting
+
+
 class Overview:
     @cached_property
     def _by_status(self) -> list[Tally]:
@@ -77,17 +89,19 @@ class Overview:
     def orders(self) -> int:
         return sum(row.orders for row in self._by_status)
 
-    @property
+    @cached_property
     def figures(self) -> list[Figure]:
         figures = [
             Figure(key, label, sum(row.orders for row in self._by_status if row.key in statuses), tone)
             for key, (label, statuses, tone) in GROUPS.items()
         ]
-        return [figure for figure in figures if figure.orders or figure.key not in ("by-hand", "unchecked")]
+        figures.append(Figure(MARKED, "Marked", sum(row.orders for row in _tallies(Chart.MARKED)), "warn"))
+        return [figure for figure in figures if figure.orders or figure.key not in ("by-hand", "unchecked", MARKED)]
 
     @property
     def money(self) -> Iterator[tuple[str, str, list[str]]]:
-        """Currency, stage, and the overcharged, undercharged, in-full and net amounts. No stage is the total."""
+        """Of the findings that stand: currency, stage, and the overcharged, undercharged, in-full and net amounts.
+        No stage is the total."""
         for currency in sorted({row.part for row in self._by_status if row.part}):
             own = [row for row in self._by_status if row.part == currency]
             stages = {label: [row for row in own if row.key in statuses] for label, statuses in _MONEY_ROWS.items()}
@@ -100,21 +114,15 @@ class Overview:
 
     @property
     def ageing(self) -> SafeString:
-        today = timezone.now().date()
-        waited: Counter[int] = Counter()
-        for day, orders in _tallies(Chart.WAITING).values_list("key", "orders"):
-            waited[max(0, (today - date.fromisoformat(day)).days)] += orders
-        bars = [
-            Bar(label, sum(count for age, count in waited.items() if age in days), tone=tone, url=list_url(age=key))
-            for key, (label, days, tone) in AGES.items()
-        ]
+        waiting = waiting_by_age()
+        bars = [Bar(label, waiting[key], tone=tone, url=list_url(age=key)) for key, (label, _, tone) in AGES.items()]
         return bar_chart("Unfinished orders by age", bars)
 
     @property
     def by_verdict(self) -> SafeString:
         orders = dict(_tallies(Chart.VERDICT).values_list("key", "orders"))
         bars = [
-            Bar(name, orders.get(verdict, 0), tone="bad", url=list_url(result=verdict))
+            Bar(name, orders.get(verdict, 0), tone="bad", url=list_url(result=verdict, found="standing"))
             for verdict, name in VERDICT_NAMES.items()
         ]
         bars.append(
@@ -125,10 +133,10 @@ class Overview:
     @cached_property
     def by_seller(self) -> SafeString | None:
         bars = [
-            Bar(row.key or "Not stated", row.orders, tone="bad", url=row.key and list_url(result="REPRICE", q=row.key))
-            for row in _tallies(Chart.SELLER).order_by("-orders")[:SELLERS_SHOWN]
+            Bar(name or "Not stated", orders, tone="bad", url=list_url(found="standing", seller=name or NOT_STATED))
+            for name, orders in _tallies(Chart.SELLER).order_by("-orders").values_list("key", "orders")[:SELLERS_SHOWN]
         ]
-        return bar_chart("REPRICE orders by seller", bars) if bars else None
+        return bar_chart("Findings that stand, by seller", bars) if bars else None
 
     @property
     def by_week(self) -> SafeString:

@@ -1,15 +1,21 @@
 """Which order a reviewer should see next."""
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, User
 from django.db.models import Q, QuerySet
 
 from orders.models import TO_REVIEW, OrderState
-from orders.review.standing import why_not_decide
+from orders.review.assigning import reviewers
+from orders.review.standing import why_barred, why_not_decide
+from orders.support.names import names_user
 
 
 def next_order(listed: QuerySet[OrderState], user: AbstractUser, after: OrderState | None = None) -> OrderState | None:
-    """The next in a list, sorted by a column and then id, that this user may decide. It wraps round to the top."""
-    waiting = listed.filter(status__in=TO_REVIEW, assignee__in=["", user.get_username()])
+    """The next in a list, sorted by a column and then id, that this user may decide. It wraps round to the top.
+
+    Somebody else's order is skipped, unless they may not decide it themselves.
+    """
+    others = User.objects.in_bulk([name for name in reviewers() if name != user.get_username()], field_name="username")
+    waiting = listed.filter(_perhaps_free(others), status__in=TO_REVIEW)
     stretches = [waiting]
     if after:
         sort = str(listed.query.order_by[0])
@@ -23,7 +29,15 @@ def next_order(listed: QuerySet[OrderState], user: AbstractUser, after: OrderSta
         at = 0
         while page := list(stretch[at : at + 20]):
             for state in page:
-                if not why_not_decide(state, user):
+                is_free = state.assignee not in others or why_barred(state, others[state.assignee])
+                if is_free and not why_not_decide(state, user):
                     return state
             at += len(page)
     return None
+
+
+def _perhaps_free(others: dict[str, User]) -> Q:
+    theirs = OrderState.objects.filter(assignee__in=others, status__in=TO_REVIEW)
+    pairs = theirs.values_list("assignee", "raised_by").distinct()
+    their_own = [raised_by for name, raised_by in pairs if names_user(raised_by, others[name])]
+    return ~Q(assignee__in=others) | Q(corrected=True) | Q(raised_by__in=their_own)

@@ -1,12 +1,12 @@
-"""Whose corrections cleared a finding, and so need another reviewer's eyes."""
+"""Whose corrections cleared or lessened a finding, and so need another reviewer's eyes."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 from orders.models import Check, Correction, LineCheck
+from orders.models.inputs import CheckInputs
 from rulebook.engine import readings
 from rulebook.engine.facts import Kind
 from rulebook.engine.findings import LineFinding
-from rulebook.engine.judge import judge_order
 from rulebook.engine.rules import Verdict
 
 
@@ -16,34 +16,32 @@ def clearing_authors(check: Check) -> set[str]:
     corrections = list(Correction.objects.filter(line__revision=check.revision_id).select_related("line"))
     if not corrections:
         return set()
-    lines = list(check.lines.select_related("line"))
-    order = check.revision.as_facts([each.line for each in lines])
-    narratives = [each.narrative_reading for each in lines]
+    check = Check.objects.select_related("revision").prefetch_related("lines__line").get(id=check.id)
+    inputs, lines = CheckInputs.of(check), list(check.lines.all())
     so_far = {each.line_id: readings.NO_CORRECTION for each in lines}
+    without = replace(inputs, corrections=list(so_far.values())).judge().lines
     authors = set()
     for correction in corrections:
-        without = judge_order(
-            order, check.stored_record, narratives, list(so_far.values()), version=check.rulebook_version
-        ).lines
-        replaced = Check.objects.filter(revision=check.revision_id, event_seq__lt=correction.event_seq).latest("id")
-        shown = replaced.lines.select_related("line")
-        for now, then, otherwise in zip(lines, shown, without, strict=True):
-            # The kind of one line can settle another with the same SKU.
-            same_sku = correction.kind and now.line.sku.casefold() == correction.line.sku.casefold()
-            if (now.line_id == correction.line_id or same_sku) and _is_cleared(now, then, otherwise):
-                authors.add(correction.recorded_by)
         before = so_far[correction.line_id]
         so_far[correction.line_id] = readings.Correction(
             Kind(correction.kind) if correction.kind else before.kind, correction.effective_start or before.start
         )
+        with_it = replace(inputs, corrections=list(so_far.values())).judge().lines
+        replaced = Check.objects.filter(revision=check.revision_id, event_seq__lt=correction.event_seq).latest("id")
+        shown = replaced.lines.select_related("line")
+        for now, then, otherwise, after in zip(lines, shown, without, with_it, strict=True):
+            # One line's reading can settle another: the same SKU, the other half of a swap, a percentage of it.
+            same_sku = correction.kind and now.line.sku.casefold() == correction.line.sku.casefold()
+            moved = (otherwise.verdict, otherwise.at_issue) != (after.verdict, after.at_issue)
+            if (now.line_id == correction.line_id or same_sku or moved) and _is_cleared(now, then, otherwise):
+                authors.add(correction.recorded_by)
+        without = with_it
     return authors
 
 
 def _is_cleared(now: LineCheck, then: LineCheck, otherwise: LineFinding) -> bool:
-    earlier: Sequence[LineFinding] = (then.as_finding(), otherwise)
-    if now.as_finding().fails:
-        return False
-    if any(each.fails for each in earlier):
+    earlier, found = (then.as_finding(), otherwise), now.as_finding()
+    if any(each.fails and _is_less(found, each) for each in earlier):
         return True
     doubts = {note.code for each in earlier for note in each.notes}
     said = then.narrative_reading
@@ -51,3 +49,9 @@ def _is_cleared(now: LineCheck, then: LineCheck, otherwise: LineFinding) -> bool
         ("held-kind" in doubts and said.kind.value != now.kind)
         or ("held-start" in doubts and said.start.value != now.effective_start)
     )
+
+
+def _is_less(found: LineFinding, failed: LineFinding) -> bool:
+    """An overcharge that became an undercharge is gone, however large the undercharge."""
+    gap, was = found.at_issue or 0, failed.at_issue or 0
+    return not found.fails or abs(gap) < abs(was) or gap * was < 0

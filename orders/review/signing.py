@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from orders.models import Check, Closure, OrderState, Outcome, SignOff, order_subject
 from orders.review.errors import Refused
-from orders.review.standing import clean_text, current_state, why_decided, why_not_decide
+from orders.review.standing import clean_text, current_state, why_decided, why_not_decide, why_stale
 from orders.state.saving import save_states
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import Recommendation
@@ -50,7 +50,7 @@ def sign_off_clean(*, check_ids: Sequence[int], user: AbstractUser) -> tuple[int
             clean = []
             for state in OrderState.objects.filter(number__in=seen.values("revision__order")).order_by("id"):
                 if state.current_check_id not in seen_ids:
-                    left.append(f"{state.number} was revised or checked again after you opened the list.")
+                    left.append(why_stale(state, None) or f"{state.number} has been revised, and is not checked yet.")
                 elif reason := why_decided(state) or _why_not_clean(state) or why_not_decide(state, user):
                     left.append(reason)
                 else:

@@ -8,6 +8,7 @@ from orders.review.errors import Refused
 from orders.review.second_review import clearing_authors
 from orders.support.names import names_user
 from orders.support.plain_text import without_controls
+from rulebook.trail.actions import actor_name
 
 LONGEST_TEXT = 4000
 
@@ -18,6 +19,14 @@ def current_state(number: str, check_id: int | None) -> OrderState:
     if state.current_check_id != check_id:
         raise Refused(f"{number} was revised or checked again after you opened it. Review the current check.")
     return state
+
+
+def why_stale(state: OrderState, check_id: int | None) -> str:
+    """For a row of the list, which showed `check_id`."""
+    if state.current_check_id == check_id:
+        return ""
+    by = f", by {actor_name(state.current_check.recorded_by)}" if state.current_check else ""
+    return f"{state.number} was revised or checked again after you opened the list{by}."
 
 
 def why_decided(state: OrderState) -> str:

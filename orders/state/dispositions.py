@@ -6,6 +6,8 @@ from typing import NamedTuple
 from orders.models import Check, Closure, Disposition, OrderState, Outcome
 from rulebook.engine.findings import Recommendation
 
+ON_PRINTED_RECORD = "on-printed-record"
+
 
 class Found(NamedTuple):
     """In minor units."""
@@ -33,6 +35,11 @@ def disposition_of(state: OrderState) -> Disposition:
     if state.conclusion:
         return Disposition.RIGHT_BY_HAND if right_by_hand else Disposition.WRONG_BY_HAND
     return Disposition.HELD
+
+
+def headings_of(state: OrderState) -> tuple[str, ...]:
+    """What the results count it under. A PASS that rests on its own printed record is counted as that, too."""
+    return (state.disposition, ON_PRINTED_RECORD) if state.passes_on_printed_record else (state.disposition,)
 
 
 def with_found(states: Iterable[OrderState]) -> Iterator[tuple[OrderState, Found]]:

@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import Q
 
 from orders.models import STANDING_FINDINGS, TO_REVIEW, WITH_SELLER, OrderState, Tally
-from orders.state.dispositions import with_found
+from orders.state.dispositions import headings_of, with_found
 from orders.support.names import search_words
 from rulebook.engine.findings import Recommendation
 
@@ -25,7 +25,7 @@ _UPSERT = (
 
 class Chart(StrEnum):
     # These three sum money.
-    STATUS = "status"  # with the currency as its part
+    STATUS = "status"  # with the currency as its part; only findings that stand bring money
     DISPOSITION = "disposition"  # with the currency as its part
     MONTH = "month"  # by the order date's YYYY-MM, with "disposition|currency|seller" as its part
 
@@ -34,6 +34,8 @@ class Chart(StrEnum):
     SELLER = "seller"  # findings that stand
     WEEK = "week"  # by the Monday of the order date, with the result that stands as its part
     HOLD = "hold"  # by note code, for orders that are neither signed off nor closed
+    MARKED = "marked"
+    RAISED = "raised"  # by seller, whatever the result
     CUSTOMER = "customer"  # with the name's words as its part, for searching
 
 
@@ -43,13 +45,13 @@ class Totals:
 
     def add(self, states: Iterable[OrderState], sign: int = 1) -> None:
         for state, (currency, *found) in with_found(states):
-            current = state.overcharged, state.undercharged, state.in_full
             month = state.order_date.isoformat()[:7]
-            for place, amounts in (
-                ((Chart.STATUS, state.status, state.currency), current),
-                ((Chart.DISPOSITION, state.disposition, currency), found),
-                ((Chart.MONTH, month, f"{state.disposition}|{currency}|{state.seller}"), found),
-            ):
+            standing = found if state.disposition in STANDING_FINDINGS else []
+            places = [((Chart.STATUS, state.status, state.currency), standing)]
+            for heading in headings_of(state):
+                places.append(((Chart.DISPOSITION, heading, currency), found))
+                places.append(((Chart.MONTH, month, f"{heading}|{currency}|{state.seller}"), found))
+            for place, amounts in places:
                 sums = self._sums[place]
                 sums[0] += sign
                 for at, amount in enumerate(amounts, 1):
@@ -73,6 +75,9 @@ class Totals:
         if state.held and not state.outcome:
             for code in state.holds:
                 yield Chart.HOLD, code, ""
+        if state.marked:
+            yield Chart.MARKED, "", ""
+        yield Chart.RAISED, state.seller, ""
         if state.customer:
             yield Chart.CUSTOMER, state.customer, search_words(state.customer)
 

@@ -6,7 +6,10 @@ from django import template
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from orders.models import FINISHED, Check, OrderState, Outcome, Status
+from orders.models import FINISHED, WITH_SELLER, Check, Disposition, OrderState, Outcome, Status
+from orders.reporting import holds
+from orders.reporting.caveats import caveats
+from orders.reporting.cited_rows import SourceTable
 from rulebook.engine.money import display_amount
 
 register = template.Library()
@@ -41,7 +44,33 @@ def result_badges(result: OrderState | Check) -> SafeString:
     badges = []
     if result.recommendation:
         badges.append(("good" if result.recommendation == "PASS" else "bad", result.recommendation))
-    return _badges([*badges, ("warn", "HELD")] if result.held else badges)
+    if result.held:
+        badges.append(("warn", "HELD"))
+    return _badges(badges + _caveats(result))
+
+
+@register.filter
+def caveat_badges(result: OrderState | Check) -> SafeString:
+    return _badges(_caveats(result))
+
+
+def _caveats(result: OrderState | Check) -> list[tuple[str, str]]:
+    return [("warn", words) for words in caveats(result)] if result.recommendation == "PASS" else []
+
+
+@register.filter
+def cells_of(table: SourceTable, citation: str) -> list[tuple[str, str]]:
+    return table.cells_of(citation)
+
+
+@register.filter
+def next_step(code: str) -> str:
+    return holds.cause_of(code).next_step
+
+
+@register.inclusion_tag("admin/orders/holds_by_cause.html")
+def holds_by_cause() -> dict[str, object]:
+    return {"causes": holds.holds_by_cause()}
 
 
 @register.filter
@@ -50,6 +79,14 @@ def status_badges(state: OrderState) -> SafeString:
     badges = [(_STATUS_TONES.get(status, "muted"), "Signed off" if status is Status.SIGNED else str(status.label))]
     if state.outcome == Outcome.DISAGREED:
         badges.append(("warn", "Disagreed"))
+    if state.outcome and status in WITH_SELLER:
+        badges.append(("muted", "Closed" if state.outcome == Outcome.CLOSED else "Signed off"))
+    if state.conclusion:
+        badges.append(("muted" if state.conclusion == "right" else "bad", f"Found {state.conclusion}"))
+    if state.disposition == Disposition.PUT_RIGHT:
+        badges.append(("good", "Put right"))
+    if state.marked:
+        badges.append(("warn", "Marked"))
     if state.dispute and status in FINISHED:
         badges.append(("muted", "Resolved"))
     if state.corrected:

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models.base import ModelState
 
 from rulebook.fields import JSONTextField
+from rulebook.trail.actions import worded
 from rulebook.trail.errors import TrailError
 
 
@@ -69,6 +70,10 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"event {self.seq}"
+
+    @property
+    def what(self) -> str:
+        return worded(self.action, self.data)
 
 
 class Head(models.Model):

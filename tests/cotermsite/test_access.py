@@ -6,6 +6,7 @@ from axes.models import AccessAttempt
 from django.contrib.auth.models import Group, Permission, User
 from django.core.management import CommandError, call_command
 from django.db.models import F
+from django.test import Client
 
 from cotermsite.access.users import create_user
 from orders.auditing.verifying import verify_audit
@@ -99,3 +100,69 @@ def test_a_superuser_adds_people_but_cannot_rename_or_delete_them(admin_client):
     assert admin_client.post(f"/admin/auth/user/{ana.pk}/change/", {"username": "eve"}).status_code == 302
     assert admin_client.post(f"/admin/auth/user/{ana.pk}/delete/", {"post": "yes"}).status_code == 403
     assert User.objects.get(pk=ana.pk).username == "ana"
+
+
+def test_a_lock_out_says_when_it_ends_and_an_administrator_lifts_it(client, admin_client):
+    password = create_user("ana", roles=["reviewer"])
+    for _ in range(5):
+        sign_in(client, "ana", "a guess")
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=9))
+    assert "Try again in 6 minutes" in sign_in(client, "ana", password).text
+    assert "until " in admin_client.get("/admin/auth/user/").text
+    ticked = {"action": "lift_lock_outs", "_selected_action": list(User.objects.values_list("pk", flat=True))}
+    assert "admin is not locked out" in admin_client.post("/admin/auth/user/", ticked, follow=True).text
+    assert Event.objects.values_list("actor", "subject").get(action="user.unlocked") == ("admin", "user:ana")
+    assert sign_in(client, "ana", password).status_code == 302
+
+
+def test_a_roles_group_cannot_be_renamed_deleted_or_imitated(admin_client):
+    address = f"/admin/auth/group/{Group.objects.get(name='reviewer').pk}"
+    assert "found by name" in admin_client.post(f"{address}/change/", {"name": "checkers"}).text
+    assert admin_client.post(f"{address}/delete/", {"post": "yes"}).status_code == 403
+    assert "is the name of one" in admin_client.post("/admin/auth/group/add/", {"name": "Reviewer"}).text
+    own = Group.objects.create(name="night shift")
+    admin_client.post(f"/admin/auth/group/{own.pk}/change/", {"name": "day shift"})
+    assert {group.name for group in Group.objects.all()} == {"importer", "reviewer", "lead", "auditor", "day shift"}
+
+
+@pytest.mark.parametrize("unticked", ["is_superuser", "is_active", "is_staff"])
+def test_the_last_superuser_stays_one(admin_client, admin_user, unticked):
+    form = {name: "on" for name in ("is_superuser", "is_active", "is_staff") if name != unticked}
+    address = f"/admin/auth/user/{admin_user.pk}/change/"
+    User.objects.create_superuser("gone", is_active=False)
+    assert "last superuser" in admin_client.post(address, form).text
+    create_user("second", superuser=True)
+    assert admin_client.post(address, form).status_code == 302
+
+
+def test_a_username_must_differ_by_more_than_case(admin_client):
+    create_user("ana")
+    form = {"username": "Ana", "password1": "a-long-phrase", "password2": "a-long-phrase", "usable_password": "true"}
+    assert "already exists" in admin_client.post("/admin/auth/user/add/", form).text
+    with pytest.raises(CommandError, match="more than case"):
+        call_command("add_user", "ANA", "--role", "lead")
+    with pytest.raises(CommandError, match="more than case"):
+        call_command("createsuperuser", "--noinput", "--username=anA", "--email=a@example.com")
+
+
+def test_a_refusal_says_who_you_are_and_leads_back(client, ana):
+    client.force_login(ana)
+    page = client.get("/admin/pack/")
+    assert page.status_code == 403 and "with the role reviewer" in page.text and 'class="site-nav"' in page.text
+
+
+def test_a_form_with_a_stale_token_shows_what_was_written(ana):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(ana)
+    page = client.post("/admin/orders/orderstate/1/comment/", {"text": "<my> words"})
+    assert page.status_code == 403 and "&lt;my&gt; words" in page.text
+
+
+def test_any_form_sent_after_the_sign_in_expired_leads_back_with_its_text_and_without_passwords(client):
+    password, address = create_user("lee", roles=["lead"]), "/admin/holds/decide/1/"
+    client.post(
+        address, {"reason": "my words", "new_password1": "secret"}, HTTP_REFERER="http://testserver/admin/holds/"
+    )
+    assert "secret" not in str(dict(client.session))
+    page = client.post("/admin/login/", {"username": "lee", "password": password, "next": address}, follow=True)
+    assert page.request["PATH_INFO"] == "/admin/holds/" and "You wrote: “my words”" in page.text

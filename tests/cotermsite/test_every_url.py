@@ -22,7 +22,7 @@ from tests.desk import EARLIER, OVERPRICED, correct, person, state_of, store
 pytestmark = pytest.mark.django_db
 ROLES = ("importer", "reviewer", "lead", "auditor")
 REVIEWERS = {"reviewer", "lead"}
-REVIEW_STEPS = ("sign", "close", "correct", "dispute", "comment", "assign")
+REVIEW_STEPS = ("sign", "close", "correct", "dispute", "comment", "assign", "recheck")
 
 # Who may use the addresses that act. Every other page of the desk is for all four roles to read.
 ACTING = {

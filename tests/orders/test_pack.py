@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import io
+import shlex
 import zipfile
 from datetime import timedelta
 
@@ -15,6 +16,8 @@ from orders.importing.conductor import import_orders
 from orders.models import OrderState
 from orders.pack.export import PackRefused, export_pack
 from orders.reading import get_reader
+from orders.reporting.overview import Overview
+from orders.review.disputes import move_dispute
 from orders.review.signing import close_unchecked, sign_off
 from rulebook.models import Event
 from rulebook.trail.chain import record
@@ -34,9 +37,9 @@ def current(number):
 
 @pytest.fixture(autouse=True)
 def reviewer(admin_user):
-    take(*(a_draft(a_line(extended="570.80"), number=f"R-{n}") for n in range(12)))
+    take(*(a_draft(a_line(extended="570.80"), number=f"R-{n}", agreement=f"MSA-{n}") for n in range(12)))
     take(a_draft(a_line(narrative=FORMULA), number="../P-1"), a_draft(a_line(quantity="0"), number="H-1"))
-    take(a_draft(a_line(coded_type="New product"), number="R-0"))
+    take(a_draft(a_line(coded_type="New product"), number="R-0", agreement="MSA-0"))
     user = User.objects.get(pk=admin_user.pk)
     sign_off(**current("R-1"), user=user, agrees=True)
     close_unchecked(**current("H-1"), user=user, reason="No quantity")
@@ -81,7 +84,7 @@ def test_an_earlier_head_gives_the_same_tables(reviewer):
     before = pack()
     assert head in before.read("README.txt").decode()
     sign_off(**current("R-2"), user=reviewer, agrees=True)
-    take(a_draft(number="R-3"))
+    take(a_draft(number="R-3", agreement="MSA-3"))
     for name in ("population", "sample", "workings", "history"):
         assert table(pack(head=head), name) == table(before, name) != table(pack(), name)
 
@@ -121,3 +124,37 @@ def test_the_page_explains_a_backwards_period(admin_client):
         "/admin/pack/", {"first": "2026-02-01", "last": "2026-01-01", "sample_size": 5, "seed": "s"}
     )
     assert "before it starts" in page.text
+
+
+def test_its_counts_match_the_home_page_when_a_signed_order_is_returned(reviewer):
+    sign_off(**current("R-2"), user=reviewer, agrees=True)
+    move_dispute(**current("R-2"), user=reviewer, stage="returned")
+    take(a_draft(a_line(quantity="0", narrative="Another."), number="H-2"))
+    counts = {row["item"]: int(row["revisions"]) for row in table(pack(), "reconciliation")}
+    home = {figure.key: figure.orders for figure in Overview().figures}
+    assert (counts["signed"], counts["returned"]) == (home["signed"], home["with-seller"]) == (1, 1)
+    assert [counts[name] for name in ("open", "held", "closed")] == [home[name] for name in ("open", "held", "closed")]
+
+
+def test_the_readmes_command_makes_the_tables_again(reviewer, tmp_path, monkeypatch):
+    before = pack(seed="-the auditor's  seed", sample_size=3)
+    sign_off(**current("R-2"), user=reviewer, agrees=True)
+    (command,) = (line for line in before.read("README.txt").decode().splitlines() if "coterm export_pack" in line)
+    monkeypatch.chdir(tmp_path)
+    call_command(*shlex.split(command)[1:], stdout=io.StringIO())
+    again = zipfile.ZipFile(tmp_path / "again.zip")
+    assert [name for name in before.namelist() if before.read(name) != again.read(name)] in ([], ["pack.xlsx"])
+
+
+def test_a_pass_on_its_own_printed_record_says_so():
+    archive = pack()
+    passes = [row["caveats"] for row in table(archive, "population") if row["result"] == "PASS"]
+    assert passes == ["on its own printed record"]
+    assert "own printed record, with none stored to compare: 1" in archive.read("README.txt").decode()
+
+
+def test_no_text_file_keeps_a_terminal_escape():
+    take(a_draft(a_line(narrative="\x1b[2J\x9b31m\x07live"), number="E-\x1b[1A"))
+    archive = pack(seed="\x1b[0m")
+    texts = [archive.read(name).decode() for name in archive.namelist() if name != "pack.xlsx"]
+    assert sum("31m" in text for text in texts) == 2 and not set("\x1b\x9b\x07") & set("".join(texts))

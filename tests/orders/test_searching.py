@@ -26,3 +26,8 @@ def test_a_revision_is_found_by_its_new_words_only():
     store()
     store(customer="Okanda Energy")
     assert (found("harrow"), found("okanda")) == ([], ["AO-1"])
+
+
+def test_a_name_is_found_with_or_without_its_apostrophe():
+    store(customer="O’Brien Haulage", raised_by="K. D'Arcy")
+    assert found("obrien") == found("O'Brien") == found("brien") == found("darcy") == found("d’arcy") == ["AO-1"]

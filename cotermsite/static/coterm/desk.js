@@ -25,6 +25,7 @@ document.addEventListener("keydown", (event) => {
   if (keyed) reach(keyed);
   else if (key === "j" || key === "k") moveInList(key === "j" ? 1 : -1);
   else if (key === "x") target.closest("tr")?.querySelector(".action-select")?.click();
+  else if (key === "Enter" && target.matches(".action-select")) target.closest("tr").querySelector("th a").click();
   else return;
   event.preventDefault();
 });

@@ -6,11 +6,27 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from orders.admin import order_filters, order_list
 from orders.admin.orders import OrderAdmin
 from orders.models import Check, OrderState
+from orders.reporting.holds import CAUSES
 from orders.review.signing import sign_off
+from rulebook.engine.notes import TEMPLATES
 from tests.builders import a_draft, a_line
-from tests.desk import MISREAD, OVERPRICED, VAGUE, person, seen, state_of, store, store_agreement, store_all
+from tests.desk import (
+    EARLIER,
+    MISREAD,
+    OVERPRICED,
+    VAGUE,
+    correct,
+    listed,
+    person,
+    seen,
+    state_of,
+    store,
+    store_agreement,
+    store_all,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -27,14 +43,10 @@ def _four_orders(client, ana):
     store(MISREAD, number="under")
 
 
-def listed(client, **query):
-    return [state.number for state in client.get(LIST, query).context["cl"].result_list]
-
-
-def act(client, action, states, **fields):
+def act(client, action, states, query="", **fields):
     shown = {f"check-{state.id}": state.current_check_id for state in states}
     ticked = {"action": action, "index": 0, "_selected_action": [state.id for state in states]}
-    return client.post(LIST, ticked | shown | fields, follow=True)
+    return client.post(LIST + query, ticked | shown | fields, follow=True)
 
 
 def test_the_most_money_comes_first_even_if_it_is_under_or_cancels(client):
@@ -120,3 +132,53 @@ def test_an_auditor_has_no_actions(client):
     client.force_login(person("aud", "auditor"))
     assert "_selected_action" not in client.get(LIST).text
     assert act(client, "sign_off_clean_orders", [state_of("pass")]).status_code == 403
+
+
+def tabs(client, **query):
+    return {tab.label: tab.count for tab in client.get(LIST, query).context["tabs"] if tab.count != "0"}
+
+
+def test_the_tabs_count_what_the_search_and_the_other_filters_find(client, ana, monkeypatch):
+    sign_off(**seen(state_of("under")), user=ana, agrees=True)
+    assert tabs(client, status="held") == {"All": "4", "To review": "3", "Held": "1", "Signed off": "1"}
+    assert tabs(client, status="held", q="und") == {"All": "1", "Signed off": "1"}
+    assert tabs(client, status="signed", result="REPRICE") == {"All": "2", "To review": "1", "Signed off": "1"}
+    monkeypatch.setattr(order_list, "MOST_COUNTED_FOR_TABS", 2)
+    assert tabs(client, q="harrow")["All"] == "3+"
+
+
+@pytest.mark.parametrize(
+    ("action", "done"), [("sign_off_clean_orders", "Signed off 0"), ("assign_orders", "Assigned 0")]
+)
+def test_a_ticked_order_that_has_left_the_tab_is_named_with_who_signed_it(client, ben, action, done):
+    ticked = state_of("pass")
+    sign_off(**seen(ticked), user=ben, agrees=True)
+    (message,) = act(client, action, [ticked], "?status=to-review", assignee="ana").context["messages"]
+    assert message.tags == "warning" and message.message.startswith(done)
+    assert "ben has already signed off this check of pass." in message.message
+
+
+def test_nothing_is_done_with_no_tick_or_no_action(client):
+    assert "Tick at least one" in act(client, "sign_off_clean_orders", []).text
+    assert "Tick at least one" in act(client, "", [state_of("pass")]).text
+
+
+@pytest.mark.parametrize("few", [0, 2000])
+def test_the_corrected_and_waiting_filters(client, ana, monkeypatch, few):
+    monkeypatch.setattr(order_filters, "TOO_MANY_TO_SORT", few)
+    correct(state_of("held"), ana, start=EARLIER)
+    sign_off(**seen(correct(state_of("under"), ana, start=EARLIER)), user=ana, agrees=True)
+    assert listed(client, status="corrected") == ["held"]
+    assert listed(client, age="0-1") == ["cancels", "held", "pass"]
+
+
+def test_the_holds_page_gives_every_cause_its_orders_and_next_step(client):
+    store(a_line(sku="OTHER"), number="unlisted")
+    page = client.get("/admin/holds/").text
+    assert "The SKU is not on record" in page and "Load its row of the schedule" in page
+    assert (listed(client, hold="held-sku"), listed(client, hold="held-start")) == (["unlisted"], ["held"])
+    assert listed(client, hold="held-total") == []
+
+
+def test_every_hold_has_a_cause_and_a_next_step():
+    assert {code for code in TEMPLATES if code.startswith("held-")} <= CAUSES.keys()

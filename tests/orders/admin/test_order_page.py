@@ -1,4 +1,10 @@
+import csv
+import re
+from dataclasses import replace
+from io import StringIO
+
 import pytest
+from django.core.management import call_command
 from django.urls import reverse
 from django.utils.html import strip_tags
 
@@ -7,7 +13,18 @@ from orders.models import Comment, SignOff
 from orders.review.assigning import assign
 from rulebook.models import Event
 from tests.builders import a_draft, a_line
-from tests.desk import DOUBTED, EARLIER, MISREAD, OVERPRICED, UNLISTED, correct, person, state_of, store
+from tests.desk import (
+    DOUBTED,
+    EARLIER,
+    MISREAD,
+    OVERPRICED,
+    UNLISTED,
+    correct,
+    person,
+    state_of,
+    store,
+    store_agreement,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -156,3 +173,47 @@ def test_a_decision_leads_to_the_next_order_that_this_reviewer_may_decide(client
     assert agree(current) == url(smallest, **listing)
     assert agree(smallest) == url(largest, **listing)
     assert agree(largest) == reverse("admin:orders_orderstate_changelist") + "?result=REPRICE"
+
+
+def changes(client, state):
+    return [change[:2] for change in client.get(url(state)).context["changes"]]
+
+
+@pytest.mark.parametrize("skus", [("CORE", "VAULT", "OTHER"), ("CORE",) * 3])
+def test_a_removed_line_is_the_one_named_when_the_rest_are_renumbered(client, skus):
+    first, second, third = (a_line(number=n, sku=sku, quantity=n) for n, sku in enumerate(skus, 1))
+    store(first, second, third)
+    assert changes(client, store(first, replace(third, number=2))) == [("Line 2", "removed")]
+    edited = replace(third, number=1, narrative="Now live.")
+    assert changes(client, store(edited)) == [("Line 1", "removed"), ("Line 1 (was 2)", "narrative")]
+    assert changes(client, store(replace(edited, number=5))) == [("Line 1", "number")]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_tables_row_is_shown_under_its_headings_and_the_note_has_the_reviewers_words(client, tmp_path, separator):
+    cells = {
+        **{"Order": "AO-1", "Agreement": "MSA-1", "Order date": "2026-09-05", "SKU": "CORE", "Item": "Seat, <core>"},
+        **{"Type": "Expansion", "Quantity": "10", "Unit price": "210.00", "Service start": "2026-09-19"},
+        **{"Coterm end": "2026-12-31", "Extended": "598.29", "Narrative": ""},
+    }
+    with (tmp_path / "lines.csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([cells, cells.values()])
+    store_agreement()
+    call_command("check_orders", tmp_path, "--reader=columns", stdout=StringIO(), stderr=StringIO())
+    post(client, state_of(), "sign", opinion="agree", comment="The side letter has lapsed.")
+    post(client, state_of(), "dispute", stage="returned", comment="Please use the protected price.")
+    for name in ("change", "note"):
+        page = client.get(url(state_of(), name)).text
+        assert "<dt>Unit price</dt><dd>210.00</dd>" in page and "<dt>Item</dt><dd>Seat, &lt;core&gt;</dd>" in page
+        assert 'class="citation"' not in page
+    assert "The side letter has lapsed." in page and "Please use the protected price." in page
+
+
+def test_a_pass_on_its_own_printed_record_says_so_on_every_page(client):
+    state = store()
+    for address in (url(state), url(state, "note"), "/admin/orders/orderstate/", "/admin/", "/admin/results/"):
+        shown = re.sub(r"<option.*</option>", "", client.get(address).text)
+        assert "on its own printed record" in shown, address
+    store_agreement()
+    call_command("recheck", stdout=StringIO())
+    assert "own printed record" not in client.get("/admin/").text + client.get(url(state, "note")).text

@@ -1,9 +1,11 @@
 import pytest
 
 from orders.auditing.verifying import verify_audit
+from orders.models import OrderState
 from orders.review.assigning import assign
 from orders.review.errors import Refused
-from tests.desk import OVERPRICED, person, state_of, store
+from orders.review.queue import next_order
+from tests.desk import MISREAD, OVERPRICED, PRINTED_START, correct, person, state_of, store
 
 pytestmark = pytest.mark.django_db
 
@@ -31,3 +33,18 @@ def test_work_goes_only_to_active_reviewers():
     for name in (person("aud", "auditor").username, person("gone", is_active=False).username, "unknown"):
         with pytest.raises(Refused, match="not a reviewer"):
             give(lead, name)
+
+
+@pytest.mark.parametrize("because", ["corrected it", "raised it", "has left"])
+def test_an_order_that_its_assignee_may_not_sign_is_offered_to_others(ana, ben, because):
+    store(MISREAD)
+    give(ana, "ana")
+    queue = OrderState.objects.order_by("-gross", "-id")
+    assert next_order(queue, ben) is None
+    if because == "corrected it":
+        correct(state_of(), ana, start=PRINTED_START)
+    elif because == "raised it":
+        store(MISREAD, raised_by="Ana")
+    else:
+        ana.groups.clear()
+    assert next_order(queue, ben) == state_of()

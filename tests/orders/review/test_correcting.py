@@ -58,7 +58,8 @@ def test_a_stale_page_or_another_orders_line_is_refused(ana, ben):
         (DOUBTED, {"start": PRINTED_START}, False),  # it confirms the reader's suggestion
         (VAGUE, {"start": EARLIER}, False),
         (a_line(), {"start": EARLIER}, False),
-        (OVERPRICED, {"start": EARLIER}, False),
+        (OVERPRICED, {"start": EARLIER}, True),  # 28.49 over becomes 20.71 under
+        (OVERPRICED, {"start": date(2026, 9, 25)}, False),  # the gap grows
     ],
 )
 def test_only_a_correction_that_clears_needs_a_second_reviewer(ana, ben, line, reading, needs_another):
@@ -95,3 +96,13 @@ def test_a_correction_reopens_a_signed_order_and_ends_with_its_revision(ana):
     assert correct(state, ana, start=EARLIER).status == "open"
     state = store(customer="Renamed")
     assert (state.recommendation, state.corrected) == ("PASS", False)
+
+
+def test_a_correction_that_shrinks_a_finding_needs_a_second_reviewer(ana, ben):
+    state = store(a_line(quantity="1000", extended="56980.00", narrative="They were live on 10 September."))
+    assert state.at_issue == -492_000
+    state = correct(state, ana, start=date(2026, 9, 18))
+    assert (state.recommendation, state.at_issue) == ("REPRICE", -54_000)
+    with pytest.raises(Refused, match="second reviewer"):
+        sign_off(**seen(state), user=ana, agrees=True)
+    sign_off(**seen(state), user=ben, agrees=True)

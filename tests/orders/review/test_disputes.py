@@ -6,7 +6,7 @@ from orders.review.disputes import add_comment, move_dispute
 from orders.review.errors import Refused
 from orders.review.signing import sign_off
 from tests.builders import a_line
-from tests.desk import MISREAD, OVERPRICED, PRINTED_START, VAGUE, correct, seen, state_of, store
+from tests.desk import MISREAD, OVERPRICED, PRINTED_START, VAGUE, correct, seen, state_of, store, store_agreement
 
 pytestmark = pytest.mark.django_db
 
@@ -48,6 +48,7 @@ def test_steps_come_in_order_and_can_be_followed(ana):
 
 
 def test_the_history_tells_it_in_plain_words(ana, ben):
+    store_agreement()
     store(MISREAD)
     move(ana, "returned")
     add_comment(**seen(state_of()), user=ben, text="Support has the log.")
