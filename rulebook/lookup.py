@@ -1,13 +1,19 @@
 """The stored record that bears on each of a batch of orders, as the engine's facts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from rulebook import models
 from rulebook.engine import facts
-from rulebook.models.records import AgreementRecord
+from rulebook.engine.identifiers import keys_inside, name_key, number_key
+from rulebook.engine.money import resolve_currency
+from rulebook.models.price_books import EVERY_SKU
+from rulebook.models.records import AgreementRecord, holdings_in
 from rulebook.records import KEYS_PER_QUERY, RECORDS_CHANGED
+from rulebook.shared_records import SharedRecords, shared_records
 
 
 def records_stamp() -> int:
@@ -22,7 +28,7 @@ def _in_force(model: type[AgreementRecord], agreements: Collection[str]) -> dict
     for at in range(0, len(wanted), KEYS_PER_QUERY):
         rows = model._default_manager.filter(agreement__in=wanted[at : at + KEYS_PER_QUERY]).order_by("id")
         for row in rows.values_list(*model.content_fields(), named=True):
-            latest[tuple(getattr(row, name) for name in model.KEY)] = row
+            latest[tuple(date.min if (value := getattr(row, name)) is None else value for name in model.KEY)] = row
     by_agreement = defaultdict(list)
     for key in sorted(latest):
         if not latest[key].withdrawn:
@@ -30,21 +36,49 @@ def _in_force(model: type[AgreementRecord], agreements: Collection[str]) -> dict
     return by_agreement
 
 
+def subscriptions_of(agreements: Collection[str], shared: SharedRecords | None = None) -> dict[str, Any]:
+    """The subscription in force for each name that has one, in whatever spelling, as a named row of its values."""
+    found = {name: row for name, (row,) in _in_force(models.Subscription, agreements).items()}
+    if missing := set(agreements) - found.keys():
+        spellings = (shared or shared_records()).spellings
+        stored = {name: spellings[key] for name in missing if (key := number_key(name)) in spellings}
+        rows = _in_force(models.Subscription, set(stored.values()))
+        found |= {name: rows[spelling][0] for name, spelling in stored.items() if spelling in rows}
+    return found
+
+
 def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
-    subscriptions = _in_force(models.Subscription, {order.agreement for order in orders})
+    shared = shared_records()
+    subscriptions = subscriptions_of({order.agreement for order in orders}, shared)
+    agreements = {row.agreement for row in subscriptions.values()}
     terms, schedules, prices, entitlements, provisioning = (
-        _in_force(model, subscriptions)
+        _in_force(model, agreements)
         for model in (models.Term, models.PriceSchedule, models.Price, models.Entitlement, models.Provisioning)
     )
+    holdings = {name: [each for row in rows for each in holdings_in(row)] for name, rows in entitlements.items()}
     limits = models.HouseLimits.in_force()
 
     def record_for(order: facts.Order) -> facts.StoredRecord:
-        agreement = order.agreement
-        if agreement not in subscriptions:
-            return facts.StoredRecord(limits=limits)
-        (row,) = subscriptions[agreement]
         skus = {line.sku.casefold() for line in order.lines}
-        held = entitlements.get(agreement)
+        known: dict[str, Any] = {
+            "limits": limits,
+            "clauses": shared.clauses_of(order.agreement)[0],
+            "default_clauses": shared.clauses_of()[0],
+            "exceptions": shared.exceptions_for(order),
+        }
+        if not (row := subscriptions.get(order.agreement)):
+            printed = resolve_currency(next((line.currency for line in order.lines if line.currency), ""))
+            currency = resolve_currency(order.printed.currency, printed)
+            known |= _prices_for(
+                order, skus, shared, order.customer, currency, price_books_for(order.agreement, currency, shared)
+            )
+            return facts.StoredRecord(conflicts=tuple(_names_inside(order.agreement, shared)), **known)
+        name, its_terms = row.agreement, _terms_for(order, terms[row.agreement])
+        schedule = _schedule_for(order, schedules[name], prices[name], skus)
+        books = price_books_for(name, row.currency, shared, row.price_book, schedule.price_book if schedule else "")
+        known |= _prices_for(order, skus, shared, row.customer, row.currency, books)
+        if name in holdings:
+            known |= _holdings_for(order, skus, holdings[name], its_terms)
         return facts.StoredRecord(
             subscription=facts.Subscription(
                 convention=row.convention,
@@ -53,23 +87,85 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
                 currency=row.currency,
                 customer=row.customer,
                 region=row.region,
+                evergreen=bool(row.evergreen),
             ),
-            terms=_terms_for(order, terms[agreement]),
-            schedule=_schedule_for(order, schedules[agreement], prices[agreement], skus),
-            entitlements=None
-            if held is None
-            else tuple(
-                facts.Entitlement(each.sku, each.start, each.end) for each in held if each.sku.casefold() in skus
-            ),
+            terms=its_terms,
+            schedule=schedule,
             provisioning=tuple(
                 facts.Provisioning(each.sku, each.available_on, each.line)
-                for each in provisioning[agreement]
-                if each.order == order.number
+                for each in provisioning[name]
+                if number_key(each.order) == number_key(order.number)
             ),
-            limits=limits,
+            **known,
         )
 
     return [record_for(order) for order in orders]
+
+
+def price_books_for(
+    agreement: str, currency: str, shared: SharedRecords, by_subscription: str | None = "", by_schedule: str = ""
+) -> tuple[str, ...]:
+    """The one that applies, or all those in the currency if nothing says which."""
+    # A schedule's price book may be only a label, as it was before price books could be loaded.
+    labelled = shared.books.get(name_key(by_schedule))
+    if named := shared.clauses_of(agreement)[1] or by_subscription or labelled or shared.clauses_of()[1]:
+        return (shared.books.get(name_key(named), named),)
+    return shared.books_by_currency.get(currency, ())
+
+
+def _names_inside(agreement: str, shared: SharedRecords) -> Iterator[facts.Conflict]:
+    for stored in sorted({shared.spellings[key] for key in keys_inside(agreement) if key in shared.spellings}):
+        yield facts.Conflict("held-agreement-name", stored)
+
+
+def _prices_for(
+    order: facts.Order, skus: set[str], shared: SharedRecords, customer: str, currency: str, books: tuple[str, ...]
+) -> dict[str, Any]:
+    day = order.order_date
+    products = [shared.product(books[0], currency, sku, day) for sku in sorted(skus)] if len(books) == 1 else []
+    contracted = {
+        row.sku.casefold(): row  # the latest to begin
+        for row in sorted(shared.contracted.get(name_key(customer), ()), key=lambda row: row.effective_from or date.min)
+        if row.currency in ("", currency) and (row.effective_from or day) <= day <= (row.expires_on or day)
+    }
+    return {
+        "price_books": books,
+        "catalogue": tuple(filter(None, products)),
+        "contracted": tuple(
+            facts.ContractedPrice(
+                sku if row.sku == EVERY_SKU else row.sku, row.unit_price, row.discount_pct, row.unsupported
+            )
+            for sku in sorted(skus)
+            if (row := contracted.get(sku) or contracted.get(EVERY_SKU))
+        ),
+    }
+
+
+def _holdings_for(
+    order: facts.Order, skus: set[str], holdings: list[facts.Entitlement], terms: tuple[facts.Term, ...]
+) -> dict[str, Any]:
+    term = next((each for each in terms if each.covers(order.order_date)), None)
+    first_day, last_day = (term.start, term.end) if term else (date.min, date.max)
+    own = {(line.sku.casefold(), line.service_start, line.quantity) for line in order.lines}
+    current = [
+        each
+        for each in holdings
+        if first_day <= (each.end or last_day) and each.start <= last_day
+        # An order must not justify its own discount once it is contracted.
+        if each.start <= first_day or (each.sku.casefold(), each.start, each.quantity) not in own
+    ]
+    return {
+        "entitlements": tuple(each for each in holdings if each.sku.casefold() in skus),
+        "holding_discounts": _distinct([each.discount_pct for each in current]),
+        "holding_partner_discounts": _distinct([each.partner_discount_pct for each in current]),
+    }
+
+
+def _distinct(percents: list[Decimal | None]) -> tuple[Decimal, ...]:
+    """Beside a holding that gives a discount, a blank means none. If all are blank, nothing is known."""
+    if percents.count(None) == len(percents):
+        return ()
+    return tuple(sorted({percent or Decimal(0) for percent in percents}))
 
 
 def _terms_for(order: facts.Order, rows: list[Any]) -> tuple[facts.Term, ...]:
@@ -89,7 +185,10 @@ def _schedule_for(order: facts.Order, schedules: list[Any], prices: list[Any], s
         skus = skus | {price.sku.casefold() for price in order.printed.schedule.prices}
     return facts.Schedule(
         tuple(
-            facts.Price(price.sku, price.protected_price, price.list_price, price.item)
+            facts.Price(
+                *(price.sku, price.protected_price, price.list_price, price.item),
+                *(price.price_from, price.charge or "", price.price_period_months),
+            )
             for price in prices
             if price.effective_from == row.effective_from and price.sku.casefold() in skus
         ),

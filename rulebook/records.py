@@ -1,5 +1,6 @@
 """Storing records: validate them all, skip what is unchanged, and append the rest as new versions."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +11,10 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.dispatch import Signal
 
+from rulebook.engine.identifiers import number_key
 from rulebook.errors import CotermError
-from rulebook.models.records import Fault, Record
+from rulebook.fields import JSONTextField, canonical_json
+from rulebook.models.records import AgreementRecord, Fault, Record, Subscription
 from rulebook.trail.actions import RECORDS_CHANGED
 from rulebook.trail.chain import Entry, append, writing
 from rulebook.trail.tables import evidence_models
@@ -36,9 +39,40 @@ class StoreReport:
     added: list[Record] = field(default_factory=list)
     changed: list[Record] = field(default_factory=list)
     unchanged: list[Record] = field(default_factory=list)
+    replaced: list[Record] = field(default_factory=list)  # the earlier version of each of `changed`
+    subjects: list[str] = field(default_factory=list)  # of what was added or changed
+    account: list[str] = field(default_factory=list)  # what a command says that the load changes
 
     def __str__(self) -> str:
         return f"{len(self.added)} added, {len(self.changed)} changed, {len(self.unchanged)} unchanged"
+
+    def changes(self) -> Iterator[str]:
+        """Each changed record, with every field that changed."""
+        for before, after in zip(self.replaced, self.changed, strict=True):
+            fields = ["withdrawn"] if after.withdrawn else differences(before.content(), after.content())
+            yield f"{after}: {'; '.join(fields)}"
+
+
+def differences(before: dict[str, Any], after: dict[str, Any]) -> Iterator[str]:
+    """Between two versions' contents, as stored or as the trail gives them."""
+    for name, new in after.items():
+        if (old := before.get(name)) == new:
+            continue
+        if name == "parts":
+            yield f"its rows were {_rows(old)} and are now {_rows(new)}"
+        else:
+            yield f"{name} was {_shown(old)} and is now {_shown(new)}"
+
+
+def _shown(value: Any) -> str:
+    return "blank" if value in (None, "") else str(value)
+
+
+def _rows(parts: list[dict[str, Any]] | None) -> str:
+    def words(row: dict[str, Any]) -> str:
+        return ", ".join(f"{name} {row[name]}" for name in sorted(row) if name != "sku")
+
+    return " and ".join(f"({words(row)})" for row in parts or ()) or "none"
 
 
 def record_models() -> list[type[Record]]:
@@ -58,21 +92,42 @@ def store_records(records: Sequence[Record], *, actor: str, dry_run: bool = Fals
     """Takes unsaved records, whose values may still be text. Raises InvalidRecords, and then stores nothing."""
     if faults := [fault for record in records for fault in _own_faults(record)]:
         raise InvalidRecords(faults)
-    subjects: dict[str, set[Any]] = defaultdict(set)
-    for record in records:
-        subjects[record.SUBJECT].add(record.natural_key()[0])
     with writing():
+        respell_agreements(records)
+        subjects: dict[str, set[Any]] = defaultdict(set)
+        for record in records:
+            subjects[record.SUBJECT].add(record.natural_key()[0])
         latest: Latest = {
             model: dict(latest_versions(model, subjects.get(model.SUBJECT, ()))) for model in record_models()
         }
         report, entries = _plan(records, latest)
         if faults := list(_faults_between(latest)):
             raise InvalidRecords(faults)
+        report.subjects = [entry.subject for entry in entries]
         if entries and not dry_run:
             append(entries, actor=actor)
-            touched = [entry.subject for entry in entries]
-            records_changed.send(sender=Record, subjects=touched, actor=actor)
+            records_changed.send(sender=Record, subjects=report.subjects, actor=actor)
     return report
+
+
+def respell_agreements(records: Sequence[Record]) -> None:
+    """Gives each record its agreement's stored spelling, or else that of its subscription in this load."""
+    ours = [record for record in records if isinstance(record, AgreementRecord)]
+    spellings = agreement_spellings(
+        record.agreement for record in sorted(ours, key=lambda record: not isinstance(record, Subscription))
+    )
+    for record in ours:
+        record.agreement = spellings[record.agreement]
+
+
+def agreement_spellings(given: Iterable[str]) -> dict[str, str]:
+    """0.1.0 could store one agreement under two spellings, so a spelling that is itself stored stays as it is."""
+    wanted = list(dict.fromkeys(given))
+    stored = dict.fromkeys(Subscription.objects.order_by("id").values_list("agreement", flat=True) if wanted else ())
+    first: dict[str, str] = {}
+    for each in (*stored, *wanted):
+        first.setdefault(number_key(each), each)
+    return {each: each if each in stored else first[number_key(each)] for each in wanted}
 
 
 def _own_faults(record: Record) -> list[Fault]:
@@ -101,6 +156,8 @@ def _cleaned(record: Record, name: str) -> Any:
         raise ValidationError(f"{value} is not a date. Write it like 2026-01-31.")
     if is_text and not isinstance(value, str | int):
         raise ValidationError(f"{value} is not text.")
+    if isinstance(model_field, JSONTextField):
+        value = json.loads(canonical_json(value))  # as it will read back
     if isinstance(model_field, models.IntegerField):
         value = str(value)  # or int() would cut 1.5 to 1
     value = model_field.clean(value, record)
@@ -123,6 +180,7 @@ def _plan(records: Iterable[Record], latest: Latest) -> tuple[StoreReport, list[
         if before:  # keep the stored spelling of the key, so that versions stay together
             for name in model.KEY:
                 setattr(record, name, getattr(before, name))
+        record.fill_unstated(before)
         twin = given.setdefault((model, identity), record)
         if before and before.content() == record.content():
             report.unchanged.append(record)
@@ -132,6 +190,7 @@ def _plan(records: Iterable[Record], latest: Latest) -> tuple[StoreReport, list[
         else:
             record.version = before.version + 1 if before else 1
             (report.changed if before else report.added).append(record)
+            report.replaced += [before] if before else []
             latest[model][identity] = record
             by_subject[f"{model.SUBJECT}:{identity[0]}"].append((before, record))
     if faults:

@@ -1,23 +1,34 @@
 """Loading the vendor's records from tables: all of them or none, with `loaddata`'s validation and trail."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from orders.importing.withdrawals import Whole, withdrawals
 from orders.intake.drafts import Rejection
-from orders.intake.table.records import RecordRow
-from rulebook.engine.money import resolve_currency
+from orders.intake.records.rows import RecordRow
+from rulebook import models
+from rulebook.engine.money import DEFAULT_CURRENCY, resolve_currency
 from rulebook.errors import CotermError
-from rulebook.models import Entitlement, Price, PriceSchedule, Provisioning, Record, Subscription, Term
-from rulebook.records import InvalidRecords, StoreReport, latest_versions, store_records
+from rulebook.models import Record, Subscription, Term
+from rulebook.records import InvalidRecords, StoreReport, agreement_spellings, latest_versions, store_records
+from rulebook.trail.chain import writing
 
 # Of two models, the first is the parent that many rows repeat.
 _MODELS: dict[str, tuple[type[Record], ...]] = {
     "subscriptions": (Subscription, Term),
-    "schedules": (PriceSchedule, Price),
-    "entitlements": (Entitlement,),
-    "provisioning": (Provisioning,),
+    "schedules": (models.PriceSchedule, models.Price),
+    "entitlements": (models.Entitlement,),
+    "provisioning": (models.Provisioning,),
+    "price_books": (models.PriceBookEntry,),
+    "tiers": (models.Tier,),
+    "contracted_prices": (models.ContractedPrice,),
+    "clauses": (models.Clauses,),
+    "exceptions": (models.ApprovedException,),
 }
 _COLUMNS: dict[tuple[type[Record], str], str] = {(Term, "start"): "term_start", (Term, "end"): "term_end"}
+_GIVEN_IN_PARTS = (Subscription, Term, models.PriceSchedule, models.Clauses)  # rows may each fill some of the cells
+NOTHING_WHOLE = Whole()
 
 
 class InvalidRows(CotermError):
@@ -26,50 +37,107 @@ class InvalidRows(CotermError):
         self.rejections = rejections
 
 
-def store_record_rows(rows: Sequence[RecordRow], *, actor: str, dry_run: bool = False) -> StoreReport:
-    records: list[Record] = []
-    origins: dict[int, RecordRow] = {}
-    for row, model, values in _distinct(rows):
-        records.append(model(**values))
-        origins[id(records[-1])] = row
-    if rejections := list(_currency_faults(rows, records)):
-        raise InvalidRows(rejections)
-    try:
-        return store_records(records, actor=actor, dry_run=dry_run)
-    except InvalidRecords as invalid:
-        for record, field, message in invalid.faults:
-            cause = f"{record}, field {_COLUMNS.get((type(record), field), field)}: {message}"
-            origin = origins.get(id(record))
-            rejections.append(
-                Rejection(origin.source_name, cause, origin.row) if origin else Rejection("stored", cause)
-            )
-        raise InvalidRows(rejections) from None
+def store_record_rows(
+    rows: Sequence[RecordRow], *, actor: str, dry_run: bool = False, whole: Whole = NOTHING_WHOLE
+) -> StoreReport:
+    """Raises InvalidRows. Of the subjects in `whole`, what is stored but is not among the rows is withdrawn."""
+    with writing():
+        rows = list(_with_currencies(_respelt(rows)))
+        origins = _records_of(rows)
+        records = [record for record, _ in origins]
+        if rejections := list(_currency_faults(rows, records)):
+            raise InvalidRows(rejections)
+        records += withdrawals(records, [record for record, row in origins if row.is_export], whole)
+        try:
+            return store_records(records, actor=actor, dry_run=dry_run)
+        except InvalidRecords as invalid:
+            raise InvalidRows(list(_rejections(invalid, {id(record): row for record, row in origins}))) from None
 
 
-def _distinct(rows: Sequence[RecordRow]) -> list[tuple[RecordRow, type[Record], dict[str, Any]]]:
+def _rejections(invalid: InvalidRecords, origins: dict[int, RecordRow]) -> Iterator[Rejection]:
+    for record, field, message in invalid.faults:
+        cause = f"{record}, field {_COLUMNS.get((type(record), field), field)}: {message}"
+        origin = origins.get(id(record))
+        yield Rejection(origin.source_name, cause, origin.row) if origin else Rejection("stored", cause)
+
+
+def _respelt(rows: Sequence[RecordRow]) -> list[RecordRow]:
+    named = sorted((row for row in rows if "agreement" in row.values), key=lambda row: row.kind != "subscriptions")
+    spellings = agreement_spellings(row.values["agreement"] for row in named)
+    return [
+        replace(row, values=row.values | {"agreement": spellings[name]})
+        if (name := row.values.get("agreement"))
+        else row
+        for row in rows
+    ]
+
+
+def _with_currencies(rows: Sequence[RecordRow]) -> Iterable[RecordRow]:
+    """A price book that names no currency, or only a shared sign, is in the one that every agreement has."""
+    vague = [row for row in rows if row.kind == "price_books" and len(row.values.get("currency", "")) != 3]
+    if not vague:
+        return rows
+    stated = {row.values["currency"] for row in rows if row.kind == "subscriptions" and "currency" in row.values}
+    known = {resolve_currency(each) for each in stated} | set(
+        Subscription.in_force().values_list("currency", flat=True)
+    )
+    if len(known) > 1 and (bare := next((row for row in vague if "currency" not in row.values), None)):
+        cause = f"the price book names no currency, and the agreements are in {', '.join(sorted(known))}"
+        raise InvalidRows([Rejection(bare.source_name, cause, bare.row)])
+    only, unsure = known.pop() if len(known) == 1 else DEFAULT_CURRENCY, set(map(id, vague))
+    return (
+        replace(row, values=row.values | {"currency": resolve_currency(row.values.get("currency", ""), only)})
+        if id(row) in unsure
+        else row
+        for row in rows
+    )
+
+
+def _records_of(rows: Sequence[RecordRow]) -> list[tuple[Record, RecordRow]]:
     """A repeat that only leaves cells blank is the same record. One that differs is kept, to be refused."""
-    first: dict[tuple[Any, ...], dict[str, Any]] = {}
+    first: dict[tuple[Any, ...], tuple[dict[str, Any], set[str]]] = {}
     found = []
     for row in rows:
-        for model in _MODELS[row.kind]:
-            columns = {name: _COLUMNS.get((model, name), name) for name in model.content_fields()}
-            values = {name: row.values[column] for name, column in columns.items() if column in row.values}
-            if is_parent := model is not _MODELS[row.kind][-1]:
-                values.pop("withdrawn", None)
-            kept = first.setdefault((model, *(values.get(name) for name in model.KEY)), values)
-            if kept is values or (kept != values and not (is_parent and kept | values == values | kept)):
-                found.append((row, model, values))
+        for model, values, stated in _parts_of(row):
+            kept, all_stated = first.setdefault((model, *(values.get(name) for name in model.KEY)), (values, stated))
+            agrees = kept | values == values | kept and kept.get("withdrawn") == values.get("withdrawn")
+            if kept is values or (kept != values and not (agrees and model in _GIVEN_IN_PARTS)):
+                found.append((model, values, stated, row))
             else:
-                kept.update(values)
-    return found
+                kept |= values
+                all_stated |= stated
+    records = []
+    for model, values, stated, row in found:
+        record = model(**values)
+        record.unstated = set(model.content_fields()) - stated - {"withdrawn", *model.KEY}
+        records.append((record, row))
+    return records
+
+
+def _parts_of(row: RecordRow) -> Iterator[tuple[type[Record], dict[str, Any], set[str]]]:
+    """Each record that a row speaks of, with its values and the fields that it states, even as blank."""
+    for model in _MODELS[row.kind]:
+        columns = {name: _COLUMNS.get((model, name), name) for name in model.content_fields()}
+        values = {name: row.values[column] for name, column in columns.items() if column in row.values}
+        stated = {name for name, column in columns.items() if column in row.columns} | values.keys()
+        if model is not _MODELS[row.kind][-1] or not values.get("withdrawn"):
+            values.pop("withdrawn", None)
+        if model is Subscription:
+            stated -= {"customer", "currency", "price_period_months"} - values.keys()  # never changed by omission
+            values = {name: value for name, value in values.items() if value is not False}
+            values |= {"currency": resolve_currency(values["currency"])} if "currency" in values else {}
+        if model is not Term or "end" in values:  # an evergreen contract has no term
+            yield model, values, stated
 
 
 def _currency_faults(rows: Sequence[RecordRow], records: Sequence[Record]) -> Iterator[Rejection]:
     """A price is stored as a bare figure in its subscription's currency, so any other currency must be refused."""
-    priced = [row for row in rows if row.kind == "schedules" and row.values.get("currency")]
+    priced = [row for row in rows if row.kind != "subscriptions" and row.values.keys() >= {"agreement", "currency"}]
     stored = latest_versions(Subscription, {row.values["agreement"] for row in priced}).values()
-    loaded = (record for record in reversed(records) if isinstance(record, Subscription))
-    currencies = {subscription.agreement: subscription.currency for subscription in (*stored, *loaded)}
+    currencies = {subscription.agreement: subscription.currency for subscription in stored}
+    for each in reversed(records):
+        if isinstance(each, Subscription) and not ("currency" in each.unstated and each.agreement in currencies):
+            currencies[each.agreement] = each.currency
     for row in priced:
         printed, expected = row.values["currency"], currencies.get(row.values["agreement"])
         if expected and resolve_currency(printed, expected) != expected:

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db import transaction
 
+from orders.checking.touched import touched_agreements
 from orders.jobs import dispatch, queue
-from orders.models import Job, OrderState
+from orders.models import Job
 from rulebook.records import KEYS_PER_QUERY
 
 
@@ -21,14 +22,13 @@ def awaits_recheck(agreement: str) -> bool:
 
 def queue_rechecks(*, subjects: Sequence[str], actor: str, **kwargs: Any) -> None:
     """Runs in the change's own transaction, so that a crash after the commit leaves a job to be swept up."""
-    agreements = [subject.removeprefix("agreement:") for subject in subjects if subject.startswith("agreement:")]
     ids = []
+    agreements = touched_agreements(subjects)
     for at in range(0, len(agreements), KEYS_PER_QUERY):
-        touched = OrderState.objects.filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
         ids += queue.enqueue(
             [
                 Job(key=_key(agreement), kind=Job.Kind.RECHECK, agreement=agreement, actor=actor)
-                for agreement in set(touched.values_list("agreement", flat=True))
+                for agreement in agreements[at : at + KEYS_PER_QUERY]
             ]
         )
     if ids:

@@ -5,7 +5,19 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from rulebook.admin.base import ReadOnlyAdmin
-from rulebook.models import Entitlement, Price, PriceSchedule, Provisioning, Subscription, Term
+from rulebook.models import (
+    ApprovedException,
+    Clauses,
+    ContractedPrice,
+    Entitlement,
+    Price,
+    PriceBookEntry,
+    PriceSchedule,
+    Provisioning,
+    Subscription,
+    Term,
+    Tier,
+)
 
 
 class VersionFilter(admin.SimpleListFilter):
@@ -24,11 +36,12 @@ class VersionFilter(admin.SimpleListFilter):
 
 
 @admin.register(Subscription, Term, PriceSchedule, Price, Entitlement, Provisioning)
+@admin.register(PriceBookEntry, Tier, ContractedPrice, Clauses, ApprovedException)
 class RecordAdmin(ReadOnlyAdmin):
     list_filter = (VersionFilter,)
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
-        fields = [name for name in self.model.content_fields() if name != "withdrawn"]
+        fields = [name for name in self.model.content_fields() if name not in ("withdrawn", "parts", "description")]
         return [*fields, "version", *(["withdrawn"] if request.GET.get("versions") else [])]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
@@ -38,9 +51,8 @@ class RecordAdmin(ReadOnlyAdmin):
         return self.get_fields(request)
 
     def get_search_fields(self, request: HttpRequest) -> list[str]:
-        return [
-            name for name in self.model.content_fields() if name in ("agreement", "customer", "sku", "item", "order")
-        ]
+        texts = ("agreement", "customer", "sku", "item", "order", "price_book", "tier_schedule")
+        return [name for name in self.model.content_fields() if name in texts]
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         return [*self.model.KEY, "version"]

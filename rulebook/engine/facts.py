@@ -202,9 +202,11 @@ class Entitlement:
     discount_pct: Decimal | None = None
     partner_discount_pct: Decimal | None = None
     net_price: Decimal | None = None  # prorated over its own days, where an export gives no unit price
+    priced_to: date | None = None  # the last day that the net price covers, if the holding was ended early
     factor: Decimal | None = None  # that the export prints beside the net price
     price_period_months: int | None = None  # that the unit price buys, where an export says
     reference: str = ""
+    change: Decimal | None = None  # from the holding that it takes over from, where its quantity is their new total
 
     def covers(self, day: date) -> bool:
         return self.start <= day <= (self.end or day)
@@ -252,6 +254,7 @@ class ContractedPrice:
     sku: str
     unit_price: Decimal | None = None
     discount_pct: Decimal | None = None
+    unsupported: str = ""  # why it cannot be applied
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

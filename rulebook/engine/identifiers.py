@@ -8,6 +8,7 @@ from functools import lru_cache
 _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
+_LONGEST_RUN = 8  # words in an agreement's number
 _COMPANY_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -22,6 +23,22 @@ def number_key(number: str) -> str:
     """Without case, spacing, dashes or leading zeros. A gap between digits stays: 1-23 is not 12-3."""
     dashed = _SPACING_OR_DASH.sub("-", number.casefold())
     return _GAP_BESIDE_A_WORD.sub("", _LEADING_ZEROS.sub("", dashed)) or dashed
+
+
+@lru_cache(maxsize=4096)
+def keys_inside(name: str) -> frozenset[str]:
+    """The number_key of each run of words with a digit: "MSA-7 (amended)" contains MSA-7, and MSA-71 does not."""
+    words = list(re.finditer(r"[^\W_]+", name))
+    runs = (
+        name[first.start() : last.end()] for at, first in enumerate(words) for last in words[at : at + _LONGEST_RUN]
+    )
+    return frozenset(number_key(run) for run in runs if re.search(r"\d", run))
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """Of a customer, price book or tier schedule: without case or extra spaces."""
+    return " ".join(name.casefold().split())
 
 
 def may_be_one_customer(first: str, second: str) -> bool:

@@ -38,6 +38,7 @@ TEMPLATES = {
     "held-holding": "The quantity held changes the result, and {problem}.",
     "held-percentage": "A percentage is taken of the order's additions and reductions, and {problem}.",
     "held-bundle": "The line is included in a bundle, but no line of the order is paid for.",
+    "held-bundled-removal": "The line is a free removal from a bundle, but {sku} is held at a price.",
     "held-run": "The quantity of {sku} falls from one row of its ramp to the next.",
     "held-exception": "The exception {reference} cannot be applied: {problem}.",
     "held-repeated-line": "Lines {numbers} are the same in every figure, date and word.",

@@ -9,7 +9,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from openpyxl import Workbook
 
-from orders.intake.table.layouts import LINES, RECORD_LAYOUTS
+from orders.intake.table.layouts import LINES
+from orders.intake.table.record_layouts import RECORD_LAYOUTS
 from rulebook.models import Entitlement, Event, Price, PriceSchedule, Provisioning, Subscription, Term
 from tests.conftest import ROOT
 from tests.orders.intake.helpers import TABLE

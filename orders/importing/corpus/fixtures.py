@@ -18,6 +18,7 @@ from orders.importing.conductor import batches
 from orders.importing.corpus.order_objects import draft_from_fields
 from orders.importing.matching import matched
 from orders.importing.receiving import Arrival, store_revisions
+from orders.importing.record_changes import account_of
 from orders.importing.run import Run
 from orders.intake import IntakeOptions, read_path
 from orders.intake.drafts import Draft, Rejection
@@ -57,6 +58,7 @@ def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -
                 corpus.problems.append(f"{place} ({record}), field {name}: {message}")
         if corpus.problems:
             raise InvalidCorpus(corpus.problems)
+        report.account = account_of(report)
         arrivals: Counter[Arrival] = Counter()
         with closing(Run()) as run:
             for batch in batches(matched(corpus.drafts)):
@@ -146,7 +148,7 @@ def _take(corpus: _Corpus, given: Any, path: Path, place: str) -> None:
             nearest = get_close_matches(name, known, n=1)
             advice = f"Did you mean {nearest[0]}?" if nearest else f"The fields are: {', '.join(known)}."
             corpus.problems.append(f"{place} ({label}), field {name}: There is no such field. {advice}")
-        record = model(**{name: fields[name] for name in known if name in fields})
+        record = model.from_fixture({name: fields[name] for name in known if name in fields})
         corpus.records.append(record)
         corpus.places[id(record)] = place
     else:

@@ -8,9 +8,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from orders.intake.aliases import names_of
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.options import IntakeOptions
-from orders.intake.table.layouts import CANONICAL, CPQ, END_FIELDS, LINES, SUBSCRIPTIONS, ZUORA, Layout
+from orders.intake.table.layouts import CANONICAL, CPQ, END_FIELDS, LINES, ZUORA, Layout
 from orders.intake.table.mapping import parse_mapping
 from orders.intake.table.rows import TableRow
 from orders.intake.values.figures import parse_currency
@@ -91,7 +92,7 @@ def best_header(rows: Iterable[TableRow], layouts: Sequence[Layout], options: In
     best = None
     above: list[TableRow] = []
     for row in islice(rows, HEADER_SEARCH_ROWS):
-        first, *others = sorted((match_header(row, each, options) for each in layouts), key=_best_first)
+        first, *others = sorted((match_header(row, each, options) for each in _possible(layouts, row)), key=_best_first)
         if not first.problem and (rivals := [other.layout.name for other in others if other.rank == first.rank]):
             first.problem = f"the table could be {' or '.join([first.layout.name, *rivals])}; say which with --kind"
         if best is None or first.rank > best.rank:
@@ -101,6 +102,13 @@ def best_header(rows: Iterable[TableRow], layouts: Sequence[Layout], options: In
             break
         above.append(row)
     return best
+
+
+def _possible(layouts: Sequence[Layout], row: TableRow) -> Sequence[Layout]:
+    if len(layouts) == 1:
+        return layouts
+    fields = {_name(tidy(cell)).field for cell in row.cells}
+    return [each for each in layouts if not any(fields.intersection(names_of(field)) for field in each.never)]
 
 
 def _best_first(header: Header) -> tuple[bool, int]:
@@ -122,9 +130,7 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
     header = Header(row, layout, profile if profile in layout.headers else CANONICAL)
     mapping = parse_mapping(options.mapping)
     header.constants = {field: value for field, value in mapping.values.items() if field in layout.fields}
-    if layout is SUBSCRIPTIONS:  # no billing system exports these
-        settings = ("convention", "rounding", "price_period_months")
-        header.constants |= {name: str(value) for name in settings if (value := getattr(options, name))}
+    header.constants |= {name: str(value) for name in layout.settings if (value := getattr(options, name))}
     helpers = [field for field in layout.helpers if field in layout.headers[header.profile]]
     for wanted in sorted((*layout.fields, *helpers), key=lambda each: each not in mapping.headers):
         if wanted in mapping.headers:
@@ -161,6 +167,8 @@ def _recognise(texts: list[str], names: list[_Name], layout: Layout) -> str:
     if objects & {"rateplancharge", "rateplanchargetier", "delta", "orderaction"} or "serviceactivationdate" in fields:
         return ZUORA
     if any("sbqq__" in text.lower() for text in texts) or fields & _CPQ_SIGNS or objects & {"quote", "quoteline"}:
+        return CPQ
+    if any(sign in (name.whole, name.field) for sign in layout.cpq_signs for name in names):
         return CPQ
     if any(name[1:3] == ("subscription", "name") for name in names) or fields >= {"ordernumber", "netamount"}:
         return ZUORA
@@ -206,7 +214,8 @@ def _missing(header: Header) -> list[str]:
     if given >= {"new_total", "prior_quantity"}:
         given.add("quantity")
     paired = ("term_start", "term_end") if given & {"term_start", "term_end"} else ()
-    return [field for field in dict.fromkeys((*header.layout.required, *paired)) if field not in given]
+    one_of = header.layout.needs_one_of[:1] if given.isdisjoint(header.layout.needs_one_of) else ()
+    return [field for field in dict.fromkeys((*header.layout.required, *paired, *one_of)) if field not in given]
 
 
 def _explained(header: Header) -> str:

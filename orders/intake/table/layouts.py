@@ -1,4 +1,4 @@
-"""Each kind of table: our columns, and the headers that stand for them under each profile.
+"""A kind of table, and the table of lines: our columns, and the headers that stand for them under each profile.
 
 Headers are listed best first, squashed. `quote.name` is a field of that object, `*.name` of any object, and a bare
 `name` has no prefix or that of the export's own rows.
@@ -21,6 +21,10 @@ class Layout:
     optional: tuple[str, ...]
     headers: Mapping[str, Mapping[str, str]]  # by profile, then field
     helpers: tuple[str, ...] = ()  # a vendor's columns that are read to work out ours
+    settings: tuple[str, ...] = ()  # fields that a command's options may give
+    needs_one_of: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()  # a table with one of these columns is of another kind
+    cpq_signs: tuple[str, ...] = ()  # squashed headers that mark it as CPQ's export
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -119,54 +123,3 @@ LINES = Layout(
         *("gross", "price_base", "price_base_months", "billing_period", "billing_months"),
     ),
 )
-SUBSCRIPTIONS = Layout(
-    "subscriptions",
-    ("agreement", "convention", "term_start", "term_end"),
-    ("customer", "region", "currency", "rounding", "price_period_months", "stated_length", "withdrawn"),
-    {CANONICAL: ALIASES, CPQ: _CPQ_LINES | {"price_period_months": "defaultsubscriptionterm"}, ZUORA: _ZUORA_LINES},
-)
-SCHEDULES = Layout(
-    "schedules",
-    ("agreement", "effective_from", "discount_pct", "sku"),
-    ("item", "protected_price", "list_price", "price_book", "withdrawn"),
-    {CANONICAL: ALIASES},
-)
-ENTITLEMENTS = Layout(
-    "entitlements",
-    ("agreement", "sku", "start"),
-    ("end", "withdrawn"),
-    {
-        CANONICAL: ALIASES,
-        CPQ: {
-            "agreement": _CPQ_AGREEMENT,
-            "sku": "*.productcode product *.productname product.name",
-            "start": "startdate subscriptionstartdate",
-            "end": "enddate subscriptionenddate",
-            "held": "quantity",
-            "terminated": "terminateddate",
-        },
-        ZUORA: {
-            "agreement": _ZUORA_AGREEMENT,
-            "sku": _ZUORA_SKU,
-            "start": "*.effectivestartdate",
-            "end": "*.effectiveenddate",
-        },
-    },
-    helpers=("held", "terminated"),
-)
-PROVISIONING = Layout(
-    "provisioning",
-    ("agreement", "order", "sku", "available_on"),
-    ("line", "withdrawn"),
-    {
-        CANONICAL: ALIASES,
-        ZUORA: {
-            "agreement": _ZUORA_AGREEMENT,
-            "order": _ZUORA_ORDER,
-            "sku": _ZUORA_SKU,
-            # The subscription's own activation date is the last resort: an amendment has one of its own.
-            "available_on": "orderaction.serviceactivationdate amendment.serviceactivationdate *.serviceactivationdate",
-        },
-    },
-)
-RECORD_LAYOUTS = (SUBSCRIPTIONS, SCHEDULES, ENTITLEMENTS, PROVISIONING)

@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from orders.intake.errors import quoted
-from orders.intake.table.layouts import LINES, RECORD_LAYOUTS
+from orders.intake.table.layouts import LINES
+from orders.intake.table.record_layouts import RECORD_LAYOUTS
 from orders.intake.values.text import squash, tidy
 from rulebook.engine.facts import kind_of_type
 

@@ -38,7 +38,7 @@ def translate(cells: dict[str, str], header: Header, notation: Notation) -> dict
     claims: dict[str, Any] = {"charge": charge_of(cells.get("charge_type", ""))}
     if "price_base" in cells and claims["charge"] not in (Charge.ONE_TIME, Charge.USAGE):
         try:
-            claims["price_period_months"] = _price_period(cells)
+            claims["price_period_months"] = months_bought(cells)
         except Unreadable as error:
             claims["unsure"] = error.cause
     if not is_blank(gross := cells.get("gross", "")) and notation.amount("gross", gross)[0] != amount:
@@ -69,7 +69,7 @@ def _gives_segment_totals(header: Header) -> bool:
     return "rateplancharge" in squash(header.title("quantity"))
 
 
-def _price_period(cells: dict[str, str]) -> int | None:
+def months_bought(cells: dict[str, str]) -> int | None:
     """The months that the tier's price buys."""
     base, months = squash(cells["price_base"]).removeprefix("per"), cells.get("price_base_months", "")
     if base in ("", "billingperiod"):

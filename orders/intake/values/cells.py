@@ -18,7 +18,7 @@ Cells = Mapping[str, str]
 
 FIGURE_FIELDS = (
     *("quantity", "unit_price", "factor", "extended", "protected_price", "list_price", "discount_pct"),
-    *("prorated_unit_price", "prior_quantity", "new_total", "held", "order_total", "gross"),
+    *("prorated_unit_price", "prior_quantity", "new_total", "order_total", "gross"),
 )
 DATE_FIELDS = ("order_date", "service_start", "coterm_end", "term_start", "term_end", "quote_start", "quote_end")
 TOO_MANY_LINES = f"the order has more than {MAX_LINES_PER_ORDER:,} lines, which is the limit"
@@ -34,12 +34,12 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|
 def observe(cells: Cells, row: int, notation: Notation, dates: tuple[str, ...] = DATE_FIELDS) -> None:
     for field, text in cells.items():
         if field in FIGURE_FIELDS:
-            notation.observe_figure(field, _without_percent(text) if field == "discount_pct" else text)
+            notation.observe_figure(field, without_percent(text) if field == "discount_pct" else text)
         elif field in dates:
             notation.observe_date(text, row)
 
 
-def _without_percent(text: str) -> str:
+def without_percent(text: str) -> str:
     return type(text)(_PERCENT.sub("", text))  # a StoredNumber stays one
 
 
@@ -72,7 +72,7 @@ def currency(text: str) -> str:
 def discount(text: str, notation: Notation) -> Decimal | None:
     if is_blank(text):
         return None
-    percent = notation.number("discount_pct", _without_percent(text))
+    percent = notation.number("discount_pct", without_percent(text))
     if not 0 <= percent <= 100:
         raise Unreadable(f"discount_pct {quoted(text)} is not from 0 to 100")
     return percent
@@ -162,7 +162,7 @@ def _factor(text: str, notation: Notation) -> Decimal | None:
     if is_blank(text):
         return None
     if text.endswith("%"):
-        return notation.number("factor", _without_percent(text)).scaleb(-2)
+        return notation.number("factor", without_percent(text)).scaleb(-2)
     return notation.number("factor", text)
 
 

@@ -11,7 +11,7 @@ from rulebook.trail.chain import command_actor
 class Command(BaseCommand):
     """Replaces Django's, which would skip validation, overwrite rows and leave nothing in the trail."""
 
-    help = "Loads subscriptions, terms, schedules, entitlements, orders and gold labels by natural key: all, or none."
+    help = "Loads the vendor's records, orders and gold labels by natural key: all, or none."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("fixtures", nargs="+", metavar="FILE", help='a .json or .jsonl fixture, or "sample"')
@@ -25,6 +25,8 @@ class Command(BaseCommand):
             raise CommandError(refusal("Nothing was loaded.", invalid.problems)) from None
         if not options["verbosity"]:
             return
+        for change in records.account:
+            self.stdout.write(change)
         new, revised = orders[Arrival.NEW], orders[Arrival.REVISED]
         self.stdout.write(
             f"Records: {records}. Orders: {new} new, {revised} revised, {orders.total() - new - revised} unchanged."

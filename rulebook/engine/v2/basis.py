@@ -91,7 +91,9 @@ class Pricing:
         return self._contracted(day)
 
     def _contracted(self, day: date) -> list[Input]:
-        if (contracted := self.record.contracted) and contracted.unit_price is not None:
+        if (contracted := self.record.contracted) and contracted.unsupported:
+            raise CannotJudge(note("held-pricing", sku=self.sku, detail=contracted.unsupported))
+        if contracted and contracted.unit_price is not None:
             return [Input("contracted-price", contracted.unit_price)]
         if contracted and contracted.discount_pct is not None:
             return [self._list(day), Input("contracted-discount", contracted.discount_pct), *self._partner()]
@@ -153,7 +155,9 @@ class Pricing:
     def _unprorated(self, holding: Entitlement, net_price: Decimal) -> tuple[Exact, ...]:
         """The prices that give a holding's net price under its exact factor, likeliest first."""
         term = next((each for each in self.stored.terms if each.covers(holding.start)), self.term)
-        span = Span(holding.start, holding.end or term.end, term.start, self.record.months, term.end)
+        span = Span(
+            holding.start, holding.priced_to or holding.end or term.end, term.start, self.record.months, term.end
+        )
         factor = exact_factor(self.agreement.convention, span)
         if holding.factor is not None and not is_factor(holding.factor, factor, "line-half-up"):
             raise self._missing(f"price paid (its holding was not prorated by {self.agreement.convention})")

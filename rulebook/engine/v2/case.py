@@ -12,7 +12,7 @@ from rulebook.engine.v2.amendment import Amendment, Row
 from rulebook.engine.v2.basis import Basis, CannotJudge, Pricing
 from rulebook.engine.v2.figures import Exact, amount_of, exact, factors_behind, in_minor, is_factor, may_show, rounded
 from rulebook.engine.v2.pieces import UNPRORATED, Piece, pieces_of
-from rulebook.engine.v2.shapes import Shape
+from rulebook.engine.v2.shapes import NOT_PRORATED, Shape
 
 
 @dataclass(slots=True)
@@ -83,9 +83,9 @@ def _owe_pieces(case: Case) -> None:
     if row.run_falls and row.shape is not Shape.ONE_TIME:
         raise CannotJudge(note("held-run", sku=line.sku))
     start, end = case.start, line.coterm_end if row.is_followed and line.coterm_end else case.last_day
-    if agreed and agreed.charged_from and agreed.charged_from > start and row.shape is not Shape.ONE_TIME:
+    if agreed and agreed.charged_from and agreed.charged_from > start and row.shape not in NOT_PRORATED:
         start, case.by_amount = agreed.charged_from, True
-    if start > end and row.shape is not Shape.ONE_TIME:
+    if start > end and row.shape not in NOT_PRORATED:
         case.owed, case.by_amount = 0, True
         return
     case.pieces = tuple(pieces_of(case.pricing, exact(abs(line.quantity)), case.held, start, end))

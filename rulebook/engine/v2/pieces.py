@@ -12,7 +12,7 @@ from rulebook.engine.facts import Tier, Tiers
 from rulebook.engine.notes import note
 from rulebook.engine.v2.basis import Basis, CannotJudge, Pricing
 from rulebook.engine.v2.figures import Exact
-from rulebook.engine.v2.shapes import Shape
+from rulebook.engine.v2.shapes import NOT_PRORATED, Shape
 
 UNPRORATED = Fraction(1)
 _BELOW_THE_FIRST = Tier(0, Decimal(0))
@@ -35,7 +35,7 @@ def pieces_of(pricing: Pricing, quantity: Exact, held: Exact, start: date, end: 
     """Raises CannotJudge."""
     tiers = tiers_of(pricing)
     bands = list(_bands(pricing.sku, tiers, quantity, held))[::-1] if tiers else [(quantity, None)]
-    if pricing.shape in (Shape.ONE_TIME, Shape.USAGE):
+    if pricing.shape in NOT_PRORATED:
         return [Piece(units, pricing.bases_on(start, tier), None, UNPRORATED) for units, tier in bands]
     agreement, term, pieces = pricing.agreement, pricing.term, []
     for units, tier in bands:

@@ -24,6 +24,7 @@ class Shape(StrEnum):
     UNLISTED = "unlisted"  # its SKU is not on record, so only its dates can be judged
 
 
+NOT_PRORATED = (Shape.ONE_TIME, Shape.USAGE)
 _SHAPE_OF_CHARGE = {
     Charge.ONE_TIME: Shape.ONE_TIME,
     Charge.USAGE: Shape.USAGE,
@@ -88,6 +89,8 @@ def shape_holds(
         yield note("held-pricing", sku=line.sku, detail=record.product.unsupported)
     if shape is Shape.BUNDLED and not any(each.extended > 0 for each in order.lines):
         yield note("held-bundle")
+    if shape is Shape.BUNDLED and line.quantity < 0 and record.is_paid_for:
+        yield note("held-bundled-removal", sku=line.sku)
     yield from _figure_holds(line, shape, record, agreement)
 
 

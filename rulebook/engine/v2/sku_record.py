@@ -41,7 +41,14 @@ class SkuRecord:
     @property
     def is_known(self) -> bool:
         is_priced = (each.unit_price is not None or each.net_price is not None for each in self.holdings or ())
-        return bool(self.steps or self.product or self.contracted) or any(is_priced)
+        return bool(self.steps or self.product or (self.contracted and not self.contracted.unsupported)) or any(
+            is_priced
+        )
+
+    @property
+    def is_paid_for(self) -> bool:
+        is_protected = any(step.protected_price for step in self.steps)
+        return is_protected or any(each.unit_price or each.net_price for each in self.holdings or ())
 
     def step_on(self, day: date) -> Price | None:
         return next((step for step in reversed(self.steps) if (step.price_from or day) <= day), None)
@@ -97,11 +104,11 @@ def _record(sku: str, lines: list[Line], stored: StoredRecord, agreement: Agreem
             charge, months = charge or row.charge, months or row.price_period_months
     holdings: list[Entitlement] = []
     own: list[Entitlement] = []
-    for each in stored.entitlements or ():
-        if each.sku.casefold() == sku:
-            is_later = agreement.term is not None and each.start > agreement.term.start
-            (own if is_later and any(may_be_line(each, line, stored) for line in lines) else holdings).append(each)
-            months = months or each.price_period_months
+    of_sku = [each for each in stored.entitlements or () if each.sku.casefold() == sku]
+    for each in of_sku:
+        is_later = agreement.term is not None and each.start > agreement.term.start
+        (own if is_later and _may_be_own(each, of_sku, lines, stored) else holdings).append(each)
+        months = months or each.price_period_months
     holdings.sort(key=lambda each: each.start)
     return SkuRecord(
         lines,
@@ -117,10 +124,16 @@ def _record(sku: str, lines: list[Line], stored: StoredRecord, agreement: Agreem
     )
 
 
-def may_be_line(holding: Entitlement, line: Line, stored: StoredRecord) -> bool:
+def _may_be_own(holding: Entitlement, others: list[Entitlement], lines: list[Line], stored: StoredRecord) -> bool:
     """An order must not justify itself once it is contracted."""
-    same_start = holding.start == line.service_start or holding.start == recorded_start(line, stored)
-    return same_start and holding.quantity in (None, line.quantity)
+    quantities = [
+        line.quantity for line in lines if holding.start in (line.service_start, recorded_start(line, stored))
+    ]
+    if not quantities:
+        return False
+    if holding.quantity is None:  # one that takes over from another is a ramp's next step
+        return all(each.end != holding.start - ONE_DAY for each in others)
+    return not {holding.quantity, holding.change}.isdisjoint((*quantities, sum(quantities)))
 
 
 def _of(sku: str, rows: Iterable[R]) -> R | None:

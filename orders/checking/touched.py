@@ -1,0 +1,62 @@
+"""The orders that a change of records bears on, and what it does to them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from orders.checking.checks import ReadRevision, judge_revisions
+from orders.checking.results import same_result
+from orders.models import Check, OrderState
+from orders.support.batching import ORDERS_PER_BATCH
+from rulebook.engine.findings import OrderFinding
+from rulebook.engine.identifiers import keys_inside, name_key, number_key
+from rulebook.engine.money import display_amount
+from rulebook.models import ContractedPrice, PriceBookEntry, Subscription, Tier
+from rulebook.models.clauses import EVERY_AGREEMENT
+from rulebook.records import KEYS_PER_QUERY
+
+MOST_PREVIEWED = 2000  # orders; the preview holds the writers' lock
+
+
+def touched_agreements(subjects: Sequence[str]) -> list[str]:
+    """As the stored orders spell them. `subjects` are the trail's, such as "agreement:MSA-1"."""
+    names = defaultdict(set)
+    for subject in subjects:
+        kind, _, name = subject.partition(":")
+        names[kind].add(name)
+    agreements, customers = names[Subscription.SUBJECT], set(map(name_key, names[ContractedPrice.SUBJECT]))
+    touches_all = bool(names[PriceBookEntry.SUBJECT] or names[Tier.SUBJECT]) or EVERY_AGREEMENT in agreements
+    if not (agreements or customers or touches_all):
+        return []
+    if customers:
+        for owners in (Subscription.objects, OrderState.objects):
+            pairs = owners.order_by().values_list("agreement", "customer").distinct()
+            agreements |= {agreement for agreement, customer in pairs if name_key(customer) in customers}
+    keys = set(map(number_key, agreements))
+    in_use = OrderState.objects.order_by("agreement").values_list("agreement", flat=True).distinct()
+    return [name for name in in_use if touches_all or number_key(name) in keys or keys & keys_inside(name)]
+
+
+def changed_results(subjects: Sequence[str]) -> Iterator[str]:
+    """A sentence for each order whose result the records now change. Call it before the rechecks have run."""
+    agreements, states = touched_agreements(subjects), []
+    for at in range(0, len(agreements), KEYS_PER_QUERY):
+        touched = OrderState.objects.filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
+        states += touched.exclude(current_check=None).values_list("current_check_id", "outcome")
+    outcomes = dict(sorted(states, reverse=True)[:MOST_PREVIEWED])
+    ids = sorted(outcomes)
+    for at in range(0, len(ids), ORDERS_PER_BATCH):
+        checks = Check.objects.filter(id__in=ids[at : at + ORDERS_PER_BATCH]).order_by("id")
+        checks = checks.select_related("revision").prefetch_related("lines__line", "revision__lines")
+        for check, judged in zip(checks, judge_revisions([ReadRevision.as_in(each) for each in checks]), strict=True):
+            before, now = check.as_finding(), judged.finding
+            if not same_result(before, now):
+                fate = "keeps its review, and is marked" if outcomes[check.id] else "is open for a fresh review"
+                yield f"Order {now.number} was {_result(before)} and is {_result(now)} on these records. It {fate}."
+    if len(states) > len(ids):
+        yield f"{len(states) - len(ids):,} older orders are rechecked too, and are not listed here."
+
+
+def _result(finding: OrderFinding) -> str:
+    if finding.dispute_lines:
+        return f"REPRICE by {display_amount(finding.at_issue, finding.currency)}" + ", and held" * finding.held
+    return "held" if finding.held else "PASS"

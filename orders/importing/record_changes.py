@@ -1,0 +1,32 @@
+"""Loading records, and saying what that changes: in the same words whether it is a dry run or not."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from django.db import transaction
+
+from orders.checking.touched import changed_results
+from orders.importing.record_tables import store_record_rows
+from orders.intake.records.rows import RecordRow
+from orders.support.plain_text import one_line
+from rulebook.records import StoreReport
+from rulebook.trail.chain import writing
+
+MOST_LISTED = 200  # changed records; the trail has them all
+
+
+def load_record_rows(rows: Sequence[RecordRow], *, actor: str, dry_run: bool = False) -> StoreReport:
+    """Raises InvalidRows."""
+    with writing():
+        report = store_record_rows(rows, actor=actor)
+        report.account = account_of(report)
+        transaction.set_rollback(dry_run)
+    return report
+
+
+def account_of(report: StoreReport) -> list[str]:
+    """Each changed field, and each order whose result changes. Call it in the transaction that stored the records."""
+    said = [f"Changed {change}." for change in islice(report.changes(), MOST_LISTED)]
+    if (more := len(report.changed) - len(said)) > 0:
+        said.append(f"{more:,} more changed records are not listed here.")
+    return [one_line(each) for each in (*said, *changed_results(report.subjects))]

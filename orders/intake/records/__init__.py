@@ -1,0 +1,1 @@
+"""Tables of the vendor's records, ours or as a billing system exports them, to typed rows."""
