@@ -48,6 +48,7 @@ document.addEventListener("click", (event) => {
 // A form sent twice would record a comment twice, or show a refusal for a decision that was taken.
 let sent = false;
 document.addEventListener("submit", (event) => {
+  if (event.submitter?.formMethod === "dialog") return;
   if (sent) event.preventDefault();
   sent = true;
   setTimeout(() => (sent = false), 2000);
