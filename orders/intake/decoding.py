@@ -3,23 +3,21 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from itertools import islice
 from typing import BinaryIO
 
-from orders.intake.errors import Unreadable
+from charset_normalizer import from_bytes
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_CONTROL = re.compile(b"[\x00-\x08\x0e-\x19]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from orders.intake.errors import Unreadable
+from orders.intake.limits import MEGABYTE
+
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_PREFERENCE = {"utf_8": 0, "cp1252": 1}  # a short file may fit several
 # Any bytes decode as cp1252. These are the traces of another alphabet, of Mac Roman or DOS, and of UTF-8.
 _NOT_WESTERN = re.compile("[À-ÿ]{5}|[a-z][ŽŠŸƒˆ‡‚]|[ƒ‚].[ƒ‚]|[ÃÂ][¡-¿]|â[€‚]")
+_NOT_TEXT = re.compile("[\ud800-\udfff]|\0{16}")
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding"
+_SAMPLE_ROWS = 200
 
 
 def decode(data: bytes, encoding: str) -> str:
@@ -29,51 +27,34 @@ def decode(data: bytes, encoding: str) -> str:
 
 
 def settle_encoding(file: BinaryIO, given: str) -> str:
+    if given:
+        return _checked(file, given, _NOT_TEXT)
+    fitting = from_bytes(_sample(file), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    if not fitting:
+        raise Unreadable(f"the file is not text, or is damaged; if it is text, {_ADVICE}")
+    encoding = min((match.encoding for match in fitting), key=lambda name: _PREFERENCE.get(name, 2))
+    return _checked(file, encoding, _NOT_WESTERN if encoding == "cp1252" else _NOT_TEXT)
+
+
+def _sample(file: BinaryIO) -> bytes:
+    """A large table is never held whole: its head stands for it, with its first rows that are not plain ASCII."""
     file.seek(0)
-    head = file.read(4096)
-    declared = given or _evident_encoding(head)
-    if not declared and len(_CONTROL.findall(head)) > max(4, len(head) // 20):
-        raise Unreadable("the file is not text, or is damaged")
+    head = file.read(MEGABYTE // 16)
+    if b"\0" in head:
+        return head
+    rows = iter(lambda: file.readline(MEGABYTE), b"")
+    return head + next(rows, b"") + b"".join(islice((row for row in rows if not row.isascii()), _SAMPLE_ROWS))
+
+
+def _checked(file: BinaryIO, encoding: str, fault: re.Pattern[str]) -> str:
+    file.seek(0)
+    row, problem = 1, f"the file is not text in {codecs.lookup(encoding).name}; {_ADVICE}"
     try:
-        _check(file, declared or "utf-8")
-    except _WrongEncoding:
-        if declared:
-            raise
-        _check(file, "cp1252", guessed=True)
-        return "cp1252"
-    return declared or "utf-8"
-
-
-class _WrongEncoding(Unreadable):
-    pass
-
-
-def _evident_encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 4 and min(even, odd) <= len(head) // 50:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return ""
-
-
-def _check(file: BinaryIO, encoding: str, *, guessed: bool = False) -> None:
-    row = 1
-    problem = "the encoding cannot be told" if guessed else f"the text is not valid {encoding}"
-    try:
-        for text in _decoded_chunks(file, encoding):
-            if not text.isascii() and (trace := (_NOT_WESTERN if guessed else _SURROGATE).search(text)):
-                raise _WrongEncoding(f"{problem}; {_ADVICE}", row + text.count("\n", 0, trace.start()))
+        for text in codecs.iterdecode(iter(lambda: file.read(2**16), b""), encoding):
+            if (not text.isascii() or "\0" in text) and (trace := fault.search(text)):
+                raise Unreadable(problem, row + text.count("\n", 0, trace.start()))
             row += text.count("\n")
     except UnicodeError as error:
         row += error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
-        raise _WrongEncoding(f"{problem}; if the file is text, {_ADVICE}", row) from None
-
-
-def _decoded_chunks(file: BinaryIO, encoding: str) -> Iterator[str]:
-    file.seek(0)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    while chunk := file.read(2**16):
-        yield decoder.decode(chunk)
-    yield decoder.decode(b"", final=True)
+        raise Unreadable(problem, row) from None
+    return encoding

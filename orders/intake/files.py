@@ -138,7 +138,7 @@ def _read_orders(name: str, file: BinaryIO, options: IntakeOptions) -> Iterator[
     kind = file_format(name, file)
     text = _form_text(kind, file, options)
     if text is None or (kind == ".txt" and not has_form(text)):  # Excel saves tab-separated tables as .txt
-        with open_tables(file, [LINES], options, is_workbook=kind == ".xlsx") as tables:
+        with open_tables(file, [LINES], options, is_workbook=kind == ".xlsx", every_sheet=True) as tables:
             if text is None or (tables and len(tables[0][1].places) > 3):
                 yield from read_lines(name, tables, digest, options)
                 return

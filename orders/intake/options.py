@@ -1,5 +1,6 @@
 """What a sender may say about a file when the file cannot say it."""
 
+import os
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -61,6 +62,12 @@ class IntakeOptions:
         except (LookupError, ValueError, OSError):
             raise ValueError(f"--time-zone {self.time_zone!r} is not known; try America/Los_Angeles or UTC") from None
         parse_mapping(self.mapping)
+
+    @property
+    def harmless(self) -> tuple[str, ...]:
+        """The columns and sheets that the desk says charge nothing. Settings put `.env` in the environment."""
+        named = os.environ.get("COTERM_HARMLESS_COLUMNS", "")
+        return (*parse_mapping(self.mapping).harmless, *named.split(";"), *named.split(","))
 
 
 def add_intake_arguments(parser: ArgumentParser) -> None:

@@ -5,5 +5,6 @@ Every format gives what it did not read as a line to a `Ledger`, and the columns
 
 from orders.intake.accounting.columns import OtherColumns
 from orders.intake.accounting.ledger import Ledger
+from orders.intake.accounting.whole_file import FileLedger
 
-__all__ = ["Ledger", "OtherColumns"]
+__all__ = ["FileLedger", "Ledger", "OtherColumns"]

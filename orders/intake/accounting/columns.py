@@ -51,6 +51,7 @@ class OtherColumns:
         named = set(map(squash, harmless))
         self._columns = [_column(place, tidy(title), named, prices_are_net) for place, title in titles.items()]
         self._prices_are_net = prices_are_net
+        self._roles = {each.place: each.role for each in self._columns}
         self._watched = [each for each in self._columns if each.role not in (_Role.NAMED, Meaning.INFORMATION)]
         self._worded = [each for each in self._columns if each.role in (_Role.NOTE, Meaning.UNKNOWN)]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
@@ -67,8 +68,14 @@ class OtherColumns:
 
     def could_charge(self, place: int) -> bool:
         """Whether a figure in this column may be money that is asked for."""
-        column = next((each for each in self._columns if each.place == place), None)
-        return column is None or column.role not in (_Role.NAMED, Meaning.INFORMATION, Meaning.REFERENCE, Meaning.TAX)
+        return self._roles.get(place) not in (_Role.NAMED, Meaning.INFORMATION, Meaning.REFERENCE, Meaning.TAX)
+
+    def is_charge(self, place: int) -> bool:
+        return self._roles.get(place) is Meaning.CHARGE
+
+    def takes_words(self, place: int) -> bool:
+        """Whether it is a column of notes, or has no header."""
+        return self._roles.get(place) is _Role.NOTE
 
     def account(self, ledger: Ledger, rows: Sequence[LineCells]) -> None:
         """Enters the cells of one order's rows."""
@@ -85,6 +92,8 @@ class OtherColumns:
 
     def _objection(self, ledger: Ledger, column: _Column, text: str, line: Line | None, cells: Sequence[str]) -> str:
         role = column.role
+        if not line and role not in (Meaning.CHARGE, Meaning.TOTAL):
+            return ""
         if role is Meaning.REFERENCE:
             entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
             return NOT_A_LINE if entry and entry.figure.currency and entry.value else ""

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, lru_cache
+from itertools import accumulate, islice
 
 from orders.intake.accounting.labels import Meaning, meaning_of, words_of
 from orders.intake.accounting.mentions import (
@@ -35,7 +35,7 @@ NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to inclu
 _TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _CONVERTED = re.compile(r"(?i)\b(?:display|convert|corporate|report(?:ing)? currency)")
-_MOST_HELD, _MOST_SET_ASIDE, _WIDTH = 10, 60, 160
+_MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE, _WIDTH = 10, 60, 20, 160
 _CENT = Decimal("0.01")
 
 
@@ -46,6 +46,7 @@ class Ledger:
         self.order = order
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
         self._currencies: dict[tuple[str, ...], str] = {}  # likewise; the order's is one of each tuple
+        self._displayed: dict[tuple[str, ...], str] = {}  # a report's, which gives way to a line's own
         self._taxes: list[Decimal] = []
         self._notes: list[str] = []
         self._held: dict[str, None] = {}
@@ -64,22 +65,23 @@ class Ledger:
                 above = text.strip()
         self.row(above, among_lines=among_lines)
 
-    def row(self, text: str, *, among_lines: bool = False) -> None:
+    def row(self, text: str, *, among_lines: bool = False, is_listed: bool = True) -> None:
         """A title, heading, paragraph or row, with a tab or a wide gap between its cells.
 
-        Among the lines, even a whole number in a cell of its own could be a charge.
+        Among the lines, even a whole number in a cell of its own could be a charge. A row that is not to be
+        listed is left out of what was set aside.
         """
         if not text.strip():
             return
-        self.set_aside(text, NO_CHARGE)
+        if is_listed:
+            self.set_aside(text, NO_CHARGE)
         entries = entries_in(text)
         for entry in entries:
             if _is_of_account(entry) or (among_lines and entry.stands_alone and entry is entries[-1]):
                 self._entries.append((entry, text))
         self._stated_currency(text, is_heading=True)
         if speaks_of_a_start(text):
-            self._notes.append(tidy(text))
-            self._aside[_shown(text)] = "it is read with the order's notes"
+            self._note(text)
 
     def remark(self, text: str) -> None:
         """A narrative or a note, which is read elsewhere. Only what is plainly a charge, total or currency counts."""
@@ -107,11 +109,22 @@ class Ledger:
         self._aside[_shown(text)] = ""
         self._held[f"{quoted(_shown(text), _WIDTH + 3)} {why}"] = None
 
-    def close(self) -> tuple[Order, SetAside]:
-        """The order, with what holds it and any currency and notes that were found; and what was set aside."""
+    def include(self, settled: "Ledger") -> None:
+        """Takes over what was found for a whole file."""
+        self._held |= dict.fromkeys(islice(settled._held, _MOST_HELD))
+        self._aside = dict(islice(settled._aside.items(), _MOST_OF_A_FILE)) | self._aside
+        self._currencies = settled._currencies | self._currencies
+        self._displayed = settled._displayed | self._displayed
+
+    def settle(self) -> None:
+        """Compares each figure that was entered with the lines."""
         self._taxes += [each.value for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent]
         for entry, text in self._entries:
             self._settle(entry, text)
+
+    def close(self) -> tuple[Order, SetAside]:
+        """The order, with what holds it and any currency and notes that were found; and what was set aside."""
+        self.settle()
         order = self._in_stated_currency(self.order)
         if self._taxes and order.printed_total != self.total and order.printed_total in self.totals_with_tax:
             self.set_aside(f"Total {order.printed_total}", "it adds up, with tax")
@@ -146,6 +159,10 @@ class Ledger:
         running, by_sort = self._partial_sums
         return amount in by_sort or (bool(amount) and any(each - amount in running for each in running))
 
+    def repeats(self, entry: Entry) -> bool:
+        """Whether the figure is one of the lines' own, or a sum of them."""
+        return bool(entry.values & self._own_figures) or any(map(self.is_subtotal, entry.values))
+
     @cached_property
     def _partial_sums(self) -> tuple[set[Decimal], set[Decimal]]:
         lines = sorted(self.order.lines, key=lambda line: line.source_row)
@@ -161,9 +178,12 @@ class Ledger:
         return {each for line in lines for each in (line.unit_price, line.prorated_unit_price, line.extended)}
 
     def _stated_currency(self, text: str, *, is_heading: bool) -> None:
-        named = currencies_in(text, is_heading=is_heading)
-        if named and not (_CONVERTED.search(text) and all(line.currency for line in self.order.lines)):
-            self._currencies.setdefault(named, text)
+        if named := currencies_in(text, is_heading=is_heading):
+            (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(named, text)
+
+    def _note(self, text: str) -> None:
+        self._notes.append(tidy(text))
+        self._aside[_shown(text)] = "it is read with the order's notes"
 
     def _settle(self, entry: Entry, text: str) -> None:
         meaning = entry.meaning
@@ -220,7 +240,8 @@ class Ledger:
     def _in_stated_currency(self, order: Order) -> Order:
         """A line that prints no currency takes the stated one, so that it is compared with the record's."""
         lines = order.lines
-        for named, text in self._currencies.items():
+        displayed = {} if all(line.currency for line in lines) else self._displayed
+        for named, text in (self._currencies | displayed).items():
             if (one := common_currency(*named)) is None:
                 if not all(line.currency and any(common_currency(line.currency, c) for c in named) for line in lines):
                     self.hold(text, "names several currencies, and the lines do not say which is theirs")
@@ -267,6 +288,7 @@ def _under_labels(above: str, row: str) -> str:
     return "\t".join(cell for pair in zip(labels, figures, strict=True) for cell in pair)
 
 
+@lru_cache(maxsize=256)
 def _shown(text: str) -> str:
     text = tidy(text)
     return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}..."

@@ -3,36 +3,83 @@
 from dataclasses import replace
 from typing import Any
 
+from orders.intake.accounting import Ledger
+from orders.intake.accounting.ledger import SetAside
+from orders.intake.accounting.mentions import currencies_in
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table import cpq, zuora
 from orders.intake.table.cells import cells_of, day_in, refuse_uncalculated, truth, wrong_width
 from orders.intake.table.layouts import CANONICAL, CPQ, ZUORA
+from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import TableRow
-from orders.intake.table.survey import Survey
+from orders.intake.table.skipping import NOT_TAKEN
 from orders.intake.values import cells as read
-from orders.intake.values.text import is_blank, tidy
+from orders.intake.values.text import as_sentences, is_blank, tidy
 from orders.intake.values.wording import convention_of, rounding_of
 from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule
+from rulebook.engine.identifiers import number_key
 
 _SHARED_FIELDS = (
     *("agreement", "order_date", "customer", "raised_by", "order_type", "order_total", "term_start", "term_end"),
     *("convention", "rounding", "price_period_months", "discount_pct"),
 )
 _MAY_BE_LEFT_OFF = ("narrative", "item", "customer", "raised_by", "sales_notes")
+_MONEY_FIELDS = ("unit_price", "prorated_unit_price", "extended", "order_total")
 _TRANSLATORS = {CPQ: cpq.translate, ZUORA: zuora.translate}
 
 
 class OrderBuilder:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, remainder: Remainder) -> None:
+        self.remainder, survey = remainder, remainder.survey
         self.survey, self.header, self.notation = survey, survey.header, survey.notation
         self.disagreements: list[str] = []
         self.shared: dict[str, Any] = {}
         self.texts: dict[str, str] = {}  # what each shared value was last read from
         self.prices: list[tuple[int, Price]] = []  # each with its line's number
         self.price_currencies: list[str] = []
+        self.total_currencies: dict[str, str] = {}  # each with the cell that shows it
 
-    def build(self, number: str, rows: list[TableRow]) -> Order:
-        rows_cells = [cells_of(row, self.header, self.survey.options) for row in rows]
+    def build(self, key: str, rows: list[TableRow]) -> tuple[Order, SetAside]:
+        """`rows` include the order's skipped lines."""
+        sold = [row for row in rows if row.number not in self.survey.unsold]
+        skipped = [row for row in rows if row.number in self.survey.unsold]
+        order = self._order(key, sold, skipped)
+        ledger = Ledger(order)
+        self.remainder.enter(key, ledger)
+        for field in _MONEY_FIELDS:
+            for currency in currencies_in(title := self.header.title(field), is_heading=True):
+                ledger.currency(currency, title)
+        for currency, text in self.total_currencies.items():
+            ledger.currency(currency, text)
+        for text in (order.sales_notes, *(text for line in order.lines for text in (line.narrative, line.item))):
+            ledger.remark(text)
+        for row in skipped:
+            ledger.set_aside(
+                f"Row {row.number}, {self._cell(row, 'sku')}", f"skipped: {self.survey.unsold[row.number]}"
+            )
+        lines = {line.source_row: line for line in order.lines}
+        charging = (row for row in rows if self.survey.unsold.get(row.number) != NOT_TAKEN)
+        self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])
+        return ledger.close()
+
+    def _cell(self, row: TableRow, field: str) -> str:
+        place = self.header.places.get(field, len(row.cells))
+        return tidy(row.cells[place]) if place < len(row.cells) else ""
+
+    def _cells(self, row: TableRow) -> dict[str, str]:
+        """With the row's other remarks joined to its narrative."""
+        cells = cells_of(row, self.header, self.survey.options)
+        if more := [*self.remainder.columns.notes(row.cells), *self.remainder.spills.pop(row.number, ())]:
+            cells["narrative"] = as_sentences([cells.get("narrative", ""), *more])
+        return cells
+
+    def _sales_notes(self, key: str, rows_cells: list[dict[str, str]], skipped: list[TableRow]) -> str:
+        notes = [cells.get("sales_notes", "") for cells in rows_cells]
+        notes += (cpq.without_html(text) for row in skipped if (text := self._cell(row, "sales_notes")) != "#N/A")
+        return " ".join(dict.fromkeys(text for text in notes + self.remainder.notes.pop(key, []) if not is_blank(text)))
+
+    def _order(self, key: str, rows: list[TableRow], skipped: list[TableRow]) -> Order:
+        rows_cells = list(map(self._cells, rows))
         is_numbered = any(cells.get("line") for cells in rows_cells)
         lines = []
         for position, (row, cells) in enumerate(zip(rows, rows_cells, strict=True), 1):
@@ -44,15 +91,14 @@ class OrderBuilder:
                 raise Unreadable(error.cause, row.number) from None
         if self.header.profile == ZUORA:
             lines = zuora.with_unpaired_held(lines, self.header)
-        notes = (text for cells in rows_cells if not is_blank(text := cells.get("sales_notes", "")))
         return Order(
-            number=str(number),
+            number=str(self.survey.numbers[key]),
             agreement=self.shared["agreement"],
             order_date=self.shared["order_date"],
             lines=tuple(sorted(lines, key=lambda line: line.number)),
             customer=self.shared.get("customer", ""),
             raised_by=self.shared.get("raised_by", ""),
-            sales_notes=" ".join(dict.fromkeys(notes)),
+            sales_notes=self._sales_notes(key, rows_cells, skipped),
             printed_total=self.shared.get("order_total"),
             order_type=self.shared.get("order_type", ""),
             printed=read.with_given_settings(self._printed_record(), self.survey.options),
@@ -69,8 +115,9 @@ class OrderBuilder:
             if (text := cells.get(field, "")) != self.texts.get(field):
                 self.texts[field] = text
                 value = self._shared_value(field, cells)
-                if value is not None and self.shared.setdefault(field, value) != value:
-                    self.disagreements.append(field)
+                if value is not None and (first := self.shared.setdefault(field, value)) != value:
+                    is_respelled = field == "agreement" and number_key(first) == number_key(value)
+                    self.disagreements += [] if is_respelled else [field]
         if "term_start" in self.shared or "term_end" in self.shared:
             self._check_term(cells)
         line = read.line(
@@ -87,14 +134,14 @@ class OrderBuilder:
         if is_bundled:
             claims["bundled"] = True
         if cells.get("order_total"):
-            self._check_total_currency(cells["order_total"], line)
+            self._note_total_currency(cells["order_total"])
         if self.header.profile != CANONICAL and line.extended < 0:
             claims |= _as_reduction(line)
         return replace(line, **claims) if claims else line
 
-    def _check_total_currency(self, text: str, line: Line) -> None:
+    def _note_total_currency(self, text: str) -> None:
         if not is_blank(text) and (currency := self.notation.amount("order_total", text)[1]):
-            read.one_currency((line.currency, currency), "the currency of the total", self.disagreements)
+            self.total_currencies[currency] = f"{self.header.title('order_total')}: {text}"
 
     def _check_width(self, row: TableRow) -> None:
         width = len(row.cells)

@@ -34,7 +34,7 @@ def translate(cells: dict[str, str], header: Header, notation: Notation) -> dict
     """Rewrites the cells as a canonical row, and returns the line's fields that no canonical column holds."""
     for field in ("narrative", "sales_notes"):
         if field in cells:
-            cells[field] = _without_html(cells[field])
+            cells[field] = without_html(cells[field])
     if squash(cells.get("type", "")) in _QUOTE_TYPES:  # a report labels the quote's type plainly "Type"
         cells["order_type"], cells["type"] = cells.get("order_type") or cells["type"], ""
     change = _change(cells, notation)
@@ -52,7 +52,7 @@ def translate(cells: dict[str, str], header: Header, notation: Notation) -> dict
 
 
 @lru_cache(maxsize=512)
-def _without_html(text: str) -> str:
+def without_html(text: str) -> str:
     text = _STRUCK_OUT.sub("", _HIDDEN_HTML.sub("", text))
     return tidy(html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))))
 

@@ -52,7 +52,7 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[TableRow
             else:
                 unread.extendleft(reversed(taken[1:]))
                 cells = next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True))
-                problem = "a quotation mark is opened and never closed" if line.count('"') % 2 else ""
+                problem = _open_quote(taken) if line.count('"') % 2 else ""
         if any(map(str.strip, cells[MAX_COLUMNS:])):
             raise Unreadable(f"the row has more than {MAX_COLUMNS:,} columns, which is the limit", number)
         if "\0" in line:
@@ -65,9 +65,20 @@ def _feed(
     taken: list[tuple[int, str]], unread: deque[tuple[int, str]], lines: Iterator[tuple[int, str]]
 ) -> Iterator[str]:
     yield taken[0][1]
+    length = len(taken[0][1])
     while len(taken) < _MAX_LINES_IN_A_ROW and (more := unread.popleft() if unread else next(lines, None)):
         taken.append(more)
+        if (length := length + len(more[1])) > MAX_ROW_LENGTH:
+            return
         yield more[1]
+
+
+def _open_quote(taken: list[tuple[int, str]]) -> str:
+    if sum(len(line) for _, line in taken) <= MAX_ROW_LENGTH:
+        return "a quotation mark is opened and never closed"
+    return (
+        f"a quotation mark is never closed, or the row is longer than {MAX_ROW_LENGTH:,} characters, which is the limit"
+    )
 
 
 def _quoted_cells(lines: Iterator[str], separator: str) -> list[str] | None:

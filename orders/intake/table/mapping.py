@@ -17,6 +17,7 @@ class Mapping(NamedTuple):
     headers: dict[str, str]  # by our field
     values: dict[str, str]  # likewise
     types: dict[str, str]  # by their word, squashed
+    harmless: tuple[str, ...] = ()  # headers of columns, and names of sheets, that charge nothing
 
 
 @lru_cache(maxsize=8)
@@ -25,7 +26,14 @@ def parse_mapping(text: str) -> Mapping:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ValueError(f'--mapping is not lines of our_column = "Their header": {error}') from None
+    for section in ("values", "types"):  # a line added at the end of the file falls under its last heading
+        if isinstance(entries := document.get(section), dict) and isinstance(entries.get("harmless"), list):
+            document["harmless"] = entries.pop("harmless")
     values, types = _texts(document.pop("values", {}), "[values]"), _texts(document.pop("types", {}), "[types]")
+    harmless = document.pop("harmless", [])
+    harmless = [harmless] if isinstance(harmless, str) else harmless
+    if not isinstance(harmless, list) or not all(isinstance(name, str) for name in harmless):
+        raise ValueError('--mapping must give harmless as a list of headers, such as ["Deal score"]')
     headers = _texts(document, "the headers")
     for field in (*headers, *values):
         if field not in _FIELDS:
@@ -33,7 +41,7 @@ def parse_mapping(text: str) -> Mapping:
     for word, kind in types.items():
         if not kind_of_type(kind):
             raise ValueError(f'--mapping must give the type {quoted(word)} as "Expansion" or "New product"')
-    return Mapping(headers, values, {squash(word): kind for word, kind in types.items()})
+    return Mapping(headers, values, {squash(word): kind for word, kind in types.items()}, tuple(harmless))
 
 
 def _texts(section: object, name: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """A table of lines to drafts. The second pass holds only the orders whose rows are still to come."""
 
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,48 +9,64 @@ from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_IDENTIFIER
 from orders.intake.options import IntakeOptions
 from orders.intake.table.building import OrderBuilder
-from orders.intake.table.cells import (
-    body_rows,
-    cells_of,
-    header_notices,
-    skipped_notice,
-)
+from orders.intake.table.cells import body_rows, cells_of, header_notices, skipped_notice
 from orders.intake.table.headers import Header, usable
+from orders.intake.table.other_rows import OtherRows
+from orders.intake.table.other_sheets import account_for_margins, account_for_sheet
+from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import Table, TableRow
 from orders.intake.table.survey import Survey
 from orders.intake.values.notation import Notation
+from rulebook.engine.identifiers import number_key
 
 
 def read_lines(
     name: str, tables: list[tuple[Table, Header]], digest: str, options: IntakeOptions
 ) -> Iterator[IntakeItem]:
-    header = usable(tables[0][1] if tables else None)
-    if len(sheets := [quoted(table.sheet) for table, each in tables if not each.problem]) > 1:
+    offered = [pair for pair in tables if pair[0].is_offered]
+    header = usable(offered[0][1] if offered else None)
+    if len(sheets := [quoted(table.sheet) for table, each in offered if not each.problem]) > 1:
         raise Unreadable(f"the sheets {' and '.join(sheets)} each hold lines; choose one with --sheet")
-    table = tables[0][0]
-    survey = Survey(table, header, options, Notation(options))
+    survey = Survey(offered[0][0], header, options, Notation(options))
     survey.run()
-    for other, its_header in tables[1:]:
-        if len(its_header.places) >= len(header.layout.required) - 2:
-            yield Rejection(name, f"the sheet {quoted(other.sheet)}: {its_header.problem}", its_header.row.number)
-        else:
-            yield Notice(name, f"skipped the sheet {quoted(other.sheet)}, which is not a table of lines")
-    yield from (Notice(name, message) for message in header_notices(header))
-    for kind, rows in (("title, total or footer row", survey.skipped), *survey.unsold.items()):
-        if rows:
-            yield Notice(name, skipped_notice(kind, rows))
-    yield from (Rejection(name, error.cause, error.row) for error in survey.strays)
-    for number, error in survey.spoiled.items():
-        yield _rejection(name, number, error)
-    if not (survey.last_rows or survey.spoiled or survey.strays or survey.unsold):
+    remainder = Remainder(survey)
+    others = OtherRows(remainder)
+    others.sort()
+    account_for_margins(remainder)
+    for table, its_header in tables:
+        if table is not survey.table:
+            account_for_sheet(table, its_header, remainder)
+            yield _word_on_sheet(name, table, its_header)
+    yield from (Notice(name, message) for message in (*header_notices(header), *_skipped(survey, others.skipped)))
+    yield from (Rejection(name, error.cause, error.row) for error in others.strays)
+    for order, error in survey.spoiled.items():
+        yield _rejection(name, survey.numbers[order], error)
+    if not (survey.last_rows or survey.spoiled or others.strays or survey.unsold):
         raise Unreadable("the table has a header but no lines", header.row.number)
-    for number, rows_of_order in _grouped(survey):
+    for order, rows in _grouped(survey):
         try:
-            order = OrderBuilder(survey).build(number, rows_of_order)
+            built, set_aside = OrderBuilder(remainder).build(order, rows)
         except Unreadable as error:
-            yield _rejection(name, number, error)
+            yield _rejection(name, survey.numbers[order], error)
         else:
-            yield Draft(order, name, "\n".join(row.text for row in (header.row, *rows_of_order)) + "\n", digest)
+            shown = [header.row, *(row for row in rows if row.number not in survey.unsold)]
+            shown = sorted(shown + remainder.rows.pop(order, []), key=lambda row: row.number)
+            yield Draft(built, name, "\n".join(row.text for row in shown) + "\n", digest, set_aside)
+
+
+def _word_on_sheet(name: str, table: Table, header: Header) -> Rejection | Notice:
+    if not table.is_offered:
+        return Notice(name, f"took no lines from the sheet {quoted(table.sheet)}, which is hidden or was not chosen")
+    if len(header.places) >= len(header.layout.required) - 2:
+        return Rejection(name, f"the sheet {quoted(table.sheet)}: {header.problem}", header.row.number)
+    return Notice(name, f"skipped the sheet {quoted(table.sheet)}, which is not a table of lines")
+
+
+def _skipped(survey: Survey, other_rows: list[int]) -> Iterator[str]:
+    by_kind = defaultdict(list, {"title, total or footer row": other_rows})
+    for row, reason in survey.unsold.items():
+        by_kind[reason].append(row)
+    return (skipped_notice(kind, rows) for kind, rows in by_kind.items() if rows)
 
 
 def _rejection(name: str, order: str, error: Unreadable) -> Rejection:
@@ -58,7 +74,7 @@ def _rejection(name: str, order: str, error: Unreadable) -> Rejection:
 
 
 def _grouped(survey: Survey) -> Iterator[tuple[str, list[TableRow]]]:
-    """Each sound order's rows, in the order in which the orders first appear."""
+    """Each sound order's rows, skipped lines among them, in the order in which the orders first appear."""
     if survey.last_rows.keys() <= survey.spoiled.keys():
         return
     header = survey.header
@@ -67,7 +83,8 @@ def _grouped(survey: Survey) -> Iterator[tuple[str, list[TableRow]]]:
     for row in body_rows(survey.table, header):
         if row.number in survey.not_lines:
             continue
-        if (number := cells_of(row, order_only, survey.options)["order"]) not in survey.spoiled:
-            waiting.setdefault(number, []).append(row)
+        order = number_key(cells_of(row, order_only, survey.options)["order"])
+        if order in survey.last_rows and order not in survey.spoiled:
+            waiting.setdefault(order, []).append(row)
         while waiting and survey.last_rows[next(iter(waiting))] <= row.number:
             yield waiting.popitem(last=False)

@@ -1,6 +1,6 @@
 """What every table format gives: rows that can be gone through more than once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 
@@ -15,3 +15,5 @@ class TableRow(NamedTuple):
 class Table(NamedTuple):
     rows: Callable[[], Iterator[TableRow]]  # without the empty ones
     sheet: str = ""
+    is_offered: bool = True  # False of a sheet that is hidden, or is not the one chosen
+    margins: Callable[[], Iterable[tuple[int, str]]] = tuple  # text that is in no cell, with its row or 0

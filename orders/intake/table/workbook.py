@@ -1,15 +1,15 @@
-"""XLSX: each visible sheet as a table whose cells are what the user saw or typed."""
+"""XLSX: each sheet as a table whose cells are what the user saw or typed."""
 
 import csv
 import io
 import json
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import repeat
 from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO
@@ -17,21 +17,35 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
+from orders.intake.accounting.mentions import currency_named
 from orders.intake.archives import open_archive
 from orders.intake.errors import Unreadable, damaged_as, quoted
 from orders.intake.limits import MAX_COLUMNS, MAX_ROW_LENGTH, MEGABYTE
 from orders.intake.table.rows import Table, TableRow
-from orders.intake.values.figures import SIGN, StoredNumber, parse_currency
+from orders.intake.table.workbook_margins import margins_of
+from orders.intake.values.figures import SIGN, StoredNumber, common_currency, parse_currency
 from orders.intake.values.text import UNCALCULATED
 
 _KIND = "an XLSX workbook"
 _NO_RESULT = re.compile(rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>")
-_FORMAT_CURRENCY = re.compile(rf"\[\$([^-\]]+)|\"\s?([A-Z]{{3}})\s?\"|(?<!\[)({SIGN})")
+_FORMAT_CURRENCY = re.compile(r"\[\$([^-\]]+)(?:-([^]]+))?]")
+_FORMAT_WORD = re.compile(rf"{SIGN}|[A-Za-z]{{3,}}")
+# A format's locale, as a Windows code or a country, says whose dollar, yen or krone its sign is.
+_CURRENCY_BY_LOCALE = {
+    locale: code
+    for code, locales in {
+        "CAD": "1009 C0C CA", "AUD": "C09 AU", "NZD": "1409 NZ", "SGD": "4809 1004 SG", "HKD": "3C09 C04 HK",
+        "MXN": "80A MX", "TWD": "404 TW", "ARS": "2C0A AR", "CLP": "340A CL", "COP": "240A CO", "JPY": "411 JP",
+        "CNY": "804 CN", "SEK": "41D SE", "NOK": "414 814 NO", "DKK": "406 DK", "ISK": "40F IS",
+    }.items()
+    for locale in locales.split()
+}  # fmt: skip
 _ESCAPED_CHARACTER = re.compile(r"_x00(0[9AD])_")
 _MOST_PLACES_TYPED = 8
 
 
-def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack) -> list[Table]:
+def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack, *, every_sheet: bool = False) -> list[Table]:
+    """The visible sheets, or the one named. With `every_sheet` the others come too, marked as not offered."""
     archive = open_archive(file, _KIND)
     with damaged_as(_KIND), warnings.catch_warnings(action="ignore"):
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
@@ -40,7 +54,16 @@ def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack) -> list[Tabl
     chosen = [name for name in names if not sheet or name.casefold() == sheet.casefold()]
     if sheet and not chosen:
         raise Unreadable(f"--sheet {quoted(sheet)} is not in the workbook, which has {', '.join(map(quoted, names))}")
-    return [_table(_rows(book[name], formulas and formulas[name]), name, cleanup) for name in chosen]
+    return [
+        Table(
+            _spooled(_rows(each, formulas and formulas[each.title]), cleanup),
+            each.title,
+            each.title in chosen,
+            partial(margins_of, archive, each._worksheet_path),
+        )
+        for each in book.worksheets
+        if every_sheet or each.title in chosen
+    ]
 
 
 def _lacks_results(archive: ZipFile) -> bool:
@@ -56,21 +79,21 @@ def _lacks_results(archive: ZipFile) -> bool:
     return False
 
 
-def _table(source: Iterator[TableRow], sheet: str, cleanup: ExitStack) -> Table:
+def _spooled(source: Iterator[TableRow], cleanup: ExitStack) -> Callable[[], Iterator[TableRow]]:
     """Parsing a sheet is slow, so its rows are spooled as they are first read."""
     spool = cleanup.enter_context(SpooledTemporaryFile(8 * MEGABYTE))  # noqa: SIM115
 
     def rows() -> Iterator[TableRow]:
         spool.seek(0)
         for saved in iter(spool.readline, b""):
-            number, cells, text = json.loads(saved)
-            yield TableRow(number, [cell if isinstance(cell, str) else StoredNumber(cell[0]) for cell in cells], text)
+            number, cells, *rest = json.loads(saved)
+            yield TableRow(number, [cell if isinstance(cell, str) else StoredNumber(cell[0]) for cell in cells], *rest)
         for row in source:
             cells = [[cell] if isinstance(cell, StoredNumber) else cell for cell in row.cells]
-            spool.write(json.dumps([row.number, cells, row.text]).encode() + b"\n")
+            spool.write(json.dumps([row.number, cells, row.text, row.problem]).encode() + b"\n")
             yield row
 
-    return Table(rows, sheet)
+    return rows
 
 
 def _rows(sheet: Any, formulas: Any) -> Iterator[TableRow]:
@@ -92,7 +115,12 @@ def _rows(sheet: Any, formulas: Any) -> Iterator[TableRow]:
             if texts:
                 line = io.StringIO()
                 csv.writer(line, lineterminator="\n").writerow(texts)
-                yield TableRow(number, texts, line.getvalue().strip())
+                yield TableRow(number, texts, line.getvalue().strip(), _struck_out(cells, texts))
+
+
+def _struck_out(cells: tuple[Any, ...], texts: list[str]) -> str:
+    struck = (text for cell, text in zip(cells, texts, strict=False) if text and cell.has_style and cell.font.strike)
+    return f"{quoted(text)} is struck out; delete or restore it" if (text := next(struck, "")) else ""
 
 
 def _shown(cell: Any) -> str:
@@ -120,7 +148,18 @@ def _number_format(code: str) -> tuple[int, int, bool, str]:
     section = code.split(";")[0]
     digits = re.sub(r'"[^"]*"|\[[^]]*]|\\.', "", section)
     places = re.search(r"\.(0+)(?![0#]*[Ee])", digits)
-    sign = _FORMAT_CURRENCY.search(section)
-    currency = sign and parse_currency(sign[1] or sign[2] or sign[3]) or ""
+    currency = _format_currency(section)
     width = len(digits) if set(digits) == {"0"} else 0
     return len(places[1]) if places else 0, width, "%" in digits, currency + " " * currency.isalpha()
+
+
+def _format_currency(section: str) -> str:
+    if bracketed := _FORMAT_CURRENCY.search(section):
+        sign = parse_currency(bracketed[1].strip()) or ""
+        local = _CURRENCY_BY_LOCALE.get((bracketed[2] or "").rpartition("-")[2].upper().lstrip("0"), "")
+        return sign and (common_currency(sign, local) or sign)
+    literal = re.sub(r'\[[^]]*]|_.|[\\"]', "", section)
+    named = (
+        currency_named(word) or (word.isupper() and parse_currency(word)) for word in _FORMAT_WORD.findall(literal)
+    )
+    return next(filter(None, named), "")

@@ -45,7 +45,7 @@ def test_files_that_cannot_be_opened_or_are_too_large(tmp_path):
         ("a.txt", b"Minutes of the meeting", "no ORDER HEADER"),
         ("a.txt", bytes(range(256)), "not text"),
         ("a.csv", bytes(1000), "not text"),
-        ("a.txt", FORM.encode("utf-16")[:-1], "not valid utf-16"),
+        ("a.txt", FORM.encode("utf-16")[:-1], "not text, or is damaged"),
         ("a.txt", FORM.encode() + b"\xe9", "--encoding"),
         ("a.txt", edited(FORM, "Brûlé", "Café").encode("mac_roman"), "--encoding"),
         ("a.txt", edited(FORM, "Brûlé", "Северный").encode("cp1251"), "--encoding"),

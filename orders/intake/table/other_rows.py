@@ -1,0 +1,185 @@
+"""The rows of a table that are not lines: titles, totals, spilled notes, and the remains of damaged lines."""
+
+import re
+from collections import defaultdict
+from functools import partial
+
+from orders.intake.accounting import Ledger
+from orders.intake.accounting.labels import Meaning, meaning_of
+from orders.intake.accounting.mentions import currency_named, lone_figure
+from orders.intake.errors import Unreadable, quoted
+from orders.intake.table.cells import cells_of, is_total, overflow, wrong_width
+from orders.intake.table.headers import match_header
+from orders.intake.table.remainder import Remainder
+from orders.intake.table.rows import TableRow
+from orders.intake.table.survey import LINE_FIELDS, OddRow, is_line, is_written_date
+from orders.intake.table.total_rows import TotalRows
+from orders.intake.values.dates import parse_date
+from orders.intake.values.text import is_blank, squash, tidy
+from rulebook.engine.identifiers import number_key
+
+_PAGE_FURNITURE = re.compile(r"[\W_]*(?:page \d.*|csv|tsv)?[\W_]*$", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_IDENTITY = ("order", "agreement", "order_date", "customer", "raised_by", "currency", "order_type")
+_WORDS = ("narrative", "sales_notes", "item")
+_OF_A_TOTAL = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT, Meaning.TAX, Meaning.DISCOUNT)
+_CELLS_OF_A_LINE = 5
+
+
+class OtherRows:
+    """Sorts each into the remainder, or spoils the orders that it may belong to: none may pass a line short."""
+
+    def __init__(self, remainder: Remainder) -> None:
+        self.remainder, self.survey, self.header = remainder, remainder.survey, remainder.survey.header
+        self.skipped: list[int] = []
+        self.strays: list[Unreadable] = []  # bad rows of no order
+        self._totals: list[tuple[OddRow, dict[int, str]]] = []
+        self._shapes = {_DIGIT.sub("9", number) for number in self.survey.numbers.values()}
+        self._by_agreement: dict[str, list[str]] = defaultdict(list)
+        for order, agreement in self.survey.agreements.items() if self.survey.odd else ():
+            self._by_agreement[number_key(agreement)].append(order)
+
+    def sort(self) -> None:
+        for odd in (*map(OddRow, self.header.rows_above), *self.survey.odd):
+            cells = cells_of(odd.row, self.header, self.survey.options)
+            filled = {place: text for place, cell in enumerate(odd.row.cells) if (text := tidy(cell))}
+            if self._is_header_again(odd.row, cells, filled):
+                self.skipped.append(odd.row.number)
+            elif self._is_damaged_line(odd.row, cells, filled) or not self._take(odd, cells, filled):
+                self._spoil(odd, cells, list(filled.values()))
+        TotalRows(self.remainder).check(self._totals)
+
+    def _take(self, odd: OddRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        if self._is_total(odd.row, cells, filled):
+            self._totals.append((odd, filled))
+        elif self._take_spill(odd, cells, filled):
+            return True
+        elif self._is_remark(odd, cells, filled):
+            texts = list(filled.values())
+            is_priced = any(lone_figure("", cells.get(field, "")) for field in ("extended", "unit_price"))
+            posting = partial(Ledger.row, text="\t".join(texts), among_lines=is_priced)
+            self.remainder.post(self.remainder.order_named(texts), posting)
+        else:
+            return False
+        self.skipped.append(odd.row.number)
+        return True
+
+    def _is_header_again(self, row: TableRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        header = self.header
+        if row.number < header.row.number or _DIGIT.search(cells["service_start"] + cells.get("quantity", "")):
+            return False
+        if list(map(squash, filled.values())) == [squash(cell) for cell in header.row.cells if cell.strip()]:
+            return True
+        is_wide = len(filled) >= len(header.layout.required)
+        if is_wide and not match_header(row, header.layout, self.survey.options).problem:
+            cause = "a second header, with other columns, begins here; put each table in its own file"
+            raise Unreadable(cause, row.number)
+        return False
+
+    def _is_damaged_line(self, row: TableRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        if row.number < self.header.row.number:
+            return len(filled) >= _CELLS_OF_A_LINE and is_line(cells, row)
+        return is_line(cells, row) or sum(map(is_written_date, filled.values())) > 2
+
+    def _is_total(self, row: TableRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        """By its shape: no product, no dates, and figures under no label or one of a total's."""
+        names = {self.header.places.get(field) for field in _IDENTITY[:-2] if cells.get("order_date")}
+        labels = [text for place, text in filled.items() if place not in names and not lone_figure("", text)]
+        if len(labels) == len(filled) or is_written_date(cells["service_start"]):
+            return False
+        if not labels:
+            return not cells["sku"] and (not cells["order"] or bool(cells["extended"]) and not cells.get("quantity"))
+        is_labelled = any(meaning_of(label) in _OF_A_TOTAL for label in labels)
+        if cells["sku"] and row.number > self.header.row.number and not lone_figure("", cells["sku"]):
+            return meaning_of(cells["sku"]) in _OF_A_TOTAL or squash(cells["sku"]) in ("count", "avg", "average")
+        is_charge = any(meaning_of(label) is Meaning.CHARGE for label in labels)
+        return is_labelled or (is_total(row._replace(cells=labels)) and not is_charge)
+
+    def _take_spill(self, odd: OddRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        """Words under a column of words go on from the line above, or from the order that the row names."""
+        places, remainder = self.header.places, self.remainder
+        order = number_key(cells["order"]) if cells["order"] else odd.before
+        words = {at: text for at, text in filled.items() if at not in map(places.get, _IDENTITY)}
+        if order not in self.survey.last_rows or not words or odd.row.problem:
+            return False
+        if not all(at in map(places.get, _WORDS) or remainder.columns.takes_words(at) for at in words):
+            return False
+        is_in_first_column = min(filled) <= min(places.values()) and not cells["order"]
+        if (
+            not cells["order"]
+            and odd.row.number > self.survey.last_line
+            and (is_in_first_column or not odd.follows_line)
+        ):
+            return False  # a footer
+        is_the_lines = order == odd.before and odd.line_row not in self.survey.unsold
+        for place, text in words.items():
+            if not is_blank(text):
+                is_narrative = is_the_lines and place != places.get("sales_notes")
+                (remainder.spills[odd.line_row] if is_narrative else remainder.notes[order]).append(text)
+        if currency := currency_named(cells.get("currency", "")):
+            remainder.post(order, partial(Ledger.currency, currency=currency, text=odd.row.text))
+        remainder.rows[order].append(odd.row)
+        return True
+
+    def _is_remark(self, odd: OddRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        """A title, a footer, a group's heading or a page number."""
+        row, last_line = odd.row, self.survey.last_line
+        if any(row.cells == above.cells for above in self.header.rows_above) or _PAGE_FURNITURE.match(row.text[:200]):
+            return True
+        if len(filled) <= 2 and is_total(row) and not cells["sku"]:
+            return True
+        is_outside = not odd.before or row.number > last_line
+        is_numbered = _DIGIT.sub("9", cells["order"]) in self._shapes or _begins_a_line(row, cells, last_line)
+        if not is_outside or is_numbered or self._orders_in(list(filled.values())):
+            return False
+        return len(filled) <= 4 or not any(_DIGIT.search(cells.get(each, "")) for each in LINE_FIELDS)
+
+    def _orders_in(self, texts: list[str]) -> list[str]:
+        numbers = self.survey.numbers
+        keys = (number_key(text) for text in texts if not text.isdigit() or numbers.get(number_key(text)) == text)
+        return [key for key in keys if key in numbers]
+
+    def _spoil(self, odd: OddRow, cells: dict[str, str], texts: list[str]) -> None:
+        survey, own = self.survey, number_key(cells["order"])
+        error, named = Unreadable(self._fault(odd.row, cells), odd.row.number), self._orders_in(texts)
+        is_in_place = _DIGIT.sub("9", cells["order"]) in self._shapes or parse_date(cells["order_date"])
+        if own in survey.numbers or (own and is_in_place and not named):
+            owners = [own]
+            survey.numbers.setdefault(own, cells["order"])
+        else:
+            siblings = [order for text in texts for order in self._by_agreement.get(number_key(text), ())]
+            neighbour = odd.before if odd.before in survey.last_rows else next(iter(survey.last_rows), "")
+            is_anothers = siblings and not own
+            owners = named or [*self._nearest(siblings, odd), *[neighbour] * (bool(neighbour) and not is_anothers)]
+        for owner in owners:
+            survey.spoiled.setdefault(owner, error)
+        if not owners:
+            self.strays.append(error)
+
+    def _nearest(self, orders: list[str], odd: OddRow) -> list[str]:
+        """Of an agreement's orders, those on either side of the row, if it stands among them."""
+        if odd.before not in orders:
+            return orders
+        later = [each for each in orders if each != odd.before and self.survey.last_rows[each] > odd.row.number]
+        return [odd.before, *later[:1]]
+
+    def _fault(self, row: TableRow, cells: dict[str, str]) -> str:
+        header, table = self.header, self.survey.table
+        if row.number < header.row.number:
+            return f"{quoted(row.text)} is a line above the header; move it below"
+        if problem := row.problem or overflow(row, header, table):
+            return problem
+        if not table.sheet and len(row.cells) < len(header.row.cells):
+            return f"{wrong_width(row, header)}: {quoted(row.text)}"
+        blank = [field for field in header.layout.required if cells.get(field) == ""]
+        missing = f"the row has no {', '.join(blank)}: " if blank else ""
+        return f"{missing}{quoted(row.text)} cannot be read as a line"
+
+
+def _begins_a_line(row: TableRow, cells: dict[str, str], last_line: int) -> bool:
+    """A footer is prose. A code where the order should be is what is left of a line."""
+    if not cells["order"] or " " in cells["order"] or _PAGE_FURNITURE.match(cells["order"][:200]):
+        return False
+    return (row.is_unfinished and row.number == last_line + 1) or bool(
+        _DIGIT.search(cells["order"]) and cells["agreement"]
+    )

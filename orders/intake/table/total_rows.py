@@ -1,0 +1,112 @@
+"""A table's total rows against the sums of its lines. One that is no plain sum is left to the ledger."""
+
+import re
+from bisect import bisect
+from functools import partial
+
+from orders.intake.accounting import Ledger
+from orders.intake.accounting.labels import Meaning, meaning_of
+from orders.intake.accounting.ledger import ADDS_UP
+from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
+from orders.intake.table.remainder import EVERY_ORDER, Remainder
+from orders.intake.table.survey import OddRow
+from orders.intake.values.text import squash
+
+_STATISTIC = re.compile(r"(?i)(?:record )?(?:count|avg|average|min|max)\W*")
+_REPORT_TOTAL = re.compile(r"(?i)\(\d+ records?\)")
+_NO_SUMS = (Meaning.TAX, Meaning.DISCOUNT, Meaning.BEFORE_DISCOUNT)
+
+
+class TotalRows:
+    def __init__(self, remainder: Remainder) -> None:
+        self.remainder, self.survey = remainder, remainder.survey
+        self._labels_between_lines: set[str] = set()
+        self._groups_end = 0  # the row of the last total that stands before the lines now running
+        self._last_total = 0
+
+    def check(self, rows: list[tuple[OddRow, dict[int, str]]]) -> None:
+        """Each row comes with its filled cells, by place."""
+        ends = sorted(self.survey.last_rows.values()) if rows else []
+        for odd, filled in rows:
+            identity = {self.survey.header.places.get(field) for field in ("order", "agreement", "order_date")}
+            named = self.remainder.order_named(
+                [t for at, t in filled.items() if at in identity or not lone_figure("", t)]
+            )
+            figures = {at: entry for at, text in filled.items() if (entry := lone_figure("", text))}
+            if named:
+                figures = {at: entry for at, entry in figures.items() if at not in identity}
+            labels = [text for at, text in filled.items() if at not in figures]
+            if odd.line_row > self._last_total:
+                self._groups_end = self._last_total
+            self._last_total = odd.row.number
+            orders_in_group = bisect(ends, odd.row.number) - bisect(ends, self._groups_end)
+            order = named or self._order_above(odd, squash("".join(labels)), orders_in_group)
+            self._check(odd, order, labels, figures, filled, is_named=bool(named))
+
+    def _order_above(self, odd: OddRow, label: str, orders_in_group: int) -> str:
+        """The one order that a total closes. One at the foot is the file's, unless each order has the like."""
+        if odd.row.number < self.survey.last_line:
+            self._labels_between_lines.add(label)
+        is_one_order = orders_in_group <= 1 and odd.before in self.survey.last_rows
+        return odd.before if is_one_order and label in self._labels_between_lines else EVERY_ORDER
+
+    def _check(
+        self,
+        odd: OddRow,
+        order: str,
+        labels: list[str],
+        figures: dict[int, Entry],
+        filled: dict[int, str],
+        *,
+        is_named: bool,
+    ) -> None:
+        remainder, text = self.remainder, "\t".join(filled.values())
+        if (place := self.survey.header.places.get("extended")) in figures:
+            figures = {at: each for at, each in figures.items() if at == place or remainder.columns.is_charge(at)}
+        else:
+            figures = {at: each for at, each in figures.items() if remainder.columns.could_charge(at)}
+        if order:
+            remainder.rows[order].append(odd.row)
+        label = max(
+            labels, key=lambda each: meaning_of(each) in (*_NO_SUMS, Meaning.TOTAL, Meaning.SUBTOTAL), default=""
+        )
+        wrong = [at for at, entry in figures.items() if not self._adds_up(odd, order, label, at, entry, is_named)]
+        if any(map(_STATISTIC.fullmatch, labels)):
+            remainder.post(order, partial(Ledger.set_aside, text=text, why="it is a count or an average"))
+        elif not wrong:
+            remainder.post(order, partial(Ledger.set_aside, text=text, why=ADDS_UP))
+            self._state_currency(order, text, labels, figures)
+        elif why := self._why_uncheckable(order, label):
+            remainder.post(order, partial(Ledger.set_aside, text=text, why=why))
+        else:
+            shown = "\t".join([*(each for each in labels if each != label), label, *(filled[at] for at in wrong)])
+            remainder.post(order, partial(Ledger.row, text=shown, among_lines=True))
+
+    def _adds_up(self, odd: OddRow, order: str, label: str, place: int, entry: Entry, is_named: bool) -> bool:
+        sums, row, meaning = self.remainder.sums, odd.row.number, meaning_of(label)
+        if meaning in _NO_SUMS or entry.is_percent:
+            return False
+        if place != self.survey.header.places.get("extended") and sums.is_sum_of_column(row, entry.values, place):
+            return True
+        if (own := order or odd.before) and entry.values & sums.of_order(own) and (order or meaning != Meaning.TOTAL):
+            return True
+        if (is_named or len(self.survey.last_rows) == 1) and meaning is Meaning.TOTAL:
+            return bool(entry.values & sums.of_order(order or next(iter(self.survey.last_rows))))
+        is_grouped = meaning is not Meaning.TOTAL or entry.figure.currency or currencies_in(label, is_heading=True)
+        is_a_groups = bool(is_grouped and not is_named and entry.values & sums.of_groups)
+        return is_a_groups or sums.is_amount_of_run(row, entry.values)
+
+    def _why_uncheckable(self, order: str, label: str) -> str:
+        sums = self.remainder.sums
+        if order or meaning_of(label) in _NO_SUMS:
+            return ""
+        if not sums.is_complete:
+            return "it includes a rejected order, so it cannot be added up"
+        is_converted = len(sums.currencies) > 1 and _REPORT_TOTAL.search(label)
+        return "a report converts its total over several currencies" if is_converted else ""
+
+    def _state_currency(self, order: str, text: str, labels: list[str], figures: dict[int, Entry]) -> None:
+        named = [each for label in labels for each in currencies_in(label, is_heading=True)]
+        if order or len(self.remainder.sums.currencies) == 1:
+            for currency in (*named, *(entry.figure.currency for entry in figures.values())):
+                self.remainder.post(order, partial(Ledger.currency, currency=currency, text=text))
