@@ -182,8 +182,9 @@ class Ledger:
             (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(named, text)
 
     def _note(self, text: str) -> None:
-        self._notes.append(tidy(text))
-        self._aside[_shown(text)] = "it is read with the order's notes"
+        if tidy(text) not in self.order.sales_notes:
+            self._notes.append(tidy(text))
+            self._aside[_shown(text)] = "it is read with the order's notes"
 
     def _settle(self, entry: Entry, text: str) -> None:
         meaning = entry.meaning

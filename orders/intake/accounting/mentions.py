@@ -80,6 +80,7 @@ _SOME_DAY = re.compile(
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
 _DIGIT = re.compile(r"\d")
+_OF_ACCOUNT = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.CHARGE)
 
 
 class Entry(NamedTuple):
@@ -229,6 +230,15 @@ def _is_in_a_code(found: re.Match[str]) -> bool:
 def speaks_of_a_start(text: str) -> bool:
     """Whether a reader should see it: it may say when an add-on was made available."""
     return bool(_AVAILABILITY.search(text) and _SOME_DAY.search(text))
+
+
+def is_entry(row: str, above: str) -> bool:
+    """Whether a row among prose is laid out as an item of account: an amount under a label of its own."""
+    entries = entries_in(row)
+    if any(each.stands_alone and each.label and (each.is_money or each.meaning in _OF_ACCOUNT) for each in entries):
+        return True
+    goes_on = row.lstrip()[:1].islower() or _LEADS_ON.search(above[-20:])
+    return not goes_on and not _VERB.search(row) and any(each.is_money and each.label for each in entries)
 
 
 def runs_on(above: str, row: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from orders.intake.aliases import names_of
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.values.dates import DATE
 from orders.intake.values.figures import SIGN, parse_figure
@@ -15,21 +16,7 @@ USUAL_COLUMNS = (
     "line", "sku", "type", "quantity", "unit_price", "service_start", "coterm_end", "factor", "extended", "narrative",
 )  # fmt: skip
 _OPTIONAL = {"line", "type", "factor", "narrative"}
-_HEADINGS = {
-    "line": "#|no|line|line#|lineno|ln",
-    "sku": "sku|productcode",
-    "item": "item|product|productname",
-    "type": "type|addontype|kind",
-    "quantity": "qty|quantity",
-    "unit_price": "unitprice|price",
-    "service_start": "servicestart|servicestartdate|start|startdate",
-    "coterm_end": "cotermend|cotermenddate|end|enddate",
-    "factor": "factor|prorationfactor",
-    "extended": "extended|extendedamount|extendedprice|amount",
-    "narrative": "narrative|description|notes",
-    "currency": "currency",
-}
-_COLUMN_BY_HEADING = {heading: column for column, headings in _HEADINGS.items() for heading in headings.split("|")}
+_COLUMN_BY_HEADING = {name: column for column in (*USUAL_COLUMNS, "item", "currency") for name in names_of(column)}
 _HEADING = re.compile("|".join(sorted(_COLUMN_BY_HEADING, key=len, reverse=True)))
 _WORD_COLUMNS = ("sku", "item", "type")
 WIDE_GAP = re.compile(r"\s{2,}|\t")
@@ -39,11 +26,12 @@ _DIGITS = r"(?:\d{1,3}(?: \d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,'’]*)"
 _MINUS = "[-−–+(]?"
 _BARE_AMOUNT = rf"{_MINUS}(?:(?:{_CODE} ?)?{SIGN} *|{_CODE} ?)?{_MINUS}{_DIGITS}[-)]?(?: ?{SIGN}\)?)?"
 AMOUNT = rf"{_BARE_AMOUNT}(?: ?{_CODE}\)?)?"
+_DAY = rf"\d{{4}}-\d\d-\d\d|{DATE}|[-–—]|(?i:n/a)"
 _CELLS = {
     "line": r"#?\d+[.)]?",
     "quantity": rf"{_MINUS}{_DIGITS}\)?",
-    "service_start": rf"\d{{4}}-\d\d-\d\d|{DATE}",
-    "coterm_end": rf"\d{{4}}-\d\d-\d\d|{DATE}",
+    "service_start": _DAY,
+    "coterm_end": _DAY,
     "factor": r"[-−]?[.,]?\d[\d.,]*(?: ?%)?|[-–—]+|(?i:n/?a|none)",
     "currency": _CODE,
     "narrative": ".*",

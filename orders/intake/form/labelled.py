@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 
 from orders.intake.form.panels import Row
+from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.text import squash, tidy, unwrap
+from rulebook.engine.identifiers import number_key
 
 _LABELS = {
     "order": "order|order number|order no|order #|order id|order ref|order reference",
@@ -27,6 +29,12 @@ _FIELD_BY_LABEL = {squash(label): field for field, labels in _LABELS.items() for
 _LONGEST_FIRST = sorted("|".join(_LABELS.values()).split("|"), key=len, reverse=True)
 _LEADING_LABEL = re.compile(f"({'|'.join(_LONGEST_FIRST).replace(' ', '[- ]?')})\\.?(?: |$)(.*)", re.IGNORECASE)
 _GAP = re.compile(r"\s*[:|\t][\s:|]*| \.{2,} ?| {2,}")
+_DATE = re.compile(DATE)
+_TERM = re.compile(
+    r"(?:(?:current|subscription|contract|agreement|master) )*(?:term|period)(?: (?P<edge>start|end)s?)?(?: dates?)?"
+    r"[ :|.]+(?P<dates>.+)",
+    re.IGNORECASE,
+)
 _MAY_WRAP = ("customer", "vendor", "region", "raised_by", "convention", "rounding", "term", "initial_term")
 
 
@@ -49,9 +57,29 @@ def read_labelled(rows: Iterable[Row], disagreements: list[str]) -> dict[str, Ro
     values: dict[str, Row] = {}
     for field, row, pieces in entries:
         value = tidy(unwrap(pieces) if len(pieces) > 1 else pieces[0])
-        if field and value and values.setdefault(field, Row(row.number, value)).text != value:
+        if not field:
+            field, value = _term_under_another_label(row.text.strip(" \t|"))
+        if field and value and _differ(field, values.setdefault(field, Row(row.number, value)).text, value):
             disagreements.append(field)
+    if "term_start" in values and "term_end" in values:
+        term = f"{values['term_start'].text} to {values['term_end'].text}"
+        if values.setdefault("term", Row(values["term_start"].number, term)).text != term:
+            disagreements.append("term")
     return values
+
+
+def _differ(field: str, first: str, second: str) -> bool:
+    return number_key(first) != number_key(second) if field in ("order", "agreement") else first != second
+
+
+def _term_under_another_label(text: str) -> tuple[str, str]:
+    """Passed over, a term that differs from the record would go unseen."""
+    found = _TERM.fullmatch(tidy(text)[:200])
+    if not found:
+        return "", ""
+    if found["edge"]:
+        return f"term_{found['edge'].lower()}", found["dates"] if parse_date(found["dates"]) else ""
+    return "term", found["dates"] if len(_DATE.findall(found["dates"])) == 2 else ""
 
 
 def _wraps(text: str, row: Row, last: Row, field: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from orders.intake.accounting.mentions import is_entry
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.columns import (
     AMOUNT,
@@ -25,6 +26,7 @@ _AMOUNT = re.compile(AMOUNT)
 _DATE = re.compile(rf"(?<![\w.,])(?:{DATE})")
 _DECIMAL = re.compile(r"\d[.,]\d\d")
 _NUMBERED = re.compile(r"[\s|]*+#?\d+[.)]?(?:(?:\s{2,}|\t|\s*\|)\s*\S|\s+\S+\s+(?i:expansion|new product)\s+\d)")
+_LABELLED_NUMBER = re.compile(r"\s*[^\W\d].{0,80}?(?:\s\s|\t)\s*+\d{2,6}")
 _MAX_WRAPS = 3  # of a row's figures; a narrative may wrap any number of times
 _HANGING = 4  # a row indented this much more than its line is plainly a continuation
 
@@ -47,6 +49,8 @@ class LineRow:
 class LinesPanel:
     lines: list[LineRow] = field(default_factory=list)
     total: Row | None = None
+    entries: list[Row] = field(default_factory=list)  # sums, tax and the like, among the lines or just under them
+    others: list[Row] = field(default_factory=list)  # whatever else is no line
     columns: Columns = USUAL_COLUMNS
     _is_headed: bool = False
     _margin: int = 0  # the panel heading's indent: a printer wraps rows back to it
@@ -73,6 +77,10 @@ class LinesPanel:
                 return self._add(LineRow(row, row.number, cells))
         elif used := self._take_heading(row, following) or self._take_total(row, following):
             return used
+        if self._is_entry(row):
+            self.entries.append(row)
+            self._open = None
+            return 1
         if not self._resembles_line(row):
             self._take_text(row)
             return 1
@@ -117,9 +125,19 @@ class LinesPanel:
         if not is_labelled and (not _AMOUNT.fullmatch(amount) or (is_deep and "total" in row.text)):
             return 0  # a narrative that wraps at the word "total"
         if self.total and self.total.text != amount:
-            raise Unreadable(f"the order has a second total, after the one in row {self.total.number}")
-        self.total, self._open = Row(row.number, amount), None
+            self.entries.append(Row(row.number, f"{row.text}  {amount}" if used > 1 else row.text))
+        else:
+            self.total = Row(row.number, amount)
+        self._open = None
         return used
+
+    def _is_entry(self, row: Row) -> bool:
+        if not self.lines or _NUMBERED.match(row.text) or len(_DATE.findall(row.text)) > 1:
+            return False
+        if not self.others and _LABELLED_NUMBER.fullmatch(row.text):
+            return True
+        above = (self._open.wrapped or [self._open.row]) if self._open else self.others
+        return is_entry(row.text, above[-1].text if above else "")
 
     def _resembles_line(self, row: Row) -> bool:
         text = row.text.strip()
@@ -134,10 +152,12 @@ class LinesPanel:
         if line is None:
             if not self.total and (row.text.lstrip()[0].isdigit() or (self._is_headed and not self.lines)):
                 raise unreadable_line(row, self.columns)
+            self.others.append(row)
         elif self.columns[-1] != "narrative":
             raise unreadable_line(row, self.columns)
         elif row.number > line.last_row + 1 and row.text.isupper() and row.indent < line.row.indent:
             self._open = None  # the heading of a panel that we do not read
+            self.others.append(row)
         elif self._margin < row.indent <= line.row.indent and not self._could_wrap(line, row):
             raise unreadable_line(row, self.columns)
         else:

@@ -39,12 +39,14 @@ class Form:
     panels: dict[str, list[Row]] = field(default_factory=dict)  # in the order printed; blank rows are left out
     headings: dict[str, Row] = field(default_factory=dict)
     loose: list[Row] = field(default_factory=list)  # rows under no heading
+    titles: list[Row] = field(default_factory=list)  # every heading, and each title that stands in a panel
+    after: list[Row] = field(default_factory=list)  # rows between its end and the next form
 
 
 def split_forms(rows: list[str]) -> Iterator[Form]:
     """Text that follows the last END OF ORDER comes as a form with no panels."""
     form, panel = Form(1), ""
-    title = 0  # the row of a title met since the last heading
+    title: Row | None = None  # met since the last heading
     for number, printed in enumerate(rows, 1):
         if not (text := (printed if printed.isascii() and printed.isprintable() else plain(printed)).rstrip()):
             continue
@@ -57,15 +59,16 @@ def split_forms(rows: list[str]) -> Iterator[Form]:
         heading = _heading(row, form.headings.get(panel), panel)
         if not heading:
             if panel and _TITLE.match(text):
-                title = number
+                title = row
             else:
                 (form.panels[panel] if panel else form.loose).append(row)
             continue
         if heading == HEADER and HEADER in form.panels:
-            form.last_row = (title or number) - 1
+            form.last_row = (title or row).number - 1
             yield form
-            form = Form(title or number)
-        panel, title = heading, 0
+            form = Form((title or row).number)
+        form.titles += [title, row] if title else [row]
+        panel, title = heading, None
         form.headings.setdefault(panel, row)
         form.panels.setdefault(panel, [])
         if panel == END:
@@ -75,6 +78,10 @@ def split_forms(rows: list[str]) -> Iterator[Form]:
     if form.panels or form.loose:
         form.last_row = len(rows)
         yield form
+
+
+def is_title(text: str) -> bool:
+    return bool(_TITLE.match(text))
 
 
 def is_heading(text: str) -> bool:

@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.errors import Unreadable, quoted
-from orders.intake.form.columns import USUAL_COLUMNS, split_row
 from orders.intake.form.labelled import read_labelled
 from orders.intake.form.lines import LineRow, LinesPanel, unreadable_line
-from orders.intake.form.panels import HEADER, LINES, NOTES, SCHEDULE, SIGN_OFF, TERM, Form, Row, split_forms
+from orders.intake.form.pages import whole_forms
+from orders.intake.form.panels import HEADER, LINES, NOTES, SCHEDULE, SIGN_OFF, TERM, Form, split_forms
+from orders.intake.form.remainder import account_for_form, is_line
 from orders.intake.form.schedule import SchedulePanel
 from orders.intake.limits import MAX_IDENTIFIER, MAX_ROW_LENGTH, MAX_TEXT_ROWS
 from orders.intake.options import IntakeOptions
@@ -47,7 +48,7 @@ def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Ite
             if len(row) > MAX_ROW_LENGTH:
                 raise Unreadable(f"the row is longer than {MAX_ROW_LENGTH:,} characters, which is the limit", number)
     found = False
-    for form in split_forms(rows):
+    for form in whole_forms(split_forms(rows)):
         if not form.panels and not found:
             break
         found = True
@@ -57,17 +58,15 @@ def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Ite
             if not form.panels:
                 yield Notice(name, f"the text from row {form.loose[0].number} on is not an order, and was skipped")
                 continue
-            order = reader.order()
+            order, set_aside = account_for_form(
+                reader.order(), form, reader.values.values(), reader.lines, reader.schedule
+            )
         except Unreadable as error:
             yield Rejection(name, error.cause, error.row, reader.value("order")[:MAX_IDENTIFIER])
             continue
-        yield Draft(order, name, _excerpt(rows, form), digest)
+        yield Draft(order, name, _excerpt(rows, form), digest, set_aside)
     if not found:
         raise Unreadable(_NO_FORM if text.strip() else "the file is empty")
-
-
-def _is_line(row: Row) -> bool:
-    return split_row(row.text, USUAL_COLUMNS) is not None
 
 
 def _excerpt(rows: list[str], form: Form) -> str:
@@ -91,7 +90,7 @@ class _FormReader:
 
     def refuse_loose_lines(self) -> None:
         for row in (*self.form.loose, *self.form.panels.get(SIGN_OFF, ())):
-            if row.text.lstrip()[0].isdigit() and _is_line(row):
+            if is_line(row):
                 raise Unreadable("this line stands outside the ADD-ON LINES panel", row.number)
 
     def order(self) -> Order:

@@ -16,6 +16,7 @@ _NARROW_ROW = re.compile(rf"(\S+)(?: (.{{0,400}}?))?? ({_PRICE}) ({_PRICE})")
 _ENDS_IN_MONEY = re.compile(r"(?:\d[.,]\d\d|[$€£¥]\s?\d[\d.,]*)\W*(?:[A-Z]{3})?$")
 _PERCENTAGE = re.compile(r"(?<![\w.,])[-−]?[\d.,]*\d ?(?:%|pct|per ?cent)", re.IGNORECASE)
 _PRICE_BOOK = re.compile(r"price book:? ([^,;)]+)", re.IGNORECASE)
+_PLAIN_HEADING = re.compile("(?:sku|item|product|name|protected|list|unit|price)+")
 _COLUMN = re.compile(r"protected(?: unit)?(?: price)?|list(?: unit)?(?: price)?", re.IGNORECASE)
 
 
@@ -24,6 +25,7 @@ class SchedulePanel:
     prices: list[tuple[int, dict[str, str]]] = field(default_factory=list)  # each with its row
     discount: Row | None = None
     price_book: str = ""
+    others: list[Row] = field(default_factory=list)  # rows that give neither a price nor the discount
     _spans: dict[str, tuple[int, int]] = field(default_factory=dict)  # where each price column's heading stands
 
     def read(self, heading: Row, rows: list[Row]) -> None:
@@ -33,6 +35,8 @@ class SchedulePanel:
             if text[:3].lower() == "sku" and (names := _price_columns(text)):
                 places = [found.span() for found in _COLUMN.finditer(row.text)]
                 self._spans = dict(zip(names, places if len(places) == len(names) else [(0, 0)] * 2, strict=False))
+                if not _PLAIN_HEADING.fullmatch(squash(text)):
+                    self.others.append(row)
             elif cells := self._price_cells(row, text):
                 self.prices.append((row.number, cells))
                 last = row
@@ -45,6 +49,8 @@ class SchedulePanel:
             else:
                 prose.append(row)
         self._read_prose(prose)
+        stated = self.discount.text if self.discount else ""
+        self.others += (row for row in prose[1:] if not (stated and _gives(row, stated)))
 
     def _price_cells(self, row: Row, text: str) -> dict[str, str] | None:
         names = list(self._spans) or ["protected_price", "list_price"]
@@ -96,6 +102,10 @@ class SchedulePanel:
             self.discount = Row(row.number, "0")
         elif ":" in said:
             self.discount = Row(row.number, stated)
+
+
+def _gives(row: Row, discount: str) -> bool:
+    return bool(re.search(rf"(?<![\d.,$]){re.escape(discount)}(?![\d.,]*\d)", row.text, re.IGNORECASE))
 
 
 def _rejoined(rows: list[Row]) -> list[Row]:

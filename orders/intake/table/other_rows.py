@@ -6,7 +6,7 @@ from functools import partial
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.mentions import currency_named, lone_figure
+from orders.intake.accounting.mentions import currency_named, is_entry, lone_figure
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table.cells import cells_of, is_total, overflow, wrong_width
 from orders.intake.table.headers import match_header
@@ -116,6 +116,8 @@ class OtherRows:
             if not is_blank(text):
                 is_narrative = is_the_lines and place != places.get("sales_notes")
                 (remainder.spills[odd.line_row] if is_narrative else remainder.notes[order]).append(text)
+                if is_entry(text, ""):
+                    remainder.post(order, partial(Ledger.row, text=text, is_listed=False))
         if currency := currency_named(cells.get("currency", "")):
             remainder.post(order, partial(Ledger.currency, currency=currency, text=odd.row.text))
         remainder.rows[order].append(odd.row)

@@ -67,7 +67,9 @@ def orders(draw):
 @settings(max_examples=60)
 @given(orders())
 def test_a_rendered_order_reads_back_the_same(order):
-    assert form(render_form(order)).order == order
+    read = form(render_form(order)).order
+    assert replace(read, unaccounted=()) == order
+    assert all("$5.00" in each or "USD" in each for each in read.unaccounted)  # prose that is only an amount is held
 
 
 @cache

@@ -1,0 +1,51 @@
+"""Forms that are pages of one order, joined; and the text between forms, given to each that it may belong to."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from orders.intake.form.labelled import read_labelled
+from orders.intake.form.panels import END, HEADER, LINES, Form, is_title
+from rulebook.engine.identifiers import number_key
+
+_CONTINUED = re.compile(r"\b(?:continued|continuation|cont(?:'?d|\.)|page [2-9])", re.IGNORECASE)
+
+
+def whole_forms(forms: Iterable[Form]) -> Iterator[Form]:
+    last = None
+    for form in forms:
+        if last and _continues(last, form):
+            _join(last, form)
+            continue
+        if last:
+            title = next((row.number for row in form.loose if is_title(row.text)), form.last_row + 1)
+            last.after = [row for row in form.loose if row.number < title]
+            yield last
+        last = form
+    if last:
+        yield last
+
+
+def _continues(last: Form, form: Form) -> bool:
+    """A page repeats the header before the order's end, or says that it continues. A mere copy does neither."""
+    if HEADER not in last.panels or HEADER not in form.panels:
+        return False
+    says_so = any(_CONTINUED.search(row.text) for row in form.titles)
+    if END in last.panels and not says_so:
+        return False
+    lines = [[row.text for row in each.panels.get(LINES, ())] for each in (last, form)]
+    return lines[0] != lines[1] and _number(form) in (_number(last), *[""] * says_so)
+
+
+def _number(form: Form) -> str:
+    number = read_labelled(form.panels[HEADER], []).get("order")
+    return number_key(number.text) if number else ""
+
+
+def _join(last: Form, page: Form) -> None:
+    last.last_row = page.last_row
+    last.loose += page.loose
+    last.titles += page.titles
+    last.headings = page.headings | last.headings
+    last.panels.pop(END, None)
+    for panel, rows in page.panels.items():
+        last.panels.setdefault(panel, []).extend(rows)

@@ -1,0 +1,54 @@
+"""All that a form holds beside its lines and the values that are read, entered in the order's ledger."""
+
+from collections.abc import Iterable
+
+from orders.intake.accounting import Ledger
+from orders.intake.accounting.ledger import NOT_A_LINE, SetAside
+from orders.intake.accounting.mentions import is_entry
+from orders.intake.form.columns import USUAL_COLUMNS, split_row
+from orders.intake.form.lines import LinesPanel
+from orders.intake.form.panels import HEADER, NOTES, SIGN_OFF, TERM, Form, Row
+from orders.intake.form.schedule import SchedulePanel
+from orders.intake.values.figures import parse_figure
+from rulebook.engine.facts import Order
+
+
+def account_for_form(
+    order: Order, form: Form, values: Iterable[Row], lines: LinesPanel, schedule: SchedulePanel
+) -> tuple[Order, SetAside]:
+    """`values` are those read from the header and the term record."""
+    ledger, read = Ledger(order), {row.number for row in values}
+    for row in form.titles:
+        ledger.row(row.text, is_listed=False)
+    labelled = (*form.panels.get(HEADER, ()), *form.panels.get(TERM, ()))
+    for row in labelled:
+        if row.number in read and "currency" not in row.text.lower().split()[:1]:
+            ledger.remark(" ".join(row.text.split()))
+    unread = [row for row in labelled if row.number not in read]
+    for rows in (form.loose, unread, schedule.others, lines.others, form.panels.get(SIGN_OFF, ()), form.after):
+        ledger.rows(row.text for row in rows)
+    ledger.rows((row.text for row in lines.entries), among_lines=True)
+    for line in order.lines:
+        ledger.remark(line.narrative)
+    _account_for_notes(ledger, form.panels.get(NOTES, []))
+    if lines.total and (total := parse_figure(lines.total.text)) and not order.disagreements:
+        ledger.currency(total.currency, f"Total {lines.total.text}")
+    return ledger.close()
+
+
+def is_line(row: Row) -> bool:
+    return row.text.lstrip(" \t|#")[:1].isdigit() and split_row(row.text, USUAL_COLUMNS) is not None
+
+
+def _account_for_notes(ledger: Ledger, rows: list[Row]) -> None:
+    """Notes are prose. A row among them that is laid out as a line or an entry is not."""
+    above, prose = "", []
+    for row in rows:
+        if is_line(row):
+            ledger.hold(row.text, NOT_A_LINE)
+        elif is_entry(row.text, above):
+            ledger.row(row.text, is_listed=False)
+        else:
+            prose.append(row.text.strip())
+        above = row.text
+    ledger.remark(" ".join(" ".join(prose).split()))
