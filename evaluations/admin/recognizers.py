@@ -15,6 +15,7 @@ from evaluations.admin.holds import PAGES
 from evaluations.models import PromotedExemplar
 from evaluations.teaching.exemplars import from_jsonl
 from evaluations.teaching.proposals import LAST, Placing, in_force, ratify, reject, why_not_decide, withdraw
+from evaluations.teaching.rereading import preview_withdrawal
 from orders.models import Proposal, Ratification
 from orders.review.errors import Refused
 from rulebook.admin.base import ReadOnlyAdmin, render_page
@@ -51,6 +52,7 @@ class ProposalAdmin(ReadOnlyAdmin):
             proposal=proposal,
             decisions=decisions,
             replay=next((each.replay for each in decisions if each.replay), proposal.replay),
+            withdrawal=preview_withdrawal(proposal) if proposal.standing == Ratification.Action.RATIFIED else None,
             exemplars=from_jsonl(proposal.exemplars),
             refusal=why_not_decide(proposal, cast(AbstractUser, request.user)),
             placings={key: label for key, (label, _) in _placings().items()},

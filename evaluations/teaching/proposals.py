@@ -89,7 +89,7 @@ def ratify(proposal: Proposal, *, user: AbstractUser, reason: str, placing: Plac
         append(
             [*entries, _entry(proposal, Action.RATIFIED, reason, after, replayed.as_json())], actor=user.get_username()
         )
-    return reread_open_orders(changed, actor=user.get_username())
+        return reread_open_orders(changed, actor=user.get_username())
 
 
 def reject(proposal: Proposal, *, user: AbstractUser, reason: str) -> None:
@@ -103,7 +103,7 @@ def withdraw(proposal: Proposal, *, user: AbstractUser, reason: str) -> Reread:
         reason = _checked(proposal, user, reason, Action.RATIFIED)
         after = [each for each in in_force() if each != proposal]
         append([_entry(proposal, Action.WITHDRAWN, reason, after)], actor=user.get_username())
-    return reread_open_orders([recognizer_of(proposal)], actor=user.get_username())
+        return reread_open_orders([recognizer_of(proposal)], actor=user.get_username())
 
 
 def why_not_decide(proposal: Proposal, user: AbstractUser) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -82,9 +83,10 @@ def replay(before: Sequence[Recognizer], after: Sequence[Recognizer], changed: S
 
 
 def orders_holding(recognizers: Sequence[Recognizer], states: QuerySet[OrderState]) -> Iterator[list[OrderState]]:
-    """In batches, the orders whose current revision holds a phrase of theirs."""
+    """In batches, the orders whose current revision holds a phrase of theirs, in a narrative or in its notes."""
     lines = Line.objects.filter(revision__in=states.values("revision")).exclude(narrative="")
-    texts = lines.values_list("revision_id", "narrative").iterator()
+    notes = states.exclude(revision__sales_notes="").values_list("revision_id", "revision__sales_notes")
+    texts = chain(lines.values_list("revision_id", "narrative").iterator(), notes.iterator())
     ids = sorted({revision for revision, text in texts if any(each.occurs_in(text) for each in recognizers)})
     for at in range(0, len(ids), ORDERS_PER_BATCH):
         batch = states.filter(revision__in=ids[at : at + ORDERS_PER_BATCH]).order_by("id")

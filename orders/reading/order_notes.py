@@ -27,8 +27,9 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _NAMES_NOTHING = frozenset(
     _WORD.findall("seat user licence license module pack add the and for per plan service subscription access new")
 )
+_PLAIN_DOUBTS = (Doubt.VAGUE, Doubt.CONFLICT, Doubt.BY_DESIGN, Doubt.SHORTHAND)
 # These say why the narrative was not judged, and a reviewer or a job acts on them.
-_KEPT_DOUBTS = (Doubt.MODEL_PENDING, Doubt.MODEL_FAILED, Doubt.BY_DESIGN)
+_KEPT_DOUBTS = (Doubt.MODEL_PENDING, Doubt.MODEL_FAILED, Doubt.BY_DESIGN, Doubt.WITHDRAWN)
 
 
 def with_notes(subject: OrderToRead, readings: Sequence[NarrativeReading], read: Read) -> list[NarrativeReading]:
@@ -76,7 +77,7 @@ def _names(text: str) -> frozenset[str]:
 
 def _tells_the_kind(noted: KindStatement) -> bool:
     """Notes are about the deal as a whole, so a faint leaning to one kind is no evidence about a line."""
-    return noted.stance is Stance.STATED or noted.doubt in (Doubt.VAGUE, Doubt.CONFLICT, Doubt.BY_DESIGN)
+    return noted.stance is Stance.STATED or noted.doubt in _PLAIN_DOUBTS
 
 
 def _kind(own: KindStatement, noted: KindStatement, line: Narrative, alone: bool) -> KindStatement:

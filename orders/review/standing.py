@@ -4,6 +4,7 @@ from django.contrib.auth.models import AbstractUser
 
 from orders.jobs.rechecks import awaits_recheck
 from orders.models import Closure, OrderState, Outcome, SignOff
+from orders.reading.recognizers.stored import rests_on_withdrawn
 from orders.review.errors import Refused
 from orders.review.second_review import clearing_authors
 from orders.support.names import names_user
@@ -46,6 +47,8 @@ def why_not_decide(state: OrderState, user: AbstractUser) -> str:
         return why_decided(state)
     if awaits_recheck(state.agreement):
         return f"The record of {state.agreement} has changed, and {state.number} is waiting to be checked against it."
+    if rests_on_withdrawn(state.current_check_id):
+        return f"{state.number} was read by a recognizer that has been withdrawn. Run `check_orders --open` first."
     return why_barred(state, user)
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from orders.reading.base import Narrative, OrderToRead, Reader, narrative_of
-from orders.reading.recognizers.recognizer import Recognizer
-from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
-
-S = TypeVar("S", KindStatement, StartStatement)
+from orders.reading.order_notes import with_notes
+from orders.reading.recognizers.recognizer import BY_RECOGNIZER, Recognizer, S
+from rulebook.engine.readings import SILENCE, Doubt, KindStatement, NarrativeReading, Stance, StartStatement
 
 # Knowing a phrase lifts no other doubt: not a contradiction, and not text that was never judged.
 _LIFTED = (Doubt.VAGUE, Doubt.WEAK_EVIDENCE)
@@ -17,8 +15,9 @@ _LIFTED = (Doubt.VAGUE, Doubt.WEAK_EVIDENCE)
 def apply_recognizers(
     recognizers: Sequence[Recognizer], narrative: Narrative, reading: NarrativeReading
 ) -> NarrativeReading:
-    """For each point, the first recognizer that matches wins."""
-    matches = [each.read(narrative) for each in recognizers if each.occurs_in(narrative.text)]
+    """For each point, the first recognizer that matches wins. A phrase that its guards decline leaves doubt."""
+    present = [each for each in recognizers if each.occurs_in(narrative.text)]
+    matches = [each.read(narrative) for each in present]
     if not matches:
         return reading
     text, quotes = narrative.text, [said.quote for each in matches for said in (each.kind, each.start)]
@@ -26,10 +25,51 @@ def apply_recognizers(
     kind_explained = (
         any(_overlap(reading.kind.quote, quote, text) for quote in quotes) and reading.kind.doubt is not None
     )
-    return NarrativeReading(
-        _combined(reading.kind, (each.kind for each in matches), text, explained=kind_explained),
-        _combined(reading.start, (each.start for each in matches), text),
-    )
+    kind = _combined(reading.kind, (each.kind for each in matches), text, explained=kind_explained)
+    start = _combined(reading.start, (each.start for each in matches), text)
+    for declined in (each.declined(narrative) for each in present):
+        kind = _kind_beside(kind, declined.kind, narrative)
+        start = _start_beside(start, declined.start, narrative)
+    return NarrativeReading(kind, start)
+
+
+def _kind_beside(read: KindStatement, declined: KindStatement, narrative: Narrative) -> KindStatement:
+    """A declined phrase matters unless it means the kind that stands anyway."""
+    if declined.stance is Stance.SILENT or read.doubt not in (None, *_LIFTED):
+        return read
+    agrees = declined.value is not None and declined.value is (read.value or narrative.coded_kind)
+    return read if agrees else declined
+
+
+def _start_beside(read: StartStatement, declined: StartStatement, narrative: Narrative) -> StartStatement:
+    if declined.stance is Stance.SILENT or read.doubt not in (None, *_LIFTED):
+        return read
+    standing = read.candidates if read.doubt else (read.value or narrative.service_start,)
+    if declined.candidates and set(declined.candidates) <= set(standing):
+        return read
+    days = sorted({*standing, *declined.candidates}) if standing and declined.candidates else ()
+    return replace(declined, candidates=tuple(days))
+
+
+def without_withdrawn(reading: NarrativeReading, in_force: Sequence[Recognizer]) -> NarrativeReading:
+    """A stored reading, with doubt in place of each statement by a recognizer that is not in force."""
+
+    def point(said: S) -> S:
+        is_withdrawn = said.by.startswith(BY_RECOGNIZER) and not any(said.by.startswith(each.by) for each in in_force)
+        return type(said)(stance=Stance.DOUBTFUL, doubt=Doubt.WITHDRAWN, quote=said.quote) if is_withdrawn else said
+
+    return NarrativeReading(point(reading.kind), point(reading.start))
+
+
+def teach(
+    recognizers: Sequence[Recognizer], subject: OrderToRead, readings: Sequence[NarrativeReading]
+) -> list[NarrativeReading]:
+    """One order's readings, with the recognizers applied to its narratives and its notes."""
+    taught = [
+        apply_recognizers(recognizers, narrative_of(line, subject), reading)
+        for line, reading in zip(subject.order.lines, readings, strict=True)
+    ]
+    return with_notes(subject, taught, lambda notes: [apply_recognizers(recognizers, each, SILENCE) for each in notes])
 
 
 def _combined(read: S, matches: Iterable[S], text: str, *, explained: bool = False) -> S:
@@ -72,7 +112,4 @@ class TaughtReader(Reader):
         return [self.apply(subject, each) for subject, each in zip(subjects, readings, strict=True)]
 
     def apply(self, subject: OrderToRead, readings: Sequence[NarrativeReading]) -> list[NarrativeReading]:
-        return [
-            apply_recognizers(self.recognizers, narrative_of(line, subject), reading)
-            for line, reading in zip(subject.order.lines, readings, strict=True)
-        ]
+        return teach(self.recognizers, subject, readings)

@@ -1,4 +1,4 @@
-"""When a phrase is present but is not being asserted of this line. Each guard errs towards leaving it to the reader."""
+"""When a phrase is present but is not being asserted of this line. Each guard errs towards declining it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -63,6 +63,16 @@ def is_asserted(narrative: Narrative, place: range, *, needs_subject: bool) -> b
         return False
     subject = _subject([word for word in clause if word.start < first.start])
     return not (needs_subject or _any(subject, _COPULA)) or is_about_this_line(subject, narrative)
+
+
+def is_questioned(narrative: Narrative, place: range) -> bool:
+    """Whether the phrase is denied or doubted, so that the opposite may be true."""
+    words = words_of(narrative.text)
+    last, around = words[place[-1]], [*words[: place.start], *words[place.stop :]]
+    reaching = [word for word in around if word.sentence == last.sentence and word.clause <= last.clause]
+    before = [word for word in reaching if word.start < last.start or word.key != "without"]  # "X without fuss"
+    is_asked = narrative.text[last.end :].lstrip().startswith("?")
+    return is_asked or any(map(_negates, before)) or _any(before, _DOUBT) or _is_denied_after(last, around)
 
 
 def is_about_this_line(words: Iterable[Word], narrative: Narrative) -> bool:

@@ -3,15 +3,19 @@
 Proposals keep these as JSON, so a new field needs a default and no field may be renamed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import TypeVar
 
 from orders.reading.base import Narrative
 from orders.reading.dates import Mention, find_mentions
-from orders.reading.recognizers.guards import LINKS, is_about_this_line, is_asserted
+from orders.reading.recognizers.guards import LINKS, is_about_this_line, is_asserted, is_questioned
 from orders.reading.recognizers.words import occurrences, words_of
 from rulebook.engine.facts import Kind
 from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
+
+S = TypeVar("S", KindStatement, StartStatement)
+BY_RECOGNIZER = "recognizer "  # then its name, in a statement's `by`
 
 
 class Meaning(StrEnum):
@@ -37,6 +41,10 @@ class Recognizer:
     name: str  # the shape, and the start of its exemplars' digest
     cues: tuple[Cue, ...]
 
+    @property
+    def by(self) -> str:
+        return f"{BY_RECOGNIZER}{self.name}"
+
     def occurs_in(self, text: str) -> bool:
         """Whether it could have anything to say."""
         return bool(self._places(text, *Meaning))
@@ -44,6 +52,27 @@ class Recognizer:
     def read(self, narrative: Narrative) -> NarrativeReading:
         """Silent on a point that it does not match."""
         return NarrativeReading(self._kind(narrative), self._start(narrative))
+
+    def declined(self, narrative: Narrative) -> NarrativeReading:
+        """Doubt on each point where a phrase is present and `read` is silent, with what the phrase would mean."""
+        text, said = narrative.text, self.read(narrative)
+        kind, start = KindStatement(), StartStatement()
+        if said.kind == kind and (found := self._places(text, Meaning.EXPANSION, Meaning.NEW_PRODUCT)):
+            means, place = found[0]
+            is_plain = all(other is means and not is_questioned(narrative, each) for other, each in found)
+            kind = replace(self._doubt(kind, text, place), value=Kind(means) if is_plain else None)
+        if said.start == start and (found := self._places(text, Meaning.AVAILABLE, Meaning.AVAILABLE_AT_ORDER)):
+            mentions = find_mentions(text, narrative.order_date, narrative.service_start)
+            days = {day for each in mentions for day in each.candidates}
+            days |= {narrative.order_date for means, _ in found if means is Meaning.AVAILABLE_AT_ORDER}
+            if any(is_questioned(narrative, each) for _, each in found) or not all(m.candidates for m in mentions):
+                start = self._doubt(start, text, found[0][1])
+            elif days:
+                start = replace(self._doubt(start, text, found[0][1]), candidates=tuple(sorted(days)))
+        return NarrativeReading(kind, start)
+
+    def _doubt(self, silent: S, text: str, place: range) -> S:
+        return replace(silent, stance=Stance.DOUBTFUL, doubt=Doubt.SHORTHAND, quote=_quote(text, place), by=self.by)
 
     def _places(self, text: str, *meanings: Meaning) -> list[tuple[Meaning, range]]:
         words = words_of(text)
@@ -53,7 +82,7 @@ class Recognizer:
         return [(means, place) for means, place in found if not any(set(place) < set(other) for _, other in found)]
 
     def _kind(self, narrative: Narrative) -> KindStatement:
-        text, by = narrative.text, f"recognizer {self.name}"
+        text, by = narrative.text, self.by
         if held := self._places(text, Meaning.HOLD_KIND):
             return KindStatement(stance=Stance.DOUBTFUL, doubt=Doubt.BY_DESIGN, quote=_quote(text, held[0][1]), by=by)
         found = self._places(text, Meaning.EXPANSION, Meaning.NEW_PRODUCT)
@@ -65,7 +94,7 @@ class Recognizer:
         return KindStatement(stance=Stance.STATED, value=Kind(means), quote=quote, by=by)
 
     def _start(self, narrative: Narrative) -> StartStatement:
-        text, by = narrative.text, f"recognizer {self.name}"
+        text, by = narrative.text, self.by
         if held := self._places(text, Meaning.HOLD_START):
             return StartStatement(stance=Stance.DOUBTFUL, doubt=Doubt.BY_DESIGN, quote=_quote(text, held[0][1]), by=by)
         said = []

@@ -163,3 +163,18 @@ def test_any_quote_is_verbatim(parts):
     text = " ".join(parts)
     reading = JARGON.read(narrative(text))
     assert reading.kind.quote in text and reading.start.quote in text
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt", "days"),
+    [
+        ("Kettled on 12 September for the pilot.", Doubt.SHORTHAND, [12, 19]),
+        ("Not kettled yet.", Doubt.SHORTHAND, []),
+        ("Hot start, but ask Jo.", Doubt.SHORTHAND, [5, 19]),
+        ("Kettled on 19 September, but ask Jo.", None, []),
+        ("Kettled without fuss.", None, []),
+    ],
+)
+def test_declined_availability_is_in_doubt_if_it_could_be_another_day(text, doubt, days):
+    said = apply_recognizers([JARGON], narrative(text), SILENCE).start
+    assert (said.doubt, [each.day for each in said.candidates]) == (doubt, days)
