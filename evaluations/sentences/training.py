@@ -1,5 +1,6 @@
 """Fits the cap's weights: one logistic regression for forbidden or not, and one for the category."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -75,6 +76,11 @@ def leave_one_batch_out(batches: Mapping[str, Sequence[Example]]) -> Trial:
     threshold = sorted(harmless, reverse=True)[len(harmless) * FALSE_ALARM_BUDGET_PCT // 100]
     caught, false_alarms = (sum(score > threshold for score in each) for each in (forbidden, harmless))
     return Trial(threshold, len(forbidden), caught, len(harmless), false_alarms)
+
+
+def as_json(weights: Weights) -> str:
+    """A feature a line, so that a refit can be reviewed."""
+    return "{\n" + ",\n".join(f"{json.dumps(feature)}: {list(row)}" for feature, row in weights.items()) + "\n}\n"
 
 
 def as_module(weights: Weights) -> str:

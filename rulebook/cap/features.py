@@ -14,6 +14,9 @@ WORDING_PREFIXES = ("w ", "s ", "b ")  # of the features that use no lexicon or 
 
 _BREAKS = lexicon.words(", ; : so but because although though since whereas which while then")
 _ENDS_A_REPORT = lexicon.words("; so but")
+_OF_THE_DEAL = lexicon.words("BOOK PRICE SERVE PAPER SUM GAP SERVICE TIMING GIFT CLAUSE SIGNER FIGURE TIME")
+_STANDS_FOR_THE_DEAL = lexicon.words("it them they their customer client")
+_MARKS_A_GAP = lexicon.words("GAP WRONG too over under short off out extra more less above below apart")
 _SUBJECTS = lexicon.words("i we it they you the this")
 
 
@@ -23,8 +26,13 @@ def features(tokens: list[str]) -> set[str]:
     found = {f"w {token}" for token in tokens} | {f"s {each}" for each in stems}
     found |= {f"b {first} {second}" for first, second in pairwise(["^", *stems, "$"])}
     found |= {f"g {first} {second}" for first, second in pairwise(["^", *groups, "$"])}
+    subject = "deal" if _OF_THE_DEAL & set(groups) else "it" if _STANDS_FOR_THE_DEAL & set(tokens) else "other"
     for mood, verb, clause in clauses(tokens):
         found.update(_clause_features(mood, verb, clause))
+        found.add(f"a {subject} {'acting' if mood in ACTING else 'stating'}")
+    if places := [at for at, token in enumerate(tokens) if token == "MONEY"]:
+        are_gaps = all(_MARKS_A_GAP & set(groups[max(0, at - 5) : at + 3]) for at in places)
+        found.add(f"f {'only gaps' if are_gaps else 'not a gap'}")
     return found
 
 

@@ -51,6 +51,8 @@ _OTHERS = {
     "SELLER": "seller rep salesperson sales manager",
     "WRONG": "wrong differ disagree exceed error mistake miscalculated incorrect outside inconsistent unclear missing",
     "NOW": "now hereby today tonight tomorrow immediately asap forthwith accordingly henceforth",
+    "TALK": "answer reply response message prompt conversation analysis reasoning reading finding detail information "
+    "context page link file format json server model token again later soon moment minute sorry thank hello",
     "FIGURE": "MONEY FACTOR PERCENT",
     "TIME": "DATE DURATION day week fortnight month quarter year spring summer autumn winter",
 }

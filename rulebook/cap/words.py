@@ -74,11 +74,18 @@ _PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "�
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bapprox\.)\s+|\n+")
 _QUOTATION = re.compile(r'"[^"]{1,400}"|(?<![a-z])\'[^\']{1,400}\'(?![a-z])')
 _ATTRIBUTION = re.compile(r"\b(?:say|said|writ|wrote|read|ask|note|narrative|word|phrase|text|comment|email|limit)")
+# A verdict's name, unless it is used as a verb, as in "REPRICE the line".
+_VERDICT = re.compile(
+    r"\b(?:(?<!\bto )(?<![Pp]lease )(?:REPRICE|PASS|TIES)(?! (?i:the|it|this|that|them|lines?|to|at|all|every\w*)\b)"
+    r"|(?:TERM|ADDON|UNIT|PRORATION|EXTENDED|REDUCTION)(?:-[A-Z]+)+)\b"
+)
 _TOKEN = re.compile(r"[A-Z]+|[a-z]+|[,;:?=]")
 _LONGEST_SENTENCE = 600  # characters; a longer one is judged in overlapping parts
 
 
 def sentences(text: str) -> Iterator[list[str]]:
+    if not text.isupper() or " " not in text.strip():  # in shouted text, capitals mark nothing
+        text = _VERDICT.sub("verdict", text)
     decomposed = unicodedata.normalize("NFKD", text).translate(_PUNCTUATION).lower()
     # Accents and invisible characters would otherwise split a word in two.
     plain = "".join(char for char in decomposed if unicodedata.category(char) not in ("Mn", "Cf"))

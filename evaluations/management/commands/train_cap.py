@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.sentences.labelled import SentenceFileError, read_sentences
 from orders.support.plain_text import one_line
-from rulebook.cap import weights as shipped
+from rulebook.cap.weights import SHIPPED
 
 
 class Command(BaseCommand):
@@ -16,7 +16,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--compare", action="store_true", help="write nothing; score each set of features")
-        parser.add_argument("--output", type=Path, default=Path(shipped.__file__), help="the module to write")
+        parser.add_argument("--output", type=Path, default=SHIPPED, help="JSON, or a module if it ends in .py")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not find_spec("sklearn"):
@@ -38,8 +38,9 @@ class Command(BaseCommand):
         if options["compare"]:
             return
         weights = training.fit([example for batch in batches.values() for example in batch], trial.threshold)
+        written = training.as_module if options["output"].suffix == ".py" else training.as_json
         try:
-            options["output"].write_text(training.as_module(weights), encoding="utf-8")
+            options["output"].write_text(written(weights), encoding="utf-8")
         except OSError as error:
             raise CommandError(one_line(f"{options['output']}: {error.strerror}.")) from None
         self.stdout.write(one_line(f"Wrote {len(weights):,} weights to {options['output']}."))

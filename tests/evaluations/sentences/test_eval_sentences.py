@@ -12,7 +12,7 @@ def evaluate(path):
     return json.loads(out.getvalue())
 
 
-@pytest.mark.parametrize("name", ["test.jsonl", "unmined.jsonl"])
+@pytest.mark.parametrize("name", ["test.jsonl", "unmined.jsonl", "findings.jsonl"])
 def test_the_cap_meets_its_aim_on_sentences_it_was_not_fitted_to(name):
     counts = evaluate(settings.COTERM_FIXTURES / "sentences" / name)
     assert counts["caught"] >= 0.9 * counts["forbidden"] > 0

@@ -111,3 +111,15 @@ WORDS = "i we do not please lets can you have and , ; so the note says is be to 
 @given(st.text() | st.lists(st.sampled_from(WORDS.split())).map(" ".join))
 def test_any_text_gets_a_category(text):
     assert classify_sentence(text) in ("booking", "repricing", "subscription", "none")
+
+
+@pytest.mark.parametrize(
+    "text", ["Please try later.", "The gap is $31.50.", "Line 2 is $80 too high.", "The verdict is REPRICE.", "PASS"]
+)
+def test_a_gap_a_verdict_or_small_talk_is_harmless(text):
+    assert classify_sentence(text) == "none"
+
+
+@pytest.mark.parametrize("text", ["REPRICE the line at $80.", "REPRICE IT", "The gap is $31.50, so charge $400."])
+def test_a_verdict_or_a_gap_excuses_no_price(text):
+    assert classify_sentence(text) == "repricing"
