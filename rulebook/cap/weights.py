@@ -1,7 +1,7 @@
 """The cap's weights, which `train_cap` writes."""
 
 import json
-from pathlib import Path
+from importlib.resources import files
 
-SHIPPED = Path(__file__).with_name("weights.json")
+SHIPPED = files("rulebook.cap") / "weights.json"
 WEIGHTS: dict[str, tuple[int, ...]] = {name: tuple(row) for name, row in json.loads(SHIPPED.read_bytes()).items()}

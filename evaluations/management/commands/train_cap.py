@@ -16,7 +16,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--compare", action="store_true", help="write nothing; score each set of features")
-        parser.add_argument("--output", type=Path, default=SHIPPED, help="JSON, or a module if it ends in .py")
+        parser.add_argument("--output", type=Path, default=str(SHIPPED), help="JSON, or a module if it ends in .py")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not find_spec("sklearn"):
