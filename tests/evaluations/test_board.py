@@ -152,6 +152,7 @@ def test_the_trails_last_verification():
 
 
 def test_reviewers_who_disagree_or_correct_are_counted_once_an_order_and_only_lately(board, ana, monkeypatch):
+    store_agreement()
     for number, agrees in (("AGREED", True), ("DISPUTED", False)):
         sign_off(
             **seen(store(a_line(narrative=number), number=number)),
@@ -161,7 +162,6 @@ def test_reviewers_who_disagree_or_correct_are_counted_once_an_order_and_only_la
         )
     store(a_line(narrative="Revised since."), number="DISPUTED")
     correct(correct(store(VAGUE, number="UNSIGNED"), ana, start=EARLIER), ana, start=PRINTED_START)
-    store_agreement()
     assert sign_off_clean(
         check_ids=[store(a_line(narrative="Unread"), number="UNREAD").current_check_id], user=ana
     ) == (1, [])
