@@ -55,7 +55,7 @@ def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
         many = run("check_orders", bench.folder / "large", "columns")
         hashed, verified, many_pages = run("read_and_hash"), run("verify"), run("pages")["pages"]
 
-    yield _times(f"Import {medium} orders, text forms", "`bulk_create` of its rows", forms, forms_stored, 3)
+    yield _times(f"Import {medium} orders, text forms", "`bulk_create` of its rows", forms, forms_stored, 2.5)
     yield _times(f"Import {medium} orders, CSV", "`bulk_create` of its rows", some, some_stored, 3)
     yield _times(f"Import {large} orders, CSV", medium, many, some, 1.1 * sizes.large / sizes.medium)
     yield _times("Its peak memory", medium, many, some, 1.5, "megabytes")
@@ -77,7 +77,7 @@ def _model_ratio(bench: Bench, sizes: Sizes) -> Ratio:
         figures = run("check_orders", bench.folder / "model", "model")
     rate = figures["replies"] / figures["seconds"]  # an order that needed no call of its own is not counted
     what = f"`model`, {sizes.model:,} orders, {SECONDS_PER_REPLY * 1000:.0f} ms, {CALLS_AT_A_TIME} at a time"
-    return Ratio(what, f"{ideal:.0f} orders a second", "≥ 80%", f"{rate / ideal:.0%} ({rate:.1f})", rate >= 0.8 * ideal)
+    return Ratio(what, f"{ideal:.0f} orders a second", "≥ 90%", f"{rate / ideal:.0%} ({rate:.1f})", rate >= 0.9 * ideal)
 
 
 def _times(

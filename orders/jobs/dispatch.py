@@ -23,7 +23,7 @@ from orders.models import Job
 from orders.reading.model.buying import TURN
 
 logger = logging.getLogger(__name__)
-_ROUNDS_PER_MESSAGE = 8  # enough to keep every call slot busy, and few enough to share a batch among workers
+_ROUNDS_PER_MESSAGE = 4  # enough to keep every call slot busy, and few enough to share a batch among workers
 _MOST_PER_MESSAGE = 250
 _MOST_PER_SWEEP = 10_000
 _POLL = 0.1
@@ -97,7 +97,7 @@ def _run_due_in_background() -> None:
 
 
 def finishing(ids: Sequence[int], turn: threading.Lock) -> Future[None]:
-    """`_finish` on a thread. Those that share a `turn` call one after another, so the concurrency setting holds."""
+    """`_finish` on a thread. Those that share a `turn` queue their calls one after another."""
     finished: Future[None] = Future()
 
     def on_a_thread() -> None:

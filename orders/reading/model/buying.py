@@ -13,7 +13,7 @@ class Buy(Enum):
 
 
 BUY = ContextVar("buy", default=Buy.IF_NEW)
-# A lock that is held while this thread has calls out, if it must take turns with others.
+# A lock that this thread holds until its last call is queued, if its calls must go out before those of others.
 TURN: ContextVar[AbstractContextManager[object] | None] = ContextVar("turn", default=None)
 
 

@@ -94,6 +94,14 @@ def record(calls: Sequence[ModelCall], holder: str) -> None:
         CallClaim.objects.filter(holder=holder, digest__in=[call.digest for call in calls]).delete()
 
 
+def give_back(digests: Sequence[str], holder: str) -> None:
+    """For requests that were claimed and never sent."""
+    with transaction.atomic():
+        today = DailyCalls.objects.filter(day=timezone.localdate(), calls__gte=len(digests))
+        today.update(calls=F("calls") - len(digests))
+        CallClaim.objects.filter(holder=holder, digest__in=digests).delete()
+
+
 def record_shares(uses: Iterable[tuple[ModelCall, str]]) -> None:
     """Each pair is a call and an order that used it. The call itself names only the first."""
     shares = [SharedCall(call=call, order=order) for call, order in uses if call.order != order]

@@ -241,10 +241,10 @@ def test_a_living_worker_keeps_its_job_and_its_call_past_the_lease(server, queue
 class TestOverlappingBatches:
     def test_keep_their_order_and_the_limit_on_calls(self, server, settings):
         settings.COTERM_MODEL_CONCURRENCY = 1
-        stored_meanwhile = []
+        stored_meanwhile, two_batches = [], 2 * dispatch.orders_per_batch()
 
         def once_the_next_batch_is_stored(received):
-            stored_meanwhile.append(wait_until(lambda: Revision.objects.count() == 16, "the next batch is stored"))
+            stored_meanwhile.append(wait_until(lambda: Revision.objects.count() == two_batches, "the next is stored"))
             connection.close()
             return silence(received, delay=0.2)
 
@@ -257,7 +257,7 @@ class TestOverlappingBatches:
     def test_read_an_order_before_a_later_batch_holds_it(self, server, settings):
         settings.COTERM_MODEL_CONCURRENCY = 1
         server.script(NET_NEW)
-        others = [draft("", number=f"B-{n}", agreement=f"MSA-B{n}") for n in range(7)]
+        others = [draft("", number=f"B-{n}", agreement=f"MSA-B{n}") for n in range(dispatch.orders_per_batch() - 1)]
         first, *_, rejection, last = import_orders(
             [draft(), *others, draft("Quote 2")], reader=get_reader("model"), actor="ida"
         )

@@ -17,6 +17,7 @@ from orders.reading.model import calls, ledger
 from orders.reading.model.buying import Buy, buying
 from rulebook.engine.readings import SILENCE, Doubt
 from tests.builders import a_line, an_order
+from tests.installations import wait_until
 from tests.model_server import KEY, ModelServer, Reply, error, reading, readings, silence
 
 
@@ -208,3 +209,21 @@ def test_workers_share_the_cap_and_buy_nothing_twice(server, settings, cap, boug
         each.join()
     assert [each.count(SILENCE) for each in results] == [bought] * 4
     assert len(server.received) == len({each.text for each in server.received}) == bought
+
+
+def test_the_next_round_goes_out_while_the_database_is_busy(server, settings, monkeypatch):
+    settings.COTERM_MODEL_CONCURRENCY, record = 2, ledger.record
+
+    def after_the_next_round(*arguments):
+        wait_until(lambda: len(server.received) == 4, "the next round is out")
+        record(*arguments)
+
+    monkeypatch.setattr(ledger, "record", after_the_next_round)
+    assert read(4) == [SILENCE] * 4 and server.most_at_once <= 2
+
+
+def test_a_call_that_was_claimed_ahead_heeds_a_pause_and_is_not_counted(server, settings):
+    settings.COTERM_MODEL_CONCURRENCY = 1
+    server.script(error(429, headers={"Retry-After": "600"}))
+    assert {each.kind.doubt for each in read(3)} == {Doubt.MODEL_PENDING}
+    assert (len(server.received), DailyCalls.objects.get().calls, CallClaim.objects.count()) == (1, 1, 0)
