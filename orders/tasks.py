@@ -2,6 +2,7 @@
 
 from celery import shared_task
 
+from orders.connectors.salesforce import syncing
 from orders.jobs import dispatch, work
 from orders.notifying.delivering import start_delivering
 from orders.notifying.following import queue_notices
@@ -22,3 +23,8 @@ def send_notices() -> None:
     """Does not wait for the channels, so that a dead one holds no worker."""
     queue_notices()
     start_delivering()
+
+
+@shared_task
+def sync_if_due() -> None:
+    syncing.sync_if_due()

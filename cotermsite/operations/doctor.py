@@ -16,7 +16,7 @@ from django.db import Error, connection
 from django.utils import timezone
 
 from cotermsite.environment import DEFAULT_OF_SETTING, FILE_OF_SETTING, HOME
-from cotermsite.operations.connections import examine_notices
+from cotermsite.operations.connections import examine_notices, examine_salesforce
 from cotermsite.operations.secrets import HIDDEN, is_secret, without_secrets
 from cotermsite.operations.services import BROKER_ERRORS, answering_workers, pending_migrations, waiting_messages
 from orders.models import Job
@@ -57,7 +57,7 @@ def diagnose() -> Iterator[tuple[Level, str, str]]:
     """Each finding's level, topic and message."""
     examinations: list[Callable[[], Findings]] = [_names, _secrets, _security, _broker, _provider, _database]
     if all(level != Level.PROBLEM for level, _ in _database()):
-        examinations += [_trail, _users, _reader, _jobs, _notices]
+        examinations += [_trail, _users, _reader, _jobs, _salesforce, _notices]
     for examine in examinations:
         for level, message in examine():
             yield level, examine.__name__.strip("_"), without_secrets(message)
@@ -168,6 +168,10 @@ def _jobs() -> Findings:
     if late := Job.objects.filter(due_at__lt=timezone.now() - timedelta(minutes=10)).count():
         remedy = "Are the workers and the scheduler running?" if settings.REDIS_URL else "Run `run_jobs`."
         yield Level.WARNING, f"Due for over ten minutes: {late}. {remedy}"
+
+
+def _salesforce() -> Findings:
+    return ((Level(level), message) for level, message in examine_salesforce())
 
 
 def _notices() -> Findings:

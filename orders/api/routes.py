@@ -12,13 +12,14 @@ from orders.api.errors import BadOrder, handle_errors, problem
 from orders.api.guards import BearerToken, RateLimit, body_of
 from orders.api.results import matching, results_of, review_of, stored_orders
 from orders.api.schemas import Filters, Page, Problem, Received, Result, StoredResult
+from orders.importing.arrivals import NEW_REVISION
 from orders.importing.conductor import Imported, import_orders
 from orders.importing.corpus.fixtures import parse_exactly
 from orders.importing.corpus.order_objects import OrderFields, draft_from_fields
-from orders.importing.receiving import Arrival
 from orders.intake.drafts import Rejection
 from orders.reading.desk import desk_reader
 from orders.reporting.findings import order_object
+from orders.state.identities import stored_number
 
 api = NinjaAPI(
     title="Coterm",
@@ -89,8 +90,8 @@ def import_order(request: HttpRequest) -> Any:
     imported = _imported(request, dry_run=False)
     review = review_of(request, stored_orders().get(number=imported.finding.number))
     result = order_object(imported.finding) | review
-    result |= {"arrival": imported.arrival, "revision": imported.revision_number}
-    return Status(201 if imported.arrival in (Arrival.NEW, Arrival.REVISED) else 200, result)
+    result |= {"arrival": imported.arrival, "remark": imported.remark}
+    return Status(201 if imported.arrival in NEW_REVISION else 200, result)
 
 
 @api.get("orders", response={200: Page, 422: Problem} | _REFUSALS, operation_id="list_orders")
@@ -112,7 +113,7 @@ def list_orders(request: HttpRequest, filters: Query[Filters]) -> dict[str, Any]
 @api.get("orders/{path:number}", response={200: StoredResult, 404: Problem} | _REFUSALS, operation_id="get_order")
 def get_order(request: HttpRequest, number: str) -> dict[str, Any]:
     """One stored order with its current result."""
-    if "\0" in number or (state := stored_orders().filter(number=number).first()) is None:
+    if "\0" in number or (state := stored_orders().filter(number=stored_number(number)).first()) is None:
         raise HttpError(404, "No stored order has that number.")
     return results_of(request, [state])[0]
 
@@ -143,8 +144,10 @@ def _imported(request: Any, *, dry_run: bool) -> Imported:
         draft = draft_from_fields(fields, f"the API ({request.auth.name})")
     except pydantic.ValidationError as error:
         raise BadOrder(error) from None
-    items = import_orders([draft], reader=desk_reader(), actor=str(request.auth), dry_run=dry_run, wait=False)
+    # A check is of the order as sent, whatever is stored under its number.
+    as_sent = {"dry_run": True, "make_current": True, "new_check": True} if dry_run else {"wait": False}
+    items = import_orders([draft], reader=desk_reader(), actor=str(request.auth), **as_sent)
     outcomes = list(items)
-    if refusals := [item.cause for item in outcomes if isinstance(item, Rejection)]:
+    if refusals := [str(item) for item in outcomes if isinstance(item, Rejection)]:
         raise HttpError(409, " ".join(refusals))
     return next(item for item in outcomes if isinstance(item, Imported))

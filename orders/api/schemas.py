@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from orders.auditing.cap_check import cap_errors, names_in_schema
 from orders.importing.corpus.order_objects import Day, Name
-from orders.importing.receiving import Arrival
+from orders.importing.arrivals import Arrival
 from orders.models import Outcome, Status
 from rulebook.engine.findings import Recommendation
 
@@ -67,6 +67,7 @@ class StoredResult(Result):
 
 class Received(StoredResult):
     arrival: Arrival
+    remark: str = Field(description="Says that a stored order was revised or reopened, or that this one is ignored.")
 
 
 class Page(_Reply):

@@ -47,6 +47,17 @@ def test_an_order_is_stored_once_under_the_tokens_name(importer):
     verify_audit()
 
 
+def test_a_check_is_of_the_order_as_sent_whatever_is_stored(importer, ana):
+    importer.post("orders", an_order())
+    importer.post("orders", an_order(line=SOUND))
+    sign_off(**seen(state_of("Q-1")), user=ana, agrees=True)
+    for body in (an_order(), an_order(agreement="MSA-2")):
+        assert importer.post("checks", body).json()["recommendation"] == "REPRICE"
+    refused = importer.post("orders", an_order(agreement="MSA-2"))
+    assert refused.status_code == 409 and "MSA-1" in refused.json()["detail"]
+    assert importer.get("orders/q-1").json()["status"] == "signed"
+
+
 def test_json_numbers_are_exact(importer):
     body = json.dumps(an_order(line=SOUND | {"extended": "X"}))
     assert importer.post("checks", body.replace('"X"', "569.80")).json()["recommendation"] == "PASS"

@@ -1,0 +1,116 @@
+"""Pulled quotes to checked orders, through the reader of CPQ's exports."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from orders.connectors.salesforce.feeds import QUOTES
+from orders.connectors.salesforce.pulling import Group, Pull, remember
+from orders.connectors.salesforce.tables import SOURCE, as_csv, reading_options
+from orders.importing.conductor import Imported, import_orders, stored_drafts
+from orders.intake import read_bytes
+from orders.intake.drafts import Draft, Rejection
+from orders.models import FINISHED, OrderState, order_subject
+from orders.reading.base import Reader
+from orders.state.identities import stored_numbers
+from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
+from rulebook.trail.actions import QUOTE_GONE
+from rulebook.trail.chain import Entry, append, writing
+
+_ITS_QUOTE = "in Salesforce, its quote "
+GONE = "was deleted, has lost all its lines, or no longer amends a contract"
+NO_CHANGE = "no longer changes anything"
+
+
+@dataclass(frozen=True)
+class QuoteImporter:
+    pull: Pull
+    reader: Reader
+    actor: str
+    wait: bool
+
+    def run(self) -> Iterator[list[Imported | Rejection]]:
+        """A batch is remembered only once it is stored, so a sync that is killed loses nothing."""
+        for groups in _batches(self.pull.changed_groups()):
+            yield self._store(groups)
+
+    def _store(self, groups: Sequence[Group]) -> list[Imported | Rejection]:
+        read = self._read([group for group in groups if group.rows])
+        drafts = [each for each in read if isinstance(each, Draft)]
+        outcomes = [*self._follow(drafts), *(each for each in read if isinstance(each, Rejection))]
+        problems = {each.order: each.cause for each in outcomes if isinstance(each, Rejection)}
+        drafted = {draft.order.number for draft in drafts}
+
+        # An order whose quote gives no draft now must not keep the result of what the quote used to say.
+        stale = {group.former_name: GONE for group in groups if group.former_name and not self._is_in_org(group)}
+        for group in groups:
+            if group.rows and group.name not in drafted:
+                stale[group.name] = f"cannot be read: {problems[group.name]}" if group.name in problems else NO_CHANGE
+        spellings = stored_numbers(stale)
+        stale = {spellings[name]: why for name, why in stale.items() if name in spellings}
+        outcomes += self._hold(stale)
+
+        with writing():
+            gone = OrderState.objects.filter(number__in=[name for name, why in stale.items() if why == GONE])
+            append([Entry(QUOTE_GONE, order_subject(state.number)) for state in gone], actor=self.actor)
+            remember([group.as_stored(QUOTES, problems.get(group.name, "")) for group in groups])
+        return outcomes
+
+    def _is_in_org(self, group: Group) -> bool:
+        """Whether the order that this quote gave still has a quote: this one, or another that took its number."""
+        if group.rows and group.name == group.former_name:
+            return True
+        return any(name == group.former_name and self.pull.sizes[key] for key, name in self.pull.names.items())
+
+    def _read(self, groups: Sequence[Group]) -> list[Draft | Rejection]:
+        if not groups:
+            return []
+        table = as_csv(self.pull.columns.readable, (row for group in groups for row in group.rows))
+        items = list(read_bytes(f"{SOURCE}.csv", table, reading_options()))
+        rejections = [item for item in items if isinstance(item, Rejection)]
+        if len(groups) > 1 and not all(each.order for each in rejections):  # find the quote that spoils the table
+            half = len(groups) // 2
+            return self._read(groups[:half]) + self._read(groups[half:])
+        return [
+            *(replace(item, source_name=SOURCE, original=None) for item in items if isinstance(item, Draft)),
+            *(Rejection(SOURCE, each.cause, order=each.order or groups[0].name) for each in rejections),
+        ]
+
+    def _follow(self, drafts: Sequence[Draft]) -> Iterator[Imported | Rejection]:
+        """A number that comes on another agreement is a clash, unless it is our own quote, moved."""
+        ours = OrderState.objects.filter(number__in=[each.order.number for each in drafts], revision__source_name=SOURCE)
+        agreements = dict(ours.values_list("number", "agreement"))
+        stayed: list[Draft] = []
+        moved: list[Draft] = []
+        for draft in drafts:
+            is_in_place = agreements.get(draft.order.number, draft.order.agreement) == draft.order.agreement
+            (stayed if is_in_place else moved).append(draft)
+        yield from self._import(stayed)
+        yield from self._import(moved, make_current=True)
+
+    def _hold(self, reasons: dict[str, str]) -> Iterator[Imported | Rejection]:
+        """Each gets a revision that says why it is held. A finished order whose quote is gone keeps its review."""
+        gone = [number for number, why in reasons.items() if why == GONE]
+        states = OrderState.objects.filter(number__in=reasons).exclude(number__in=gone, status__in=FINISHED)
+        drafts = []
+        for draft in stored_drafts(states):
+            others = [each for each in draft.order.unaccounted if not each.startswith(_ITS_QUOTE)]
+            unaccounted = (*others, f"{_ITS_QUOTE}{reasons[draft.order.number]}.")
+            drafts.append(replace(draft, order=replace(draft.order, unaccounted=unaccounted), source_name=SOURCE))
+        return self._import(drafts)
+
+    def _import(self, drafts: Sequence[Draft], *, make_current: bool = False) -> Iterator[Imported | Rejection]:
+        items = import_orders(drafts, reader=self.reader, actor=self.actor, wait=self.wait, live=True, make_current=make_current)
+        return (item for item in items if isinstance(item, Imported | Rejection))
+
+
+def _batches(groups: Iterable[Group]) -> Iterator[list[Group]]:
+    batch: list[Group] = []
+    lines = 0
+    for group in groups:
+        batch.append(group)
+        lines += len(group.rows)
+        if len(batch) >= ORDERS_PER_BATCH or lines >= LINES_PER_BATCH:
+            yield batch
+            batch, lines = [], 0
+    if batch:
+        yield batch
