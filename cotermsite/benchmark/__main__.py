@@ -25,7 +25,8 @@ def peak_megabytes() -> float:
 def main(arguments: list[str]) -> None:
     django.setup()
     name, *rest = arguments[arguments[0] == "--profile" :]
-    step = getattr(import_module("cotermsite.benchmark.steps"), name)
+    module, _, name = name.rpartition(".")
+    step = getattr(import_module(f"cotermsite.benchmark.{module or 'steps'}"), name)
     if arguments[0] == "--profile":
         profile, text = cProfile.Profile(), StringIO()
         figures = profile.runcall(step, *rest)

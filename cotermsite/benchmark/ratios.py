@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cotermsite.benchmark.bench import Bench
+from cotermsite.benchmark.bench import Bench, StepFailed
 from cotermsite.benchmark.corpus import write_forms, write_tables
+from cotermsite.benchmark.salesforce_org import made_up_org, write_exports
+from cotermsite.benchmark.salesforce_server import SalesforceServer
 from cotermsite.benchmark.slow_model import SECONDS_PER_REPLY, slow_model
 
 CALLS_AT_A_TIME = 16
@@ -35,7 +37,7 @@ def write_files(folder: Path, sizes: Sizes) -> None:
 
 def measure(benches: Sequence[Bench], sizes: Sizes, *, at_once: bool) -> dict[str, list[Ratio]]:
     def on(bench: Bench) -> tuple[str, list[Ratio]]:
-        return bench.name, [*_storage_ratios(bench, sizes), _model_ratio(bench, sizes)]
+        return bench.name, [*_storage_ratios(bench, sizes), _model_ratio(bench, sizes), _sync_ratio(bench, sizes)]
 
     with ThreadPoolExecutor(len(benches) if at_once else 1) as pool:
         return dict(pool.map(on, benches))
@@ -50,10 +52,11 @@ def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
         some_verified, some_stored = run("verify"), run("bulk_create")
     with bench.database(f"{small} orders") as run:
         run("check_orders", bench.folder / "small", "columns")
-        few_pages = run("pages")["pages"]
+        few_pages, few_checks = run("pages")["pages"], run("connection_steps.api_checks")
     with bench.database(f"{large} orders") as run:
         many = run("check_orders", bench.folder / "large", "columns")
         hashed, verified, many_pages = run("read_and_hash"), run("verify"), run("pages")["pages"]
+        many_checks = run("connection_steps.api_checks")
 
     yield _times(f"Import {medium} orders, text forms", "`bulk_create` of its rows", forms, forms_stored, 2.5)
     yield _times(f"Import {medium} orders, CSV", "`bulk_create` of its rows", some, some_stored, 3)
@@ -66,6 +69,7 @@ def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
             result=f"{ratio.result}, {page['queries']} / {queries} queries",
             met=ratio.met and page["queries"] == queries,
         )
+    yield _times(f"`POST checks` at {large}", small, many_checks, few_checks, 1.2)
     yield _times(f"`verify_audit` at {large}", "reading and hashing its rows", verified, hashed, 3)
     yield _times("Its peak memory", medium, verified, some_verified, 1.2, "megabytes")
 
@@ -78,6 +82,26 @@ def _model_ratio(bench: Bench, sizes: Sizes) -> Ratio:
     rate = figures["replies"] / figures["seconds"]  # an order that needed no call of its own is not counted
     what = f"`model`, {sizes.model:,} orders, {SECONDS_PER_REPLY * 1000:.0f} ms, {CALLS_AT_A_TIME} at a time"
     return Ratio(what, f"{ideal:.0f} orders a second", "≥ 90%", f"{rate / ideal:.0%} ({rate:.1f})", rate >= 0.9 * ideal)
+
+
+def _sync_ratio(bench: Bench, sizes: Sizes) -> Ratio:
+    """The stand-in runs in this process, so the sync's time includes waiting for it."""
+    org, folder, reader = (
+        made_up_org(sizes.medium),
+        bench.folder / f"org for {bench.name}",
+        {"COTERM_READER": "columns"},
+    )
+    write_exports(org, folder)
+    with bench.database("export", **reader) as run:
+        imported = run("connection_steps.import_exports", folder)
+    with SalesforceServer(org).serving() as server, bench.database("sync", **reader, **server.settings) as run:
+        synced = run("connection_steps.sync", folder)
+    if not imported["passed"] == synced["passed"] == sizes.medium:
+        raise StepFailed(
+            f"Every quote is sound, but {imported['passed']} imported and {synced['passed']} synced passed."
+        )
+    ratio = _times(f"Sync {sizes.medium:,} quotes", "importing their exports", synced, imported, 1.5)
+    return ratio._replace(result=f"{ratio.result}, {len(server.requests)} requests")
 
 
 def _times(

@@ -47,7 +47,9 @@ def made_up_org(quotes: int) -> Org:
 
     book, products = add("Pricebook2", {"Name": "Standard Price Book"}), {}
     for sku, price in PRICES.items():
-        products[sku] = add("Product2", {"Name": sku.title(), "ProductCode": sku} | _cpq(SubscriptionPricing="Fixed Price"))
+        products[sku] = add(
+            "Product2", {"Name": sku.title(), "ProductCode": sku} | _cpq(SubscriptionPricing="Fixed Price")
+        )
         add("PricebookEntry", {"Pricebook2Id": book, "Product2Id": products[sku], "UnitPrice": price})
     for number in range(quotes):
         if number % QUOTES_PER_CONTRACT == 0:
@@ -59,8 +61,12 @@ def made_up_org(quotes: int) -> Org:
                 add("SBQQ__Subscription__c", _cpq(Contract=contract, Product=products[sku]) | holding)
         start, added = START + timedelta(days=30 + number % 300), 1 + number % 37
         days = (END - start).days + 1
-        net = {sku: (Decimal(price * days) / 365).quantize(Decimal("0.01"), ROUND_HALF_UP) for sku, price in PRICES.items()}
-        header = _cpq(Type="Amendment", MasterContract=contract, Account=account, NetAmount=float(added * sum(net.values())))
+        net = {
+            sku: (Decimal(price * days) / 365).quantize(Decimal("0.01"), ROUND_HALF_UP) for sku, price in PRICES.items()
+        }
+        header = _cpq(
+            Type="Amendment", MasterContract=contract, Account=account, NetAmount=float(added * sum(net.values()))
+        )
         quote = add("SBQQ__Quote__c", {"Name": f"Q-{number:07}", "CreatedDate": f"{start}T09:00:00.000+0000"} | header)
         for place, sku in enumerate(PRICES, start=1):
             line = _cpq(Quote=quote, Number=place, ProductCode=sku, ProductName=sku.title(), Existing=True)

@@ -7,8 +7,8 @@ from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict
 
 from orders.auditing.cap_check import cap_errors, names_in_schema
-from orders.importing.corpus.order_objects import Day, Name
 from orders.importing.arrivals import Arrival
+from orders.importing.corpus.order_objects import Day, Name
 from orders.models import Outcome, Status
 from rulebook.engine.findings import Recommendation
 

@@ -57,7 +57,7 @@ class Pull:
         return min(latest, began - LONGEST_TRANSACTION)
 
     def pass_over_older(self) -> list[SyncedGroup]:
-        """For a first sync that starts from a date: takes every group as known, so that only changed ones are pulled."""
+        """For a first sync from a date: takes every group as known, so that only changed ones are pulled."""
         self.sizes = self._sizes_in_org()
         return [SyncedGroup(feed=self.feed.name, key=key, rows=rows) for key, rows in self.sizes.items()]
 
@@ -111,7 +111,9 @@ class Pull:
                     "Check its permission set."
                 )
             if key in seen:
-                raise SyncFailed(f"The {self.feed.name} changed while they were being pulled. The next sync will retry.")
+                raise SyncFailed(
+                    f"The {self.feed.name} changed while they were being pulled. The next sync will retry."
+                )
             seen.add(key)
             yield self._group(key, sorted({row["Id"]: row for row in together}.values(), key=itemgetter("Id")))
         yield from (self._group(key, []) for key in sorted(expected - seen) if self.sizes[key])

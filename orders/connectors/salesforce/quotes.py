@@ -77,7 +77,9 @@ class QuoteImporter:
 
     def _follow(self, drafts: Sequence[Draft]) -> Iterator[Imported | Rejection]:
         """A number that comes on another agreement is a clash, unless it is our own quote, moved."""
-        ours = OrderState.objects.filter(number__in=[each.order.number for each in drafts], revision__source_name=SOURCE)
+        ours = OrderState.objects.filter(
+            number__in=[each.order.number for each in drafts], revision__source_name=SOURCE
+        )
         agreements = dict(ours.values_list("number", "agreement"))
         stayed: list[Draft] = []
         moved: list[Draft] = []
@@ -99,7 +101,9 @@ class QuoteImporter:
         return self._import(drafts)
 
     def _import(self, drafts: Sequence[Draft], *, make_current: bool = False) -> Iterator[Imported | Rejection]:
-        items = import_orders(drafts, reader=self.reader, actor=self.actor, wait=self.wait, live=True, make_current=make_current)
+        items = import_orders(
+            drafts, reader=self.reader, actor=self.actor, wait=self.wait, live=True, make_current=make_current
+        )
         return (item for item in items if isinstance(item, Imported | Rejection))
 
 

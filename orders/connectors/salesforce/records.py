@@ -111,7 +111,9 @@ def _store(tables: Sequence[_Table], actor: str) -> StoreReport:
         rejections: Sequence[Rejection] = [item for item in items if isinstance(item, Rejection)]
         if not rejections:
             try:
-                return store_record_rows([each for each in items if isinstance(each, RecordRow)], actor=actor, whole=whole)
+                return store_record_rows(
+                    [each for each in items if isinstance(each, RecordRow)], actor=actor, whole=whole
+                )
             except InvalidRows as invalid:
                 rejections = invalid.rejections
         placed = [table.reject(rejections) for table in tables]
