@@ -34,7 +34,8 @@ def api_checks() -> Figures:
 
 
 def import_exports(folder: str) -> Figures:
-    return _timed(folder, ["load_records", f"{folder}/records"], ["check_orders", f"{folder}/orders", "--format=jsonl"])
+    orders = ["check_orders", f"{folder}/orders", "--format=jsonl", "--time-zone=UTC"]
+    return _timed(folder, ["load_records", f"{folder}/records"], orders)
 
 
 def sync(folder: str) -> Figures:

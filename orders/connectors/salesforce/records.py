@@ -55,7 +55,8 @@ class _Table:
             spoiled = {group.name for group in self.groups if group.key in self.problems}
             rows += [{"SBQQ__Account__r": {"Name": name}} for name in sorted(spoiled) if name]
         if rows:
-            table = io.BytesIO(as_csv(self.pull.columns.readable, rows))
+            sets_currency = self.pull.feed in (PRICE_BOOKS, SUBSCRIPTIONS)
+            table = io.BytesIO(as_csv(self.pull.columns.readable, rows, sets_currency=sets_currency))
             yield from read_record_file(self.source, table, reading_options(), _KINDS[self.pull.feed])
 
     def reject(self, rejections: Sequence[Rejection]) -> bool:

@@ -71,11 +71,14 @@ def _cell(value: Any) -> str:
     return f"{value}.0" if isinstance(value, int) else str(value)
 
 
-def as_csv(columns: Sequence[str], rows: Iterable[Row]) -> bytes:
-    """One line of the file for each row, so that a rejection's row number leads back to it."""
+def as_csv(columns: Sequence[str], rows: Iterable[Row], *, sets_currency: bool = False) -> bytes:
+    """One line of the file for each row, so that a rejection's row number leads back to it.
+
+    A table that `sets_currency` for others gets the org's only one, if it has no such column.
+    """
     headers = [column for column in columns if column != SELLER_EMAIL]
     paths = [header.split(".") for header in headers]
-    own_currency = [] if CURRENCY in headers else [settings.COTERM_SALESFORCE_CURRENCY]
+    own_currency = [settings.COTERM_SALESFORCE_CURRENCY] if sets_currency and CURRENCY not in headers else []
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(headers + [CURRENCY] * len(own_currency))
