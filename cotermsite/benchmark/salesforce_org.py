@@ -57,7 +57,7 @@ def made_up_org(quotes: int) -> Org:
             term = {"StartDate": str(START), "EndDate": str(END)}
             contract = add("Contract", {"ContractNumber": f"{number + 1:08}", "AccountId": account} | term)
             for sku, price in PRICES.items():
-                holding = _cpq(Quantity=100, ProrateMultiplier=1, NetPrice=price, **term)
+                holding = _cpq(Quantity=100, ProrateMultiplier=1.0, NetPrice=price, **term)
                 add("SBQQ__Subscription__c", _cpq(Contract=contract, Product=products[sku]) | holding)
         start, added = START + timedelta(days=30 + number % 300), 1 + number % 37
         days = (END - start).days + 1

@@ -99,7 +99,8 @@ def is_written_date(text: str) -> bool:
 def is_line(cells: dict[str, str], row: TableRow) -> bool:
     if cells["sku"] and parse_date(cells["service_start"]):
         return True
-    filled = [field for field in LINE_FIELDS if _DIGIT.search(cells.get(field, ""))]
+    figures = {"quantity": cells.get("new_total", "")} | cells  # a CPQ export may lack Effective Quantity
+    filled = [field for field in LINE_FIELDS if _DIGIT.search(figures.get(field, ""))]
     if cells["sku"] and cells["order"] and parse_date(cells["order_date"]) and len(filled) >= 3:
         return True
     return len(filled) >= 3 and (

@@ -192,7 +192,7 @@ def test_an_org_with_one_currency_and_fewer_fields(salesforce, settings):
     salesforce.hide("CurrencyIsoCode", "SBQQ__EffectiveQuantity__c", "SBQQ__ProductCode__c", "SBQQ__Notes__c")
     del salesforce.objects["User"]
     result = salesforce.sync()[SEATS]
-    assert (salesforce.failure, result["recommendation"], result["currency"]) == ("", "PASS", "EUR"), salesforce.told.getvalue()
+    assert (salesforce.failure, result["recommendation"], result["currency"]) == ("", "PASS", "EUR")
     assert set(Subscription.objects.values_list("currency", flat=True)) == {"EUR"}
 
 
