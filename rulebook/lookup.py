@@ -24,7 +24,8 @@ def records_stamp() -> int:
 
 def _in_force(model: type[AgreementRecord], agreements: Collection[str]) -> dict[str, list[Any]]:
     """Rows as named tuples, by agreement: an import reads many of them and changes none."""
-    wanted, latest = list(agreements), {}
+    wanted = list(agreements)
+    latest: dict[tuple[Any, ...], Any] = {}
     for at in range(0, len(wanted), KEYS_PER_QUERY):
         rows = model._default_manager.filter(agreement__in=wanted[at : at + KEYS_PER_QUERY]).order_by("id")
         for row in rows.values_list(*model.content_fields(), named=True):

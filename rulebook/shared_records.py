@@ -105,7 +105,7 @@ def _as_of(last_change: str | None) -> SharedRecords:
 def _by_subject(model: type[models.Record], key_of: Callable[[str], str]) -> dict[str, list[Any]]:
     """The rows in force, as named tuples in key order. Of two spellings of one key, the one loaded last counts."""
     first, *others = model.KEY
-    latest = {}
+    latest: dict[tuple[Any, ...], Any] = {}
     for row in model._default_manager.order_by("id").values_list(*model.content_fields(), named=True):
         values = (getattr(row, name) for name in others)
         key = (date.min if value is None else compared(name, value) for name, value in zip(others, values, strict=True))

@@ -38,7 +38,8 @@ def touched_agreements(subjects: Sequence[str]) -> list[str]:
 
 def changed_results(subjects: Sequence[str]) -> Iterator[str]:
     """A sentence for each order whose result the records now change. Call it before the rechecks have run."""
-    agreements, states = touched_agreements(subjects), []
+    agreements = touched_agreements(subjects)
+    states: list[tuple[int, str]] = []
     for at in range(0, len(agreements), KEYS_PER_QUERY):
         touched = OrderState.objects.filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
         states += touched.exclude(current_check=None).values_list("current_check_id", "outcome")

@@ -66,7 +66,8 @@ def _pricing(row: RecordRow) -> list[Any]:
 
 
 def _entry(row: RecordRow) -> RecordRow:
-    values = row.values | {"withdrawn": False in (row.values.get("active"), row.values.get("book_active"))}
+    values = dict(row.values)
+    values["withdrawn"] = False in (values.get("active"), values.get("book_active"))
     pricing, method, charge_type, term_type = (
         squash(values.get(field, ""))
         for field in ("subscription_pricing", "pricing_method", "charge_type", "term_type")
