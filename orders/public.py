@@ -22,6 +22,7 @@ from orders.auditing.verifying import Audit, NotAHead, verify_audit
 from orders.importing import conductor
 from orders.importing.arrivals import Arrival
 from orders.importing.corpus import order_objects
+from orders.importing.mappings import with_taught
 from orders.importing.outcomes import Imported, current_finding
 from orders.intake import IntakeOptions, find_files, read_path
 from orders.intake.drafts import Draft, Notice, Rejection
@@ -144,7 +145,7 @@ def check_files(paths: Paths, options: IntakeOptions = _INFERRED, **how: Any) ->
     Raises FilesRejected after the last finding, if any file or order was rejected.
     """
     rejections = []
-    for item in import_orders(read_files(paths, options), **how):
+    for item in import_orders(read_files(paths, with_taught(options)), **how):
         if isinstance(item, Rejection):
             rejections.append(item)
         elif isinstance(item, Imported) and item.is_news:

@@ -27,7 +27,6 @@ class Unmatched:
     wording: tuple[str, ...]  # all its text outside the lines
     names: tuple[tuple[str, ...], ...]  # for each line with no SKU column, what may be its SKU or name, best first
     other_dates: Order | None = None  # the order with day and month swapped, if the form allows that too
-    ends_with_term: tuple[int, ...] = ()  # lines that it says end with the current term, without giving the day
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +39,7 @@ class Draft:
     original: Callable[[], BinaryIO] | None = field(default=None, compare=False, repr=False)  # opens the file again
     marks: tuple[Mark, ...] = ()
     unmatched: Unmatched | None = None
+    mapping: str = ""  # the mapping file that was given with a vendor's form, to be recognised later
 
 
 @dataclass(frozen=True, slots=True)

@@ -136,8 +136,13 @@ def file_format(name: str, file: BinaryIO) -> str:
 def _read_orders(name: str, file: BinaryIO, options: IntakeOptions) -> Iterator[IntakeItem]:
     digest = _digest(file)
     kind = file_format(name, file)
-    text = _form_text(kind, file, options)
-    if text is None or (kind == ".txt" and not has_form(text)):  # Excel saves tab-separated tables as .txt
+    if kind in (".pdf", ".docx"):
+        from orders.intake.paper.routing import read_document  # its libraries are slow to import
+
+        yield from read_document(name, kind, file, digest, options)
+        return
+    text = decode(file.read(), options.encoding) if kind == ".txt" else None
+    if text is None or not has_form(text):  # Excel saves tab-separated tables as .txt
         with open_tables(file, [LINES], options, is_workbook=kind == ".xlsx", every_sheet=True) as tables:
             if text is None or (tables and len(tables[0][1].places) > 3):
                 yield from read_lines(name, tables, digest, options)
@@ -152,19 +157,6 @@ def _digest(file: BinaryIO) -> str:
     return digest.hexdigest()
 
 
-def _form_text(kind: str, file: BinaryIO, options: IntakeOptions) -> str | None:
-    # These libraries are slow to import, and most runs need neither.
-    if kind == ".pdf":
-        from orders.intake.documents.pdf import pdf_text
-
-        return _storable(pdf_text(file))
-    if kind == ".docx":
-        from orders.intake.documents.word import docx_text
-
-        return docx_text(file)
-    return decode(file.read(), options.encoding) if kind == ".txt" else None
-
-
 def _storable(text: str | Path) -> str:
-    """A file's name, or a PDF's font, may give characters that no database takes."""
+    """A file's name may give characters that no database takes."""
     return str(text).encode(errors="replace").decode().replace("\0", "?")

@@ -2,8 +2,8 @@
 
 import os
 from argparse import ArgumentParser
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -39,6 +39,7 @@ class IntakeOptions:
     time_zone: str = ""
     profile: str = ""
     mapping: str = ""  # the mapping file's text
+    taught: Sequence[str] = field(default=(), compare=False)  # earlier mappings, for the forms that have their labels
     sheet: str = ""
     end_dates: str = ""
     # For orders that print a term but not how it is prorated.
@@ -88,9 +89,7 @@ def add_intake_arguments(parser: ArgumentParser) -> None:
 
 def intake_options(parsed: Mapping[str, Any]) -> IntakeOptions:
     """From a command line, where `mapping` is a path. Web forms build IntakeOptions themselves."""
-    given = {
-        field.name: value for field in fields(IntakeOptions) if (value := parsed.get(field.name)) not in (None, "")
-    }
+    given = {each.name: value for each in fields(IntakeOptions) if (value := parsed.get(each.name)) not in (None, "")}
     for name in _CHOICES.keys() & given.keys():
         given[name] = _MARKS.get(given[name].lower(), given[name].lower())
     if "mapping" in given:

@@ -89,6 +89,7 @@ def _held(data: Data) -> str:
 
 ORDER_IMPORTED = _action("order.imported", "Order received", _imported)
 ORDER_SOURCE_ADDED = _action("order.source_added", "Another source received", _source_added)
+LAYOUT_TAUGHT = _action("layout.taught", "Form layout taught by a mapping file")
 ORDER_CHECKED = _action("order.checked", "Order checked", _checked)
 ORDER_CORRECTED = _action("order.corrected", "Reading corrected", _corrected)
 ORDER_SIGNED = _action("order.signed", "Signed off", _signed)

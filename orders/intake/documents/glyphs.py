@@ -74,6 +74,8 @@ class Drawing(PDFTextDevice):
             text = font.to_unichr(cid)
         except PDFUnicodeNotDefined:
             text = UNKNOWN
+        if not text.isprintable():  # no database takes a NUL or half a character
+            text = text.encode(errors="replace").decode().replace("\0", "?")
         if not text.isascii():
             is_ligature = "\ufb00" <= text <= "\ufb06"
             text = unicodedata.normalize("NFKC", text) if is_ligature else from_symbol_font(text, str(font.fontname))

@@ -22,6 +22,9 @@ _SURE, _LEGIBLE = 0.9, 0.5  # the recogniser's confidence
 _CELL_GAP = 0.65  # of a box's height
 _TYPE_SIZE = 0.72  # likewise
 _FIGURES = re.compile(r"[^\d()-]")
+_LOST_SPACE = re.compile(
+    r"(?<=[a-z]{2})(?=[\d$€£]|[A-Z]{1,4}[-\d])|(?<=[a-z][.:,])(?=[A-Z\d])|(?<=\d)(?=[A-Z][a-z]{2}|to )"
+)
 _WIDE_FORMS = str.maketrans("（），：％；", "(),:%;")
 
 
@@ -150,7 +153,7 @@ def _read(pieces: list[Any]) -> list[tuple[str, float]]:
     for piece in pieces:
         result = _engine()(cv2.cvtColor(piece, cv2.COLOR_GRAY2BGR), use_det=False, use_rec=True)
         text, score = (result.txts[0], result.scores[0]) if result.txts else ("", 0)
-        readings.append((tidy(text.translate(_WIDE_FORMS)), float(score)))
+        readings.append((tidy(_LOST_SPACE.sub(" ", text.translate(_WIDE_FORMS))), float(score)))
     return readings
 
 

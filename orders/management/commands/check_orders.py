@@ -9,6 +9,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from orders.checking.rechecking import open_orders
 from orders.importing.conductor import Imported, import_orders, stored_drafts
+from orders.importing.mappings import with_taught
 from orders.importing.receiving import Arrival
 from orders.intake import IntakeOptions, add_intake_arguments, find_files, intake_options, read_path
 from orders.intake.drafts import IntakeItem, Rejection
@@ -44,7 +45,7 @@ class Command(BaseCommand):
         if not (options["paths"] or options["unchecked"] or options["open"]):
             raise CommandError("Name at least one file or folder, or pass --unchecked for orders from `loaddata`.")
         try:
-            reader, intake = desk_reader(options["reader"] or ""), intake_options(options)
+            reader, intake = desk_reader(options["reader"] or ""), with_taught(intake_options(options))
         except (ReaderUnavailable, ValueError) as error:
             raise CommandError(error) from None
 

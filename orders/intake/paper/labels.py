@@ -1,0 +1,154 @@
+"""What the words before a date or a number say that it is. A lower rank is a plainer claim."""
+
+import re
+from typing import NamedTuple
+
+PLAIN, LIKELY, DOUBTFUL = 0, 1, 2  # a doubtful date may be the agreement's own, so arithmetic must bear it out
+
+
+class Claim(NamedTuple):
+    field: str  # blank for something that we do not read
+    rank: int = PLAIN
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d])(?:{pattern})(?![^\W\d])", re.IGNORECASE)
+
+
+def _last(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d])(?:{pattern})[\s:#.,(“\"'–—·|-]*$", re.IGNORECASE)
+
+
+_ORDER_WORDS = (
+    r"order(?: form)?|amendment|addendum|quote|quotation|proposal|offer|estimate|document|doc|confirmation|variation|"
+    r"supplement|extension|expansion|upgrade|request|add-?on|form|letter|notice|schedule|sow|pro.?forma|"
+    r"auftrags?|angebots?|beleg|devis|commande|offerte"
+)
+_AGREEMENT_WORDS = (
+    r"agreement|contract|msa|mssa|esa|mla|ela|subscription|sub|framework|licen[cs]e|master|plan|vertrags?|contrat|"
+    r"overeenkomst|amends|amending|under|governed by|co-?terms? (?:with|to)"
+)
+_NUMBER = r"no|nos|nr|num|number|numbered|nummer|numéro|n°|nº|#|id|ref|reference|code"
+_ORDER = _last(rf"(?P<noun>{_ORDER_WORDS})(?:[\s,(:.-]*(?P<number>{_NUMBER})\.?){{0,2}}")
+_AGREEMENT = _last(rf"(?P<noun>{_AGREEMENT_WORDS})\)?(?:[\s,(:.-]*(?:with )?(?P<number>{_NUMBER})\.?){{0,2}}")
+_BARE_NUMBER = re.compile(rf"(?i)\W*(?:our )?(?:{_NUMBER})(?:\W+(?:{_NUMBER}))?\W*|#")
+_SOMEONE_ELSES = _words(
+    r"purchase|po|p\.o|your(?= order| ref)|customer(?= order| ref)|original|previous|prior|initial|replaces|"
+    r"supersedes|envelope|template|rev|revision|version|related|parent"
+)
+
+_NOT_OURS = _words(
+    r"valid\w*|accept\w*|due|pay\w*|invoic\w+|print\w*|rev|revis\w+|renew\w*|respond|return|reply|po|purchase|"
+    r"version|next|deadline|by|offer ends|good|cancel\w*|notice|training|kick.?off|price list|gültig|billing date"
+)
+_THE_AGREEMENTS = _words(r"contract|agreement|msa|master|framework|current|existing|initial|original|base|parent")
+_THIS_ORDERS = _words(r"order|add-?on|amendment|change|upgrade|additional|added|new|co-?term\w*|prorat\w+")
+_SUBJECT = r"subscriptions?|licen[cs]\w+|services?|term|contract|agreement|plan|seats?|co-?term\w*|cover\w*|access"
+_START = _words(
+    r"start\w*|begin\w*|commenc\w+|from|activation|go.?live|first day|début|ingangsdatum|startdatum|\w+beginn"
+)
+_EFFECTIVE = _words(r"effective|effect")
+_END = _words(
+    r"end|ends|ending|until|through|thru|till|to(?=\W*$)|co-?term\w*(?: date)?(?=\W*$)|last day|terminat\w+|fin|"
+    rf"einddatum|enddatum|\w+ende|(?:{_SUBJECT}) expir\w+"
+)
+_PERIOD = _words(
+    rf"period|dates|duration|{_SUBJECT}|effective|laufzeit|\w*zeitraum|période|periode|looptijd|runs?|from"
+)
+_ISSUED = _words(r"dated?|issued?|created|prepared|raised|ordered|quoted|sent|made|\w*datum|fecha")
+_SIGNED = _words(r"sign\w*")
+
+_STARTS_ON = _last(
+    r"(?:start|begin|commenc)\w*(?: date)?(?: is| will be| of)?(?: on| from| as of)?|from(?: and including)?|"
+    r"(?:effective|effect|available|active|activated|live|added|enabled|provisioned|switched on)(?: on| as of|"
+    r" as from)?|"
+    r"(?:start|effective|commencement) date (?:of|for) [\w -]{1,40} (?:is|will be|shall be)"
+)
+_ENDS_ON = _last(
+    r"(?:until|through|thru|till|to)(?: and including)?|"
+    r"(?:end|expir|terminat|co-?term|finish)\w*(?: date)?(?: is| of)?(?: on)?|"
+    r"(?:end|expir|co-?term|until|through)[\w ,'’-]{1,80}(?: on| is|,|\(|:| being| namely)"
+)
+_ABOUT_THE_LINES = _words(
+    rf"{_SUBJECT}|everything|items?|products?|add\w*|order|below|above|amendment|users?|modules?|charges?|fees?|"
+    r"they|these|lines?|changes?|upgrade|period|quantities"
+)
+_ABOUT_SOMETHING_ELSE = _words(
+    r"closed?|closure|valid|offer (?:is|ends|expires|stands)|open|price list|policy|holidays?|promotion\w*|voucher|"
+    r"maintenance window|freeze|conditions|levels|training|webinar|trial|renewals?|increase by|will rise|accept\w*"
+)
+_DATED = _last(r"(?:dated|made|entered into|issued|placed|prepared|agreed)(?: and entered into)?(?: on| as of)?")
+_NOUN = _words(rf"(?P<order>{_ORDER_WORDS})|{_AGREEMENT_WORDS}|terms|conditions|policy|list")
+
+CUSTOMER = re.compile(
+    r"(?i)(?:(?:(?:end )?customer|client|account|company|licensee|subscriber|buyer|purchaser|organi[sz]ation|"
+    r"institution|kunde|klant)(?: legal)?(?: name| details| information| entity)?|(?:bill|sold|invoice|billed|"
+    r"quote|issued)[- ]to|"
+    r"(?:prepared|quote|quotation) for|(?:invoice|billing) address|for|to)\s*(?::\s*(?P<value>.*)|$)"
+)
+SELLER = re.compile(
+    r"(?i)(?:sales (?:rep\w*|person|contact)|seller|prepared by|raised by|(?:account )?owner|your contact|"
+    r"account (?:executive|manager))\s*(?::\s*(?P<value>.*)|$)"
+)
+NOTES = re.compile(r"(?i)(?:(?:sales|order|special) )?(?:notes?|comments?|remarks?)\s*(?::\s*(?P<value>.*)|$)")
+
+
+def number_claim(lead: str) -> Claim | None:
+    lead = lead[-80:]
+    near = " ".join(lead.split()[-3:])
+    if found := _ORDER.search(lead):
+        if _SOMEONE_ELSES.search(near):
+            return Claim("")
+        is_order = found["noun"].lower().startswith(("order", "auftrag"))
+        return Claim("order", PLAIN if is_order else LIKELY)
+    if found := _AGREEMENT.search(lead):
+        is_plain = re.match(r"(?i)agreement|contract|msa|vertrag", found["noun"])
+        return Claim(
+            "agreement", PLAIN if is_plain else LIKELY if found["number"] or len(lead.split()) < 4 else DOUBTFUL
+        )
+    return Claim("order", LIKELY) if _BARE_NUMBER.fullmatch(lead) else None
+
+
+def date_claim(lead: str, *, is_range: bool) -> Claim | None:
+    """Of a date that follows a label."""
+    if _NOT_OURS.search(lead) and not re.search(r"(?i)\bvalid from|licen[cs]e valid", lead):
+        return Claim("")
+    is_theirs = _THE_AGREEMENTS.search(lead) and not _THIS_ORDERS.search(lead)
+    is_term = re.search(r"(?i)\bterm\b", lead) and not _THIS_ORDERS.search(lead)
+    rank = DOUBTFUL if is_theirs else LIKELY if is_term else PLAIN
+    if is_range:
+        return Claim("period", rank) if _PERIOD.search(lead) or is_theirs else None
+    if _START.search(lead):
+        return Claim("service_start", rank)
+    if _END.search(lead):
+        return Claim("coterm_end", min(rank, LIKELY))
+    if _EFFECTIVE.search(lead):
+        return Claim("service_start", max(rank, LIKELY))
+    if is_theirs or re.search(r"(?i)expir", lead):
+        return Claim("")
+    if _SIGNED.search(lead):
+        return Claim("order_date", DOUBTFUL)
+    if _ISSUED.search(lead):
+        is_bare = len(lead.split()) < 3 or _NOUN.search(lead) or re.search(r"(?i)issue", lead)
+        return Claim("order_date", PLAIN if _NOUN.search(lead) else LIKELY if is_bare else DOUBTFUL)
+    return None
+
+
+def sentence_claim(before: str, clause: str, *, is_range: bool) -> Claim | None:
+    """Of a date in a sentence: `before` is all the sentence up to it, and `clause` is since the date before."""
+    nouns = list(_NOUN.finditer(before))
+    if _DATED.search(clause) and not is_range:
+        is_this = nouns and (
+            nouns[-1]["order"]
+            or (nouns[0]["order"] and re.search(r"(?i)\b(?:and|is) \w+( into)?( on| as of)? $", clause))
+        )
+        return Claim("order_date", LIKELY) if is_this else None
+    if _ABOUT_SOMETHING_ELSE.search(before) or not _ABOUT_THE_LINES.search(before):
+        return None
+    near = " ".join(clause.split()[-9:])
+    is_theirs = _THE_AGREEMENTS.search(near) and not re.search(r"(?i)\b(?:add\w*|these|below|above)\b", near)
+    if is_range:
+        return Claim("period", DOUBTFUL if is_theirs else LIKELY)
+    if _STARTS_ON.search(clause[-80:]):
+        return Claim("service_start", DOUBTFUL if is_theirs else LIKELY)
+    return Claim("coterm_end", LIKELY) if _ENDS_ON.search(clause[-120:]) else None

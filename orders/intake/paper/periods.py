@@ -1,0 +1,73 @@
+"""Dates for the lines that have none of their own, from the form's header or sentences."""
+
+from collections.abc import Sequence
+from datetime import date
+from itertools import product
+
+from orders.intake.errors import Unreadable
+from orders.intake.paper import labels
+from orders.intake.paper.facts import Fact, Facts
+from orders.intake.paper.lines import Found
+from orders.intake.paper.prices import PRORATED, Figures, Priced, price_lines
+from orders.intake.values.notation import Notation
+
+_MOST_CANDIDATES = 4
+
+
+def date_and_price(lines: Sequence[tuple[Found, Figures]], facts: Facts, notation: Notation) -> list[Priced]:
+    """Gives each line its dates. Where the form has several that could be meant, the arithmetic must choose."""
+    leaning = [found for found, _ in lines if not found.is_undated and not (found.start and found.end)]
+    starts = _days(facts.all("service_start"), notation) if any(not each.start for each in leaning) else {}
+    ends = _days(facts.all("coterm_end"), notation) if any(not each.end for each in leaning) else {}
+
+    def tried(start: date | None, end: date | None) -> list[Priced]:
+        for found, figures in lines:
+            first = _day(found, found.start, notation) or (None if found.is_undated else start)
+            last = _day(found, found.end, notation) or (None if found.is_undated else end)
+            figures.dates = (first, last) if first and last else None
+        return price_lines([figures for _, figures in lines])
+
+    def proved(choice: tuple[date | None, date | None]) -> int:
+        priced = zip(lines, tried(*choice), strict=True)
+        return sum(p.fits and bool(p.pricing and p.pricing.months != PRORATED) for (f, _), p in priced if f in leaning)
+
+    choices: list[tuple[date | None, date | None]] = list(product(starts or [None], ends or [None]))
+    scores = {choice: proved(choice) for choice in choices} if leaning else {}
+    start, end = max(choices, key=lambda choice: scores.get(choice, 0))
+    is_proved = bool(scores.get((start, end)))
+    for name, day, candidates in (("start", start, starts), ("end", end, ends)):
+        if day and (doubt := _doubt(name, day, candidates, is_proved)):
+            for found in leaning:
+                found.doubts += [doubt] * (not getattr(found, name))
+    priced = tried(start, end)
+    for found, figures in lines:
+        if not figures.dates and (found.start or found.end or (found in leaning and (start or end))):
+            found.doubts.append(f"the form gives no {'end' if found.start or start else 'start'} date for it")
+    return priced
+
+
+def _doubt(name: str, day: date, candidates: dict[date, Fact], is_proved: bool) -> str:
+    chosen, best = candidates[day], min(fact.rank for fact in candidates.values())
+    if chosen.is_doubtful:
+        return f"its {name} date is not clear in the scan"
+    rivals = [other for other, fact in candidates.items() if other != day and fact.rank <= chosen.rank]
+    is_overruled = chosen.rank > best and (best <= labels.PLAIN or chosen.rank == labels.DOUBTFUL)
+    if is_overruled or (rivals and not is_proved):
+        return f"the form gives both {day} and {rivals[0]} as its {name}"
+    if name == "start" and chosen.rank == labels.DOUBTFUL and not is_proved:
+        return f"{day} may be the start of the agreement, and not of this line"
+    return ""
+
+
+def _days(facts: list[Fact], notation: Notation) -> dict[date, Fact]:
+    days: dict[date, Fact] = {}
+    for fact in facts[:_MOST_CANDIDATES]:
+        days.setdefault(notation.day("date", fact.text), fact)
+    return days
+
+
+def _day(found: Found, text: str, notation: Notation) -> date | None:
+    try:
+        return notation.day("date", text) if text else None
+    except Unreadable as error:
+        raise Unreadable(error.cause, found.entry.anchor.number) from None

@@ -1,0 +1,135 @@
+"""Which of a line's figures is its price, and what that price buys. Where the form does not say, arithmetic must."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from orders.intake.paper.arithmetic import Dates, extends, fits
+
+PRORATED = 0  # in place of a number of months: the price is for the line's own dates
+_CENT = Decimal("0.01")
+
+
+@dataclass(slots=True, kw_only=True)
+class Figures:
+    quantity: Decimal
+    amount: Decimal
+    dates: Dates | None = None
+    price: Decimal | None = None
+    is_net: bool = False  # the price's heading says that it is after discount
+    list_price: Decimal | None = None
+    prorated: Decimal | None = None
+    months: int | None = None  # that the form says a price buys
+    percents: list[Decimal] = field(default_factory=list)
+    discount: Decimal | None = None  # a percentage or an amount: the form does not say which
+    is_percent: bool = True  # whether that may be a percentage
+
+
+class Pricing(NamedTuple):
+    way: str  # how the price is come by; the same for lines that are read alike
+    months: int
+    price: Decimal
+
+
+class Priced(NamedTuple):
+    pricing: Pricing | None
+    fits: bool
+    doubt: str = ""
+
+
+def price_lines(lines: Sequence[Figures]) -> list[Priced]:
+    fitting = [[each for each in _pricings(line) if _fits(line, each)] for line in lines]
+    votes = Counter(
+        each[:2] for line, found in zip(lines, fitting, strict=True) if line.dates and line.amount for each in found
+    )
+    return [_priced(line, found, votes) for line, found in zip(lines, fitting, strict=True)]
+
+
+def _priced(line: Figures, fitting: list[Pricing], votes: Counter[tuple[str, int]]) -> Priced:
+    choices = list(_pricings(line))
+    if not choices:
+        return Priced(None, False, "it gives no price for one unit")
+    # An amount that was never prorated looks like a prorated price, so a line alone does not settle that.
+    usual = max(choices, key=lambda each: votes[each[:2]])
+    own = [each for each in fitting if each.months != PRORATED or usual.months == PRORATED or not line.dates]
+    if own:
+        return Priced(max(own, key=lambda each: votes[each[:2]]), True)
+    if usual.way == "list" and not votes[usual[:2]]:
+        return Priced(usual, False, "it gives only a list price, which does not come to its amount")
+    if len(choices) > 1 and not votes[usual[:2]]:
+        return Priced(usual, False, "the form does not say what its price buys, and no line's arithmetic shows it")
+    if not votes[usual[:2]] and (other := _other_period(line, usual)):
+        return Priced(usual, False, f"its amount is what its price would come to {other}, which the form does not say")
+    return Priced(usual, False)
+
+
+def _other_period(line: Figures, pricing: Pricing) -> str:
+    if not line.dates or pricing.months == PRORATED:
+        return ""
+    if pricing.months == 1 and _fits(line, pricing._replace(months=PRORATED)):
+        return "for one month"
+    is_other = _fits(line, pricing._replace(months=12 if pricing.months == 1 else 1))
+    return ("by the year" if pricing.months == 1 else "by the month") if is_other else ""
+
+
+def _fits(line: Figures, pricing: Pricing) -> bool:
+    if pricing.months == PRORATED:
+        return extends(line.quantity, pricing.price, Fraction(1), line.amount)
+    return fits(line.quantity, pricing.price, pricing.months, line.dates, line.amount)
+
+
+def _pricings(line: Figures) -> Iterator[Pricing]:
+    """The likeliest first."""
+    periods = (line.months,) if line.months else (12, 1, PRORATED) if line.dates else (12,)
+    prices = list(_prices(line))
+    if not prices and line.prorated is not None:
+        yield Pricing("prorated", PRORATED, line.prorated)
+    for months in periods:
+        yield from (Pricing(way, months, price) for way, price in prices)
+
+
+def _prices(line: Figures) -> Iterator[tuple[str, Decimal]]:
+    if line.price is not None and (line.is_net or line.list_price is not None):
+        yield "net", line.price
+        return
+    base = line.list_price if line.price is None else line.price
+    if base is None or (line.price is None and line.prorated is not None):
+        return
+    if not line.percents and line.discount is None:
+        yield "list" if line.price is None else "less percent", base
+        return
+    yield from discounted(line, base)
+    if line.price is not None and (any(line.percents) or line.discount):
+        yield "net", line.price  # the discount may only be shown
+
+
+def discounted(line: Figures, base: Decimal) -> Iterator[tuple[str, Decimal]]:
+    for percent in line.percents:
+        base = _less_percent(base, percent)
+    if line.percents or not line.discount:
+        yield "less percent", base
+    elif line.is_percent and line.discount <= 100:
+        yield "less percent", _less_percent(base, line.discount)
+    else:
+        yield "less amount", base - line.discount
+        if line.amount + line.discount:  # the discount on the whole line
+            yield "less share", (base * line.amount / (line.amount + line.discount)).quantize(_CENT)
+
+
+def _less_percent(price: Decimal, percent: Decimal) -> Decimal:
+    """A price that is not in whole cents stays so, and the engine holds it: nothing says how it was rounded."""
+    exact = price * (100 - percent) / 100
+    return exact.quantize(_CENT) if exact == exact.quantize(_CENT) else exact.normalize()
+
+
+def discount_is_inside(line: Figures) -> bool:
+    """Whether a list price and a percentage lead to the net price beside them, as far as their places can tell."""
+    if line.price is None or line.list_price is None or not line.percents or not line.list_price:
+        return True
+    slack = line.list_price * max(Decimal(5).scaleb(int(each.as_tuple().exponent) - 3) for each in line.percents)
+    net = next(discounted(line, line.list_price))[1]
+    is_other_period = any(abs(net * ratio - line.price) <= slack * ratio + _CENT for ratio in (12, Decimal(1) / 12))
+    return abs(net - line.price) <= slack + _CENT or is_other_period

@@ -1,0 +1,201 @@
+"""The proof of a reading: the lines come to a printed total, and every other figure is accounted for."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+
+from orders.intake.accounting import Ledger
+from orders.intake.accounting.labels import Meaning, meaning_of
+from orders.intake.accounting.ledger import ADDS_UP, NOT_A_LINE, SetAside
+from orders.intake.accounting.mentions import entries_in
+from orders.intake.errors import quoted
+from orders.intake.paper.arithmetic import extends, factors
+from orders.intake.paper.facts import Block
+from orders.intake.paper.grid import Column, Grid
+from orders.intake.paper.lines import Found
+from orders.intake.paper.prices import Figures
+from orders.intake.paper.roles import Roles
+from orders.intake.paper.sheets import Row
+from orders.intake.paper.tokens import Value, value_of
+from orders.intake.values.figures import parse_figure
+from orders.intake.values.text import squash
+from rulebook.engine.facts import Order
+
+_AMOUNT = re.compile(r"[-−(]?[$€£]?\d(?:[\d.,'’]| (?=\d{3}\b))*(?<=\d)\)?")
+_FOR_THE_WHOLE = re.compile(r"(?i)\b(?:total|amount|sum|due|payable|pay|fees?|charges?|price|cost|value|comes to)\b")
+_NOT_CHARGED = re.compile(r"(?i)\b(?:per|a|each|every) (?:month|year|annum)\b|/ ?(?:mo|month|yr|year)\b|\bp\.a\b")
+_INSTALMENT = re.compile(r"(?i)\b(?:instal+ments?|invoice \d|payment \d|\w+ (?:invoice|payment)|due on|on signature)\b")
+_TAX_INSIDE = re.compile(r"(?i)\b(?:of which|includes|included|including|incl|inclusive)\b")
+
+
+def _readings(value: Value) -> set[Decimal]:
+    return {each for each in (value.figure.with_point, value.figure.with_comma) if each is not None}
+
+
+def printed_figures(rows: Sequence[Row]) -> set[Decimal]:
+    figures = (parse_figure(text) for row in rows for phrase in row.phrases for text in _AMOUNT.findall(phrase.text))
+    return {each for figure in figures if figure for each in figure[:2] if isinstance(each, Decimal)}
+
+
+class Proof:
+    def __init__(self, order: Order) -> None:
+        self.ledger = Ledger(order)
+        self._texts: list[str] = []
+        self._tax = Decimal(0)
+
+    def table(
+        self, grid: Grid, roles: Roles, lines: Sequence[tuple[Found, Figures]], harmless: Collection[str]
+    ) -> None:
+        for column in grid.columns:
+            self.ledger.row(column.title)
+        if taxes := [
+            max(_readings(value), key=abs) for found, _ in lines if (value := found.entry.value(roles.get("tax")))
+        ]:
+            self._tax += sum(taxes)
+            self.ledger.tax(self._tax)
+        for column in roles.others:
+            if squash(column.title) in map(squash, harmless):
+                self.ledger.set_aside(f"Column {column.title}", "the desk named it as harmless")
+            elif odd := _unexplained(column, lines):
+                advice = f" (if the column is harmless, add harmless = [{quoted(column.title, 200)}] to the mapping)"
+                self.ledger.hold(f"{column.title}: {odd.text}", NOT_A_LINE + advice)
+            else:
+                self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
+        for found, _ in lines:
+            for column, phrases in found.entry.cells.items():
+                is_of_figures = column in roles.others or any(
+                    column is each
+                    for role, each in roles.columns.items()
+                    if role not in ("item", "narrative", "unit", "type")
+                )
+                for phrase in () if is_of_figures else phrases:
+                    self.ledger.remark(phrase.text)
+            for phrase in found.entry.across:
+                self.ledger.remark(phrase.text)
+
+    def sum_row(self, row: Row, amounts: Column | None) -> None:
+        """Where a row totals several columns, only the total of the amounts is a charge."""
+        figures = [phrase for phrase in row.phrases if (value := value_of(phrase.text)) and not value.is_percent]
+        if len(figures) > 1 and amounts:
+            kept = max(figures, key=lambda phrase: phrase.overlap(amounts.left, amounts.right))
+            self._enter("\t".join(each.text for each in row.phrases if each is kept or each not in figures))
+        else:
+            self._enter(row.text)
+
+    def blocks(self, blocks: Sequence[Block]) -> None:
+        labelled = {block: _label_of(block) for block in blocks}
+        used = set(labelled.values())
+        for block, label in labelled.items():
+            if label:
+                self._enter(f"{label.text}\t{block.text}")
+            elif block not in used:
+                self._enter(block.text)
+
+    def _enter(self, text: str) -> None:
+        self._texts.append(text)
+
+    def close(self) -> tuple[Order, SetAside]:
+        """If anything is left over, or no total is printed, no line is sure: the reading itself may be at fault."""
+        ledger, total = self.ledger, self.ledger.total
+        entries = {text: [each for each in entries_in(text) if each.is_money] for text in self._texts}
+        taxes = [each.value for found in entries.values() for each in found if each.meaning is Meaning.TAX]
+        wholes = {total, total + self._tax, total + sum(taxes), *(total + tax for tax in taxes)}
+        parts = [text for text, found in entries.items() if len(found) == 1 and _INSTALMENT.search(text)]
+        are_instalments = len(parts) > 1 and sum(entries[text][0].value for text in parts) in wholes
+        printed: set[Decimal] = set()
+        for text, found in entries.items():
+            meaning = found[-1].meaning if found else None
+            is_open = len(found) == 1 and meaning in (Meaning.UNKNOWN, Meaning.CHARGE, Meaning.REFERENCE)
+            speaks_of_all = bool(_FOR_THE_WHOLE.search(text)) and meaning is not Meaning.TAX
+            is_whole = (
+                is_open and found[0].values & wholes and (meaning is not Meaning.CHARGE or _is_plural_or_total(text))
+            )
+            if is_whole or (is_open and "total" in text.lower() and any(map(ledger.is_subtotal, found[0].values))):
+                ledger.currency(found[0].figure.currency, text)
+                ledger.set_aside(text, ADDS_UP)
+            elif are_instalments and text in parts:
+                ledger.set_aside(text, "the instalments add up")
+            elif (
+                found
+                and _NOT_CHARGED.search(text)
+                and meaning is not Meaning.CHARGE
+                and not re.search(r"(?i)due|payable", text)
+            ):
+                ledger.set_aside(text, "it is a rate, not a charge")
+            else:
+                ledger.row(text)
+            if is_whole or speaks_of_all or meaning in (Meaning.TOTAL, Meaning.SUBTOTAL):
+                printed |= {
+                    each for amount in _AMOUNT.findall(text) if (value := value_of(amount)) for each in _readings(value)
+                }
+        order, aside = ledger.close()
+        doubt = ""
+        if order.unaccounted:
+            doubt = "the form has a figure that its lines do not account for."
+        elif printed.isdisjoint(wholes | ledger.totals_with_tax) and not _are_all_subtotalled(order, printed):
+            doubt = "no total on the form is the sum of the lines, so nothing shows that all were read."
+        elif (
+            any(taxes)
+            and printed.isdisjoint(wholes - {total})
+            and any(_TAX_INSIDE.search(text) for text, found in entries.items() if found)
+        ):
+            doubt = "its amount may include tax."
+        lines = tuple(replace(line, unsure=line.unsure or doubt or None) for line in order.lines)
+        return replace(order, lines=lines, printed_total=total if total in printed else None), aside
+
+
+def _is_plural_or_total(text: str) -> bool:
+    """ "Subscription fees" may name all the lines; "Set-up fee" is another charge, even at the same amount."""
+    return bool(re.search(r"(?i)\b(?:total|fees|charges|prorated|this order)\b", text))
+
+
+def _are_all_subtotalled(order: Order, printed: set[Decimal]) -> bool:
+    run = Decimal(0)
+    for line in order.lines:
+        run = Decimal(0) if run + line.extended in printed else run + line.extended
+    return not run and len(order.lines) > 1
+
+
+def _label_of(block: Block) -> Block | None:
+    """Of a figure or a currency that stands alone."""
+    if not value_of(block.text) and not re.fullmatch(r"[A-Z]{3}\b.{0,20}", block.text):
+        return None
+    near = [each for each in (block.before, block.above, block.below) if each and len(each.text.split()) < 12]
+    labels = [each for each in near if not any(entry.is_money for entry in entries_in(each.text))]
+    if block.before in labels and (meaning_of(block.before.text) is not Meaning.UNKNOWN or block.above not in labels):
+        return block.before
+    return next(
+        (each for each in labels if meaning_of(each.text) is not Meaning.UNKNOWN), labels[0] if labels else None
+    )
+
+
+def _unexplained(column: Column, lines: Sequence[tuple[Found, Figures]]) -> Value | None:
+    """A figure of a column that is not read, unless the column is no money or follows from the others."""
+    valued = [
+        (value, figures) for found, figures in lines if (value := found.entry.value(column)) and any(_readings(value))
+    ]
+    if meaning_of(column.title) is Meaning.REFERENCE and not any(value.is_money for value, _ in valued):
+        return None
+    odd = [value for value, figures in valued if not any(_follows(each, figures) for each in _readings(value))]
+    return odd[0] if len(odd) > len(valued) / 2 else None
+
+
+def _follows(figure: Decimal, line: Figures) -> bool:
+    prices = [each for each in (line.price, line.list_price, line.prorated) if each]
+    if any(
+        abs(figure * (100 - percent) / 100 - each) < 1 for percent in line.percents for each in (*prices, line.amount)
+    ):
+        return True
+    return figure == line.amount or any(
+        extends(count, price, factor, figure, 1)
+        for price in prices
+        for count in (Decimal(1), line.quantity)
+        for factor in _multiples(line)
+    )
+
+
+def _multiples(line: Figures) -> Iterator[Fraction]:
+    yield from (Fraction(1), Fraction(12), Fraction(1, 12))
+    yield from factors(line.dates, line.months or 12)

@@ -1,0 +1,123 @@
+"""Pages as rows of phrases. A sidebar is set apart, so that it does not run into the table beside it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from orders.intake.documents.pages import Page, Phrase, in_rows
+from orders.intake.errors import Unreadable
+from orders.intake.limits import MAX_PAGE_PHRASES
+from orders.intake.paper.tokens import value_of
+
+_WIDEST_SIDEBAR = 0.38  # of the text's width
+_FEWEST_SIDEBAR_ROWS = 6
+_JOINERS = ("x", "×", "@", "=", "|")
+
+
+@dataclass(eq=False, slots=True)
+class Row:
+    page: Page
+    phrases: list[Phrase]
+    is_aside: bool = False
+    number: int = 0  # in the source's text
+
+    @property
+    def text(self) -> str:
+        return "\t".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def size(self) -> float:
+        return min(phrase.size for phrase in self.phrases)
+
+    def gap_below(self, above: "Row") -> float:
+        """In type sizes; very large across pages."""
+        if above.page is not self.page or above.is_aside != self.is_aside:
+            return 1000
+        return (min(each.top for each in self.phrases) - max(each.bottom for each in above.phrases)) / self.size
+
+
+def rows_of(pages: Sequence[Page]) -> list[Row]:
+    rows: list[Row] = []
+    for page in pages:
+        if len(page.phrases) > MAX_PAGE_PHRASES * (1 if page.to_picture else 10):  # a DOCX is one long page
+            raise Unreadable(
+                f"page {page.number} has more than {MAX_PAGE_PHRASES:,} pieces of text, which is the limit"
+            )
+        phrases = [part for phrase in page.phrases for part in _parted(phrase)]
+        aside = _sidebar(phrases)
+        rows += [Row(page, list(_with_signs(row))) for row in in_rows(each for each in phrases if each not in aside)]
+        rows += [Row(page, row, is_aside=True) for row in in_rows(each for each in phrases if each in aside)]
+    for number, row in enumerate(rows, 1):
+        row.number = number
+    return rows
+
+
+def _parted(phrase: Phrase) -> list[Phrase]:
+    """Parts "25 × $40.00" into its figures, and a label from the figure that dots lead to."""
+    cuts = [at for at, word in enumerate(phrase.words) if word.text in _JOINERS or re.fullmatch(r"\.{4,}", word.text)]
+    if not cuts:
+        return [phrase]
+    parts = [
+        phrase.part(start + 1, stop) for start, stop in pairwise([-1, *cuts, len(phrase.words)]) if stop > start + 1
+    ]
+    is_led = any(phrase.words[at].text[0] in ".|" for at in cuts)
+    is_product = all(value_of(part.text) for part in parts) or re.match(r"(?i)(?:qty|quantity) [x×@] ", phrase.text)
+    return parts if is_led or is_product else [phrase]
+
+
+def _with_signs(row: list[Phrase]) -> Iterator[Phrase]:
+    """Accountants set a currency's sign at the far side of its cell."""
+    at = 0
+    while at < len(row):
+        phrase, after = row[at], row[at + 1] if at + 1 < len(row) else None
+        if after and phrase.text in "$€£¥" and value_of(after.text) and value_of(f"{phrase.text} {after.text}"):
+            sign = phrase.words[0]._replace(left=after.left, right=after.left)
+            phrase, at = Phrase([sign, *after.words], after.top, after.bottom, after.style, after.is_whole), at + 1
+            phrase.is_doubtful = after.is_doubtful
+        yield phrase
+        at += 1
+
+
+def _sidebar(phrases: list[Phrase]) -> set[Phrase]:
+    """A narrow strip at one side, which nothing crosses, and whose lines are out of step with those beside it."""
+    if len(phrases) < 2 * _FEWEST_SIDEBAR_ROWS:
+        return set()
+    left, right = min(each.left for each in phrases), max(each.right for each in phrases)
+    reach = _WIDEST_SIDEBAR * (right - left)
+    edges = {round(each.left) - 2 for each in phrases}
+    best: set[Phrase] = set()
+    for edge in sorted(edge for edge in edges if edge < left + reach or edge > right - reach):
+        side = [each for each in phrases if (each.right < edge if edge < left + reach else each.left > edge)]
+        crossing = [each.middle for each in phrases if each.left <= edge <= each.right]
+        if len(side) < _FEWEST_SIDEBAR_ROWS or len(crossing) > len(phrases) / 8:
+            continue
+        for top, bottom in pairwise([float("-inf"), *sorted(crossing), float("inf")]):
+            strip = {each for each in side if top < each.middle < bottom}
+            if len(strip) > len(best) and _is_out_of_step(strip, phrases):
+                best = strip
+    return best
+
+
+def _is_out_of_step(strip: set[Phrase], phrases: list[Phrase]) -> bool:
+    rows = in_rows(strip)
+    if len(rows) < _FEWEST_SIDEBAR_ROWS or any(len(row) > 2 for row in rows):
+        return False
+    # A table's own column has something for each row of figures, and little else.
+    others = in_rows(each for each in phrases if each not in strip)
+    figured = [row for row in others if sum(bool(value_of(each.text)) for each in row) > 1]
+    labels = sum(bool(_SIDEBAR_LABEL.match(row[0].text)) for row in rows)
+    beside = [row for row in figured if rows[0][0].top - 50 < row[0].middle < rows[-1][0].bottom + 50]
+    if not beside or labels < 3:
+        return False
+    tops = [row[0] for row in rows if beside[0][0].top - 4 * row[0].size < row[0].middle < beside[-1][0].bottom]
+    has_labels_beside = any(_SIDEBAR_LABEL.match(each.text) for each in tops)
+    in_step = sum(any(abs(row[0].middle - other[0].middle) < 0.15 * row[0].size for other in others) for row in rows)
+    has_names = all(len(row) > 2 and any(not value_of(each.text) for each in row) for row in beside)
+    return has_names and has_labels_beside and in_step < len(rows) / 2
+
+
+_SIDEBAR_LABEL = re.compile(
+    r"(?i)(?:\w+ ){0,2}(?:order|quote|quotation|date|dated|created|issued|agreement|contract|account|customer|client|"
+    r"currency|ref|reference|number|no|id|owner|contact|terms?|until|to|by|for|starts?|ends?|msa)\W*(?:$|: )"
+)
