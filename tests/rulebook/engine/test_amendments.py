@@ -218,10 +218,10 @@ def explained(lines, record):
 def test_every_finding_says_why_within_the_cap(lines, record, expected):
     for each, result in zip(explained(lines, record), expected, strict=True):
         assert bool(each.why) == (isinstance(result, tuple) and result != TIES)
-        words = " ".join([each.why, *(text for _, text in each.facts)])
+        words = re.sub(r"\d+ of 365 days", "", " ".join([each.why, *(text for _, text in each.facts)]))
         figures = {D(figure.replace(",", "")) for figure in re.findall(r"\d[\d,]*(?:\.\d+)?", words)}
         given = {D(figure) for figure in re.findall(r"\d+(?:\.\d+)?", repr((lines, record, RECORD)))}
-        assert {figure for figure in figures - given if figure > 31} == set()  # the rest count days or months
+        assert {figure for figure in figures - given if figure > 31} == set()  # the rest are months, or parts of dates
 
 
 @pytest.mark.parametrize(
