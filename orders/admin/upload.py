@@ -12,6 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
+from orders.importing.arrivals import MAKE_CURRENT
 from orders.importing.uploads import Upload
 from orders.intake import IntakeOptions
 from orders.intake.limits import MAX_TABLE_BYTES, MEGABYTE
@@ -25,6 +26,8 @@ from rulebook.engine.money import ROUNDINGS
 
 MAX_FILES = 500
 SECONDS_PER_STEP = 1
+FEW_LINES = 60  # up to this many, the preview shows them without a click
+_NOT_OPTIONS = ("order_files", "make_current")
 importers_only = permission_required("orders.import_orders", raise_exception=True)
 
 
@@ -52,6 +55,7 @@ def _choice(flag: str, choices: Any) -> forms.ChoiceField:
 
 class UploadForm(forms.Form):
     order_files = _FilesField(error_messages={"required": "Choose at least one file."})
+    make_current = forms.BooleanField(required=False)
     date_order = _choice("--date-order", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"})
     decimal_mark = _choice("--decimal-mark", {".": "Point: 1,234.50", ",": "Comma: 1.234,50"})
     separator = _choice("--separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe"})
@@ -70,7 +74,7 @@ class UploadForm(forms.Form):
     )
 
     def clean(self) -> None:
-        given = {name: value for name, value in self.cleaned_data.items() if name != "order_files"}
+        given = {name: value for name, value in self.cleaned_data.items() if name not in _NOT_OPTIONS}
         try:
             self.options = IntakeOptions(**given)
         except ValueError as error:
@@ -82,7 +86,8 @@ class UploadForm(forms.Form):
 def choose(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
-        upload = Upload.stage(form.cleaned_data["order_files"], form.options, owner=request.user.get_username())
+        given, owner = form.cleaned_data, request.user.get_username()
+        upload = Upload.stage(given["order_files"], form.options, owner=owner, make_current=given["make_current"])
         return redirect("admin:orders_upload_files", upload.token)
     return render_page(request, "admin/orders/upload.html", "Upload orders", form=form, max_files=MAX_FILES)
 
@@ -111,6 +116,10 @@ def files(request: HttpRequest, token: UUID) -> HttpResponse:
         orders=sum(each.order_count for each in reports),
         rejected=sum(each.rejected for each in reports),
         common_cause=upload.common_cause(),
+        remarks=[(each.name, remark) for each in reports for remark in each.remarks],
+        make_current=upload.make_current,
+        offers_make_current=any(MAKE_CURRENT in said for each in reports for said in each.remarks + each.rejections),
+        few_lines=sum(each.lines_shown for each in reports) <= FEW_LINES,
     )
 
 
@@ -118,6 +127,9 @@ def _act(request: HttpRequest, upload: Upload) -> HttpResponse:
     if "discard" in request.POST:
         upload.discard()
         return redirect("admin:orders_upload")
+    if "make_current" in request.POST:
+        upload.preview(make_current=bool(request.POST["make_current"]))
+        return redirect(request.path)
     # The page's script asks for a step at a time, to draw progress. Without it, one request does everything.
     in_steps, began = "step" in request.POST, time.monotonic()
     try:

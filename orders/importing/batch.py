@@ -1,7 +1,7 @@
 """One batch of drafts: planned, read, and then either only judged or stored with its checks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from orders.checking.checks import ReadRevision, judge_revisions, store_checks
@@ -64,8 +64,7 @@ class Importer:
         """Stores nothing, and gives what `store` would. Earlier drafts of the run stand in for stored ones."""
         rehearsed = self.run.rehearse(drafts)
         plan, findings, anew = self._judge(drafts, rehearsed)
-        plan = replace(plan, received=plan.received[len(rehearsed) :])
-        earlier = {}
+        plan, earlier = plan.of_last(len(drafts)), {}
         if again := self.run.give(plan.numbers):
             before = standing_findings([plan.histories[number] for number in again]) | self._judge((), rehearsed)[1]
             earlier = {number: before[number] for number in again}

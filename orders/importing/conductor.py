@@ -5,11 +5,14 @@ from contextlib import closing, nullcontext
 
 from django.db.models import QuerySet
 
+from orders.importing.arrivals import remark_on
 from orders.importing.batch import Importer
 from orders.importing.history import Intent
 from orders.importing.matching import matched
 from orders.importing.outcomes import Imported as Imported
+from orders.importing.outcomes import Previewed
 from orders.importing.overlap import waiting_for_the_model, without_waiting
+from orders.importing.receiving import plan_drafts
 from orders.importing.run import Run
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.jobs import dispatch
@@ -48,6 +51,20 @@ def import_orders(
             yield from waiting_for_the_model(drafts, importer.store)
         else:
             yield from without_waiting(drafts, importer.store)
+
+
+def preview_orders(
+    items: Iterable[IntakeItem], *, run: Run, make_current: bool = False
+) -> Iterator[Previewed | Rejection | Notice]:
+    """What `import_orders` would do with each draft. It reads no narrative, checks nothing and stores nothing."""
+    for drafts in batches(matched(items)):
+        if not isinstance(drafts, list):
+            yield drafts
+            continue
+        plan = plan_drafts(drafts, Intent(make_current=make_current), after=run.rehearse(drafts)).of_last(len(drafts))
+        yield from plan.rejections
+        for each in plan.taken:
+            yield Previewed(each.draft, each.arrival, remark_on(each, plan.histories[each.revision.order].state))
 
 
 def batches(items: Iterable[IntakeItem], size: int = ORDERS_PER_BATCH) -> Iterator[list[Draft] | Rejection | Notice]:

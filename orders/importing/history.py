@@ -20,7 +20,7 @@ class Intent:
     """How far the sender means a draft to replace what is stored."""
 
     live: bool = False  # the source says how things stand now, so content seen before may be current again
-    make_current: bool = False  # it becomes the current revision, whatever is stored
+    make_current: bool = False  # it is current from now on, though a form and an export are still compared
 
 
 @dataclass(slots=True)
@@ -65,7 +65,7 @@ class History:
 
         if not self.revisions:
             received = self._revise(draft, digest, Arrival.NEW)
-        elif on_purpose:
+        elif on_purpose and (as_form == self.current.is_form or clashes_with(self.current, self.sources)):
             received = self._make_current(draft, digest, same)
         elif self._is_earlier(digest, same, first) and not (intent.live or intent.make_current):
             if same:

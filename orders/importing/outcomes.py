@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from orders.importing.arrivals import Arrival, remark_on
 from orders.importing.history import History
@@ -13,6 +14,12 @@ from rulebook.engine.findings import OrderFinding
 
 Findings = Mapping[str, OrderFinding]  # by stored number
 _DIFFERING = ("held-sources-differ", "source-differs-after-review")
+
+
+class Previewed(NamedTuple):
+    draft: Draft
+    arrival: Arrival
+    remark: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Drafts to stored revisions. Content that is already stored makes no new one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import prefetch_related_objects
 
@@ -48,6 +48,9 @@ class Plan:
     @property
     def rejections(self) -> list[Rejection]:
         return [rejection for each in self.received if (rejection := each.rejection)]
+
+    def of_last(self, count: int) -> "Plan":
+        return replace(self, received=self.received[-count:])
 
 
 def plan_drafts(

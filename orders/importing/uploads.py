@@ -3,9 +3,10 @@
 import json
 import shutil
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from contextlib import closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
@@ -13,8 +14,11 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
-from orders.importing.conductor import Imported, batches, import_orders
-from orders.importing.receiving import match_drafts
+from orders.importing.conductor import Imported, import_orders, preview_orders
+from orders.importing.file_reports import SHOWN_PER_FILE as SHOWN_PER_FILE
+from orders.importing.file_reports import FileReport as FileReport
+from orders.importing.file_reports import results_now
+from orders.importing.run import Run
 from orders.intake import IntakeOptions, read_bytes
 from orders.intake.drafts import IntakeItem, Notice, Rejection
 from orders.models.codec import NOTES
@@ -22,40 +26,6 @@ from orders.reading.base import Reader
 from rulebook.engine.causes import CauseTally, CommonCause
 
 KEPT_SECONDS = 24 * 60 * 60
-SHOWN_PER_FILE = 50
-
-
-@dataclass
-class FileReport:
-    """What a file holds, or what came of importing it."""
-
-    name: str
-    imported: bool = False
-    lines: int = 0
-    orders: list[str] = field(default_factory=list)
-    arrivals: dict[str, int] = field(default_factory=dict)
-    results: dict[str, int] = field(default_factory=dict)
-    rejected: int = 0
-    rejections: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-
-    @property
-    def order_count(self) -> int:
-        return sum(self.arrivals.values())
-
-    def add_order(self, number: str, lines: int, arrival: str, result: str = "") -> None:
-        self.lines += lines
-        self.orders = [*self.orders, number][:SHOWN_PER_FILE]
-        self.arrivals[arrival] = self.arrivals.get(arrival, 0) + 1
-        if result:
-            self.results[result] = self.results.get(result, 0) + 1
-
-    def add_message(self, item: Rejection | Notice) -> None:
-        if isinstance(item, Rejection):
-            self.rejected += 1
-            self.rejections = [*self.rejections, str(item)][:SHOWN_PER_FILE]
-        else:
-            self.notices = [*self.notices, item.message][:SHOWN_PER_FILE]
 
 
 class Upload:
@@ -66,9 +36,12 @@ class Upload:
         self.owner: str = manifest["owner"]
         self.names: list[str] = manifest["names"]
         self.options = IntakeOptions(**manifest["options"])
+        self.make_current: bool = manifest.get("make_current", False)
 
     @classmethod
-    def stage(cls, files: Sequence[UploadedFile], options: IntakeOptions, *, owner: str) -> "Upload":
+    def stage(
+        cls, files: Sequence[UploadedFile], options: IntakeOptions, *, owner: str, make_current: bool = False
+    ) -> "Upload":
         """Keeps the files and previews each. No order is stored."""
         _remove_expired()
         token = uuid4()
@@ -79,31 +52,56 @@ class Upload:
         for index, file in enumerate(files):
             with upload._file(index).open("wb") as kept:  # by position: a sender's file name is never a path
                 kept.writelines(file.chunks())
-            upload._preview(index)
+        upload.preview(make_current=make_current)
         return upload
 
+    def preview(self, *, make_current: bool) -> None:
+        """Says what importing the files that still wait would do. The import then does as was asked here."""
+        self.make_current = make_current
+        self._write("manifest.json", self._read("manifest.json") | {"make_current": make_current})
+        with closing(Run()) as run:
+            for index in self.pending():
+                report = FileReport(self.names[index])
+                for item in preview_orders(self._items(index), make_current=make_current, run=run):
+                    if isinstance(item, Rejection | Notice):
+                        report.add_message(item)
+                        continue
+                    report.add_order(item.draft.order.number, len(item.draft.order.lines), item.arrival)
+                    report.remarks += filter(None, [item.remark])
+                    report.show(item.draft.order)
+                self._write(f"{index}.json", asdict(report))
+
     def reports(self) -> list[FileReport]:
-        return [FileReport(**self._read(f"{index}.json")) for index in range(len(self.names))]
+        reports = [FileReport(**self._read(f"{index}.json")) for index in range(len(self.names))]
+        numbers = {int(path.stem): self._read(path.name) for path in self.folder.glob("*.orders")}
+        results = results_now({number for each in numbers.values() for number in each})
+        for index, its in numbers.items():
+            reports[index].results = dict(Counter(results[number] for number in its))
+        return reports
 
     def pending(self) -> list[int]:
         return [index for index in range(len(self.names)) if self._file(index).exists()]
 
     def import_file(self, index: int, *, reader: Reader) -> None:
         """Safe to repeat, as after a lost connection: stored content makes no new revision."""
-        report, failures = FileReport(self.names[index], imported=True), []
+        report, numbers, failures = FileReport(self.names[index], imported=True), [], []
         try:
             items = self._items(index)
         except FileNotFoundError:  # a second click got there first
             return
-        for item in import_orders(items, reader=reader, actor=self.owner, wait=False):
-            if isinstance(item, Imported):
-                found = item.finding
-                result = "waiting for the model" if item.awaits_model else found.recommendation or "held"
-                report.add_order(found.number, len(found.lines), item.arrival, result)
-                failures += [line.notes for line in found.lines if line.fails]
-            else:
-                report.add_message(item)
+        with closing(Run(self.folder / "run.sqlite3")) as run:  # the files of one upload are one run
+            for item in import_orders(
+                items, reader=reader, actor=self.owner, wait=False, make_current=self.make_current, run=run
+            ):
+                if not isinstance(item, Imported):
+                    report.add_message(item)
+                    continue
+                report.add_order(item.finding.number, len(item.draft.order.lines), item.arrival)
+                report.remarks += filter(None, [item.remark])
+                numbers.append(item.finding.number)
+                failures += [line.notes for line in item.finding.lines if line.fails and not item.earlier]
         self._write(f"{index}.json", asdict(report))
+        self._write(f"{index}.orders", numbers)
         self._write(f"{index}.causes", [NOTES.dump(notes) for notes in failures])
         self._file(index).unlink(missing_ok=True)
 
@@ -115,16 +113,6 @@ class Upload:
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-
-    def _preview(self, index: int) -> None:
-        report = FileReport(self.names[index])
-        for batch in batches(self._items(index)):
-            if isinstance(batch, list):
-                for each in match_drafts(batch):
-                    report.add_order(each.revision.order, len(each.lines), each.arrival)
-            else:
-                report.add_message(batch)
-        self._write(f"{index}.json", asdict(report))
 
     def _file(self, index: int) -> Path:
         return self.folder / f"{index}.upload"

@@ -1,6 +1,6 @@
 // Imports an upload a step at a time, to show progress. Without this script the form still works.
 document.getElementById("import")?.addEventListener("submit", async (event) => {
-  if (event.submitter?.name === "discard") return;
+  if (event.submitter?.name) return; // only the import button has no name
   event.preventDefault();
   const form = event.target;
   const bar = form.querySelector("progress");
