@@ -4,7 +4,7 @@ from django.contrib.admin import AdminSite
 from django.urls import URLPattern, path
 
 from evaluations.admin import board, holds, recognizers
-from orders.admin import downloads, pack, results, upload
+from orders.admin import downloads, originals, pack, results, upload
 from orders.api.page import try_the_api
 from rulebook.admin import rules
 
@@ -13,6 +13,8 @@ def page_urls(site: AdminSite) -> list[URLPattern]:
     pages = (
         ("upload/", upload.choose, "orders_upload"),
         ("upload/<uuid:token>/", upload.files, "orders_upload_files"),
+        ("originals/<slug:kind>/<int:source_id>/", originals.download, "orders_original"),
+        ("originals/<slug:kind>/<int:source_id>/page/<int:page>/", originals.page_picture, "orders_original_page"),
         ("holds/", holds.ranking, "evaluations_holds"),
         ("holds/shape/<slug:name>/", holds.shape, "evaluations_shape"),
         ("holds/promote/<int:correction_id>/", holds.promotion, "evaluations_promote"),

@@ -14,6 +14,7 @@ from orders.models import Check, Closure, DisputeStep, OrderState, Outcome, Sign
 from orders.reporting.changes import changes_in
 from orders.reporting.cited_rows import SourceTable
 from orders.reporting.history import history_of
+from orders.reporting.sources import sources_of
 from orders.reporting.workings import Workings
 from orders.review.assigning import reviewers
 from orders.review.disputes import next_stages
@@ -55,6 +56,7 @@ def order_page(request: HttpRequest, state: OrderState, *, refused: str = "", un
         "next_stages": next_stages(state),
         "reviewers": reviewers() if user.has_perm("orders.lead_desk") else [],
         "changes": changes_in(revision),
+        "sources": sources_of(revision, check, is_current=is_current),
         "history": history_of(state.number),
         "queue_url": queue_url(request),
         "order_url": order_url(request, state),

@@ -1,8 +1,9 @@
 import secrets
+import tempfile
 
 from django import forms
 from django.contrib.auth.decorators import permission_required
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
@@ -27,21 +28,22 @@ class PackForm(forms.Form):
 
 @permission_required("orders.export_pack", raise_exception=True)
 @require_http_methods(["GET", "HEAD", "POST"])
-def pack(request: HttpRequest) -> HttpResponse:
+def pack(request: HttpRequest) -> HttpResponseBase:
     today = timezone.localdate()
     quarter_start = today.replace(month=today.month - (today.month - 1) % 3, day=1)
     initial: dict[str, object] = {"first": quarter_start, "last": today, "seed": secrets.token_hex(4)}
     initial |= request.GET.dict()
     form = PackForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
+        archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         try:
-            archive = export_pack(actor=request.user.get_username(), **form.cleaned_data)
+            export_pack(to=archive, actor=request.user.get_username(), **form.cleaned_data)
         except PackRefused as error:
+            archive.close()
             form.add_error(None, str(error))
         else:
             name = "coterm-pack-{first}-to-{last}.zip".format(**form.cleaned_data)
-            headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-            return HttpResponse(archive, content_type="application/zip", headers=headers)
+            return FileResponse(archive, as_attachment=True, filename=name, content_type="application/zip")
     return render_page(
         request,
         "admin/orders/pack.html",

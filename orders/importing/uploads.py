@@ -1,6 +1,7 @@
 """Uploaded files wait in COTERM_HOME between their preview and their import. Only the results outlast it."""
 
 import json
+import shlex
 import shutil
 import time
 from collections import Counter
@@ -21,11 +22,14 @@ from orders.importing.file_reports import results_now
 from orders.importing.run import Run
 from orders.intake import IntakeOptions, read_bytes
 from orders.intake.drafts import IntakeItem, Notice, Rejection
+from orders.intake.records.reader import read_record_table
+from orders.intake.records.rows import RecordRow
 from orders.models.codec import NOTES
 from orders.reading.base import Reader
 from rulebook.engine.causes import CauseTally, CommonCause
 
 KEPT_SECONDS = 24 * 60 * 60
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 
 
 class Upload:
@@ -69,7 +73,7 @@ class Upload:
                     report.add_order(item.draft.order.number, len(item.draft.order.lines), item.arrival)
                     report.remarks += filter(None, [item.remark])
                     report.show(item.draft.order)
-                self._write(f"{index}.json", asdict(report))
+                self._keep(index, report)
 
     def reports(self) -> list[FileReport]:
         reports = [FileReport(**self._read(f"{index}.json")) for index in range(len(self.names))]
@@ -100,7 +104,7 @@ class Upload:
                 report.remarks += filter(None, [item.remark])
                 numbers.append(item.finding.number)
                 failures += [line.notes for line in item.finding.lines if line.fails and not item.earlier]
-        self._write(f"{index}.json", asdict(report))
+        self._keep(index, report)
         self._write(f"{index}.orders", numbers)
         self._write(f"{index}.causes", [NOTES.dump(notes) for notes in failures])
         self._file(index).unlink(missing_ok=True)
@@ -115,7 +119,23 @@ class Upload:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _file(self, index: int) -> Path:
-        return self.folder / f"{index}.upload"
+        suffix = Path(self.names[index]).suffix.lower()
+        return self.folder / f"{index}.upload{suffix if suffix in _TABLES else ''}"
+
+    def _keep(self, index: int, report: FileReport) -> None:
+        if report.rejected and not report.order_count and (advice := self._where_it_belongs(index)):
+            report.rejections.insert(0, f"{report.name}: {advice}")
+        self._write(f"{index}.json", asdict(report))
+
+    def _where_it_belongs(self, index: int) -> str:
+        name, path = self.names[index], self._file(index)
+        if name.lower().endswith((".json", ".jsonl")):
+            return f"a fixture is not uploaded. Load it with: {shlex.join(['coterm', 'loaddata', name])}"
+        items = read_record_table(path, self.options) if path.suffix in _TABLES else ()
+        if not (row := next((item for item in items if isinstance(item, RecordRow)), None)):
+            return ""
+        what = f"this looks like the vendor's records ({row.kind.replace('_', ' ')}), which no page can change"
+        return f"{what}. Load them with: {shlex.join(['coterm', 'load_records', name])}"
 
     def _items(self, index: int) -> Iterator[IntakeItem]:
         return read_bytes(self.names[index], self._file(index).read_bytes(), self.options)

@@ -7,12 +7,13 @@ import shlex
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import IO
 
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from orders.models import Revision
-from orders.pack import sheets
+from orders.pack import originals, sheets
 from orders.pack.population import ORDER_DATE, RECEIVED, Member, Period, draw_sample, population, received_per_trail
 from orders.pack.spreadsheets import as_csv, as_xlsx
 from orders.support.plain_text import one_line, without_controls
@@ -38,8 +39,12 @@ def export_pack(
     sample_size: int = DEFAULT_SAMPLE_SIZE,
     head: str = "",
     by: str = RECEIVED,
+    to: IO[bytes] | None = None,
 ) -> bytes:
-    """With the `head` of an earlier pack, and its period, seed and size, this gives the same tables again."""
+    """With the `head` of an earlier pack, and its period, seed and size, this gives the same tables again.
+
+    The pack is returned, unless it is written `to` a file, open for reading too. Then no original is held in memory.
+    """
     if last < first:
         raise PackRefused(f"The period ends on {last}, before it starts on {first}.")
     if by not in (RECEIVED, ORDER_DATE):
@@ -57,6 +62,7 @@ def export_pack(
             f"The trail shows {received} revisions received, but {len(members)} are stored. Run verify_audit."
         )
     sample = draw_sample(members, size=sample_size, seed=seed)
+    kept = originals.of_sample(sample, period)
     tables = {
         "reconciliation": list(sheets.reconciliation(members, received)),
         "totals": list(sheets.totals(members)),
@@ -65,6 +71,7 @@ def export_pack(
         "sample": list(sheets.listing(sample)),
         "workings": list(sheets.workings(sample, period)),
         "history": list(sheets.history(sample, period)),
+        "originals": list(originals.listing(kept)),
     }
     about = {"first": first, "last": last, "by": by, "seed": seed, "sample_size": sample_size, "head": event.mac}
     options = {"from": first, "to": last, "by": by, "seed": seed, "sample-size": sample_size, "head": event.mac}
@@ -84,12 +91,19 @@ def export_pack(
         "pack.xlsx": as_xlsx(tables),
         **dict(_sources(sample, period)),
     }
-    archive = io.BytesIO()
+    archive = to or io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as pack:
         for name, content in files.items():
             pack.writestr(name, content)
-    record(PACK_EXPORTED, actor=actor, data=about | {"sha256": hashlib.sha256(archive.getvalue()).hexdigest()})
-    return archive.getvalue()
+        if altered := originals.write(pack, kept):
+            raise PackRefused(f"The original file {altered} is not the one that the trail covers. Run verify_audit.")
+    archive.seek(0)
+    digest = hashlib.sha256()
+    while data := archive.read(2**20):
+        digest.update(data)
+    record(PACK_EXPORTED, actor=actor, data=about | {"sha256": digest.hexdigest()})
+    archive.seek(0)
+    return b"" if to else archive.read()
 
 
 def _sources(sample: Sequence[Member], period: Period) -> Iterator[tuple[str, bytes]]:

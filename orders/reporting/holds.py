@@ -57,7 +57,9 @@ CAUSES = {
     "held-repeated-order": Cause(
         "It repeats another order", "Ask the seller whether both are meant. If so, check it by hand."
     ),
-    "held-number-clash": Cause("Two orders share a number", "Ask the seller which is meant, and upload that one."),
+    "held-number-clash": Cause(
+        "Two orders share a number", 'Ask the seller which is meant, and upload it with "Make current".'
+    ),
     "held-sources-differ": Cause(
         "The form and the export differ", "Ask the seller which is right, and to mend the other."
     ),

@@ -12,7 +12,7 @@ from orders.models import Original, OriginalPart
 from rulebook.trail.tables import table_of
 
 PART_BYTES = 2**18
-PARTS_AT_A_TIME = 16
+PARTS_AT_A_TIME = 8
 _FILES_AT_A_TIME = 250
 
 
@@ -51,6 +51,13 @@ def original_bytes(digest: str) -> Iterator[bytes]:
     while page := list(parts.filter(id__gt=after)[:PARTS_AT_A_TIME]):
         after = page[-1][0]
         yield from (bytes(data) for _, data in page)
+
+
+def is_intact(original: Original) -> bool:
+    found = hashlib.sha256()
+    for data in original_bytes(original.digest):
+        found.update(data)
+    return found.hexdigest() == original.digest
 
 
 def original_problems() -> Iterator[str]:

@@ -19,9 +19,9 @@ def upload(page, path, result):
     page.get_by_role("navigation", name="Main").get_by_role("link", name="Upload").click()
     page.set_input_files("input[type=file]", path)
     page.get_by_role("button", name="Preview").click()
-    expect(page.locator("table")).to_contain_text("Not imported yet")
+    expect(page.locator("table").first).to_contain_text("Not imported yet")
     page.get_by_role("button", name="Import and check").click()
-    expect(page.locator("table")).to_contain_text(result, timeout=60_000)
+    expect(page.locator("table").first).to_contain_text(result, timeout=60_000)
 
 
 def test_from_upload_to_the_auditors_pack(browser_of, ana, ben, tmp_path):

@@ -6,7 +6,10 @@ from cotermsite.access.users import create_user
 from orders.admin import upload
 from orders.intake import render_form
 from orders.models import OrderState, Revision
+from orders.review.signing import sign_off
 from tests.builders import a_line, an_order
+from tests.desk import OVERPRICED, seen, state_of
+from tests.installations import ROOT
 
 pytestmark = pytest.mark.django_db
 TABLE = (
@@ -63,3 +66,62 @@ def test_an_upload_is_its_senders_alone_and_can_be_discarded(admin_client, clien
     assert client.post(url).status_code == 404
     admin_client.post(url, {"discard": ""})
     assert admin_client.get(url).status_code == 404 and not Revision.objects.exists()
+
+
+def imported(client, *files, **options):
+    return client.post(preview(client, *files, **options).wsgi_request.path, follow=True)
+
+
+def test_the_preview_shows_the_lines_as_read_and_no_result(admin_client):
+    page = preview(admin_client, form("a.txt", a_line(quantity="1200", narrative="<i>Live</i> now."))).text
+    assert all(cell in page for cell in ("CORE", "1,200", "2026-09-19", "569.80", "&lt;i&gt;Live"))
+    assert "PASS" not in page and "REPRICE" not in page
+
+
+def test_the_preview_and_the_summary_name_every_order_that_is_revised_or_reopened(admin_client, ana):
+    def files(*lines):
+        return [form(f"{n}.txt", *lines, number=f"AO-{n}", agreement=f"MSA-{n}") for n in range(1, 4)]
+
+    imported(admin_client, *files())
+    sign_off(**seen(state_of("AO-2")), user=ana, agrees=True)
+    page = preview(admin_client, *files(OVERPRICED))
+    for text in (page.text, admin_client.post(page.wsgi_request.path, follow=True).text):
+        assert all(f"Order AO-{n} is revised" in text for n in range(1, 4))
+        assert text.count("It is reopened: it was signed") == 1
+
+
+def test_an_earlier_revision_is_ignored_unless_it_is_made_current(admin_client):
+    imported(admin_client, form("a.txt"))
+    imported(admin_client, form("b.txt", OVERPRICED))
+    summary = imported(admin_client, form("a.txt")).text
+    assert "Order AO-1 is ignored" in summary and "1 REPRICE" in summary and "PASS" not in summary
+    url = preview(admin_client, form("a.txt")).wsgi_request.path
+    assert "made current again" in admin_client.post(url, {"make_current": "on"}, follow=True).text
+    assert state_of().recommendation == "REPRICE"
+    assert "1 PASS, not clean" in admin_client.post(url, follow=True).text
+    assert "1 REPRICE" in imported(admin_client, form("b.txt", OVERPRICED), make_current="on").text
+    assert state_of().revision.number == 4
+
+
+def test_one_number_in_two_files_leaves_no_pass_in_the_summary(admin_client):
+    page = preview(admin_client, form("a.txt"), form("b.txt", a_line(quantity="20", extended="1139.60")))
+    summary = admin_client.post(page.wsgi_request.path, follow=True).text
+    assert all("came earlier in this run, in a.txt" in text for text in (page.text, summary))
+    assert "PASS" not in summary and state_of().status == "held"
+
+
+@pytest.mark.parametrize("kind", ["subscriptions", "schedules", "entitlements", "provisioning"])
+def test_a_records_file_is_told_which_command_loads_it(admin_client, kind):
+    rows = {
+        "subscriptions": "agreement,term_start,term_end,convention\nMSA-1,2026-01-01,2026-12-31,actual-days",
+        "schedules": "agreement,sku,protected_price,list_price,discount_pct\nMSA-1,CORE,200,300,10",
+        "entitlements": "agreement,sku,start\nMSA-1,CORE,2026-01-01",
+        "provisioning": "agreement,order,sku,available_on\nMSA-1,AO-1,CORE,2026-01-31",
+    }
+    page = preview(admin_client, SimpleUploadedFile("records.csv", rows[kind].encode())).text
+    assert f"records ({kind})" in page and "coterm load_records records.csv" in page
+
+
+def test_a_fixture_is_told_which_command_loads_it(admin_client):
+    fixture = SimpleUploadedFile("corpus.json", (ROOT / "docs/examples/corpus.json").read_bytes())
+    assert "coterm loaddata corpus.json" in preview(admin_client, fixture).text

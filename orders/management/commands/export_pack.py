@@ -27,7 +27,8 @@ class Command(BaseCommand):
         try:
             path.touch(exist_ok=False)  # first, so that no export is recorded that could not be written
             chosen = {name: options[name] for name in ("first", "last", "sample_size", "head", "by")}
-            path.write_bytes(export_pack(seed=seed, actor=command_actor(), **chosen))
+            with path.open("w+b") as archive:
+                export_pack(to=archive, seed=seed, actor=command_actor(), **chosen)
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
         except PackRefused as error:
