@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from orders.importing.arrivals import remark_on
 from orders.importing.batch import Importer
 from orders.importing.history import Intent
+from orders.importing.mappings import keeping_mappings
 from orders.importing.matching import matched
 from orders.importing.outcomes import Imported as Imported
 from orders.importing.outcomes import Previewed
@@ -44,7 +45,8 @@ def import_orders(
     with nullcontext(run) if run else closing(Run()) as this_run:
         importer = Importer(reader, actor, this_run, Intent(live, make_current), new_check)
         size = dispatch.orders_per_batch() if reader.calls_a_model else ORDERS_PER_BATCH
-        drafts = batches(matched(items), size)
+        items = matched(items) if dry_run else keeping_mappings(matched(items), actor=actor)
+        drafts = batches(items, size)
         if dry_run:
             yield from without_waiting(drafts, importer.judge)
         elif wait and reader.calls_a_model:

@@ -1,15 +1,18 @@
 """Uploaded files wait in COTERM_HOME between their preview and their import. Only the results outlast it."""
 
 import json
+import pickle
 import shlex
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -19,9 +22,10 @@ from orders.importing.conductor import Imported, import_orders, preview_orders
 from orders.importing.file_reports import SHOWN_PER_FILE as SHOWN_PER_FILE
 from orders.importing.file_reports import FileReport as FileReport
 from orders.importing.file_reports import results_now
+from orders.importing.mappings import with_taught
 from orders.importing.run import Run
 from orders.intake import IntakeOptions, read_bytes
-from orders.intake.drafts import IntakeItem, Notice, Rejection
+from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.records.reader import read_record_table
 from orders.intake.records.rows import RecordRow
 from orders.models.codec import NOTES
@@ -108,6 +112,7 @@ class Upload:
         self._write(f"{index}.orders", numbers)
         self._write(f"{index}.causes", [NOTES.dump(notes) for notes in failures])
         self._file(index).unlink(missing_ok=True)
+        (self.folder / f"{index}.items").unlink(missing_ok=True)
 
     def common_cause(self) -> CommonCause | None:
         tally = CauseTally()
@@ -137,8 +142,15 @@ class Upload:
         what = f"this looks like the vendor's records ({row.kind.replace('_', ' ')}), which no page can change"
         return f"{what}. Load them with: {shlex.join(['coterm', 'load_records', name])}"
 
-    def _items(self, index: int) -> Iterator[IntakeItem]:
-        return read_bytes(self.names[index], self._file(index).read_bytes(), self.options)
+    def _items(self, index: int) -> Iterable[IntakeItem]:
+        """A document is read only once, since a scan takes seconds a page."""
+        name, data, kept = self.names[index], self._file(index).read_bytes(), self.folder / f"{index}.items"
+        items = read_bytes(name, data, with_taught(self.options))
+        if not name.lower().endswith((".pdf", ".docx")):
+            return items
+        if not kept.exists():
+            kept.write_bytes(pickle.dumps([_opening(item, None) for item in items]))
+        return [_opening(item, partial(BytesIO, data)) for item in pickle.loads(kept.read_bytes())]
 
     def _read(self, name: str) -> Any:
         return json.loads((self.folder / name).read_text())
@@ -146,6 +158,10 @@ class Upload:
     def _write(self, name: str, value: object) -> None:
         (draft := self.folder / uuid4().hex).write_text(json.dumps(value))
         draft.replace(self.folder / name)
+
+
+def _opening(item: IntakeItem, original: Callable[[], BinaryIO] | None) -> IntakeItem:
+    return replace(item, original=original) if isinstance(item, Draft) else item
 
 
 def _root() -> Path:

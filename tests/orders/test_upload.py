@@ -4,8 +4,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from cotermsite.access.users import create_user
 from orders.admin import upload
+from orders.intake import files as intake
 from orders.intake import render_form
-from orders.models import OrderState, Revision
+from orders.models import OrderState, Original, Revision
 from orders.review.signing import sign_off
 from tests.builders import a_line, an_order
 from tests.desk import OVERPRICED, seen, state_of
@@ -114,7 +115,7 @@ def test_one_number_in_two_files_leaves_no_pass_in_the_summary(admin_client):
 def test_a_records_file_is_told_which_command_loads_it(admin_client, kind):
     rows = {
         "subscriptions": "agreement,term_start,term_end,convention\nMSA-1,2026-01-01,2026-12-31,actual-days",
-        "schedules": "agreement,sku,protected_price,list_price,discount_pct\nMSA-1,CORE,200,300,10",
+        "schedules": "agreement,effective_from,sku,protected_price,list_price,discount_pct\nM,2026-01-01,CORE,2,3,10",
         "entitlements": "agreement,sku,start\nMSA-1,CORE,2026-01-01",
         "provisioning": "agreement,order,sku,available_on\nMSA-1,AO-1,CORE,2026-01-31",
     }
@@ -125,3 +126,11 @@ def test_a_records_file_is_told_which_command_loads_it(admin_client, kind):
 def test_a_fixture_is_told_which_command_loads_it(admin_client):
     fixture = SimpleUploadedFile("corpus.json", (ROOT / "docs/examples/corpus.json").read_bytes())
     assert "coterm loaddata corpus.json" in preview(admin_client, fixture).text
+
+
+def test_a_document_is_read_once_and_its_original_kept(admin_client, monkeypatch):
+    data = (ROOT / "tests/orders/intake/files/portrait.pdf").read_bytes()
+    url = preview(admin_client, SimpleUploadedFile("form.pdf", data)).wsgi_request.path
+    monkeypatch.setattr(intake, "_read_orders", None)
+    admin_client.post(url)
+    assert Original.objects.get().size == len(data) and Revision.objects.get().page_marks
