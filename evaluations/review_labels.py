@@ -34,7 +34,7 @@ def labels_from_reviews(corpus: str, left_out: Counter[str], *, include_bulk: bo
                 check.revision.as_facts(), check.stored_record, version=check.rulebook_version
             ).lines
             for found, unread in zip(check.as_finding().lines, by_columns, strict=True):
-                if found.verdict is None or found.at_issue is None or found.kind is None or not found.effective_start:
+                if found.verdict is None or found.at_issue is None or found.kind is None:
                     left_out["lines held, or of no known kind"] += 1
                     continue
                 yield GoldLabel(

@@ -44,19 +44,19 @@ CATALOGUE = (
 )
 
 # fmt: off
-_PLACES = (
+PLACES = (
     "Ashcombe", "Brindlewick", "Caldermoor", "Dunmarrow", "Elderfen", "Farrowgate", "Glenhallow", "Harrowmere",
     "Islingby", "Juniper Reach", "Kestrelford", "Lindenvale", "Marlpit", "Northwold", "Orrinshaw", "Pellingham",
     "Quillon", "Rookhaven", "Saltmarrow", "Thistledown", "Umberlea", "Varnholt", "Wexcombe", "Yarrowby",
     "Zellbrück", "Montclaré", "Okanda", "Tavira Nova", "Sundhavn", "Kirisawa", "Belmora",
 )
-_TRADES = (
+TRADES = (
     "Freight", "Health Partners", "Mutual", "Foods", "Engineering", "Housing Trust", "Energy", "Retail Group",
     "Laboratories", "Publishing", "Credit Union", "Hotels", "Water", "Textiles", "Marine", "& Daughters", "College",
 )
 # fmt: on
 _REGIONS = ("US East", "US West", "EU", "UK", "Asia Pacific", "Canada")
-_SELLERS = ("A. Okonkwo", "B. Lindqvist", "C. Marchetti", "D. Raman", "E. Fairweather", "F. Nakagawa", "G. Osei")
+SELLERS = ("A. Okonkwo", "B. Lindqvist", "C. Marchetti", "D. Raman", "E. Fairweather", "F. Nakagawa", "G. Osei")
 
 
 def dollars(cents: int) -> Decimal:
@@ -141,9 +141,9 @@ def open_account(agreement: str, dice: Dice, *, must_have_renewed: bool) -> Acco
     discount_pct = dice.choice((5, 8, 10, 12, 15))
     return Account(
         agreement=agreement,
-        customer=f"{dice.deal(_PLACES)} {dice.deal(_TRADES)}",
+        customer=f"{dice.deal(PLACES)} {dice.deal(TRADES)}",
         region=dice.choice(_REGIONS),
-        seller=dice.deal(_SELLERS),
+        seller=dice.deal(SELLERS),
         convention=convention,
         terms=tuple(_year_from(start.replace(year=start.year - back)) for back in range(renewals, -1, -1)),
         price_book=f"PB-{start.year}-{dice.choice('ABC')}",

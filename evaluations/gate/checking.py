@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
 from evaluations.gate.arithmetic import Outcome, derive
-from evaluations.gate.forms import CannotCheck, Form, Row, Terms, day, number, number_or_none
+from evaluations.gate.forms import CannotCheck, Form, Row, day, day_or_none, number
+from evaluations.gate.prices import Pricing
 from evaluations.gate.sources import MALFORMED, Corpus, Fields
+from evaluations.gate.terms import terms_of
 
 _KINDS = {"expansion": "expansion", "newproduct": "new-product", "new": "new-product"}
 
@@ -34,13 +35,14 @@ class _Wrong(Exception):
 
 def check_labels(corpus: Corpus) -> Iterator[Result]:
     seen = set()
+    labels = {(str(label.get("order")), str(label.get("line"))): label for label in reversed(corpus.labels)}
     for label in corpus.labels:
         key = str(label.get("order")), str(label.get("line"))
         try:
             if key in seen:
                 raise _Wrong("the line is labelled twice")
             seen.add(key)
-            yield Result(*key, *_check(label, corpus))
+            yield Result(*key, *_check(label, corpus, labels))
         except _Wrong as error:
             yield Result(*key, Status.WRONG, str(error))
         except CannotCheck as error:
@@ -54,26 +56,35 @@ def unlabelled_lines(corpus: Corpus) -> int:
     return sum((form.number, str(line)) not in labelled for form in corpus.forms.values() for line in form.rows)
 
 
-def _check(label: Fields, corpus: Corpus) -> tuple[Status, str]:
+def _check(label: Fields, corpus: Corpus, labels: dict[tuple[str, str], Fields]) -> tuple[Status, str]:
     form, position = corpus.forms.get(str(label["order"])), int(label["line"])
     if form is None and corpus.has_unread_orders:
         raise CannotCheck("the order is not a plain text form; load the corpus and check the stored labels")
     if form is None or position not in form.rows:
         raise _Wrong("there is no such order or line")
-    row, terms = form.rows[position], _terms(form, corpus)
-    kind, start = label["addon_kind"], day(label["effective_start"])
+    if form.order_type.lower() == "renewal":
+        raise CannotCheck("the order is a renewal")
+    row, terms = form.rows[position], terms_of(form, corpus)
+    kind, start = label["addon_kind"], day_or_none(label.get("effective_start"))
+    if row.start and not start:
+        raise _Wrong("it has no effective start, but the line is dated")
+    beside = [
+        Pricing(other, terms, *_reading(form, at, corpus, labels.get((form.number, str(at)))))
+        for at, other in form.rows.items()
+        if at != position
+    ]
     if kind not in _KINDS.values():
         raise _Wrong(f'"{kind}" is not a kind')
-    stated, derived = Outcome(label["verdict"], number(label["amount_at_issue"])), derive(row, terms, kind, start)
+    stated = Outcome(label["verdict"], number(label["amount_at_issue"]))
+    derived = derive(row, terms, kind, start, beside)
     if stated != derived:
         raise _Wrong(f"it says {stated}, but its own kind and start give {derived}")
     _check_citation(label.get("citation") or "", row, stated)
 
     recorded_kind, recorded_start = _recorded_kind(form, row, corpus), _recorded_start(form, position, corpus)
-    coded_kind = _KINDS.get(re.sub(r"[\s_-]", "", row.coded_type.lower()))
-    unread_kind, unread_start = recorded_kind or coded_kind, recorded_start or row.start
+    unread_kind, unread_start = _reading(form, position, corpus)
     try:
-        reading_matters = derive(row, terms, unread_kind, unread_start) != derived
+        reading_matters = derive(row, terms, unread_kind, unread_start, beside) != derived
     except CannotCheck:
         reading_matters = True
     is_marked = bool(label.get("needs_reading"))
@@ -91,36 +102,21 @@ def _check(label: Fields, corpus: Corpus) -> tuple[Status, str]:
     return Status.DECLARED, f"{kind} from {start}: {row.narrative}"
 
 
+def _reading(form: Form, position: int, corpus: Corpus, label: Fields | None = None) -> tuple[str | None, date | None]:
+    """A line's kind and start: by its label, else by the records, else by its columns."""
+    if label:
+        return label["addon_kind"], day_or_none(label.get("effective_start"))
+    row = form.rows[position]
+    coded_kind = _KINDS.get(re.sub(r"[\s_-]", "", row.coded_type.lower()))
+    return _recorded_kind(form, row, corpus) or coded_kind, _recorded_start(form, position, corpus) or row.start
+
+
 def _check_citation(citation: str, row: Row, outcome: Outcome) -> None:
     if outcome.verdict == "TIES":
         if citation:
             raise _Wrong("a line that ties cites no row")
     elif row.text is not None and citation.split() != row.text.split():
         raise _Wrong("the citation is not the line's own row")
-
-
-def _terms(form: Form, corpus: Corpus) -> Terms:
-    """The vendor's record where there is one, else the order's own copy."""
-    terms = replace(form.printed)
-    for subscription in corpus.records["subscription", form.agreement]:
-        terms.convention = subscription["convention"]
-        terms.rounding, terms.currency = subscription.get("rounding", "coterm"), subscription.get("currency", "USD")
-    for term in corpus.records["term", form.agreement]:
-        if day(term["start"]) <= form.ordered_on <= day(term["end"]):
-            terms.term = day(term["start"]), day(term["end"])
-    schedules = {day(each["effective_from"]): each for each in corpus.records["priceschedule", form.agreement]}
-    if schedules:
-        since = max((each for each in schedules if each <= form.ordered_on), default=min(schedules))
-        terms.discount_pct = number(schedules[since]["discount_pct"])
-        terms.prices = {
-            each["sku"].casefold(): (
-                number_or_none(each.get("protected_price")),
-                number_or_none(each.get("list_price")),
-            )
-            for each in corpus.records["price", form.agreement]
-            if day(each["effective_from"]) == since
-        }
-    return terms
 
 
 def _recorded_kind(form: Form, row: Row, corpus: Corpus) -> str | None:

@@ -15,6 +15,14 @@ from evaluations.gate.forms import Form, form_from_fields, read_form
 
 Fields = dict[str, Any]
 RECORD_MODELS = ("subscription", "term", "priceschedule", "price", "entitlement", "provisioning")
+_AGREEMENT_MODELS = (*RECORD_MODELS, "approvedexception")
+# Each of these is taken whole, and found by this field.
+_SHARED_MODELS = {
+    "clauses": "agreement",
+    "pricebookentry": "price_book",
+    "tier": "tier_schedule",
+    "contractedprice": "customer",
+}
 MALFORMED = (ValueError, KeyError, TypeError, AttributeError, ArithmeticError)
 
 
@@ -31,7 +39,7 @@ class Corpus:
 
     def add_records(self, model: str, rows: Iterable[Fields]) -> None:
         for row in rows:
-            self.records[model, str(row["agreement"])].append(row)
+            self.records[model, str(row[_SHARED_MODELS.get(model, "agreement")])].append(row)
 
 
 def from_fixture(path: Path) -> Corpus:
@@ -97,9 +105,11 @@ def from_database(name: str | None) -> Corpus:
     revisions = apps.get_model("orders.revision").objects.filter(id__in=states.values("revision"))
     for revision in revisions.iterator():
         corpus.forms[revision.order] = _stored_form(revision)
-    for model in RECORD_MODELS:
+    for model in _AGREEMENT_MODELS:
         rows = in_force(f"rulebook.{model}").filter(agreement__in=revisions.values("agreement"))
         corpus.add_records(model, rows.values())
+    for model in _SHARED_MODELS:
+        corpus.add_records(model, in_force(f"rulebook.{model}").values())
     return corpus
 
 

@@ -27,7 +27,7 @@ class GoldLabel(Record):
     line = models.PositiveIntegerField(validators=[MaxValueValidator(10**6)])
     corpus = models.CharField(max_length=100, default="default", db_index=True)
     addon_kind = models.CharField("kind", max_length=20)
-    effective_start = models.DateField(validators=REAL_DATES)
+    effective_start = models.DateField(null=True, blank=True, validators=REAL_DATES, help_text="Blank if undated.")
     verdict = models.CharField(max_length=40)
     amount_at_issue = MillionthsField(help_text="Signed, in the order's currency: an undercharge is negative.")
     citation = models.TextField(blank=True, help_text="The line's own row. Blank for a line that ties.")

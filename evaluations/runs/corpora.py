@@ -139,7 +139,7 @@ def _corpus(name: str, subjects: Sequence[OrderToRead], gold: Iterable[GoldLabel
 def _label(gold: GoldLabel) -> Label:
     return Label(
         kind=Kind(gold.addon_kind),
-        start=date.fromisoformat(str(gold.effective_start)),
+        start=date.fromisoformat(str(gold.effective_start)) if gold.effective_start else None,
         verdict=Verdict(gold.verdict),
         amount=Decimal(gold.amount_at_issue),
         citation=gold.citation,

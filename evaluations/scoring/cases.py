@@ -23,7 +23,7 @@ def digest_of(*parts: object) -> str:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Label:
     kind: Kind
-    start: date
+    start: date | None  # None on an undated line
     verdict: Verdict
     amount: Decimal
     citation: str = ""  # the planted row; blank means the line's own

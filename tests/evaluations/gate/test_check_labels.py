@@ -117,7 +117,7 @@ def example(tmp_path, *labels, entitlements=True, narrative="", convention="actu
         ({"needs_reading": True}, {"narrative": "Their first."}, "wrong", "columns give the same result"),
         (AS_EXPANSION | {"needs_reading": True}, {"narrative": "More."}, "wrong", "vendor's record"),
         ({"effective_start": "soon"}, {}, "wrong", "malformed value"),
-        ({}, {"convention": "actual-365"}, "unchecked", "only the conventions"),
+        ({}, {"convention": "by-the-moon"}, "unchecked", "does not know this convention"),
     ],
 )
 def test_a_declaration_is_trusted_only_where_it_could_be_true(tmp_path, change, corpus, status, reason):
