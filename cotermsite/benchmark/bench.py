@@ -35,7 +35,9 @@ class Bench:
         return "PostgreSQL" if self.postgres_url else "SQLite"
 
     @contextmanager
-    def database(self, label: str, **settings: str) -> Iterator[Callable[..., dict[str, Any]]]:
+    def database(
+        self, label: str, records: str = "records.json", **settings: str
+    ) -> Iterator[Callable[..., dict[str, Any]]]:
         """Gives a function that runs a step on a new database, which holds the records and no orders."""
         # None of the user's settings gets through, so neither their data nor their model can be reached.
         env = {name: value for name, value in os.environ.items() if not name.startswith("COTERM_")} | settings
@@ -50,7 +52,7 @@ class Bench:
             def run(step: str, *arguments: object) -> dict[str, Any]:
                 return self._run(f"{self.name}, {label}: {step}", env, step, *map(str, arguments))
 
-            run("prepare", self.folder / "records.json")
+            run("prepare", self.folder / records)
             yield run
 
     def _run(self, title: str, env: dict[str, str], step: str, *arguments: str) -> dict[str, Any]:

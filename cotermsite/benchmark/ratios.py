@@ -10,6 +10,7 @@ from cotermsite.benchmark.corpus import write_forms, write_tables
 from cotermsite.benchmark.salesforce_org import made_up_org, write_exports
 from cotermsite.benchmark.salesforce_server import SalesforceServer
 from cotermsite.benchmark.slow_model import SECONDS_PER_REPLY, slow_model
+from evaluations.corpus.quarter import QuarterPlan, write_quarter
 
 CALLS_AT_A_TIME = 16
 
@@ -33,11 +34,14 @@ def write_files(folder: Path, sizes: Sizes) -> None:
     orders = write_forms(folder / "forms", sizes.medium)
     for name, count in sizes._asdict().items():
         write_tables(folder / name, orders, count)
+    for count in {sizes.small, sizes.medium}:
+        write_quarter(QuarterPlan(orders=count), folder / f"quarter-{count}")
 
 
 def measure(benches: Sequence[Bench], sizes: Sizes, *, at_once: bool) -> dict[str, list[Ratio]]:
     def on(bench: Bench) -> tuple[str, list[Ratio]]:
-        return bench.name, [*_storage_ratios(bench, sizes), _model_ratio(bench, sizes), _sync_ratio(bench, sizes)]
+        imports = [*_storage_ratios(bench, sizes), *_quarter_ratios(bench, sizes)]
+        return bench.name, [*imports, _model_ratio(bench, sizes), _sync_ratio(bench, sizes)]
 
     with ThreadPoolExecutor(len(benches) if at_once else 1) as pool:
         return dict(pool.map(on, benches))
@@ -72,6 +76,16 @@ def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
     yield _times(f"`POST checks` at {large}", small, many_checks, few_checks, 1.2)
     yield _times(f"`verify_audit` at {large}", "reading and hashing its rows", verified, hashed, 3)
     yield _times("Its peak memory", medium, verified, some_verified, 1.2, "megabytes")
+
+
+def _quarter_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
+    def imported(count: int) -> tuple[dict[str, Any], dict[str, Any]]:
+        with bench.database(f"a quarter of {count:,}", f"quarter-{count}/records") as run:
+            return run("check_orders", bench.folder / f"quarter-{count}/orders", "columns"), run("bulk_create")
+
+    (few, _), (some, stored) = imported(sizes.small), imported(sizes.medium)
+    yield _times(f"Import a quarter of {sizes.medium:,}, CPQ report", "`bulk_create` of its rows", some, stored, 2.5)
+    yield _times("Its peak memory", f"{sizes.small:,}", some, few, 1.5, "megabytes")
 
 
 def _model_ratio(bench: Bench, sizes: Sizes) -> Ratio:

@@ -37,7 +37,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 def prepare(records: str) -> Figures:
     call_command("migrate", verbosity=0)
-    call_command("loaddata", records, verbosity=0)
+    call_command("load_records" if os.path.isdir(records) else "loaddata", records, verbosity=0)
     return {}
 
 
