@@ -7,7 +7,7 @@ IN_A_NEW_HOME := home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export COTE
 .PHONY: run test test-services test-live benchmark lint evals
 
 run: $(VENV)/installed
-	$(BIN)/python manage.py setup $(if $(ORDERS),"$(ORDERS)")
+	$(BIN)/python manage.py setup $(if $(ORDERS),"$(ORDERS)") $(ARGS)
 	$(BIN)/python manage.py serve --port $(PORT)
 
 test: $(VENV)/installed

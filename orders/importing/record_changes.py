@@ -1,18 +1,34 @@
 """Loading records, and saying what that changes: in the same words whether it is a dry run or not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from django.db import transaction
 
 from orders.checking.touched import changed_results
-from orders.importing.record_tables import store_record_rows
-from orders.intake.records.rows import RecordRow
+from orders.importing.record_tables import InvalidRows, store_record_rows
+from orders.intake.drafts import Notice, Rejection
+from orders.intake.records.rows import RecordItem, RecordRow
 from orders.support.plain_text import one_line
 from rulebook.records import StoreReport
 from rulebook.trail.chain import writing
 
 MOST_LISTED = 200  # changed records; the trail has them all
+
+
+def every_row(items: Iterable[RecordItem], tell: Callable[[Notice], object]) -> list[RecordRow]:
+    """Raises InvalidRows if any row of any table could not be read."""
+    rows, rejections = [], []
+    for item in items:
+        if isinstance(item, Notice):
+            tell(item)
+        elif isinstance(item, Rejection):
+            rejections.append(item)
+        else:
+            rows.append(item)
+    if rejections:
+        raise InvalidRows(rejections)
+    return rows
 
 
 def load_record_rows(rows: Sequence[RecordRow], *, actor: str, dry_run: bool = False) -> StoreReport:

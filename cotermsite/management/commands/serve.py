@@ -1,3 +1,4 @@
+import os
 import socket
 from typing import Any
 
@@ -8,6 +9,7 @@ from gunicorn.app.base import BaseApplication
 
 from cotermsite.operations.schedule import keep_the_schedule
 from cotermsite.operations.starting import require_the_trail_key
+from cotermsite.trial import in_the_trial, only_the_trial_is_in_use
 from orders.jobs.dispatch import keep_sweeping
 
 HOST = "127.0.0.1"
@@ -38,6 +40,11 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         port = options["port"]
+        if only_the_trial_is_in_use():
+            self.stdout.write("Serving the trial, since this home has no data or users of its own.")
+            self.stdout.flush()
+            command, env = in_the_trial("serve", "--port", str(port))
+            os.execve(command[0], command, env)
         try:
             socket.create_server((HOST, port)).close()
         except (OSError, OverflowError) as error:

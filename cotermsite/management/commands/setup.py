@@ -1,3 +1,6 @@
+import shlex
+import subprocess
+from dataclasses import fields
 from typing import Any
 
 from django.conf import settings
@@ -6,36 +9,112 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from cotermsite.access.users import create_user
+from cotermsite.trial import holds_nothing, in_the_trial, trial_home
+from orders.checking.suggesting import settings_not_on_record
+from orders.importing.record_changes import every_row, load_record_rows
+from orders.importing.record_tables import InvalidRows
+from orders.intake import IntakeOptions, add_intake_arguments, intake_options
+from orders.intake.sorting import SortedFiles, sort_files
 from orders.models import OrderState
+from orders.support.plain_text import one_line, refusal
+from rulebook.engine.money import COTERM_ROUNDING
+from rulebook.models import Clauses
+from rulebook.records import store_records
+from rulebook.trail.chain import command_actor
 
 FIRST_USER = "admin"
+SAMPLE_ORDERS = "SAMPLE-00"
 
 
 class Command(BaseCommand):
-    help = "Migrates, checks your orders or the sample, and creates a first user. Safe to run again."
+    help = "Migrates, loads your records, checks your orders and creates a first user. Safe to run again."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("orders", nargs="*", metavar="PATH", help="order files or folders; by default the sample")
+        source = parser.add_argument_group("what to take in", "With neither, an empty desk gets the sample as a trial.")
+        source.add_argument("orders", nargs="*", metavar="PATH", help="files or folders of records and orders")
+        source.add_argument("--sample", action="store_true", help="put the sample in this very home, for good")
+        add_intake_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["sample"] and options["orders"]:
+            raise CommandError("Give either --sample or your own files: the two do not belong in one home.")
+        self.is_quiet = options["sample"]  # how the sample's own files were read is of no interest
+        self._tell("Preparing the database.")
         call_command("migrate", verbosity=0)
-        try:
-            if options["orders"]:
-                call_command("check_orders", *options["orders"], stdout=self.stdout, stderr=self.stderr)
-            elif not OrderState.objects.exists():  # evidence is for ever, so the sample stays out of a desk in use
-                call_command("loaddata", "sample", verbosity=0)
-                call_command("check_orders", "--unchecked", stdout=self.stdout, stderr=self.stderr)
-        except CommandError as error:
-            if not OrderState.objects.exists():
-                raise
-            self.stderr.write(str(error))
+        if options["orders"]:
+            self._take_in(options["orders"], options)
+        elif options["sample"]:
+            self._take_in_the_sample(options)
+        elif holds_nothing():
+            self._start_a_trial()
+            return
         call_command("fill_board", stdout=self.stdout)
         try:
             call_command("verify_audit", stdout=self.stdout)
         except CommandError as error:  # the board shows it, so the admin should still start
             self.stderr.write(str(error))
+        if options["orders"] and (lacking := settings_not_on_record()):
+            self.stdout.write(
+                f"\nNo {' or '.join(lacking)} is on record for some agreements. To find the one that explains your "
+                f"orders, run:\n  coterm suggest_settings {one_line(shlex.join(map(str, options['orders'])))}"
+            )
         self.stdout.write(f"\nData and keys are in {settings.COTERM_HOME}.")
         self._create_first_user()
+
+    def _take_in(self, paths: list[Any], options: dict[str, Any], *more_to_check: str) -> None:
+        try:
+            intake = intake_options(options)
+        except ValueError as error:
+            raise CommandError(error) from None
+        files = sort_files(paths, intake)
+        for notice in files.skipped:
+            self._tell(notice)
+        if not (files.records or files.orders):
+            raise CommandError(refusal("No records or orders were found.", files.missing))
+        for rejection in files.missing:
+            self._tell(f"Rejected {rejection}")
+        if files.records:
+            self._load_records(files, intake)
+        if not files.orders:
+            return
+        self._tell(f"Checking the orders in {_some(len(files.orders), 'file')}.")
+        reading = {field.name: options[field.name] for field in fields(IntakeOptions) if field.name in options}
+        try:
+            arguments = [*more_to_check, "--", *map(str, files.orders)]
+            call_command("check_orders", *arguments, stdout=self.stdout, stderr=self.stderr, **reading)
+        except CommandError as error:
+            if not OrderState.objects.exists():
+                raise
+            self.stderr.write(str(error))
+
+    def _load_records(self, files: SortedFiles, intake: IntakeOptions) -> None:
+        self._tell(f"Loading {_some(len(files.records), 'table')} of records.")
+        try:
+            report = load_record_rows(every_row(files.record_rows(intake), self._tell), actor=command_actor())
+        except InvalidRows as invalid:  # against part of the records, sound orders would fail and faulty ones pass
+            raise CommandError(refusal("No record was loaded, and no order checked.", invalid.rejections)) from None
+        self.stdout.write("\n".join([*report.account, f"Records: {report}.\n"]))
+
+    def _take_in_the_sample(self, options: dict[str, Any]) -> None:
+        if not (holds_nothing() or OrderState.objects.filter(number__startswith=SAMPLE_ORDERS).exists()):
+            raise CommandError("This home holds a desk's own data, and the sample could never be taken out of it.")
+        call_command("loaddata", "sample", verbosity=0)
+        # These orders come from another vendor than the quarter's, whose default rounding must not reach them.
+        agreements = OrderState.objects.filter(number__startswith=SAMPLE_ORDERS).values_list("agreement", flat=True)
+        store_records([Clauses(agreement=each, rounding=COTERM_ROUNDING) for each in agreements], actor=command_actor())
+        quarter = settings.COTERM_FIXTURES / "quarter"
+        self._take_in([quarter / "records", quarter / "orders"], options, "--unchecked")
+
+    def _start_a_trial(self) -> None:
+        self._tell("Checking the sample.")
+        command, env = in_the_trial("setup", "--sample")
+        if subprocess.run(command, env=env).returncode:
+            raise CommandError(f"The sample could not be set up. To start it afresh, delete {trial_home()}.")
+        self.stdout.write(
+            "\nThis is a trial on invented orders, in a home of its own. `serve` shows it until you have data or users "
+            f"of your own.\nFor your own orders, run `setup FOLDER`. For other commands on the trial, set "
+            f"COTERM_HOME={shlex.quote(str(trial_home()))}."
+        )
 
     def _create_first_user(self) -> None:
         if User.objects.exists():
@@ -45,3 +124,11 @@ class Command(BaseCommand):
         self.stdout.write(
             f"Sign in with these. The password is shown only once.\n  user: {FIRST_USER}\n  password: {password}"
         )
+
+    def _tell(self, message: object) -> None:
+        if not self.is_quiet:
+            self.stderr.write(one_line(message), style_func=str)
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -4,10 +4,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from orders.importing.record_changes import load_record_rows
+from orders.importing.record_changes import every_row, load_record_rows
 from orders.importing.record_tables import InvalidRows
 from orders.intake import add_intake_arguments, find_files, intake_options
-from orders.intake.drafts import Notice, Rejection
 from orders.intake.records.reader import read_record_table
 from orders.intake.records.rows import RecordRow
 from orders.intake.table.record_layouts import RECORD_LAYOUTS
@@ -45,15 +44,11 @@ class Command(BaseCommand):
             intake = intake_options(options)
         except ValueError as error:
             raise CommandError(error) from None
-        rows, rejections = [], []
-        for found in find_files(options["paths"]):
-            for item in read_record_table(found, intake, options["kind"] or "") if isinstance(found, Path) else [found]:
-                if isinstance(item, Notice):
-                    self.stderr.write(one_line(item), style_func=str)
-                elif isinstance(item, Rejection):
-                    rejections.append(item)
-                else:
-                    rows.append(item)
-        if rejections:
-            raise InvalidRows(rejections)
-        return rows
+        items = (
+            item
+            for found in find_files(options["paths"])
+            for item in (
+                read_record_table(found, intake, options["kind"] or "") if isinstance(found, Path) else [found]
+            )
+        )
+        return every_row(items, lambda notice: self.stderr.write(one_line(notice), style_func=str))

@@ -15,7 +15,8 @@ ADD_A_USER = "from django.contrib.auth.models import User; User.objects.create_u
 @pytest.fixture(scope="module")
 def laptop(tmp_path_factory):
     laptop = Installation(tmp_path_factory.mktemp("laptop"), COTERM_READER="columns")
-    laptop.output("setup")
+    for command in (["migrate"], ["loaddata", "sample"], ["check_orders", "--unchecked"], ["setup"]):
+        laptop.output(*command)
     laptop.output("shell", "-c", ADD_A_USER.format("zoë", "tab\\t\\\\N line\\n"))
     laptop.verified = laptop.output("verify_audit")
     laptop.backup = laptop.home / "backup.zip"
