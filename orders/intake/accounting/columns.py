@@ -6,8 +6,15 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import Meaning, meaning_of, words_of
-from orders.intake.accounting.ledger import DOES_NOT_ADD_UP, NOT_A_LINE, NOT_IN_THE_PRICES, Ledger
+from orders.intake.accounting.labels import Meaning, meaning_of, names_a_start, words_of
+from orders.intake.accounting.ledger import (
+    ANOTHER_START,
+    DOES_NOT_ADD_UP,
+    NO_RESULT,
+    NOT_A_LINE,
+    NOT_IN_THE_PRICES,
+    Ledger,
+)
 from orders.intake.accounting.mentions import Entry, currencies_in, currency_named, lone_figure, speaks_of_a_start
 from orders.intake.errors import quoted
 from orders.intake.values.dates import parse_date
@@ -19,9 +26,6 @@ LineCells = tuple[Line | None, Sequence[str]]  # a row's cells, and its line unl
 
 _NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|details|instructions|bemerkung\w*)$")
 _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code)?$")
-_START = re.compile(
-    r"\b(?:go live|went live|live (?:date|on|since)|provision\w+|switched on|service activation|enabled)"
-)
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
@@ -53,7 +57,7 @@ class OtherColumns:
         self._prices_are_net = prices_are_net
         self._roles = {each.place: each.role for each in self._columns}
         self._watched = [each for each in self._columns if each.role not in (_Role.NAMED, Meaning.INFORMATION)]
-        self._worded = [each for each in self._columns if each.role in (_Role.NOTE, Meaning.UNKNOWN)]
+        self._worded = [each for each in self._columns if each.role in (_Role.NOTE, _Role.START, Meaning.UNKNOWN)]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
         self._listings = _listings(self._columns)
 
@@ -97,18 +101,17 @@ class OtherColumns:
         if role is Meaning.REFERENCE:
             entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
             return NOT_A_LINE if entry and entry.figure.currency and entry.value else ""
-        if role is _Role.START:
-            day, start = parse_date(text), line and line.service_start
-            return "is another start than the line's" if day and start and start not in day.days.values() else ""
+        if role is _Role.START and (day := parse_date(text)):
+            return ANOTHER_START if line and line.service_start not in (None, *day.days.values()) else ""
         if role is _Role.CURRENCY:
             currency = parse_currency(text) or currency_named(text)
             ledger.currency(currency, f"{column.title}: {text}")
             return "" if currency or not text.isalpha() else "is not a currency that is known"
         if text == UNCALCULATED:
-            return "is a formula with no saved result"
+            return NO_RESULT
         if not (entry := lone_figure(column.title, text)):
             ledger.currency(currency_named(text), f"{column.title}: {text}")
-            if role in (_Role.NOTE, Meaning.UNKNOWN, Meaning.TAX):
+            if role in (_Role.NOTE, _Role.START, Meaning.UNKNOWN, Meaning.TAX):
                 ledger.remark(text)
                 return ""
             return NOT_A_LINE if re.search(r"[1-9]", text) and not parse_date(text) and self._counts(role) else ""
@@ -184,8 +187,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.REFERENCE if _ANOTHER_OBJECT.match(said) else _Role.NOTE
     if _CURRENCY.search(said):
         return Meaning.INFORMATION if _ANOTHER_OBJECT.match(said) else _Role.CURRENCY
-    if _START.search(said) and owner != "subscription":  # a subscription's is that of the first sale
-        return _Role.START
+    if names_a_start(field) and (meaning is not Meaning.CHARGE or said == "activation"):
+        return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
     if prices_are_net and meaning is not Meaning.REFERENCE and _WATERFALL & set(words) and "fee" not in words:
         return Meaning.INFORMATION
     if meaning is Meaning.SUBTOTAL and not re.search(r"sub|group|segment|section|running", said):
@@ -220,6 +223,7 @@ def _listings(columns: list[_Column]) -> list[tuple[str, str]]:
         Meaning.BEFORE_DISCOUNT: "it is not charged by this order",
         Meaning.REFERENCE: "it is no amount of money",
         Meaning.TAX: "it is tax",
+        Meaning.DISCOUNT: "the discount is already in the prices",
     }
     titles: dict[str, list[str]] = {}
     for column in columns:

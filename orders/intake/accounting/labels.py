@@ -26,6 +26,10 @@ def _set(text: str) -> frozenset[str]:
 _API_AFFIX = re.compile(r"\b[A-Za-z0-9]+__(?=\w+__)|__[cr]\b")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|[%#]")
+_START = re.compile(
+    r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
+    r"available (?:on|from|date|since)|(?:service|actual) start)\b"
+)
 _ASIDE = re.compile(r"\([^()]*\)")
 _CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - _set("all top cup pen")
 
@@ -115,6 +119,11 @@ def meaning_of(label: str) -> Meaning:
     if main[-1] in _REFERENCES and not said & {"extra", "additional", "fee", "fees", "surcharge", "price"}:
         return Meaning.REFERENCE
     return Meaning.CHARGE if said & CHARGES else Meaning.UNKNOWN
+
+
+def names_a_start(label: str) -> bool:
+    """Whether a date under it would be the day that an add-on was made available."""
+    return bool(_START.search(" ".join(words_of(label))))
 
 
 def _telling_words(label: str) -> list[str]:

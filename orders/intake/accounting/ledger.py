@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
@@ -18,10 +19,11 @@ from orders.intake.accounting.mentions import (
     names_a_charge,
     runs_on,
     speaks_of_a_start,
+    start_given,
 )
 from orders.intake.errors import quoted
 from orders.intake.values.figures import common_currency
-from orders.intake.values.text import tidy
+from orders.intake.values.text import UNCALCULATED, tidy
 from rulebook.engine.facts import Order
 
 SetAside = tuple[tuple[str, str], ...]  # each part of the source, and why it is harmless
@@ -29,6 +31,8 @@ SetAside = tuple[tuple[str, str], ...]  # each part of the source, and why it is
 NO_CHARGE = "it states no charge"
 ADDS_UP = "it adds up"
 DOES_NOT_ADD_UP = "is not what the lines add up to"
+ANOTHER_START = "is another start than the lines'"
+NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
 NOT_A_LINE = "could be a charge, and is not a line"
 NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to include"
 
@@ -80,7 +84,11 @@ class Ledger:
             if _is_of_account(entry) or (among_lines and entry.stands_alone and entry is entries[-1]):
                 self._entries.append((entry, text))
         self._stated_currency(text, is_heading=True)
-        if speaks_of_a_start(text):
+        if UNCALCULATED in text:
+            self.hold(text, NO_RESULT)
+        if days := start_given(text):
+            self._start(days, text)
+        elif speaks_of_a_start(text):
             self._note(text)
 
     def remark(self, text: str) -> None:
@@ -180,6 +188,10 @@ class Ledger:
     def _stated_currency(self, text: str, *, is_heading: bool) -> None:
         if named := currencies_in(text, is_heading=is_heading):
             (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(named, text)
+
+    def _start(self, days: set[date], text: str) -> None:
+        if days.isdisjoint(line.service_start for line in self.order.lines):
+            self.hold(text, ANOTHER_START)
 
     def _note(self, text: str) -> None:
         if tidy(text) not in self.order.sales_notes:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import CHARGES, Meaning, meaning_of, words_of
+from orders.intake.accounting.labels import CHARGES, Meaning, meaning_of, names_a_start, words_of
 from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
 from orders.intake.values.text import tidy
@@ -215,8 +216,10 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
                 # A name may be part of another, as in Euro Freight.
                 is_led_to = re.search(r"(?i)(?:\b(?:in|en|are|is|currency)\W+|\(|^)$", sentence[: found.start()][-20:])
                 is_name = found[0].lower().removesuffix("s") in _NAMES or found[0] == "kr"
-                stands_out = is_led_to and not re.match(r" [A-Z][a-z]", sentence[found.end() :][:3])
-                if (is_stated or is_title) and (stands_out or not is_name) and not _is_in_a_code(found):
+                goes_on = not found[0].endswith("s") and re.match(r" [A-Z][a-z]", sentence[found.end() :][:3])
+                stands_out = is_led_to and not goes_on
+                is_alone = f"({found[0]})" in sentence or sentence.strip(". ").lower() == f"in {found[0].lower()}"
+                if (is_stated or is_title or is_alone) and (stands_out or not is_name) and not _is_in_a_code(found):
                     named.append(currency_named(found[0]))
     return tuple(dict.fromkeys(filter(None, named)))
 
@@ -230,6 +233,13 @@ def _is_in_a_code(found: re.Match[str]) -> bool:
 def speaks_of_a_start(text: str) -> bool:
     """Whether a reader should see it: it may say when an add-on was made available."""
     return bool(_AVAILABILITY.search(text) and _SOME_DAY.search(text))
+
+
+def start_given(row: str) -> set[date]:
+    """The days that it may mean, if the row is a label such as Go-live date, and a date."""
+    label, *values = cells_in(row.replace(": ", "\t", 1)) or [""]
+    written = parse_date(values[0]) if len(values) == 1 and names_a_start(label) else None
+    return set(written.days.values()) if written else set()
 
 
 def is_entry(row: str, above: str) -> bool:

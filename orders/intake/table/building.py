@@ -6,6 +6,7 @@ from typing import Any
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.ledger import SetAside
 from orders.intake.accounting.mentions import currencies_in
+from orders.intake.aliases import AMOUNT, LINE_COLUMNS, PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table import cpq, zuora
 from orders.intake.table.cells import cells_of, day_in, refuse_uncalculated, truth, wrong_width
@@ -19,12 +20,9 @@ from orders.intake.values.wording import convention_of, rounding_of
 from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule
 from rulebook.engine.identifiers import number_key
 
-_SHARED_FIELDS = (
-    *("agreement", "order_date", "customer", "raised_by", "order_type", "order_total", "term_start", "term_end"),
-    *("convention", "rounding", "price_period_months", "discount_pct"),
-)
-_MAY_BE_LEFT_OFF = ("narrative", "item", "customer", "raised_by", "sales_notes")
-_MONEY_FIELDS = ("unit_price", "prorated_unit_price", "extended", "order_total")
+_SHARED_FIELDS = tuple(name for name, column in LINE_COLUMNS.items() if column.is_shared)
+_MAY_BE_LEFT_OFF = (*columns_holding(PROSE), "customer", "raised_by")
+_MONEY_FIELDS = columns_holding(AMOUNT)
 _TRANSLATORS = {CPQ: cpq.translate, ZUORA: zuora.translate}
 
 

@@ -131,6 +131,8 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
     mapping = parse_mapping(options.mapping)
     header.constants = {field: value for field, value in mapping.values.items() if field in layout.fields}
     header.constants |= {name: str(value) for name in layout.settings if (value := getattr(options, name))}
+    named = set(map(squash, options.harmless)) if layout is LINES else set()
+    harmless = {n for n, text in enumerate(texts) if squash(text) in named}
     helpers = [field for field in layout.helpers if field in layout.headers[header.profile]]
     for wanted in sorted((*layout.fields, *helpers), key=lambda each: each not in mapping.headers):
         if wanted in mapping.headers:
@@ -141,7 +143,7 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
                 header.problem = f"--mapping gives {quoted(theirs)} for {wanted}, but there is no such column"
         else:
             taken = {header.places.get(each) for each in (*mapping.headers, *_NOT_THE_SAME_AS.get(wanted, ()))}
-            places = _places(header, wanted, texts, names, taken)
+            places = _places(header, wanted, texts, names, taken if wanted in layout.required else taken | harmless)
         if len(places) > 1:
             both = " and ".join(f"{quoted(texts[n])} (column {n + 1})" for n in places[:2])
             header.problem = f"{both} could each be {wanted}; rename one, or choose with --mapping"

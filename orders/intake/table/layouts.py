@@ -7,7 +7,7 @@ Headers are listed best first, squashed. `quote.name` is a field of that object,
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from orders.intake.aliases import ALIASES
+from orders.intake.aliases import ALIASES, LINE_COLUMNS
 
 CANONICAL, CPQ, ZUORA = "canonical", "salesforce-cpq", "zuora"
 PROFILE_NAMES = (CANONICAL, CPQ, ZUORA)
@@ -110,12 +110,8 @@ _ZUORA_LINES = {
 
 LINES = Layout(
     "lines",
-    ("order", "agreement", "order_date", "sku", "quantity", "unit_price", "service_start", "coterm_end", "extended"),
-    (
-        *("type", "line", "customer", "raised_by", "item", "factor", "narrative", "currency", "prorated_unit_price"),
-        *("prior_quantity", "bundled", "group", "order_type", "order_total", "sales_notes", "term_start", "term_end"),
-        *("convention", "rounding", "price_period_months", "protected_price", "list_price", "discount_pct"),
-    ),
+    tuple(name for name, column in LINE_COLUMNS.items() if column.is_required),
+    tuple(name for name, column in LINE_COLUMNS.items() if not column.is_required),
     {CANONICAL: ALIASES, CPQ: _CPQ_LINES, ZUORA: _ZUORA_LINES},
     helpers=(
         *("line_period", "upgraded", "existing", "revised", "action", "new_total", "optional", "subscription_pricing"),

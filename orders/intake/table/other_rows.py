@@ -7,6 +7,7 @@ from functools import partial
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.mentions import currency_named, is_entry, lone_figure
+from orders.intake.aliases import PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table.cells import cells_of, is_total, overflow, wrong_width
 from orders.intake.table.headers import match_header
@@ -21,7 +22,7 @@ from rulebook.engine.identifiers import number_key
 _PAGE_FURNITURE = re.compile(r"[\W_]*(?:page \d.*|csv|tsv)?[\W_]*$", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _IDENTITY = ("order", "agreement", "order_date", "customer", "raised_by", "currency", "order_type")
-_WORDS = ("narrative", "sales_notes", "item")
+_WORDS = columns_holding(PROSE)
 _OF_A_TOTAL = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT, Meaning.TAX, Meaning.DISCOUNT)
 _CELLS_OF_A_LINE = 5
 
@@ -116,8 +117,8 @@ class OtherRows:
             if not is_blank(text):
                 is_narrative = is_the_lines and place != places.get("sales_notes")
                 (remainder.spills[odd.line_row] if is_narrative else remainder.notes[order]).append(text)
-                if is_entry(text, ""):
-                    remainder.post(order, partial(Ledger.row, text=text, is_listed=False))
+        if is_entry(said := "\t".join(words.values()), "") or any(lone_figure("", text) for text in words.values()):
+            remainder.post(order, partial(Ledger.row, text=said, among_lines=True, is_listed=False))
         if currency := currency_named(cells.get("currency", "")):
             remainder.post(order, partial(Ledger.currency, currency=currency, text=odd.row.text))
         remainder.rows[order].append(odd.row)

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from orders.intake.accounting import Ledger, OtherColumns
+from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.ledger import NOT_A_LINE
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
@@ -12,7 +12,7 @@ from orders.intake.limits import MAX_ODD_ROWS
 from orders.intake.table.cells import cells_of
 from orders.intake.table.headers import Header
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
-from orders.intake.table.rows import Table, TableRow
+from orders.intake.table.rows import Table
 from orders.intake.values.text import squash, tidy
 
 _LOOK_UP = re.compile(
@@ -36,51 +36,55 @@ def account_for_sheet(table: Table, header: Header, remainder: Remainder) -> Non
 
 
 def _account_for_rows(table: Table, header: Header | None, remainder: Remainder) -> None:
-    titles: list[str] = []
-    columns = OtherColumns({}, prices_are_net=False)
+    options = remainder.survey.options
+    harmless, titles = set(map(squash, options.harmless)) - {""}, dict[int, str]()
     for count, row in enumerate(table.rows()):
         if count == MAX_ODD_ROWS:
             raise Unreadable(f"the sheet {quoted(table.sheet)} has more than {MAX_ODD_ROWS:,} rows, which is the limit")
-        texts = [tidy(cell) for cell in row.cells]
-        order = remainder.order_named([text for text in texts if text])
-        figures = {at: entry for at, text in enumerate(texts) if (entry := lone_figure("", text))}
-        if header and row.number >= header.row.number:
-            if row.number == header.row.number or not order and _is_anothers(row, header, remainder):
-                continue
+        filled = {place: text for place, cell in enumerate(row.cells) if (text := tidy(cell))}
+        order = remainder.order_named(list(filled.values()))
+        figures = {at: entry for at, text in filled.items() if (entry := lone_figure("", text))}
+        words = {at: text for at, text in filled.items() if at not in figures}
+        if header and row.number > header.row.number:
+            if not order and any(map(str.isdigit, cells_of(row, header, options).get("order", ""))):
+                continue  # a line of another order
             figures = {at: entry for at, entry in figures.items() if at == header.places["extended"]}
-        elif not figures and not order and sum(map(bool, texts)) > 1:
-            titles = texts
-            columns = OtherColumns(dict(enumerate(titles)), remainder.survey.options.harmless, prices_are_net=False)
-        if order or not remainder.survey.options.sheet:
-            charges = [
-                entry._replace(label=titles[at] if at < len(titles) and titles[at] else _label(texts[:at]))
+        elif not figures and not order and len(words) > 1:
+            titles = words
+        if order or not options.sheet:
+            entries = [
+                entry._replace(label=_label(titles.get(at, ""), words, at))
                 for at, entry in figures.items()
-                if columns.could_charge(at) and remainder.order_named([texts[at]]) == EVERY_ORDER
+                if squash(titles.get(at, "")) not in harmless and not remainder.order_named([filled[at]])
             ]
-            remainder.post(order, partial(_enter, sheet=table.sheet, texts=texts, charges=charges))
+            text = "\t".join(filled.values())
+            if words:
+                remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
+            if charges := list(filter(_could_charge, entries)):
+                remainder.post(order, partial(_enter, sheet=table.sheet, text=text, charges=charges))
 
 
-def _is_anothers(row: TableRow, header: Header, remainder: Remainder) -> bool:
-    return any(map(str.isdigit, cells_of(row, header, remainder.survey.options).get("order", "")))
+def _label(title: str, words: dict[int, str], place: int) -> str:
+    """The column's header, or the row's own label where that says more. A sheet may be laid out either way."""
+    own = next((text for at, text in reversed(words.items()) if at < place), "")
+    if meaning_of(title) is Meaning.INFORMATION:
+        return title
+    is_telling = len(words) == 1 and meaning_of(own) in (Meaning.CHARGE, Meaning.DISCOUNT)
+    return own if is_telling or meaning_of(title) is Meaning.UNKNOWN else title
 
 
-def _label(texts: list[str]) -> str:
-    return next((text for text in reversed(texts) if text and not lone_figure("", text)), "")
+def _could_charge(entry: Entry) -> bool:
+    if entry.meaning in (Meaning.INFORMATION, Meaning.TAX) or not entry.value:
+        return False
+    return entry.is_money or (entry.meaning is not Meaning.REFERENCE and (entry.is_percent or abs(entry.value) >= 10))
 
 
-def _enter(ledger: Ledger, sheet: str, texts: list[str], charges: list[Entry]) -> None:
-    row = "\t".join(filter(None, texts))
-    words = [text for text in texts if text and not lone_figure("", text)]
-    is_charge = any(meaning_of(text) is Meaning.CHARGE for text in words if len(text) < 40)
+def _enter(ledger: Ledger, sheet: str, text: str, charges: list[Entry]) -> None:
     for entry in charges:
-        if entry.meaning in (Meaning.INFORMATION, Meaning.TAX) or not entry.value:
-            continue
-        if not entry.is_money and (entry.meaning is Meaning.REFERENCE or (entry.value < 10 and not entry.is_percent)):
-            continue
-        if not ledger.repeats(entry) or (is_charge and len(words) < 3):
-            ledger.hold(row, f"on the sheet {quoted(sheet)} {NOT_A_LINE} {_ADVICE.format(quoted(sheet, 200))}")
-    for text in words:
-        ledger.row(text, is_listed=False)
+        if entry.meaning is Meaning.CHARGE or not ledger.repeats(entry):
+            ledger.hold(text, f"on the sheet {quoted(sheet)} {NOT_A_LINE} {_ADVICE.format(quoted(sheet, 200))}")
+        elif ledger.order.lines:
+            ledger.currency(entry.figure.currency, text)
 
 
 def account_for_margins(remainder: Remainder) -> None:

@@ -40,6 +40,7 @@ _CURRENCY_BY_LOCALE = {
     }.items()
     for locale in locales.split()
 }  # fmt: skip
+_SUM_OF_A_COLUMN = re.compile(r"=(?:SUM\(|SUBTOTAL\(\d+, ?)(?:[^!()+]+!)?\$?([A-Z]+)[$\d]*:\$?\1[$\d]*\)")
 _ESCAPED_CHARACTER = re.compile(r"_x00(0[9AD])_")
 _MOST_PLACES_TYPED = 8
 
@@ -107,7 +108,7 @@ def _rows(sheet: Any, formulas: Any) -> Iterator[TableRow]:
             texts = list(map(_shown, cells[:MAX_COLUMNS]))
             for place, source in enumerate(sources[: len(texts)]):
                 if source.data_type == "f" and not texts[place] and cells[place].data_type == "n":
-                    texts[place] = UNCALCULATED
+                    texts[place] = "" if _SUM_OF_A_COLUMN.fullmatch(str(source.value)) else UNCALCULATED
             while texts and not texts[-1].strip():
                 texts.pop()
             if sum(map(len, texts)) > MAX_ROW_LENGTH:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
+from orders.intake.aliases import AMOUNT, DAY, FIGURE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_IDENTIFIER, MAX_LINE_NUMBER, MAX_LINES_PER_ORDER, MAX_NAME, MAX_PRICE_PERIOD
 from orders.intake.options import IntakeOptions
@@ -16,11 +17,8 @@ from rulebook.engine.facts import Charge, Line, Price, PrintedRecord, Term
 
 Cells = Mapping[str, str]
 
-FIGURE_FIELDS = (
-    *("quantity", "unit_price", "factor", "extended", "protected_price", "list_price", "discount_pct"),
-    *("prorated_unit_price", "prior_quantity", "new_total", "order_total", "gross"),
-)
-DATE_FIELDS = ("order_date", "service_start", "coterm_end", "term_start", "term_end", "quote_start", "quote_end")
+FIGURE_FIELDS = (*columns_holding(FIGURE, AMOUNT), "new_total", "gross")
+DATE_FIELDS = (*columns_holding(DAY), "quote_start", "quote_end")
 TOO_MANY_LINES = f"the order has more than {MAX_LINES_PER_ORDER:,} lines, which is the limit"
 
 _LINE_NUMBER = re.compile(r"#?([0-9]{1,12})(?:[.,]0*|\))?")
