@@ -15,6 +15,7 @@ from orders.support.unsent import keeping_unsent_forms
 # Label, URL name, and the permission that the page asks for.
 NAVIGATION = (
     ("Orders", "admin:orders_orderstate_changelist", "orders.view_orderstate"),
+    ("Agreements", "admin:rulebook_subscription_changelist", "rulebook.view_subscription"),
     ("Upload", "admin:orders_upload", "orders.import_orders"),
     ("Holds", "admin:evaluations_holds", "orders.view_orderstate"),
     ("Results", "admin:orders_results", "orders.view_orderstate"),

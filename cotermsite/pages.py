@@ -4,7 +4,7 @@ from django.contrib.admin import AdminSite
 from django.urls import URLPattern, path
 
 from evaluations.admin import board, holds, recognizers
-from orders.admin import downloads, originals, pack, results, upload
+from orders.admin import agreements, downloads, originals, pack, results, upload
 from orders.api.page import try_the_api
 from rulebook.admin import rules
 
@@ -20,6 +20,7 @@ def page_urls(site: AdminSite) -> list[URLPattern]:
         ("holds/promote/<int:correction_id>/", holds.promotion, "evaluations_promote"),
         ("holds/decide/<int:proposal_id>/", recognizers.decide, "evaluations_decide"),
         ("guardrails/", board.board, "evaluations_board"),
+        ("agreement/", agreements.agreement, "orders_agreement"),
         ("results/", results.results, "orders_results"),
         ("results.<slug:kind>", results.results, "orders_results_export"),
         ("export/<slug:app_label>/<slug:model_name>.<slug:kind>", downloads.export_list, "export_list"),

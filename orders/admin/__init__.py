@@ -1,3 +1,3 @@
 """The pages of the desk. Importing a module here registers its pages."""
 
-from orders.admin import model_calls, orders  # noqa: F401
+from orders.admin import agreements, model_calls, orders  # noqa: F401

@@ -21,13 +21,14 @@ from orders.models import (
     Outcome,
     Status,
 )
+from orders.reporting.agreements import orders_on
 from orders.reporting.holds import holds_by_cause
 from orders.reporting.overview import AGES, GROUPS, MARKED, waiting_by_age
 from orders.reporting.results import NOT_STATED, currencies, sellers
 from orders.reporting.workings import VERDICT_NAMES
 from orders.review.assigning import reviewers
 from orders.state.dispositions import ON_PRINTED_RECORD
-from rulebook.admin.lists import DayFilter
+from rulebook.admin.lists import DayFilter, TypedFilter
 
 TOO_MANY_TO_SORT = 2000
 NOBODY = ":nobody"  # no username holds a colon
@@ -156,6 +157,13 @@ class HoldFilter(ChoiceFilter):
         }
 
 
+class AgreementFilter(TypedFilter):
+    title = parameter_name = "agreement"
+
+    def narrowed(self, rows: QuerySet[OrderState], value: str) -> QuerySet[OrderState]:
+        return rows.filter(id__in=orders_on(value).values("id"))
+
+
 class FirstDayFilter(DayFilter):
     title, parameter_name = "dated from", "from"
 
@@ -172,5 +180,5 @@ class LastDayFilter(DayFilter):
 
 FILTERS = (
     *(StatusFilter, ResultFilter, AssigneeFilter, AgeFilter),
-    *(FoundFilter, SellerFilter, CurrencyFilter, HoldFilter, FirstDayFilter, LastDayFilter),
+    *(FoundFilter, SellerFilter, CurrencyFilter, HoldFilter, AgreementFilter, FirstDayFilter, LastDayFilter),
 )

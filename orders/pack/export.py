@@ -72,6 +72,7 @@ def export_pack(
         "workings": list(sheets.workings(sample, period)),
         "history": list(sheets.history(sample, period)),
         "originals": list(originals.listing(kept)),
+        "records": list(sheets.record_changes(members, period)),
     }
     about = {"first": first, "last": last, "by": by, "seed": seed, "sample_size": sample_size, "head": event.mac}
     options = {"from": first, "to": last, "by": by, "seed": seed, "sample-size": sample_size, "head": event.mac}

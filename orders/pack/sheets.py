@@ -12,10 +12,15 @@ from orders.reporting.results import Results, entries_of
 from orders.reporting.workings import explanations
 from rulebook.engine.agreement import agreement_for
 from rulebook.engine.conventions import Span, describe_span
+from rulebook.engine.identifiers import number_key
 from rulebook.engine.money import from_minor
-from rulebook.models import Event
+from rulebook.models import ContractedPrice, Event, PriceBookEntry, Subscription, Tier
+from rulebook.models.clauses import EVERY_AGREEMENT
+from rulebook.record_history import Load
+from rulebook.trail.actions import RECORDS_CHANGED
 
 Rows = Iterator[Sequence[Any]]
+_SHARED_RECORDS = (PriceBookEntry.SUBJECT, Tier.SUBJECT, ContractedPrice.SUBJECT, "limits")
 AMOUNTS = ("overcharged", "undercharged", "in_full", "at_issue")
 
 
@@ -145,6 +150,17 @@ def _workings_of(check: Check, *, is_latest: bool) -> Rows:
             line.prorated_unit_price,
             "; ".join(f"{label}: {words}" for label, words in (explained.facts if explained else ())),
         )
+
+
+def record_changes(members: Sequence[Member], period: Period) -> Rows:
+    """Up to the head: those of every agreement in the population, and of the records that agreements share."""
+    agreements = {EVERY_AGREEMENT, *(number_key(member.revision.agreement) for member in members)}
+    yield "event", "at", "actor", "subject", "record", "field", "before", "after"
+    for event in Event.objects.filter(action=RECORDS_CHANGED, seq__lte=period.seq).order_by("seq").iterator():
+        kind, _, name = event.subject.partition(":")
+        if number_key(name) in agreements if kind == Subscription.SUBJECT else kind in _SHARED_RECORDS:
+            for change in Load.of(event).changes:
+                yield event.seq, event.at, event.actor, event.subject, *change
 
 
 def history(sample: Sequence[Member], period: Period) -> Rows:

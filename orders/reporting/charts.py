@@ -1,6 +1,7 @@
 """Charts drawn on the server as SVG. Widths are percentages, so text keeps its size on any screen."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
 from django.utils.html import format_html, format_html_join
@@ -10,6 +11,7 @@ from django.utils.text import Truncator
 BAR_PITCH = 34
 COLUMN_HEIGHT = 120
 LABEL_LENGTH = 36
+SPAN_LABEL_LENGTH = 28
 MOST_COLUMN_LABELS = 6
 
 
@@ -24,6 +26,20 @@ class Bar(NamedTuple):
     @property
     def shown(self) -> str:
         return self.text or f"{self.value:,}"
+
+
+class Stretch(NamedTuple):
+    first: date
+    last: date | None
+    tone: str = "info"
+    title: str = ""
+    url: str = ""
+
+
+class DateRow(NamedTuple):
+    label: str
+    text: str
+    stretches: Sequence[Stretch]
 
 
 def bar_chart(title: str, bars: Sequence[Bar], *, maximum: float = 0) -> SafeString:
@@ -73,9 +89,40 @@ def column_chart(title: str, bars: Sequence[Bar], *, maximum: float = 0) -> Safe
     return chart(title, base + 20, columns)
 
 
+def span_chart(title: str, rows: Sequence[DateRow]) -> SafeString:
+    """Rows of dates to one scale. A stretch with no end runs to the edge."""
+    days = [day for row in rows for each in row.stretches for day in (each.first, each.last) if day]
+    first, length = min(days), (max(days) - min(days)).days + 1
+    parts = []
+    for index, row in enumerate(rows):
+        marks = []
+        for each in row.stretches:
+            begins, ends = (each.first - first).days, (each.last - first).days + 1 if each.last else length
+            mark = format_html(
+                '<g class="mark {0}"><title>{1}</title><rect x="{2}" y="19" width="{3}" height="4"/>'
+                '<circle cx="{2}" cy="21" r="4"/></g>',
+                *(each.tone, each.title or row.text, percent(begins, length), percent(ends - begins, length)),
+            )
+            marks.append(format_html('<a href="{}">{}</a>', each.url, mark) if each.url else mark)
+        parts.append(
+            format_html(
+                '<svg y="{}" overflow="visible"><text class="axis" y="12">{}</text>'
+                '<text x="100%" y="12" text-anchor="end">{}</text>'
+                '<rect class="track" y="19" width="100%" height="4" rx="2"/>{}</svg>',
+                *(index * BAR_PITCH, Truncator(row.label).chars(SPAN_LABEL_LENGTH), row.text, _joined(marks)),
+            )
+        )
+    return chart(title, len(rows) * BAR_PITCH - 6, parts)
+
+
 def chart(title: str, height: int, parts: Sequence[SafeString]) -> SafeString:
-    body = format_html_join("", "{}", ([part] for part in parts))
-    return format_html('<svg class="chart" role="group" aria-label="{}" height="{}">{}</svg>', title, height, body)
+    return format_html(
+        '<svg class="chart" role="group" aria-label="{}" height="{}">{}</svg>', title, height, _joined(parts)
+    )
+
+
+def _joined(parts: Sequence[SafeString]) -> SafeString:
+    return format_html_join("", "{}", ([part] for part in parts))
 
 
 def percent(part: float, whole: float) -> str:

@@ -12,6 +12,7 @@ from orders.models import STANDING_FINDINGS, TO_REVIEW, WITH_SELLER, OrderState,
 from orders.state.dispositions import headings_of, with_found
 from orders.support.names import search_words
 from rulebook.engine.findings import Recommendation
+from rulebook.engine.identifiers import number_key
 
 Place = tuple[str, str, str]  # a tally's chart, key and part
 SUMS = ("orders", "overcharged", "undercharged", "in_full")
@@ -34,6 +35,7 @@ class Chart(StrEnum):
     SELLER = "seller"  # findings that stand
     WEEK = "week"  # by the Monday of the order date, with the result that stands as its part
     HOLD = "hold"  # by note code, for orders that are neither signed off nor closed
+    AGREEMENT = "agreement"  # by its number_key, with the order's own spelling as its part
     MARKED = "marked"
     RAISED = "raised"  # by seller, whatever the result
     CUSTOMER = "customer"  # with the name's words as its part, for searching
@@ -77,6 +79,7 @@ class Totals:
                 yield Chart.HOLD, code, ""
         if state.marked:
             yield Chart.MARKED, "", ""
+        yield Chart.AGREEMENT, number_key(state.agreement), state.agreement
         yield Chart.RAISED, state.seller, ""
         if state.customer:
             yield Chart.CUSTOMER, state.customer, search_words(state.customer)

@@ -8,11 +8,13 @@ from django.utils.safestring import SafeString
 
 from orders.models import FINISHED, WITH_SELLER, Check, Disposition, OrderState, Outcome, Status
 from orders.reporting import holds
+from orders.reporting.agreements import agreement_url
 from orders.reporting.caveats import caveats
 from orders.reporting.cited_rows import SourceTable
 from rulebook.engine.money import display_amount
 
 register = template.Library()
+register.filter(agreement_url)
 
 _STATUS_TONES = {
     Status.OPEN: "info",
@@ -37,6 +39,12 @@ def amount(minor: int, currency: str) -> str:
 def printed(figure: Decimal | None) -> str:
     """With the places that were printed."""
     return f"{figure:,f}" if isinstance(figure, Decimal) else "–"
+
+
+@register.filter
+def count(quantity: Decimal | None) -> str:
+    """A stored quantity has no printed places."""
+    return printed(quantity.normalize() if isinstance(quantity, Decimal) else None)
 
 
 @register.filter

@@ -9,13 +9,15 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 
 from rulebook.admin.base import ReadOnlyAdmin
 from rulebook.admin.lists import BoundedAdmin, DayFilter, TypedFilter
 from rulebook.models import Event, Verification
-from rulebook.trail.actions import ACTIONS
+from rulebook.record_history import Load
+from rulebook.trail.actions import ACTIONS, RECORDS_CHANGED
 
 
 def _as_stored(name: str) -> list[str]:
@@ -96,6 +98,8 @@ class EventAdmin(BoundedAdmin):
             yield event.seq, event.at, event.actor, event.action, event.what, event.subject, details, event.mac
 
     def details(self, event: Event) -> str:
+        if event.action == RECORDS_CHANGED:
+            return render_to_string("admin/rulebook/changes.html", {"changes": Load.of(event).changes})
         return format_html('<pre class="event-data">{}</pre>', json.dumps(event.data, indent=2, ensure_ascii=False))
 
 

@@ -22,6 +22,7 @@ from orders.review.signing import close_unchecked, sign_off
 from rulebook.models import Event
 from rulebook.trail.chain import record
 from tests.builders import a_draft, a_line
+from tests.desk import store_agreement
 
 pytestmark = pytest.mark.django_db
 FORMULA = '=HYPERLINK("x")'
@@ -158,3 +159,12 @@ def test_no_text_file_keeps_a_terminal_escape():
     archive = pack(seed="\x1b[0m")
     texts = [archive.read(name).decode() for name in archive.namelist() if name != "pack.xlsx"]
     assert sum("31m" in text for text in texts) == 2 and not set("\x1b\x9b\x07") & set("".join(texts))
+
+
+def test_it_has_the_record_changes_behind_its_checks():
+    for agreement, core in (("msa 01", "200.00"), ("MSA-1", "195.00"), ("MSA-WITH-NO-ORDERS", "1.00")):
+        store_agreement(agreement, core=core)
+    rows = table(pack(), "records")
+    assert {row["subject"] for row in rows} == {"agreement:msa 01"}
+    changed = [[row[name] for name in ("actor", "record", "field", "before", "after")] for row in rows if row["before"]]
+    assert changed == [["lee", "price 2026-01-01 CORE", "protected price", "200.00", "195.00"]]

@@ -52,6 +52,7 @@ def test_a_reviewer_works_through_the_queue(browser_of, ana, ben):
 
 
 def test_pages_fit_a_phone_and_follow_the_dark_theme(browser_of, ana):
+    store_agreement()
     order = f"orders/orderstate/{store(OVERPRICED, VAGUE).id}"
     page = browser_of(ana, viewport={"width": 375, "height": 700}, color_scheme="dark")
     home = page.url
@@ -63,6 +64,8 @@ def test_pages_fit_a_phone_and_follow_the_dark_theme(browser_of, ana):
         "results/",
         "holds/",
         "rulebook/event/",
+        "agreement/?number=MSA-1",
+        "rulebook/subscription/",
     ):
         assert page.goto(home + path).ok
         assert page.evaluate("document.documentElement.scrollWidth") == 375, path
