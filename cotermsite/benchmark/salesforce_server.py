@@ -75,7 +75,7 @@ class Org:
         return lambda row: self.value(row, path) is not unwanted
 
     def shaped(self, rows: list[Row], columns: list[str]) -> list[Row]:
-        own, parents = [], dict[str, list[str]]()
+        own, parents = list[str](), dict[str, list[str]]()
         for step, _, rest in (column.partition(".") for column in columns):
             (parents.setdefault(step, []) if rest else own).append(rest or step)
         shaped = [{field: row.get(field) for field in own} for row in rows]

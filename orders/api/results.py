@@ -8,7 +8,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from orders.api.schemas import Filters
-from orders.models import Check, OrderState
+from orders.importing.outcomes import current_findings
+from orders.models import OrderState
 from orders.reporting.findings import order_object
 from orders.state.searching import search
 from rulebook.engine.money import DEFAULT_CURRENCY
@@ -43,21 +44,18 @@ def matching(filters: Filters) -> QuerySet[OrderState]:
 
 
 def results_of(request: HttpRequest, states: Sequence[OrderState]) -> list[dict[str, Any]]:
-    checks = Check.objects.select_related("revision").defer("revision__source_text").prefetch_related("lines__line")
-    by_id = checks.in_bulk([state.current_check_id for state in states if state.current_check_id])
-    findings = [
-        order_object(by_id[state.current_check_id].as_finding())
-        if state.current_check_id
-        else {"order": state.number} | _UNCHECKED
-        for state in states
+    findings = {number: order_object(finding) for number, finding in current_findings(states).items()}
+    return [
+        findings.get(state.number, {"order": state.number} | _UNCHECKED) | review_of(request, state) for state in states
     ]
-    return [finding | review_of(request, state) for finding, state in zip(findings, states, strict=True)]
 
 
 def review_of(request: HttpRequest, state: OrderState) -> dict[str, Any]:
     return {
         "status": state.status,
         "outcome": state.outcome or None,
+        "disposition": state.disposition or None,
+        "marked": state.marked,
         "assignee": state.assignee or None,
         "revision": state.revision.number,
         "agreement": state.agreement,

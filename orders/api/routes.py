@@ -145,7 +145,7 @@ def _imported(request: Any, *, dry_run: bool) -> Imported:
     except pydantic.ValidationError as error:
         raise BadOrder(error) from None
     # A check is of the order as sent, whatever is stored under its number.
-    as_sent = {"dry_run": True, "make_current": True, "new_check": True} if dry_run else {"wait": False}
+    as_sent: dict[str, Any] = {"dry_run": True, "make_current": True, "new_check": True} if dry_run else {"wait": False}
     items = import_orders([draft], reader=desk_reader(), actor=str(request.auth), **as_sent)
     outcomes = list(items)
     if refusals := [str(item) for item in outcomes if isinstance(item, Rejection)]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from orders.auditing.cap_check import cap_errors, names_in_schema
 from orders.importing.arrivals import Arrival
 from orders.importing.corpus.order_objects import Day, Name
-from orders.models import Outcome, Status
+from orders.models import Disposition, Outcome, Status
 from rulebook.engine.findings import Recommendation
 
 MAX_PAGE = 200
@@ -57,6 +57,8 @@ class Result(_Reply):
 class StoredResult(Result):
     status: Status = Field(description="Where its review stands.")
     outcome: Outcome | None = Field(description="What the reviewer made of this check.")
+    disposition: Disposition | None = Field(description="What the review has made of the order.")
+    marked: bool = Field(description="Something that came after its review needs another look.")
     assignee: str | None
     revision: int
     agreement: str

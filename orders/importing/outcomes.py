@@ -63,7 +63,12 @@ def standing_findings(histories: Sequence[History]) -> dict[str, OrderFinding]:
 
 
 def current_finding(state: OrderState) -> OrderFinding:
-    return _findings([state], later_sources([state.number]))[state.number]
+    return current_findings([state])[state.number]
+
+
+def current_findings(states: Sequence[OrderState]) -> dict[str, OrderFinding]:
+    """By number, of those that have a check."""
+    return _findings(states, later_sources([state.number for state in states]))
 
 
 def _findings(states: Sequence[OrderState], sources: Mapping[str, Sequence[LaterSource]]) -> dict[str, OrderFinding]:

@@ -11,6 +11,7 @@ from orders.models import Check, OrderState, SyncedGroup
 from orders.notifying.message import Message, path_to
 from orders.reporting.workings import Workings
 from orders.support.names import seller_of, words_of
+from rulebook.cap import classify_sentence
 from rulebook.engine.money import display_amount
 from rulebook.models import Event
 
@@ -23,7 +24,7 @@ def seller_notes(events: QuerySet[Event]) -> Iterator[Message]:
         if not (state and state.current_check and state.current_check_id == event.data["check"]):
             continue  # revised or checked again since, so the note would be out of date
         if address := _address_of_seller(state):
-            lines = list(_note(state, state.current_check, event.data.get("reference", "")))
+            lines = list(_note(state, state.current_check, event))
             yield Message(f"Note on order {state.number}", lines, emails=[address], to_chat=False)
         else:
             why = (
@@ -44,19 +45,23 @@ def _address_of_seller(state: OrderState) -> str:
     return next((each for each in known if each.rpartition("@")[2].lower() in settings.COTERM_SELLER_DOMAINS), "")
 
 
-def _note(state: OrderState, check: Check, reference: str) -> Iterator[str]:
-    """The reviewer's comment is left out, since nothing holds it to the cap."""
-    workings = Workings(check)
+def _note(state: OrderState, check: Check, returned: Event) -> Iterator[str]:
+    workings, reference, comment = Workings(check), returned.data["reference"], returned.data["comment"]
     yield f"The deal desk has returned order {state.number}, revision {check.revision.number}."
     facts = [("Customer", state.customer), ("Agreement", state.agreement), ("Reference", reference), *workings.totals]
     if check.recommendation == "REPRICE":
         facts.append(("Net at issue", display_amount(check.at_issue, check.currency)))
     yield from (f"{label}: {value}" for label, value in facts if value)
+    if comment and classify_sentence(comment) == "none":
+        yield f'{returned.actor} wrote: "{comment}"'
+    elif comment:
+        yield f"The comment from {returned.actor} is not in this note. Ask for it."
     yield from (note.message for note in check.notes if note.holds)
     for line in workings.questioned:
         found = line.found
         yield from ("", f"Line {found.line.number}, {found.line.sku}: {line.gap or 'held'}")
         yield from [line.why] if found.fails else []
         yield from (note.message for note in found.notes)
+        yield from (f"{label}: {words}" for label, words in line.facts)
         yield f"> {found.line.citation}"
     yield from ("", "This note reports a check. It does not approve, book or reprice the order, and it sets no price.")

@@ -90,7 +90,7 @@ class _Sync:
             with transaction.atomic():
                 remember(older)
                 self._save_marks({QUOTES: min(_eve_of(start), began)})
-        quotes, told = Pull(client, QUOTES, self._since(QUOTES)), set()
+        quotes, told = Pull(client, QUOTES, self._since(QUOTES)), set[str]()
         for outcomes in QuoteImporter(quotes, reader, self.actor, wait=self.is_attended).run():
             findings = {each.finding.number: each.finding for each in outcomes if isinstance(each, Imported)}
             anew = set(self._checked_anew().filter(number__in=findings).values_list("number", flat=True)) - told

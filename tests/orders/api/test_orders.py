@@ -126,8 +126,10 @@ def test_the_list_is_filtered_and_paged(importer, ana, django_assert_max_num_que
     assert numbers("status=signed&status=open&recommendation=PASS") == ["1", "3"]
     assert numbers("search=so+4") == ["4"]
     assert numbers("held=true") == numbers("agreement=MSA-2") == numbers("dated_from=2026-09-06") == []
-    with django_assert_max_num_queries(7):
+    with CaptureQueriesContext(connection) as for_two:
         first = importer.get("orders?recommendation=REPRICE&limit=2").json()
+    with django_assert_max_num_queries(len(for_two)):
+        assert len(numbers("limit=5")) == 5
     last = importer.get(first["next"].partition("/api/v1/")[2]).json()
     assert (first["count"], [each["order"] for each in last["items"]], last["next"]) == (3, ["SO/26/4"], None)
     signed = importer.get("orders/SO/26/1").json()

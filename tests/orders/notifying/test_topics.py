@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from orders.models import NoticeCursor, WaitingNotice
 from orders.notifying import following
+from orders.reporting.workings import Workings
 from orders.review.assigning import assign
 from orders.review.disputes import move_dispute
 from rulebook.cap import classify_sentence
@@ -21,8 +22,7 @@ def hand(people, assignee, *states, by="lee"):
 
 def beyond_the_cap(text):
     sentences = [line for line in text.splitlines() if line and not line.startswith(("http", ">"))]
-    harmless = classify_sentence("The line ends on 2026-12-31.")
-    return [each for each in sentences if classify_sentence(each) != harmless]
+    return [each for each in sentences if classify_sentence(each) != "none"]
 
 
 def test_nothing_is_queued_until_a_channel_is_configured(people):
@@ -114,4 +114,12 @@ def test_the_sellers_note_goes_only_to_the_desks_domains(people, mailbox, chat, 
     assert mailbox.subjects == expected and chat.received == []
     if expected and expected[0][1].startswith("Note"):
         assert "28.49 USD overcharged" in mailbox.last_text and "569.80" not in mailbox.last_text
-        assert beyond_the_cap(mailbox.last_text) == []
+        before, explanation, after = mailbox.last_text.partition(Workings(state.current_check).lines[0].why)
+        assert explanation and beyond_the_cap(before + after) == []  # the explanation is the order page's own
+
+
+def test_a_comment_within_the_cap_goes_with_the_note(people, mailbox, settings):
+    settings.COTERM_SELLER_DOMAINS, comment = ["desk.example"], "The unit price is not the one in the schedule."
+    move_dispute(**seen(store(OVERPRICED, raised_by="Ben")), user=people["ana"], stage="returned", comment=comment)
+    send()
+    assert f'ana wrote: "{comment}"' in mailbox.last_text
