@@ -6,15 +6,16 @@ from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from evaluations.admin.holds import PAGES
 from evaluations.models import PromotedExemplar
 from evaluations.teaching.exemplars import from_jsonl
-from evaluations.teaching.proposals import LAST, Placing, in_force, ratify, reject, why_not_decide, withdraw
+from evaluations.teaching.proposals import LAST, Placing, in_force, ratify, reject, replay_now, why_not_decide, withdraw
 from evaluations.teaching.rereading import preview_withdrawal
 from orders.models import Proposal, Ratification
 from orders.review.errors import Refused
@@ -44,18 +45,24 @@ class ProposalAdmin(ReadOnlyAdmin):
         proposal = self.get_object(request, object_id)
         if proposal is None:
             raise Http404
-        decisions = list(proposal.decisions.all())
+        decisions, placings = list(proposal.decisions.all()), _placings()
+        place = request.GET["place"] if request.GET.get("place") in placings else "last"
+        if decisions:
+            replayed = next((each.replay for each in decisions if each.replay), proposal.replay)
+        else:  # as ratifying would find it, since orders and corrections go on arriving
+            replayed = replay_now(proposal, placings[place][1]).as_json()
         return render_page(
             request,
             f"{PAGES}/proposal.html",
             f"Recognizer: {proposal}",
             proposal=proposal,
             decisions=decisions,
-            replay=next((each.replay for each in decisions if each.replay), proposal.replay),
+            replay=replayed,
+            place=place,
             withdrawal=preview_withdrawal(proposal) if proposal.standing == Ratification.Action.RATIFIED else None,
             exemplars=from_jsonl(proposal.exemplars),
             refusal=why_not_decide(proposal, cast(AbstractUser, request.user)),
-            placings={key: label for key, (label, _) in _placings().items()},
+            placings={key: label for key, (label, _) in placings.items()},
         )
 
 
@@ -79,6 +86,8 @@ def decide(request: HttpRequest, proposal_id: int) -> HttpResponse:
             raise Refused("Choose ratify, reject or withdraw.")
     except Refused as error:
         messages.error(request, str(error))
+        if (place := request.POST.get("place", "last")) != "last":
+            return redirect(reverse("admin:orders_proposal_change", args=[proposal.id], query={"place": place}))
     return redirect("admin:orders_proposal_change", proposal.id)
 
 
@@ -97,9 +106,16 @@ class RatificationAdmin(ReadOnlyAdmin):
 
 @admin.register(PromotedExemplar)
 class PromotedExemplarAdmin(ReadOnlyAdmin):
-    list_display = fields = ("shape", "statement", "words", "expected", "recorded_by", "recorded_at")
+    list_display = fields = ("shape", "statement", "words", "expected", "standing", "recorded_by", "recorded_at")
     search_fields = ("shape",)
     ordering = ("-id",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[PromotedExemplar]:
+        is_current = Exists(PromotedExemplar.current().filter(id=OuterRef("id")))
+        return super().get_queryset(request).annotate(is_current=is_current)
+
+    def standing(self, row: Any) -> str:
+        return "current" if row.is_current else "superseded"
 
     def statement(self, row: PromotedExemplar) -> str:
         return row.exemplar.statement

@@ -3,9 +3,9 @@
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
-from evaluations.teaching.exemplars import Exemplar
+from evaluations.teaching.exemplars import Exemplar, Point
 from orders.models import Correction
 from rulebook.models import StampedEvidence
 
@@ -28,8 +28,12 @@ class PromotedExemplar(StampedEvidence):
 
     @classmethod
     def current(cls) -> models.QuerySet["PromotedExemplar"]:
-        """For each point of a line, the latest."""
+        """For each point of a line, the latest, unless that point has been corrected again since."""
         later = cls.objects.filter(
             correction__line=OuterRef("correction__line"), point=OuterRef("point"), id__gt=OuterRef("id")
         )
-        return cls.objects.filter(~Exists(later)).select_related("correction").order_by("id")
+        newer = Correction.objects.filter(line=OuterRef("correction__line"), id__gt=OuterRef("correction"))
+        overtaken = Q(Exists(newer.exclude(kind=None)), point=Point.KIND) | Q(
+            Exists(newer.exclude(effective_start=None)), point=Point.START
+        )
+        return cls.objects.filter(~Exists(later), ~overtaken).select_related("correction").order_by("id")

@@ -27,6 +27,7 @@ class Sighting(NamedTuple):
     where: str  # an order's number, or a training row's id
     doubt: Doubt | None = None
     correction_id: int | None = None
+    correction: Correction | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,4 +99,4 @@ def _corrected() -> Iterator[Sighting]:
         for point, value in ((Point.KIND, each.kind), (Point.START, each.effective_start)):
             if value and (each.line_id, point) not in seen:
                 seen.add((each.line_id, point))
-                yield Sighting(narrative_on(each.line), point, each.line.revision.order, correction_id=each.id)
+                yield Sighting(narrative_on(each.line), point, each.line.revision.order, None, each.id, each)

@@ -18,7 +18,10 @@ from rulebook.trail.chain import record, writing
 def promote(
     correction: Correction, *, point: Point, shape: str, words: str, actor: str, hold: bool = False
 ) -> PromotedExemplar:
-    """Promoting the same point of a line again replaces the earlier exemplar. Raises Refused."""
+    """Promoting the same point of a line again replaces the earlier exemplar. Raises Refused.
+
+    A wording that sellers repeat counts once for each line, so long as it always teaches the same.
+    """
     exemplar = _exemplar(correction, point, shape, words, actor, hold)
     if meaning_of(exemplar) is None:
         raise Refused(
@@ -30,21 +33,31 @@ def promote(
         raise Refused("This narrative is in the test split, which nothing may be taught from.")
     with writing():
         current = list(PromotedExemplar.current().filter(point=point))
-        if _was_corrected_again(correction, point):
+        if point not in standing_points(correction):
             raise Refused(f"The line's {point} was corrected again. Promote the latest correction.")
         for other in current:
             same_text = sameness(other.exemplar.statement) == sameness(exemplar.statement)
-            if same_text and other.correction.line_id != correction.line_id:
-                raise Refused(f"The same narrative is already an exemplar of {other.shape}.")
+            if not same_text or other.correction.line_id == correction.line_id:
+                continue
+            if other.shape != shape:
+                raise Refused(f"The same narrative is already an exemplar of {other.shape}. Choose that shape.")
+            if meaning_of(other.exemplar) != meaning_of(exemplar):
+                raise Refused(f"The same narrative is already an exemplar that teaches {other.exemplar.expected}.")
         row = PromotedExemplar(correction=correction, point=point, shape=shape, row_json=exemplar.as_line())
         data = {"order": correction.line.revision.order, "line": correction.line.number, "expected": exemplar.expected}
         record(EXEMPLAR_PROMOTED, actor=actor, subject=f"shape:{shape}", data=data, rows=[row])
     return row
 
 
-def _was_corrected_again(correction: Correction, point: Point) -> bool:
-    column = "kind" if point is Point.KIND else "effective_start"
-    return correction.line.corrections.filter(id__gt=correction.id).exclude(**{column: None}).exists()
+def standing_points(correction: Correction) -> list[Point]:
+    """The points that it set, and that no later correction of its line has set again."""
+    later = list(correction.line.corrections.filter(id__gt=correction.id))
+    columns = {Point.KIND: "kind", Point.START: "effective_start"}
+    return [
+        point
+        for point, column in columns.items()
+        if getattr(correction, column) and not any(getattr(each, column) for each in later)
+    ]
 
 
 def _exemplar(correction: Correction, point: Point, shape: str, words: str, actor: str, hold: bool) -> Exemplar:

@@ -8,7 +8,7 @@ from django.contrib.auth.models import AbstractUser
 
 from evaluations.teaching.deriving import derive
 from evaluations.teaching.exemplars import Exemplar, as_jsonl, digest_of
-from evaluations.teaching.replay import replay
+from evaluations.teaching.replay import Replay, replay
 from evaluations.teaching.rereading import Reread, reread_open_orders
 from orders.models import Proposal, Ratification
 from orders.reading.recognizers.recognizer import Recognizer
@@ -39,7 +39,10 @@ def in_force() -> list[Proposal]:
 
 def propose(exemplars: Sequence[Exemplar], *, author: str, actor: str) -> Proposal:
     if len(exemplars) < FEWEST_EXEMPLARS:
-        raise Refused(f"A proposal needs at least {FEWEST_EXEMPLARS} exemplars.")
+        raise Refused(
+            f"A proposal needs at least {FEWEST_EXEMPLARS} exemplars, and this one has {len(exemplars)}. Each "
+            "corrected line counts once, even if its wording repeats another's; a superseded correction does not."
+        )
     if len({each.shape for each in exemplars}) > 1:
         raise Refused("A proposal's exemplars must all be of one shape.")
     shape, digest, recognizer = exemplars[0].shape, digest_of(exemplars), derive(exemplars)
@@ -68,13 +71,8 @@ def propose(exemplars: Sequence[Exemplar], *, author: str, actor: str) -> Propos
 def ratify(proposal: Proposal, *, user: AbstractUser, reason: str, placing: Placing = LAST) -> Reread:
     """Replays it again in the place chosen, since orders and corrections may have arrived meanwhile."""
     reason, before = _checked(proposal, user, reason, "proposed"), in_force()
-    if placing.other and placing.other not in before:
-        raise Refused(f"{placing.other} is no longer in force.")
-    at = before.index(placing.other) if placing.other else len(before)
-    replaced = before[at : at + placing.replaces]
-    after = [*before[:at], proposal, *before[at + placing.replaces :]]
-    changed = _recognizers([proposal, *replaced])
-    replayed = replay(_recognizers(before), _recognizers(after), changed)
+    replaced, after = _placed(proposal, placing, before)
+    changed, replayed = _recognizers([proposal, *replaced]), replay_now(proposal, placing)
     if replayed.false_passes:
         first = next(each for each in replayed.as_json()["cases"])
         raise Refused(
@@ -90,6 +88,21 @@ def ratify(proposal: Proposal, *, user: AbstractUser, reason: str, placing: Plac
             [*entries, _entry(proposal, Action.RATIFIED, reason, after, replayed.as_json())], actor=user.get_username()
         )
         return reread_open_orders(changed, actor=user.get_username())
+
+
+def replay_now(proposal: Proposal, placing: Placing = LAST) -> Replay:
+    """What ratifying it in that place would change, on the orders and corrections that there are now."""
+    before = in_force()
+    replaced, after = _placed(proposal, placing, before)
+    return replay(_recognizers(before), _recognizers(after), _recognizers([proposal, *replaced]))
+
+
+def _placed(proposal: Proposal, placing: Placing, before: list[Proposal]) -> tuple[list[Proposal], list[Proposal]]:
+    """Those that it would replace, and those that would then be in force."""
+    if placing.other and placing.other not in before:
+        raise Refused(f"{placing.other} is no longer in force.")
+    at = before.index(placing.other) if placing.other else len(before)
+    return before[at : at + placing.replaces], [*before[:at], proposal, *before[at + placing.replaces :]]
 
 
 def reject(proposal: Proposal, *, user: AbstractUser, reason: str) -> None:

@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.models import PromotedExemplar
 from evaluations.teaching.exemplars import as_jsonl
+from evaluations.teaching.lint import sameness
 from orders.support.plain_text import one_line
 
 
@@ -16,7 +17,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         shape = one_line(options["shape"])
-        promoted = PromotedExemplar.current().filter(shape=shape)
+        current = PromotedExemplar.current().filter(shape=shape)
+        promoted = {sameness(each.exemplar.statement): each for each in current}.values()  # a file repeats nothing
         if not promoted:
             raise CommandError(f'No correction has been promoted to the shape "{shape}".')
         stem = f"{shape}-v{options['as_version']}"
