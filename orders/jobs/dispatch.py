@@ -23,7 +23,7 @@ from orders.models import Job
 from orders.reading.model.buying import TURN
 
 logger = logging.getLogger(__name__)
-_ROUNDS_PER_MESSAGE = 4  # enough to keep every call slot busy, and few enough to share a batch among workers
+_ROUNDS_PER_MESSAGE = 8  # enough to keep every call slot busy, and few enough to share a batch among workers
 _MOST_PER_MESSAGE = 250
 _MOST_PER_SWEEP = 10_000
 _POLL = 0.1
@@ -75,8 +75,8 @@ def run_here(ids: Sequence[int]) -> None:
 
 
 def orders_per_batch() -> int:
-    """How many to queue at once: one message's worth for this process, and as many as may be for workers."""
-    return _MOST_PER_MESSAGE if settings.REDIS_URL else _message_size()
+    """How many to queue at once: as many as may be for workers, and few here, where no call goes before the first."""
+    return _MOST_PER_MESSAGE if settings.REDIS_URL else _message_size() // 2
 
 
 def _message_size() -> int:

@@ -89,6 +89,7 @@ class Desk(ExitStack):
     def wait_for_a_stalled_call(self):
         """Gives the orders whose replies are recorded by then."""
         wait_until(lambda: len(self.model.received) > self.answers_before_stalling, "a call is out")
+        wait_until(lambda: ModelCall.objects.count() >= self.answers_before_stalling, "earlier replies are recorded")
         recorded = set(ModelCall.objects.values_list("order", flat=True))
         assert len(recorded) == self.answers_before_stalling
         return recorded
