@@ -1,6 +1,5 @@
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -11,7 +10,8 @@ from orders.checking.rechecking import open_orders
 from orders.importing.conductor import Imported, import_orders, stored_drafts
 from orders.importing.mappings import with_taught
 from orders.importing.receiving import Arrival
-from orders.intake import IntakeOptions, add_intake_arguments, find_files, intake_options, read_path
+from orders.intake import IntakeOptions, add_intake_arguments, find_files, intake_options
+from orders.intake.ahead import read_each
 from orders.intake.drafts import IntakeItem, Rejection
 from orders.models import OrderState, Status
 from orders.reading import READERS
@@ -114,6 +114,6 @@ class Command(BaseCommand):
             yield from stored_drafts(
                 open_orders() if options["open"] else OrderState.objects.filter(status=Status.UNCHECKED)
             )
-        for each in find_files(options["paths"]):
-            yield from read_path(each, intake) if isinstance(each, Path) else [each]
+        for items in read_each(find_files(options["paths"]), intake):
+            yield from items
             progress.advance(task)

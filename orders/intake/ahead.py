@@ -1,0 +1,73 @@
+"""Reading a large folder's small text files in a second process, while this one stores those already read."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
+from orders.intake.files import read_path
+from orders.intake.options import IntakeOptions
+
+Found = Path | Rejection | Notice
+_Read = list[list[IntakeItem] | None]  # for each file of a share; None where it is left to the first process
+
+FILES_PER_SHARE = 100
+SHARES_READ_HERE = 3  # a folder of no more than these starts no process, and a larger one does not wait for it
+SHARES_AHEAD = 5
+LARGEST_FILE = 64 * 1024  # bounds the memory that waits in shares
+_IDLE_SECONDS = 10  # after which the second process ends, even if this one was killed
+
+
+def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterable[IntakeItem]]:
+    """For each thing that `find_files` gave, in order, exactly what `read_path` would give."""
+    remaining = iter(found)
+    shares = iter(lambda: list(islice(remaining, FILES_PER_SHARE)), [])
+    first, later = list(islice(shares, SHARES_READ_HERE)), list(islice(shares, SHARES_AHEAD))
+    if not later or (os.cpu_count() or 1) < 2:
+        for share in chain(first, later, shares):
+            yield from _items(share, None, options)
+        return
+    from loky import ProcessPoolExecutor  # unlike the standard one, it neither forks nor runs __main__ again
+
+    def send(share: list[Found]) -> tuple[list[Found], Future[_Read] | None]:
+        try:
+            return share, pool.submit(_read_share, share, options)
+        except (BrokenExecutor, OSError):
+            return share, None
+
+    with ProcessPoolExecutor(1, timeout=_IDLE_SECONDS) as pool:
+        waiting = deque([*((share, None) for share in first), *map(send, later)])
+        while waiting:
+            share, sent = waiting.popleft()
+            if len(waiting) < SHARES_AHEAD:
+                waiting.extend(map(send, islice(shares, 1)))
+            yield from _items(share, sent.result() if sent and not sent.exception() else None, options)
+
+
+def _read_share(share: list[Found], options: IntakeOptions) -> _Read:
+    return [
+        [replace(item, original=None) if isinstance(item, Draft) else item for item in read_path(each, options)]
+        if isinstance(each, Path) and _is_small_text(each)
+        else None
+        for each in share
+    ]
+
+
+def _is_small_text(path: Path) -> bool:
+    return path.suffix.lower() == ".txt" and path.is_file() and path.stat().st_size <= LARGEST_FILE
+
+
+def _items(share: list[Found], read: _Read | None, options: IntakeOptions) -> Iterator[Iterable[IntakeItem]]:
+    for each, items in zip(share, read or [None] * len(share), strict=True):
+        if not isinstance(each, Path):
+            yield [each]
+        elif items is None:
+            yield read_path(each, options)
+        else:
+            reopen = partial(open, each, "rb")
+            yield [replace(item, original=reopen) if isinstance(item, Draft) else item for item in items]

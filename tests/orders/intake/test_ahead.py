@@ -1,0 +1,47 @@
+import os
+import shutil
+
+import loky
+import pytest
+
+from orders.intake import IntakeOptions, ahead, find_files, read_path
+from orders.intake.drafts import Draft, Notice, Rejection
+from tests.installations import ROOT
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The sample, with a file of each awkward sort among its last."""
+    monkeypatch.setattr(ahead, "FILES_PER_SHARE", 4)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    shutil.copytree(ROOT / "fixtures/sample", tmp_path / "orders")
+    (tmp_path / "orders/Z-letter.txt").write_text("Dear deal desk")
+    (tmp_path / "orders/~$lock.txt").write_text("")
+    shutil.copy(ROOT / "docs/examples/cpq/quote-lines.csv", tmp_path / "orders/Z-lines.csv")
+    return tmp_path / "orders"
+
+
+def one_by_one(folder):
+    return [
+        [each] if isinstance(each, Notice) else list(read_path(each, IntakeOptions())) for each in find_files([folder])
+    ]
+
+
+def read_ahead(folder):
+    return [list(items) for items in ahead.read_each(find_files([folder]), IntakeOptions())]
+
+
+def test_a_second_process_gives_the_same_items_in_the_same_order(folder, monkeypatch):
+    read_here = []
+    monkeypatch.setattr(ahead, "read_path", lambda path, options: read_here.append(path) or read_path(path, options))
+    files = read_ahead(folder)
+    assert files == one_by_one(folder) and {type(item) for each in files for item in each} == {Draft, Notice, Rejection}
+    assert len(read_here) == ahead.SHARES_READ_HERE * 4 + 1  # and the table
+    with files[59][0].original() as original:
+        assert original.read() == (folder / "SAMPLE-0060.txt").read_bytes()
+
+
+def test_nothing_is_lost_if_the_second_process_dies(folder, monkeypatch):
+    submit = loky.ProcessPoolExecutor.submit
+    monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", lambda pool, *_: submit(pool, os._exit, 1))
+    assert read_ahead(folder) == one_by_one(folder)
