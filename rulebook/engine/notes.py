@@ -80,6 +80,7 @@ TEMPLATES = {
     "cause-order-date": "Prorating from the order date would produce this figure.",
     "cause-printed-start": "Prorating from the printed start, not the effective start, would produce this figure.",
     "cause-other-basis": "The unit price is the one for {kind}.",
+    "cause-earlier-step": "The unit price is the one for an earlier step of the ramp.",
     "cause-list-price": "The unit price is the list price, without the contracted discount.",
     "cause-convention": "The printed figure matches another convention: {names}.",
     "cause-rounding": "The difference is rounding: the printed figure is consistent with {names}.",

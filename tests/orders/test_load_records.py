@@ -123,11 +123,19 @@ def test_the_templates_have_our_columns(layout):
     assert set(layout.fields) - {"withdrawn", "stated_length"} == set(columns)
 
 
+def test_typed_schedules_serve_an_export_with_unprorated_prices():
+    folder = ROOT / "tests/data/cpq-unprorated"
+    assert "13 added" in run("load_records", folder / "records")
+    passed, failed = map(json.loads, run("check_orders", folder / "quote-lines.csv", "--format=jsonl").splitlines())
+    assert (passed["order"], passed["recommendation"], len(passed["lines"])) == ("Q-01041", "PASS", 2)
+    assert (failed["lines"][0]["verdict"], failed["amount_at_issue_total"]) == ("UNIT-PRICE-NOT-CONTRACTED", "2800.00")
+
+
 def test_the_cpq_quickstart_does_what_it_says(monkeypatch):
     monkeypatch.chdir(ROOT)
     page = (ROOT / "docs/cpq-quickstart.md").read_text()
-    load, check = (shlex.split(command) for command in re.findall(r"(?m)^coterm (.*docs/examples.*)", page))
-    assert run(*load).strip() in page
-    passed, failed = map(json.loads, run(*check, "--format=jsonl").splitlines())
-    assert (passed["order"], passed["recommendation"], len(passed["lines"])) == ("Q-01041", "PASS", 2)
-    assert (failed["lines"][0]["verdict"], failed["amount_at_issue_total"]) == ("UNIT-PRICE-NOT-CONTRACTED", "2800.00")
+    commands = [shlex.split(command) for command in re.findall(r"(?m)^coterm (.*fixtures/quarter[^#\n]*)", page)]
+    printed = " ".join("".join(run(*command) for command in commands).split())
+    shown = re.search(r"(?s)```text\n(.*?)```", page)[1].splitlines()
+    assert len(commands) == 2
+    assert [row for row in shown if row != "..." and " ".join(row.split()) not in printed] == []

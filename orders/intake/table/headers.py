@@ -1,6 +1,7 @@
 """Finding a table's header row, recognising whose export it is, and placing our columns in it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -54,7 +55,7 @@ class _Name(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def _name(header: str) -> _Name:
-    text, currency = _API_AFFIX.sub("", header[:200]).rstrip(":*. "), ""
+    text, currency = _API_AFFIX.sub("", unicodedata.normalize("NFKC", header[:200])).rstrip(":*. "), ""
     if found := _UNIT.match(text):
         currency = parse_currency(found[2]) or ""
         if currency or _HARMLESS_UNIT.fullmatch(found[2]):

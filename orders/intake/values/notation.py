@@ -13,6 +13,7 @@ from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE
 from rulebook.engine.money import MINOR_PLACES
 
 _MARK_NAMES = {".": "point", ",": "comma"}
+_WHOLE_NUMBERS = ("from_quantity", "upper_bound")  # in which 1,000 and 1.000 can only be a thousand
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -106,7 +107,12 @@ class Notation:
         if with_point is not None and with_comma is not None:
             if with_point == with_comma or self._mark:
                 return with_comma if self._mark == "," else with_point
-            if currency == "¥" or MINOR_PLACES.get(currency) == 0 or (currency == "$" and with_point > with_comma):
+            if (
+                field in _WHOLE_NUMBERS
+                or currency == "¥"
+                or MINOR_PLACES.get(currency) == 0
+                or (currency == "$" and with_point > with_comma)
+            ):
                 return max(with_point, with_comma)
             raise Unreadable(
                 f"is ambiguous: {with_point} (--decimal-mark point) or {with_comma} (--decimal-mark comma)"

@@ -1,6 +1,7 @@
 """The notes on a line that was judged: how it was read, what it rests on, and the slip that would explain it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from rulebook.engine import causes
@@ -86,7 +87,9 @@ def _price_causes(case: Case, pricing: Pricing) -> Iterator[Note]:
     listed = product.list_price if product else None
     listed = step.list_price if step and step.list_price is not None else listed
     inputs = case.basis.inputs if case.basis else ()
-    if _takes_other_basis(case, pricing):
+    if _takes_earlier_step(case, pricing):
+        yield note("cause-earlier-step")
+    elif _takes_other_basis(case, pricing):
         yield note("cause-other-basis", kind="a new product" if pricing.kind is Kind.EXPANSION else "an expansion")
     elif listed is not None and shows_price(case, in_minor(listed, currency)):
         yield note("cause-list-price")
@@ -94,6 +97,15 @@ def _price_causes(case: Case, pricing: Pricing) -> Iterator[Note]:
         percents = tuple(each.figure for each in inputs[1:])
         if shows_price(case, discounted(inputs[0].figure, percents, currency, True)[-1]):
             yield note("cause-rounding", names="rounding the discounted price half up")
+
+
+def _takes_earlier_step(case: Case, pricing: Pricing) -> bool:
+    first_day = pricing.term.start
+    for day in (first_day, *pricing.record.price_changes(first_day, case.start)) if not tiers_of(pricing) else ():
+        with suppress(CannotJudge):
+            if any(shows_price(case, price) for price in pricing.bases_on(day)[0].prices):
+                return True
+    return False
 
 
 def _takes_other_basis(case: Case, pricing: Pricing) -> bool:

@@ -140,6 +140,16 @@ def test_an_agreement_is_found_in_any_spelling_and_one_inside_a_name_is_held(des
     assert "held-agreement-name" in check(*SEATS, agreement="MSA 00000101 (amended)")
 
 
+def test_a_name_that_contains_a_stored_one_is_held_even_with_no_digit(load, check):
+    load(held=HELD.replace("00000101", "MSA-HF"))
+    assert "held-agreement-name" in check(*SEATS, agreement="MSA-HF (Harrow Freight)")
+
+
+def test_a_tiers_bound_is_a_whole_number_however_it_is_grouped(load):
+    load(tiers=TIERS.replace("100", '"1,000"').replace("(%)", "（%）"))
+    assert sorted(Tier.in_force().values_list("from_quantity", flat=True)) == [1, 1000]
+
+
 def test_several_price_books_hold_the_lines_until_one_is_named(desk, load, check):
     load(book=BOOK.replace("Standard", "Partner").replace("250.00", "200.00"))
     assert check("SETUP", 1, 200, 200) == ["held-price-book"]

@@ -257,6 +257,15 @@ def test_a_customer_written_another_way_is_the_same(name):
     assert judge_order(order_of(ADD, customer=name), RECORD).recommendation == "PASS"
 
 
+def test_a_price_carried_over_from_an_earlier_step_is_named_as_the_cause():
+    (found,) = judge_order(order_of(line("CORE", 10, "200", "500", "2026-10-01")), replace(RECORD, **RAMP)).lines
+    assert (found.verdict, found.at_issue, [note.code for note in found.notes]) == (
+        PRICE,
+        -10000,
+        ["cause-earlier-step"],
+    )
+
+
 def test_the_first_rulebook_still_gives_what_it_gave():
     typed = an_order(a_line(coded_type="Expansion", quantity="-10", extended="-569.80"))
     assert [note.code for note in judge_order(typed, version=FIRST_VERSION).lines[0].notes] == ["held-quantity"]
