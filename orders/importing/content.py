@@ -17,8 +17,11 @@ def _figure(value: Decimal | None) -> str | None:
 
 
 def _set_fields(whole: object, names: Sequence[str]) -> dict[str, object]:
-    values = ((name, getattr(whole, name)) for name in names)
-    return {name: _figure(v) if isinstance(v, Decimal) else v for name, v in values if v or isinstance(v, Decimal)}
+    return {
+        name: _figure(value) if isinstance(value, Decimal) else value
+        for name in names
+        if (value := getattr(whole, name)) is not None and (value or isinstance(value, Decimal))
+    }
 
 
 def content_digest(order: facts.Order, *, later_fields: bool = True) -> str:

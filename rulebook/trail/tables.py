@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
 from functools import cache
 from typing import Any
@@ -37,6 +37,16 @@ def _stored_as_is(field: models.Field) -> type | None:
     return str if isinstance(field, models.CharField | models.TextField) else None
 
 
+def _preparer(field: models.Field) -> Callable[[Any], Any]:
+    """Django's way, with a short cut for the days and enum members that most rows hold."""
+    prepare = field.get_prep_value
+    if type(field) is models.DateField:
+        return lambda value: value.isoformat() if type(value) is date else plain(prepare(value))
+    if type(field) is models.TextField:
+        return lambda value: str(value) if isinstance(value, str) else plain(prepare(value))
+    return lambda value: plain(prepare(value))
+
+
 def _as_hashed(field: models.Field) -> str:
     """A date is read as text, rather than parsed and printed again. PostgreSQL prints times in its own way."""
     is_time = isinstance(field, models.DateTimeField)
@@ -51,7 +61,7 @@ class Table:
         # By name, so that a digest does not depend on the order in which fields are declared.
         fields = sorted(model._meta.concrete_fields, key=lambda field: str(field.column))
         self.columns = [str(field.column) for field in fields]
-        self._plan = [(field.attname, _stored_as_is(field), field.get_prep_value) for field in fields]
+        self._plan = [(field.attname, _stored_as_is(field), _preparer(field)) for field in fields]
         self._selected = ", ".join(map(_as_hashed, fields))
         self._links = [(field.name, field.attname) for field in fields if field.is_relation]
         self._quoted = ", ".join(f'"{column}"' for column in self.columns)
@@ -62,7 +72,7 @@ class Table:
             if values[attname] is None and (related := instance._state.fields_cache.get(name)):
                 values[attname] = related.pk  # it had no id when it was linked
         return [
-            value if type(value := values[attname]) is as_is or value is None else plain(prepare(value))
+            value if type(value := values[attname]) is as_is or value is None else prepare(value)
             for attname, as_is, prepare in self._plan
         ]
 
