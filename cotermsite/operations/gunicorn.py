@@ -19,3 +19,9 @@ logconfig_dict["loggers"] |= {
     "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
     "gunicorn.access": {"level": "WARNING", "handlers": []},  # Coterm logs each request itself
 }
+
+
+def post_worker_init(worker: object) -> None:
+    from cotermsite.operations.starting import require_the_trail_key  # only now are the models loaded
+
+    require_the_trail_key()
