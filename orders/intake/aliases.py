@@ -10,6 +10,7 @@ class Column(NamedTuple):
     aliases: str  # squashed, and best first
     is_required: bool = False
     is_shared: bool = False  # every row of an order must agree on it
+    is_plain: bool = False  # it fills the Line's field of the same name, with no rule of its own
 
 
 LINE_COLUMNS = {
@@ -36,9 +37,9 @@ LINE_COLUMNS = {
     "narrative": Column(PROSE, "description notes note comments comment"),
     "currency": Column(TEXT, "currencycode currencyisocode ccy curr ordercurrency"),
     "prorated_unit_price": Column(AMOUNT, "proratedprice"),
-    "prior_quantity": Column(FIGURE, "priorqty previousquantity"),
+    "prior_quantity": Column(FIGURE, "priorqty previousquantity", is_plain=True),
     "bundled": Column(TEXT, ""),
-    "group": Column(TEXT, ""),
+    "group": Column(TEXT, "", is_plain=True),
     "order_type": Column(TEXT, "quotetype", is_shared=True),
     "order_total": Column(AMOUNT, "quotetotal", is_shared=True),
     "sales_notes": Column(PROSE, "salesnote ordernotes quotenotes"),
@@ -51,6 +52,7 @@ LINE_COLUMNS = {
     "list_price": Column(FIGURE, "listunit listunitprice"),
     "discount_pct": Column(FIGURE, "discount% discountpercent contracteddiscount discount", is_shared=True),
 }
+PLAIN_COLUMNS = {name: column.holds for name, column in LINE_COLUMNS.items() if column.is_plain}
 ALIASES = {name: column.aliases for name, column in LINE_COLUMNS.items()} | {
     "region": "tenantregion",
     "start": "startdate",

@@ -59,6 +59,10 @@ class LineWorkings:
         return "warn" if self.found.held else "bad" if self.found.fails else "good"
 
     @property
+    def has_kind(self) -> bool:
+        return self.explanation is None or self.explanation.has_kind or self.found.held
+
+    @property
     def summary(self) -> str:
         """Such as "expansion from 2026-03-01"."""
         what = self.found.kind if self.explanation is None or self.explanation.has_kind else self.explanation.shape
@@ -90,7 +94,7 @@ class LineWorkings:
     def points_shown(self) -> list[Point]:
         """Without those that have no bearing on a line of this shape, unless someone spoke to them."""
         kind, start = self.points
-        has_kind = self.explanation is None or self.explanation.has_kind or kind.said.stance is not Stance.SILENT
+        has_kind = self.has_kind or kind.said.stance is not Stance.SILENT
         return [kind] * has_kind + [start] * (self.found.effective_start is not None)
 
     def _point(

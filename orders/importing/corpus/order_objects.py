@@ -16,10 +16,12 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    create_model,
     model_validator,
 )
 
 from orders.intake import limits
+from orders.intake.aliases import DAY, FIGURE, PLAIN_COLUMNS
 from orders.intake.drafts import Draft
 from orders.intake.values.cells import distinct_prices
 from orders.intake.values.wording import convention_of, rounding_of
@@ -72,7 +74,13 @@ class _Fields(BaseModel):
         return {name: value for name, value in given.items() if name not in optional or value not in (None, "")}
 
 
-class LineFields(_Fields):
+_PLAIN: dict[str, Any] = {
+    name: ({DAY: Day, FIGURE: Figure}.get(holds, Name) | None, None) for name, holds in PLAIN_COLUMNS.items()
+}
+_PlainFields: Any = create_model("_PlainFields", __base__=_Fields, **_PLAIN)
+
+
+class LineFields(_PlainFields):
     """Named as the columns of a table of lines."""
 
     line: LineNumber | None = None
@@ -89,7 +97,6 @@ class LineFields(_Fields):
     extended: Figure
     currency: Currency = ""
     narrative: Prose = ""
-    prior_quantity: Figure | None = None
     bundled: Annotated[bool | None, AfterValidator(lambda marked: marked or None)] = None
     protected_price: PrintedPrice | None = None
     list_price: PrintedPrice | None = None

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
-from orders.intake.aliases import AMOUNT, DAY, FIGURE, columns_holding
+from orders.intake.aliases import AMOUNT, DAY, FIGURE, PLAIN_COLUMNS, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_IDENTIFIER, MAX_LINE_NUMBER, MAX_LINES_PER_ORDER, MAX_NAME, MAX_PRICE_PERIOD
 from orders.intake.options import IntakeOptions
@@ -121,7 +122,6 @@ def line(cells: Cells, notation: Notation, *, position: int, citation: str, row:
     factor = _factor(cells.get("factor", ""), notation)
     extended, extended_currency = notation.amount("extended", cells["extended"])
     currencies = (currency(cells.get("currency", "")), *(each for _, each in prices.values()), extended_currency)
-    prior = cells.get("prior_quantity", "")
     return Line(
         number=number,
         sku=identifier("sku", cells["sku"]),
@@ -138,9 +138,14 @@ def line(cells: Cells, notation: Notation, *, position: int, citation: str, row:
         citation=citation,
         source_row=row,
         prorated_unit_price=prices["prorated_unit_price"][0] if "prorated_unit_price" in prices else None,
-        prior_quantity=None if is_blank(prior) else notation.number("prior_quantity", prior),
-        group=name("group", cells.get("group", "")) or None,
+        **{field: _plain(field, text, notation) for field in PLAIN_COLUMNS if (text := cells.get(field))},
     )
+
+
+def _plain(field: str, text: str, notation: Notation) -> Any:
+    if PLAIN_COLUMNS[field] not in (DAY, FIGURE):
+        return name(field, text)
+    return None if is_blank(text) else (notation.day if PLAIN_COLUMNS[field] == DAY else notation.number)(field, text)
 
 
 def _printed_prices(cells: Cells) -> list[str]:
