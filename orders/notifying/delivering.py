@@ -30,7 +30,7 @@ def start_delivering() -> list[threading.Thread]:
 
 def delivery_problems() -> list[str]:
     """A sentence for each channel on which notices are stuck."""
-    stuck = WaitingNotice.objects.exclude(problem="", channel__in=list(channels()))
+    stuck = WaitingNotice.objects.exclude(problem="", channel__in=list(channels())).order_by("channel")
     return [
         f"Waiting for {channel}: {count:,}. {problem if channel in channels() else 'It is no longer configured.'}"
         for channel, count, problem in stuck.values_list("channel").annotate(Count("id"), Max("problem"))

@@ -63,6 +63,10 @@ CAUSES = {
     "held-sources-differ": Cause(
         "The form and the export differ", "Ask the seller which is right, and to mend the other."
     ),
+    "held-outdated": Cause(
+        "Its quote is gone, or cannot be read",
+        "Close the order if the quote is withdrawn. Otherwise have the quote corrected, and the next sync lifts this.",
+    ),
     "held-unaccounted": Cause(
         "Part of the source is not accounted for",
         "Read the quoted part. Return a charge to the seller, or name a harmless column as the hold says.",

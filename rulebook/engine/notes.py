@@ -51,6 +51,7 @@ TEMPLATES = {
     "shared-discount": "No discount is on record. The line takes the {percent}% that all the holdings share.",
     "within-tolerance": "The amount is out by {gap}, which is within the recorded tolerance.",
     "period-ignored": "{sku} is priced for {months} month(s), which {convention} does not take into account.",
+    "held-outdated": "{detail} These are the lines that it last gave.",
     "held-unaccounted": "The lines do not account for all of the source: {detail}",
     "held-repeated-order": "Every line equals a line of order {detail}, on the same agreement.",
     "held-number-clash": "Another order arrived under this number: {detail}",

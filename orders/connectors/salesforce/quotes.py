@@ -13,10 +13,10 @@ from orders.models import FINISHED, OrderState, order_subject
 from orders.reading.base import Reader
 from orders.state.identities import stored_numbers
 from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
+from rulebook.engine.facts import OUTDATED
 from rulebook.trail.actions import QUOTE_GONE
 from rulebook.trail.chain import Entry, append, writing
 
-_ITS_QUOTE = "in Salesforce, its quote "
 GONE = "was deleted, has lost all its lines, or no longer amends a contract"
 NO_CHANGE = "no longer changes anything"
 
@@ -95,8 +95,8 @@ class QuoteImporter:
         states = OrderState.objects.filter(number__in=reasons).exclude(number__in=gone, status__in=FINISHED)
         drafts = []
         for draft in stored_drafts(states):
-            others = [each for each in draft.order.unaccounted if not each.startswith(_ITS_QUOTE)]
-            unaccounted = (*others, f"{_ITS_QUOTE}{reasons[draft.order.number]}.")
+            others = [each for each in draft.order.unaccounted if not each.startswith(OUTDATED)]
+            unaccounted = (*others, f"{OUTDATED}the quote in Salesforce {reasons[draft.order.number]}.")
             drafts.append(replace(draft, order=replace(draft.order, unaccounted=unaccounted), source_name=SOURCE))
         return self._import(drafts)
 

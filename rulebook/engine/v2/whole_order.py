@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from rulebook.engine.agreement import Agreement
-from rulebook.engine.facts import Order, StoredRecord
+from rulebook.engine.facts import OUTDATED, Order, StoredRecord
 from rulebook.engine.findings import LineFinding
 from rulebook.engine.identifiers import may_be_one_customer
 from rulebook.engine.notes import Note, note
@@ -17,7 +17,7 @@ def order_notes(
     order: Order, stored: StoredRecord, agreement: Agreement, lines: Sequence[LineFinding]
 ) -> Iterator[Note]:
     for detail in order.unaccounted:
-        yield note("held-unaccounted", detail=detail)
+        yield note("held-outdated" if detail.startswith(OUTDATED) else "held-unaccounted", detail=detail)
     for conflict in stored.conflicts:
         yield note(conflict.code, detail=conflict.detail)
     if stored.subscription and not may_be_one_customer(order.customer, stored.subscription.customer):

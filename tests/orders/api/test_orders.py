@@ -1,5 +1,6 @@
 import json
 from io import StringIO
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -56,6 +57,13 @@ def test_a_check_is_of_the_order_as_sent_whatever_is_stored(importer, ana):
     refused = importer.post("orders", an_order(agreement="MSA-2"))
     assert refused.status_code == 409 and "MSA-1" in refused.json()["detail"]
     assert importer.get("orders/q-1").json()["status"] == "signed"
+
+
+def test_the_example_in_the_docs(importer, settings):
+    settings.COTERM_READER = "embedded"
+    docs = (Path(__file__).resolve().parents[3] / "docs" / "api.md").read_text()
+    result = importer.post("checks", docs.partition(" -d '")[2].partition("'")[0]).json()
+    assert f"{result['recommendation']} with {result['amount_at_issue_total']} at issue" in docs
 
 
 def test_json_numbers_are_exact(importer):

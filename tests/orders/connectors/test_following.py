@@ -1,6 +1,8 @@
 """What a sync makes of an org, and of each change to it."""
 
+import json
 from datetime import UTC, datetime
+from decimal import Decimal
 from io import StringIO
 
 import pytest
@@ -8,7 +10,8 @@ from django.core.management import call_command
 
 from cotermsite.benchmark.salesforce_org import made_up_org, write_exports
 from orders.auditing.verifying import verify_audit
-from orders.models import Revision
+from orders.connectors.salesforce.tables import as_csv
+from orders.models import Revision, SyncedGroup
 from orders.review.signing import sign_off
 from rulebook.models import ApprovedException, Clauses, ContractedPrice, Entitlement, Event, Subscription
 from tests.desk import seen, state_of
@@ -104,6 +107,7 @@ def test_a_quote_that_gives_no_order_any_more_is_held_until_it_does(synced, sobj
     synced.edit(row, **change)
     (result,) = synced.sync().values()
     assert (result["order"], result["recommendation"], result["held"]) == (SEATS, None, True)
+    assert "held-outdated" in [note["code"] for note in result["notes"]]
     assert reason in notes_of(result) and bool(synced.failure) == (reason == "cannot be read")
     assert synced.sync() == {}
     synced.edit(row, **before)
@@ -194,6 +198,31 @@ def test_an_org_with_one_currency_and_fewer_fields(salesforce, settings):
     result = salesforce.sync()[SEATS]
     assert (salesforce.failure, result["recommendation"], result["currency"]) == ("", "PASS", "EUR")
     assert set(Subscription.objects.values_list("currency", flat=True)) == {"EUR"}
+
+
+def test_an_org_that_has_every_field_gives_the_same_results(salesforce, capsys):
+    objects = salesforce.objects
+    for line in objects[LINE]:
+        upgraded = objects[SUBSCRIPTION][0]["Id"] if line["SBQQ__Existing__c"] else None
+        line.update(SBQQ__UpgradedSubscription__c=upgraded, SBQQ__DiscountScheduleType__c=None)
+    for row in (*objects[LINE], *objects["Product2"]):
+        row.update(SBQQ__SubscriptionType__c="Renewable", SBQQ__ChargeType__c=None)
+    for row in objects[SUBSCRIPTION]:
+        row.update(SBQQ__TerminatedDate__c=None, SBQQ__Bundled__c=False)
+    for row in objects["Contract"]:
+        row["SBQQ__Evergreen__c"] = False
+    for row in objects["User"]:
+        row["Email"] = "rep@desk.example"
+    salesforce.sync()
+    call_command("doctor")
+    assert "pulled without" not in capsys.readouterr().out and stored_results() == truth()
+    assert SyncedGroup.objects.get(name=SEATS).seller_email == "rep@desk.example"
+    assert "rep@" not in state_of(SEATS).revision.source_text
+
+
+def test_figures_are_written_out_exactly():
+    row = json.loads('{"A": 1.0E7, "B": 0.10, "C": 12, "D": 2.5E-4, "E": null}', parse_float=Decimal)
+    assert as_csv("ABCDE", [row]) == b"A,B,C,D,E\n10000000,0.10,12.0,0.00025,\n"
 
 
 def test_what_the_api_writes_and_sellers_type(salesforce):
