@@ -50,7 +50,7 @@ def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str,
     return cells
 
 
-@lru_cache(maxsize=512, typed=True)  # most cells repeat those of the row above
+@lru_cache(maxsize=4096, typed=True)  # most cells repeat those of the row above
 def _value(cell: str) -> str:
     if isinstance(cell, StoredNumber):
         return cell

@@ -137,8 +137,11 @@ def _own_factors(case: Case, periods: Exact) -> list[tuple[Fraction, Fraction]]:
     due.append((piece.factor, piece.factor))
     if line.factor is not None:
         least, most = factors_behind(line.factor)
-        is_right = piece.span is None or is_factor(line.factor, piece.factor * periods, case.rounding)
-        return [*(due if is_right else ()), (least / periods, most / periods)]
+        right = piece.factor
+        if periods != 1:
+            least, most, right = least / periods, most / periods, right * periods
+        is_right = piece.span is None or is_factor(line.factor, right, case.rounding)
+        return [*(due if is_right else ()), (least, most)]
     if piece.span and line.service_start and line.coterm_end and line.service_start <= line.coterm_end:
         printed = piece.span._replace(start=line.service_start, end=line.coterm_end)
         due.append((exact_factor(case.amendment.agreement.convention, printed),) * 2)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from rulebook.engine.money import COTERM_ROUNDING, FACTOR_PLACES, extend, minor_places, shows_factor
+from rulebook.engine.money import COTERM_ROUNDING, FACTOR_PLACES, divide, extend, minor_places, shows_factor
 
 Exact = int | Fraction  # an int wherever it is whole, which is much the faster
 _FLOAT_PLACES = 12  # an export's later places are the noise of its binary arithmetic
@@ -15,8 +15,9 @@ _FLOAT_PLACES = 12  # an export's later places are the noise of its binary arith
 @lru_cache(maxsize=8192)
 def exact(figure: Decimal, places: int = 0) -> Exact:
     """The figure, with its point moved right by `places`."""
-    value = Fraction(figure) * 10**places
-    return value.numerator if value.denominator == 1 else value
+    numerator, denominator = figure.as_integer_ratio()
+    whole, rest = divmod(numerator * 10**places, denominator)
+    return Fraction(numerator * 10**places, denominator) if rest else whole
 
 
 def in_minor(amount: Decimal, currency: str) -> Exact:
@@ -65,12 +66,17 @@ def is_factor(printed: Decimal, factor: Fraction, rounding: str) -> bool:
 
 def factors_behind(printed: Decimal) -> tuple[Fraction, Fraction]:
     """The least and most that a factor can be, if it was rounded or truncated to this."""
-    step = Fraction(1, 10 ** min(max(places_of(printed), FACTOR_PLACES), _FLOAT_PLACES))
-    return Fraction(printed) - step / 2, Fraction(printed) + step
+    steps = 10 ** min(max(places_of(printed), FACTOR_PLACES), _FLOAT_PLACES)  # in a factor of 1
+    numerator, denominator = printed.as_integer_ratio()
+    return (
+        Fraction(2 * numerator * steps - denominator, 2 * denominator * steps),
+        Fraction(numerator * steps + denominator, denominator * steps),
+    )
 
 
 def may_show(printed: Decimal, currency: str, least: Exact, most: Exact) -> bool:
     """Whether a price from `least` to `most` minor units can be printed so, rounded or truncated."""
     scale = 10 ** min(max(places_of(printed) - minor_places(currency), 0), _FLOAT_PLACES // 2)
     shown = (2 * in_minor(printed, currency) * scale + 1) // 2
-    return bool(least * scale // 1 <= shown <= (2 * most * scale + 1) // 2)
+    lowest = least.numerator * scale // least.denominator
+    return bool(lowest <= shown <= divide(most.numerator * scale, most.denominator, half_up=True))
