@@ -18,6 +18,8 @@ from rulebook.lookup import subscriptions_of
 from rulebook.shared_records import shared_records
 
 MOST_ORDERS = 300  # each is judged once for every pair
+_CPQ_CONVENTIONS = ("months-rounded-up", "months-plus-days-365-12", "calendar-months-plus-days")
+_CPQ_ROUNDING = "unit-half-up"
 
 
 class Pair(NamedTuple):
@@ -69,9 +71,10 @@ def suggest(cases: Sequence[tuple[Order, StoredRecord]]) -> Suggestion:
         pairs.append(
             Pair(convention, rounding, sum(x.verdict is Verdict.TIES for each in findings for x in each.lines))
         )
-    # Only a system that rounds each unit's price has a prorated one to print.
-    by_unit = any(line.unit_price is None for order, _ in cases for line in order.lines)
-    pairs.sort(key=lambda pair: (-pair.explained, by_unit and not pair.rounding.startswith("unit")))
+    # Of pairs that tie, CPQ's come first where the orders print only prorated prices, as it does.
+    if any(line.unit_price is None for order, _ in cases for line in order.lines):
+        pairs.sort(key=lambda pair: (pair.convention not in _CPQ_CONVENTIONS, pair.rounding != _CPQ_ROUNDING))
+    pairs.sort(key=lambda pair: -pair.explained)
     convention, rounding, _ = pairs[0]
     lines = [line for each in _judged(cases, convention, rounding) for line in each.lines]
     holds = Counter(note.message for line in lines for note in line.notes if note.holds)

@@ -72,6 +72,18 @@ def test_pairs_that_one_line_cannot_tell_apart_are_named(tmp_path):
     assert "These explain as many" in run("suggest_settings", tmp_path)
 
 
+def test_of_two_that_tie_on_a_cpq_export_its_own_convention_is_first(tmp_path):
+    folder = quarter_without_settings(tmp_path, convention="calendar-months-plus-days")
+    header, *rows = (folder / "records/subscriptions.csv").read_text().splitlines()
+    from_the_first = [row for row in rows if "/1/" in row.split(",")[2]]  # so the term's months are the calendar's
+    (folder / "records/subscriptions.csv").write_text("\n".join([header, *from_the_first, ""]))
+    found = suggestion(folder)
+    assert [each["convention"] for each in (found, *found["ties"])] == [
+        "calendar-months-plus-days",
+        "months-then-actual-days",
+    ]
+
+
 def test_an_agreement_whose_own_record_would_outrank_the_row_is_named(tmp_path):
     folder = quarter_without_settings(tmp_path)
     (folder / "own.csv").write_text("agreement,convention\n00009001,actual-365\n")
