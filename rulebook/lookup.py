@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from rulebook import models
@@ -14,6 +15,8 @@ from rulebook.models.price_books import EVERY_SKU
 from rulebook.models.records import AgreementRecord, holdings_in
 from rulebook.records import KEYS_PER_QUERY, RECORDS_CHANGED
 from rulebook.shared_records import SharedRecords, shared_records
+
+_MOST_REMEMBERED = 15_000  # rows of one table
 
 
 def records_stamp() -> int:
@@ -37,6 +40,22 @@ def _in_force(model: type[AgreementRecord], agreements: Collection[str]) -> dict
     return by_agreement
 
 
+@lru_cache(maxsize=1)
+def _memory(shared: SharedRecords) -> dict[type[AgreementRecord], dict[str, list[Any]]]:
+    """It lasts as long as `shared` does, which is until any record changes."""
+    return {}
+
+
+def _remembered(model: type[AgreementRecord], agreements: set[str], shared: SharedRecords) -> dict[str, list[Any]]:
+    """`_in_force`, without reading again the agreements that an import's earlier batches have read."""
+    known = _memory(shared).get(model, {})
+    missing = agreements - known.keys()
+    read = _in_force(model, missing)
+    known = known | {name: read.get(name, []) for name in missing}
+    _memory(shared)[model] = known if sum(map(len, known.values())) + len(known) <= _MOST_REMEMBERED else {}
+    return defaultdict(list, {name: known[name] for name in agreements if known[name]})
+
+
 def subscriptions_of(agreements: Collection[str], shared: SharedRecords | None = None) -> dict[str, Any]:
     """The subscription in force for each name that has one, in whatever spelling, as a named row of its values."""
     found = {name: row for name, (row,) in _in_force(models.Subscription, agreements).items()}
@@ -53,7 +72,7 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
     subscriptions = subscriptions_of({order.agreement for order in orders}, shared)
     agreements = {row.agreement for row in subscriptions.values()}
     terms, schedules, prices, entitlements, provisioning = (
-        _in_force(model, agreements)
+        _remembered(model, agreements, shared)
         for model in (models.Term, models.PriceSchedule, models.Price, models.Entitlement, models.Provisioning)
     )
     holdings = {name: [each for row in rows for each in holdings_in(row)] for name, rows in entitlements.items()}

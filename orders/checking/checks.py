@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from orders.checking.conflicts import conflicts_of
+from orders.checking.conflicts import CODES, conflicts_of
 from orders.checking.results import carried_dispute
 from orders.models import Check, Correction, LaterSource, Line, LineCheck, OrderState, Revision, order_subject
 from orders.models.codec import NOTES
@@ -12,7 +12,7 @@ from orders.models.inputs import CheckInputs
 from orders.reading.base import Reader
 from orders.state.saving import advance, save_states, states_of
 from rulebook.engine import RULEBOOK_VERSION, readings
-from rulebook.engine.facts import Kind, Order, StoredRecord
+from rulebook.engine.facts import Conflict, Kind, Order, StoredRecord
 from rulebook.engine.findings import OrderFinding
 from rulebook.lookup import stored_records
 from rulebook.trail.actions import ORDER_CHECKED
@@ -69,14 +69,26 @@ def judge_revisions(
     subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None = None, unsaved: Sequence[LaterSource] = ()
 ) -> list[Judged]:
     """What each revision, stored or not, would be given now. It writes nothing: a dry run stops here."""
+    conflicts = conflicts_of([(each.revision, each.order) for each in subjects], unsaved)
+    return _judge(subjects, records, conflicts)
+
+
+def judge_on_todays_records(checks: Sequence[Check]) -> list[Judged]:
+    """As `judge_revisions`, but other orders and sources bear on each check only as they did when it was made."""
+    conflicts = [tuple(each for each in check.stored_record.conflicts if each.code in CODES) for check in checks]
+    return _judge([ReadRevision.as_in(check) for check in checks], None, conflicts)
+
+
+def _judge(
+    subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None, conflicts: Sequence[Sequence[Conflict]]
+) -> list[Judged]:
     if records is None:
         records = stored_records([each.order for each in subjects])
     corrections = corrections_of([each.revision for each in subjects if each.revision.id])
-    conflicts = conflicts_of([(each.revision, each.order) for each in subjects], unsaved)
     judged = []
     for subject, record, clashes in zip(subjects, records, conflicts, strict=True):
         if clashes:
-            record = replace(record, conflicts=clashes)
+            record = replace(record, conflicts=(*record.conflicts, *clashes))
         corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
         inputs = CheckInputs(subject.order, record, subject.narratives, corrected, RULEBOOK_VERSION)
         judged.append(Judged(inputs, inputs.judge()))

@@ -7,6 +7,8 @@ from orders.models.standing_sources import later_sources, source_conflicts
 from orders.state.identities import first_with_lines, lines_digest
 from rulebook.engine.facts import Conflict, Order
 
+CODES = ("held-number-clash", "held-sources-differ", "held-repeated-order")
+
 
 def conflicts_of(
     subjects: Sequence[tuple[Revision, Order]], unsaved: Sequence[LaterSource] = ()

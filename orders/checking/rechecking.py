@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from orders.checking.checks import Checked, ReadRevision, judge_revisions, store_checks
+from orders.checking.checks import Checked, ReadRevision, judge_on_todays_records, store_checks
 from orders.checking.marks import RECORDS_DIFFER, set_marks
 from orders.checking.results import same_result
 from orders.models import Check, OrderState
@@ -62,7 +62,7 @@ def _checks_of(states: Sequence[OrderState]) -> QuerySet[Check]:
 
 def _mark_those_that_differ(states: Sequence[OrderState], actor: str) -> None:
     checks = list(_checks_of(states).prefetch_related("lines__line"))
-    today = judge_revisions([ReadRevision.as_in(check) for check in checks])
+    today = judge_on_todays_records(checks)
     details: dict[int | None, str] = {
         check.id: "" if same_result(check.as_finding(), now.finding) else _other_result(now.finding)
         for check, now in zip(checks, today, strict=True)

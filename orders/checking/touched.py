@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from orders.checking.checks import ReadRevision, judge_revisions
+from orders.checking.checks import judge_on_todays_records
 from orders.checking.results import same_result
 from orders.models import Check, OrderState
 from orders.support.batching import ORDERS_PER_BATCH
@@ -48,7 +48,7 @@ def changed_results(subjects: Sequence[str]) -> Iterator[str]:
     for at in range(0, len(ids), ORDERS_PER_BATCH):
         checks = Check.objects.filter(id__in=ids[at : at + ORDERS_PER_BATCH]).order_by("id")
         checks = checks.select_related("revision").prefetch_related("lines__line", "revision__lines")
-        for check, judged in zip(checks, judge_revisions([ReadRevision.as_in(each) for each in checks]), strict=True):
+        for check, judged in zip(checks, judge_on_todays_records(list(checks)), strict=True):
             before, now = check.as_finding(), judged.finding
             if not same_result(before, now):
                 fate = "keeps its review, and is marked" if outcomes[check.id] else "is open for a fresh review"

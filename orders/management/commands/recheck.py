@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from orders.checking.rechecking import follow_records, recheck_orders
 from orders.models import OrderState
+from orders.state.identities import stored_number
 from orders.support.plain_text import one_line
 from rulebook.trail.chain import command_actor
 
@@ -17,7 +18,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         states = OrderState.objects.all()
-        if numbers := options["orders"]:
+        if numbers := [stored_number(each) for each in options["orders"]]:
             states = OrderState.objects.filter(number__in=numbers)
             if unknown := set(numbers) - set(states.values_list("number", flat=True)):
                 raise CommandError(f"There is no order {one_line(', '.join(sorted(unknown)))}.")

@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from orders.auditing.verifying import replay
 from orders.models import Check
+from orders.state.identities import stored_number
 from orders.support.plain_text import one_line
 from rulebook.engine import RULEBOOK_VERSION
 
@@ -16,7 +17,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         checks = Check.objects.all()
-        if numbers := options["orders"]:
+        if numbers := [stored_number(each) for each in options["orders"]]:
             checks = checks.filter(revision__order__in=numbers)
             if unknown := set(numbers) - set(checks.values_list("revision__order", flat=True)):
                 raise CommandError(f"There is no check of order {one_line(', '.join(sorted(unknown)))}.")

@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import permutations
 
 import pytest
+from django.core.management import call_command
 
 from orders.auditing.verifying import replay, verify_audit
 from orders.models import Check, LaterSource, Revision
@@ -57,6 +58,7 @@ def test_that_differ_mark_a_signed_order_and_keep_its_sign_off(tmp_path, ana):
     run = check(write_form(tmp_path / "a.txt", OVERPRICED))
     assert "unit price" in run.notes["source-differs-after-review"] and "keeps its review, and is marked" in run.err
     assert (state_of().status, state_of().marked) == ("signed", True)
+    call_command("recheck")
     check(write_form(tmp_path / "a.txt"))
     assert (state_of().status, state_of().marked) == ("signed", False)
     verify_audit()
