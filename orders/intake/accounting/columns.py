@@ -30,6 +30,7 @@ _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
 _WATERFALL = {"customer", "partner", "distributor", "special", "prorated", "package", "component", "markup", "uplift"}
+_TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
 _IDENTIFIER = re.compile(r"0\d+|\d{7,}|\d")
 _CENT = Decimal("0.01")
 
@@ -67,7 +68,7 @@ class OtherColumns:
             text
             for column in self._worded
             if (text := _cell(cells, column)) and not lone_figure("", text) and not currency_named(text)
-            if column.role is _Role.NOTE or speaks_of_a_start(text)
+            if (column.role is _Role.NOTE and not _TICK.fullmatch(text)) or speaks_of_a_start(text)
         ]
 
     def could_charge(self, place: int) -> bool:

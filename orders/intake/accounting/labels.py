@@ -23,7 +23,7 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_API_AFFIX = re.compile(r"\b[A-Za-z0-9]+__(?=\w+__)|__[cr]\b")
+_API_AFFIX = re.compile(r"\b[A-Za-z0-9]+__(?=\w+__)|__[cr]\b", re.IGNORECASE)
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|[%#]")
 _START = re.compile(
@@ -86,13 +86,27 @@ CHARGES = _set(
     "credit credits refund adjustment adjustments deposit prepayment extra extras additional other misc "
     "miscellaneous expenses travel uplift markup levy gebühr versand frais"
 )
+_KNOWN = _REFERENCES.union(
+    *(_INFORMATION, _QUALIFIERS, _MONEY, _TAXES, _DISCOUNTS, _WHOLE, _SUBTOTALS, CHARGES, _RELATIONS),
+    _set("currency iso notes description special package prorate default effective start end billing percent"),
+) - _set("no nr be ex")
 
 
 @lru_cache(maxsize=2048)
 def words_of(label: str) -> tuple[str, ...]:
     """Its words in lower case, with an API name's taken apart."""
     text = _HUMP.sub(" ", _API_AFFIX.sub("", label[:300])).casefold()
-    return tuple(_WORD.findall(re.sub(r"\bset[- ]up\b", "setup", re.sub(r"\bon-(?=board)", "on", text))))
+    words = _WORD.findall(re.sub(r"\bset[- ]up\b", "setup", re.sub(r"\bon-(?=board)", "on", text)))
+    return tuple(part for word in words for part in _parts(word) or (word,))
+
+
+@lru_cache(maxsize=2048)
+def _parts(word: str) -> tuple[str, ...]:
+    """LISTPRICE is two words that are known. Empty if the word cannot be parted so."""
+    if word in _KNOWN:
+        return (word,)
+    heads = (word[:size] for size in range(min(len(word) - 2, 15), 2, -1) if word[:size] in _KNOWN)
+    return next(((head, *rest) for head in heads if (rest := _parts(word[len(head) :]))), ())
 
 
 @lru_cache(maxsize=2048)

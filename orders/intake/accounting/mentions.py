@@ -219,13 +219,15 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
                 goes_on = not found[0].endswith("s") and re.match(r" [A-Z][a-z]", sentence[found.end() :][:3])
                 stands_out = is_led_to and not goes_on
                 is_alone = f"({found[0]})" in sentence or sentence.strip(". ").lower() == f"in {found[0].lower()}"
-                if (is_stated or is_title or is_alone) and (stands_out or not is_name) and not _is_in_a_code(found):
+                if (is_stated or is_title or is_alone) and (stands_out or not is_name) and not _is_no_statement(found):
                     named.append(currency_named(found[0]))
     return tuple(dict.fromkeys(filter(None, named)))
 
 
-def _is_in_a_code(found: re.Match[str]) -> bool:
-    """As in MSA-EUR-7."""
+def _is_no_statement(found: re.Match[str]) -> bool:
+    """As in "MSA-EUR-7" or "not in pesos"."""
+    if re.search(r"\b(?:not|instead of|rather than)(?: in)? $", found.string[: found.start()][-20:]):
+        return True
     before, after = found.string[max(found.start() - 2, 0) : found.start()], found.string[found.end() :][:2]
     return bool(re.fullmatch(r"\w[-_]", before) or re.fullmatch(r"[-_]\w", after))
 

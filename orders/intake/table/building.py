@@ -15,7 +15,7 @@ from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import TableRow
 from orders.intake.table.skipping import NOT_TAKEN
 from orders.intake.values import cells as read
-from orders.intake.values.text import as_sentences, is_blank, tidy
+from orders.intake.values.text import joined_remarks, is_blank, tidy
 from orders.intake.values.wording import convention_of, rounding_of
 from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule
 from rulebook.engine.identifiers import number_key
@@ -68,7 +68,7 @@ class OrderBuilder:
         """With the row's other remarks joined to its narrative."""
         cells = cells_of(row, self.header, self.survey.options)
         if more := [*self.remainder.columns.notes(row.cells), *self.remainder.spills.pop(row.number, ())]:
-            cells["narrative"] = as_sentences([cells.get("narrative", ""), *more])
+            cells["narrative"] = joined_remarks([cells.get("narrative", ""), *more])
         return cells
 
     def _sales_notes(self, key: str, rows_cells: list[dict[str, str]], skipped: list[TableRow]) -> str:

@@ -46,11 +46,11 @@ def unwrap(pieces: Iterable[str], gap: str = " ") -> str:
     return "".join(joined)
 
 
-def as_sentences(texts: Iterable[str]) -> str:
+def joined_remarks(texts: Iterable[str]) -> str:
     """Separate remarks as one text, each once. One that begins in lower case goes on from the last."""
     joined = ""
     for text in dict.fromkeys(text for text in texts if not is_blank(text)):
-        joined += text if not joined else f" {text}" if joined[-1] in ".!?:;," or not text[0].isupper() else f". {text}"
+        joined += text if not joined else f" {text}" if joined[-1] in ".!?:;," or not text[0].isupper() else f"; {text}"
     return joined
 
 
