@@ -25,12 +25,15 @@ from rulebook.engine.facts import Line
 LineCells = tuple[Line | None, Sequence[str]]  # a row's cells, and its line unless the row is skipped
 
 _NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|details|instructions|bemerkung\w*)$")
-_CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code)?$")
+_CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code| name| symbol)?$")
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
+_PROGRESS = re.compile(r"\b(?:status|stage|reason)$")
+_PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
 _WATERFALL = {"customer", "partner", "distributor", "special", "prorated", "package", "component", "markup", "uplift"}
 _TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
+_SHARE = re.compile(r"(?i)%\W*$|percent|\bpct\b")
 _IDENTIFIER = re.compile(r"0\d+|\d{7,}|\d")
 _CENT = Decimal("0.01")
 
@@ -40,6 +43,11 @@ class _Role(Enum):
     NOTE = auto()
     CURRENCY = auto()
     START = auto()
+    PROGRESS = auto()  # a status, which may say that an add-on is live
+
+
+_WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
+_NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS)
 
 
 class _Column(NamedTuple):
@@ -58,7 +66,7 @@ class OtherColumns:
         self._prices_are_net = prices_are_net
         self._roles = {each.place: each.role for each in self._columns}
         self._watched = [each for each in self._columns if each.role not in (_Role.NAMED, Meaning.INFORMATION)]
-        self._worded = [each for each in self._columns if each.role in (_Role.NOTE, _Role.START, Meaning.UNKNOWN)]
+        self._worded = [each for each in self._columns if each.role in _WORDED]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
         self._listings = _listings(self._columns)
 
@@ -73,7 +81,7 @@ class OtherColumns:
 
     def could_charge(self, place: int) -> bool:
         """Whether a figure in this column may be money that is asked for."""
-        return self._roles.get(place) not in (_Role.NAMED, Meaning.INFORMATION, Meaning.REFERENCE, Meaning.TAX)
+        return self._roles.get(place) not in (_Role.NAMED, Meaning.INFORMATION, Meaning.TAX, *_NO_MONEY)
 
     def is_charge(self, place: int) -> bool:
         return self._roles.get(place) is Meaning.CHARGE
@@ -99,7 +107,9 @@ class OtherColumns:
         role = column.role
         if not line and role not in (Meaning.CHARGE, Meaning.TOTAL):
             return ""
-        if role is Meaning.REFERENCE:
+        if role in _NO_MONEY:
+            if len(text) <= 3 and (currency := currency_named(text)) and not _PLACE.search(column.title):
+                ledger.currency(currency, f"{column.title}: {text}")
             entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
             return NOT_A_LINE if entry and entry.figure.currency and entry.value else ""
         if role is _Role.START and (day := parse_date(text)):
@@ -111,7 +121,7 @@ class OtherColumns:
         if text == UNCALCULATED:
             return NO_RESULT
         if not (entry := lone_figure(column.title, text)):
-            ledger.currency(currency_named(text), f"{column.title}: {text}")
+            ledger.currency("" if _PLACE.search(column.title) else currency_named(text), f"{column.title}: {text}")
             if role in (_Role.NOTE, _Role.START, Meaning.UNKNOWN, Meaning.TAX):
                 ledger.remark(text)
                 return ""
@@ -122,6 +132,8 @@ class OtherColumns:
             return "" if line and self._is_inside_price(entry, line, cells) else NOT_IN_THE_PRICES
         if role is Meaning.CHARGE:
             return "" if text == "1" else NOT_A_LINE  # a ticked box
+        if entry.is_percent or (_SHARE.search(column.title) and not entry.figure.currency and entry.value <= 100):
+            return ""
         if self._agrees(ledger, entry, role, line, cells):
             ledger.currency(entry.figure.currency or column.currency, f"{column.title}: {text}")
             return ""
@@ -136,8 +148,6 @@ class OtherColumns:
         self, ledger: Ledger, entry: Entry, role: Meaning | _Role, line: Line | None, cells: Sequence[str]
     ) -> bool:
         """Whether the figure only repeats one of the line's, or a sum of the lines, with or without tax."""
-        if entry.is_percent:
-            return False
         known: set[Decimal | None] = {ledger.total}
         if line:
             known.add(line.extended)
@@ -182,6 +192,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
     said, meaning = " ".join(words), meaning_of(field)
     if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or "mrr" in owner:
         return Meaning.INFORMATION
+    if meaning is Meaning.INFORMATION and words[-1] in ("fee", "fees", "charge", "charges"):
+        return Meaning.CHARGE
     if meaning is Meaning.INFORMATION or {"corporate", "reporting", "home", "functional"} & set(words):
         return Meaning.INFORMATION
     if not title or _NOTES.search(said):
@@ -192,6 +204,10 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
     if prices_are_net and meaning is not Meaning.REFERENCE and _WATERFALL & set(words) and "fee" not in words:
         return Meaning.INFORMATION
+    if meaning in (Meaning.TOTAL, Meaning.UNKNOWN) and (said == "cost" and prices_are_net or words[:1] == ("account",)):
+        return Meaning.INFORMATION
+    if meaning is Meaning.REFERENCE and _PROGRESS.search(said):
+        return _Role.PROGRESS
     if meaning is Meaning.SUBTOTAL and not re.search(r"sub|group|segment|section|running", said):
         return Meaning.CHARGE if meaning_of(said.replace("total", "")) is Meaning.CHARGE else Meaning.TOTAL
     return meaning
@@ -222,7 +238,7 @@ def _listings(columns: list[_Column]) -> list[tuple[str, str]]:
         _Role.NOTE: "it is read with the narrative",
         Meaning.INFORMATION: "it is not charged by this order",
         Meaning.BEFORE_DISCOUNT: "it is not charged by this order",
-        Meaning.REFERENCE: "it is no amount of money",
+        **dict.fromkeys(_NO_MONEY, "it is no amount of money"),
         Meaning.TAX: "it is tax",
         Meaning.DISCOUNT: "the discount is already in the prices",
     }

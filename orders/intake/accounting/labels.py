@@ -30,6 +30,7 @@ _START = re.compile(
     r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
     r"available (?:on|from|date|since)|(?:service|actual) start)\b"
 )
+_TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held)$")
 _ASIDE = re.compile(r"\([^()]*\)")
 _CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - _set("all top cup pen")
 
@@ -44,27 +45,32 @@ _REFERENCES = _set(
     "territory site location department division team centre center owner rep manager by approver contact account "
     "customer client partner reseller opportunity opp deal quote contract agreement subscription invoice po ticket "
     "case project campaign batch source channel method model schedule book sku product iban bic swift duns ein abn "
-    "gl fy page flag taxable exempt active primary approved signed bound unit"
+    "gl fy page flag taxable exempt active primary approved signed bound unit "
+    "reason gb tb weight nps sla uptime"
 )
 _INFORMATION = _set(
     "arr mrr cmrr dmrc mrc acv tcv dtcv elp margin profit commission commissions probability forecast weighted "
-    "expected quota converted conversion exchange fx capital limit budget liability msrp rrp cogs revenue bookings "
-    "late overdue interest overage excess penalty waived insurance threshold benchmark"
+    "quota converted conversion exchange fx capital limit budget liability msrp rrp cogs revenue bookings "
+    "threshold benchmark"
 )
+_CONTINGENT = _set("late overdue interest overage excess penalty waived cap")
 # These inform only beside a plain word for money: "Regular price" does, and "Regular maintenance" does not.
 _QUALIFIERS = _set(
     "list catalog catalogue standard original regular base book prior previous old last annual annualized annualised "
     "yearly monthly recurring renewal unprorated full cost floor target minimum min maximum max average avg po "
     "opportunity opp pipeline protected contracted"
 )
-_MONEY = _set("price prices amount total subtotal value rate unit net extended prorated term quote line order new")
+_MONEY = _set(
+    "price prices amount total subtotal value rate unit net extended prorated term quote line order new contract"
+)
+_LIMITS_FOR_LATER = [_set(each) for each in ("renewal uplift", "renewal increase", "max discount", "maximum discount")]
 _TAXES = _set("tax taxes vat gst hst pst qst mwst ust umsatzsteuer mehrwertsteuer tva iva btw moms igst cgst sgst")
 _AFTER_TAX = _set("amount total due payable rate charged value standard reduced included applicable if subtotal line")
 _RELATIONS = _set(
     "incl including inc inclusive with after plus excl excluding ex exc exclusive before without pre inkl zzgl ohne"
 )
 _DISCOUNTS = _set(
-    "discount discounts disc rebate promo promotion promotional coupon saving savings save markdown concession "
+    "discount discounts disc rebate promo promotion promotional coupon saving savings save markdown concession loyalty allowance reduction adj "
     "rabatt nachlass skonto remise descuento sconto korting"
 )
 _TOTALS = _set(
@@ -116,23 +122,35 @@ def meaning_of(label: str) -> Meaning:
         return Meaning.UNKNOWN
     said, main = set(words), main or words
     is_qualified = not said.isdisjoint(_RELATIONS)
-    if said & _INFORMATION:
+    if said & _INFORMATION or said & _CONTINGENT or said in _LIMITS_FOR_LATER:
         return Meaning.INFORMATION
     if _is_tax(main, is_qualified):
         return Meaning.TAX
-    is_discount = said & _DISCOUNTS or ("off" in said and "%" in label)
+    is_discount = said & _DISCOUNTS or (said & {"off", "less"} and "%" in label) or words == ["less"]
     if is_discount and main[-1] not in _REFERENCES - {"order", "line", "unit", "partner"}:
         if said & {"before", "pre", "without", "excl", "excluding"}:
             return Meaning.BEFORE_DISCOUNT
         if not (said & {"after", "net", "incl", "including", "less"} and said & (_TOTALS | _MONEY | _SUBTOTALS)):
             return Meaning.DISCOUNT
     if said & _QUALIFIERS and said <= _QUALIFIERS | _MONEY and said - {"recurring", "total", "subtotal", "net"}:
-        return Meaning.TOTAL if said == {"total", "cost"} else Meaning.INFORMATION
+        return Meaning.TOTAL if said - {"total"} == {"cost"} else Meaning.INFORMATION
     if meaning := _kind_of_total(label, main):
         return meaning
-    if main[-1] in _REFERENCES and not said & {"extra", "additional", "fee", "fees", "surcharge", "price"}:
+    if words[-2:] in (["one", "time"], ["one", "off"]):
+        return Meaning.CHARGE
+    head = _telling_words(_TRAILING_PHRASE.sub("", " ".join(words_of(_ASIDE.sub(" ", label))))) or main
+    is_priced = said & {"extra", "additional", "fee", "fees", "surcharge", "price"} and "book" not in said
+    if (head[-1] in _REFERENCES or words[-1] in ("gb", "tb")) and not is_priced:
         return Meaning.REFERENCE
     return Meaning.CHARGE if said & CHARGES else Meaning.UNKNOWN
+
+
+def only_informs(label: str) -> bool:
+    """True of "Net new ARR", but not of "Forecast module" or "Overage charge", which may be sold among the lines."""
+    words = set(_telling_words(label))
+    if not words.isdisjoint(("late", "overdue", "interest", "penalty", "liability", "waived")):
+        return words.isdisjoint(("total", "due", "payable", "setup"))
+    return words <= _KNOWN and words.isdisjoint(("fee", "fees", "charge", *_CONTINGENT))
 
 
 def names_a_start(label: str) -> bool:

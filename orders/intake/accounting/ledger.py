@@ -2,20 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
-from orders.intake.accounting.labels import Meaning, meaning_of, words_of
+from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
     Entry,
     cells_in,
     currencies_in,
     entries_in,
+    lacks_its_figure,
     lone_figure,
+    looks_like_a_line,
     names_a_charge,
     runs_on,
     speaks_of_a_start,
@@ -38,6 +40,8 @@ NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to inclu
 
 _TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
+_HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
+_LONGEST_PARAGRAPH = 5_000
 _CONVERTED = re.compile(r"(?i)\b(?:display|convert|corporate|report(?:ing)? currency)")
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE, _WIDTH = 10, 60, 20, 160
 _CENT = Decimal("0.01")
@@ -58,16 +62,9 @@ class Ledger:
 
     def rows(self, texts: Iterable[str], *, among_lines: bool = False) -> None:
         """Rows that follow one another, so that a sentence may wrap and a figure may stand under its label."""
-        above = ""
-        for text in filter(str.strip, texts):
-            if above and runs_on(above, text):
-                above = f"{above} {text.strip()}"
-            elif paired := _under_labels(above, text):
-                above = paired
-            else:
-                self.row(above, among_lines=among_lines)
-                above = text.strip()
-        self.row(above, among_lines=among_lines)
+        for text in _whole_rows(texts):
+            self.row(text, among_lines=among_lines)
+            among_lines = among_lines or (len(text) < 60 and bool(_HEADS_CHARGES.search(text)))
 
     def row(self, text: str, *, among_lines: bool = False, is_listed: bool = True) -> None:
         """A title, heading, paragraph or row, with a tab or a wide gap between its cells.
@@ -81,8 +78,12 @@ class Ledger:
             self.set_aside(text, NO_CHARGE)
         entries = entries_in(text)
         for entry in entries:
-            if _is_of_account(entry) or (among_lines and entry.stands_alone and entry is entries[-1]):
+            if among_lines and entry.meaning is Meaning.INFORMATION and not only_informs(entry.label):
+                self._entries.append((entry._replace(label="charge"), text))
+            elif _is_of_account(entry) or (among_lines and entry is entries[-1] and _may_be_an_amount(entry)):
                 self._entries.append((entry, text))
+        if lacks_its_figure(text) or (looks_like_a_line(text) and not any(entry.is_money for entry in entries)):
+            self.hold(text, NOT_A_LINE)
         self._stated_currency(text, is_heading=True)
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
@@ -94,8 +95,7 @@ class Ledger:
     def remark(self, text: str) -> None:
         """A narrative or a note, which is read elsewhere. Only what is plainly a charge, total or currency counts."""
         for entry in entries_in(text):
-            is_named = entry.is_money and (names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT))
-            is_plain = is_named or (entry.stands_alone and _is_of_account(entry))
+            is_plain = _is_of_account(entry) if entry.stands_alone else _is_plain_charge(entry)
             if is_plain and entry.values.isdisjoint(self._own_figures if not entry.stands_alone else ()):
                 self._entries.append((entry, text))
         self._stated_currency(text, is_heading=False)
@@ -276,6 +276,36 @@ def _is_of_account(entry: Entry) -> bool:
         return meaning in (Meaning.DISCOUNT, Meaning.TAX) or names_a_charge(entry)
     is_total = meaning in _TOTALS and not {"lines", "records", "rows", "items", "due"} >= {*words_of(entry.label)[-1:]}
     return is_total or meaning is Meaning.DISCOUNT or names_a_charge(entry) or _is_due(entry)
+
+
+def _may_be_an_amount(entry: Entry) -> bool:
+    is_year = 1990 <= entry.value <= 2100 and not names_a_charge(entry)
+    return entry.stands_alone and entry.meaning is not Meaning.REFERENCE and not is_year and not entry.is_percent
+
+
+def _is_plain_charge(entry: Entry) -> bool:
+    """Not a product's name, such as "$500 credit pack", nor a price that is only mentioned."""
+    if entry.label in ("charge", "total"):  # as a sentence claims
+        return True
+    words = words_of(entry.label)
+    if not entry.is_money or (entry.value > 0 and not {"credit", "credits", "pack"}.isdisjoint(words)):
+        return False
+    if entry.meaning is Meaning.UNKNOWN:
+        return 0 < len(words) <= 3 and words[-1] not in ("at", "of", "to", "for", "is", "was") and _has_cents(entry)
+    return names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT)
+
+
+def _whole_rows(texts: Iterable[str]) -> Iterator[str]:
+    above = ""
+    for text in filter(str.strip, texts):
+        if above and runs_on(above, text) and len(above) < _LONGEST_PARAGRAPH:
+            above = f"{above} {text.strip()}"
+        elif paired := _under_labels(above, text):
+            above = paired
+        else:
+            yield above
+            above = text.strip()
+    yield above
 
 
 def _is_due(entry: Entry) -> bool:

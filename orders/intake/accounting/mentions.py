@@ -47,11 +47,18 @@ _VERB = re.compile(
     re.IGNORECASE,
 )
 _LEADS_ON = re.compile(r"\b(?:of|at|to|for|than|over|under|above|below|by|or|and|about|from|an?|the)\s*$", re.I)
+_COMPARES = re.compile(r"\b(?:than|over|under|above|below|equals?|equal to|up to|from)\W*$", re.IGNORECASE)
+_FEE_OF = re.compile(r"\b(?:fee|charge) of $", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0[1-9]|1[0-2])")
+_MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users?|seats?|units?|am|pm)\b")
+_CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
+_LINE = re.compile(rf"\d[\s;,|]+(?:{DATE})[\s;,|]+(?:{DATE})[\s;,|]+\W{{0,2}}\d")
+_NO_FIGURE_YET = re.compile(r"#[A-Z/0]+[!?]|#{3,}|TB[ACD]|\W*\d[\d.,]*[OolI][\dO.,]*|.*\b(?:hundred|thousand)\b.*")
 _CONDITION = re.compile(
     r"\b(?:if|unless|may|might|would|should|when|where|per|each|any|every|late|overdue|unpaid|interest|exceed\w*|"
     r"liab\w+|limit\w*|cap|capped|up to|waive\w*|free|no|not|never|includ\w+|already|previous\w*|earlier|last|was|"
     r"were|had|separate order|another order|renewal|next|future|optional|available|minimum|"
-    r"annual\w*|a (?:month|year))\b",
+    r"annual\w*|a (?:month|year)|separately|from)\b",
     re.IGNORECASE,
 )
 _ADDED_CHARGE = re.compile(
@@ -61,7 +68,7 @@ _ADDED_CHARGE = re.compile(
 )
 _STATED_TOTAL = re.compile(
     r"\b(?:order total|grand total|(?:total|amount|balance) (?:\w+ ){0,2}(?:due|payable|(?:for|of) this order)|"
-    r"total(?= (?:is|comes to)\b))",
+    r"total(?= (?:is|comes to)\b)|please pay|pay a total)",
     re.IGNORECASE,
 )
 _CURRENCY_STATEMENT = re.compile(
@@ -76,6 +83,7 @@ _AVAILABILITY = re.compile(
     r"in use|using|started|began|backdated?)\b",
     re.IGNORECASE,
 )
+_HAS_HAPPENED = re.compile(r"\b(?:was|were|been|went|since|got|had|already|actually|ago|\w+ed (?:\w+ ){0,3}on)\b")
 _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
@@ -128,7 +136,7 @@ def entries_in(text: str) -> tuple[Entry, ...]:
         return ()
     entries: list[Entry] = []
     label, is_used = "", False
-    for cell in cells_in(text):
+    for cell in cells_in(_CLAUSE_NUMBER.sub("", text, 1) if len(text) < 1000 else text):
         if parse_date(cell) and not cell.replace(".", "").replace(",", "").isdigit():
             continue
         if entry := lone_figure(label, cell):
@@ -146,7 +154,9 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
     amounts = [found for found in figures if _is_money(found)]
     if not amounts:  # a percentage, else a whole number that ends the text
         amounts = [each for each in figures if each["percent"]] or [
-            each for each in figures[-1:] if not text[each.end() :].strip(".) ")
+            each
+            for each in figures[-1:]
+            if not text[each.end() :].strip(".) ") or _FEE_OF.search(text[: each.start()][-20:])
         ]
     start, is_prose = 0, bool(_VERB.search(text)) and len(words_of(text)) > 2
     for found in amounts:
@@ -154,9 +164,9 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
         start = found.end()
         label = before if words_of(before) and not found["percent"] else f"{before} {after}"
         is_listed = before.rstrip().endswith((":", "=")) and not after.strip(".) ")
-        is_led_to = _LEADS_ON.search(before) and len(words_of(f"{before} {after}")) > 3
+        is_led_to = _COMPARES.search(before) or (_LEADS_ON.search(before) and len(words_of(f"{before} {after}")) > 3)
         if not is_listed and (is_prose or is_led_to or len(words_of(after)) > 6):
-            if not _is_money(found) or not (label := _claim_of(text[:1000])):
+            if not (_is_money(found) or _FEE_OF.search(before)) or not (label := _claim_of(text[:1000])):
                 continue
         elif found["percent"] or meaning_of(f"{label} {after}") is Meaning.INFORMATION:
             label = f"{cell_before} {before} {after}"
@@ -171,9 +181,13 @@ def _claim_of(sentence: str) -> str:
 
 
 def _is_money(found: re.Match[str]) -> bool:
-    has_cents = re.fullmatch(r"(?:\d+|\d{1,3}(?:[.,'’ ]\d{3})+)[.,]\d\d|\d{1,3}(?:,\d{3})+", found["digits"])
-    is_measure = re.match(r" ?(?!(?:per|each|for|in|due|a|off|net|plus)\b)[a-z]", found.string[found.end() :][:9])
-    return not found["percent"] and bool(found["before"] or found["after"] or (has_cents and not is_measure))
+    if found["percent"] or found["before"] or found["after"]:
+        return not found["percent"]
+    rest = found.string[found.end() : found.end() + 9]
+    if re.fullmatch(r"(?:\d+|\d{1,3}(?:[.,'’ ]\d{3})+)[.,]\d\d", found["digits"]):
+        return not _MEASURE.match(rest) and not _DAY_AND_MONTH.fullmatch(found["digits"])
+    counts_something = re.match(r" ?(?!(?:per|each|for|in|due|a|off|net|plus|one)\b)[A-Za-z]", rest)
+    return bool(re.fullmatch(r"\d{1,3}(?:,\d{3})+", found["digits"])) and not counts_something
 
 
 def _entry(label: str, found: re.Match[str], *, stands_alone: bool) -> Entry | None:
@@ -207,6 +221,8 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
     """Those that the text says its amounts are in. A heading or a title need only name one."""
     if found := _CODE_AFTER_LABEL.search(text[-100:]):
         return (found[1],) if found[1] in MINOR_PLACES else ()
+    if only := currency_named(text.strip(". ")):
+        return (only,)
     named: list[str] = []
     if _CURRENCY.search(text):
         for sentence in _SENTENCE_END.split(_FIGURE.sub(" ", text)):
@@ -234,7 +250,22 @@ def _is_no_statement(found: re.Match[str]) -> bool:
 
 def speaks_of_a_start(text: str) -> bool:
     """Whether a reader should see it: it may say when an add-on was made available."""
-    return bool(_AVAILABILITY.search(text) and _SOME_DAY.search(text))
+    if not (_AVAILABILITY.search(text) and _SOME_DAY.search(text)):
+        return False
+    return len(text.split()) <= 12 or bool(_HAS_HAPPENED.search(text))  # not a clause of the terms
+
+
+def looks_like_a_line(text: str) -> bool:
+    """A price, two dates and another figure, however they are parted."""
+    return len(text) > 25 and bool(_LINE.search(text))
+
+
+def lacks_its_figure(row: str) -> bool:
+    """A total or a fee whose amount is an error, is mistyped, is in words or is still to come."""
+    *labels, value = cells_in(row) or [""]
+    if not labels or not _NO_FIGURE_YET.fullmatch(value[:100]):
+        return False
+    return meaning_of(labels[0]) in (Meaning.TOTAL, Meaning.SUBTOTAL) or "fee" in words_of(labels[0])
 
 
 def start_given(row: str) -> set[date]:
@@ -247,10 +278,12 @@ def start_given(row: str) -> set[date]:
 def is_entry(row: str, above: str) -> bool:
     """Whether a row among prose is laid out as an item of account: an amount under a label of its own."""
     entries = entries_in(row)
+    if looks_like_a_line(row) or lacks_its_figure(row):
+        return True
     if any(each.stands_alone and each.label and (each.is_money or each.meaning in _OF_ACCOUNT) for each in entries):
         return True
     goes_on = row.lstrip()[:1].islower() or _LEADS_ON.search(above[-20:])
-    return not goes_on and not _VERB.search(row) and any(each.is_money and each.label for each in entries)
+    return not goes_on and not _VERB.search(row) and any(each.is_money for each in entries)
 
 
 def runs_on(above: str, row: str) -> bool:

@@ -78,7 +78,7 @@ class LinesPanel:
         elif used := self._take_heading(row, following) or self._take_total(row, following):
             return used
         if self._is_entry(row):
-            self.entries.append(row)
+            (self.others or self.entries).append(row)
             self._open = None
             return 1
         if not self._resembles_line(row):

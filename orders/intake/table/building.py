@@ -15,7 +15,7 @@ from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import TableRow
 from orders.intake.table.skipping import NOT_TAKEN
 from orders.intake.values import cells as read
-from orders.intake.values.text import joined_remarks, is_blank, tidy
+from orders.intake.values.text import is_blank, joined_remarks, tidy
 from orders.intake.values.wording import convention_of, rounding_of
 from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule
 from rulebook.engine.identifiers import number_key

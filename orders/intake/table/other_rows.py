@@ -6,6 +6,7 @@ from functools import partial
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
+from orders.intake.accounting.ledger import NOT_A_LINE
 from orders.intake.accounting.mentions import currency_named, is_entry, lone_figure
 from orders.intake.aliases import PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
@@ -57,9 +58,10 @@ class OtherRows:
             return True
         elif self._is_remark(odd, cells, filled):
             texts = list(filled.values())
-            is_priced = any(lone_figure("", cells.get(field, "")) for field in ("extended", "unit_price"))
-            posting = partial(Ledger.row, text="\t".join(texts), among_lines=is_priced)
-            self.remainder.post(self.remainder.order_named(texts), posting)
+            order, text = self.remainder.order_named(texts), "\t".join(texts)
+            self.remainder.post(order, partial(Ledger.row, text=text, among_lines=True))
+            if odd.before and (amount := lone_figure("", cells["extended"])) and amount.value:
+                self.remainder.post(order, partial(Ledger.hold, text=text, why=NOT_A_LINE))
         else:
             return False
         self.skipped.append(odd.row.number)
@@ -89,6 +91,8 @@ class OtherRows:
         if len(labels) == len(filled) or is_written_date(cells["service_start"]):
             return False
         if not labels:
+            if len(filled) == 1 and not row.is_unfinished and _DIGIT.sub("9", cells["order"]) not in self._shapes:
+                return True
             return not cells["sku"] and (not cells["order"] or bool(cells["extended"]) and not cells.get("quantity"))
         is_labelled = any(meaning_of(label) in _OF_A_TOTAL for label in labels)
         if cells["sku"] and row.number > self.header.row.number and not lone_figure("", cells["sku"]):

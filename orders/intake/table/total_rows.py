@@ -8,6 +8,7 @@ from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.ledger import ADDS_UP
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
+from orders.intake.aliases import AMOUNT, columns_holding
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.survey import OddRow
 from orders.intake.values.text import squash
@@ -61,8 +62,11 @@ class TotalRows:
         is_named: bool,
     ) -> None:
         remainder, text = self.remainder, "\t".join(filled.values())
-        if (place := self.survey.header.places.get("extended")) in figures:
-            figures = {at: each for at, each in figures.items() if at == place or remainder.columns.is_charge(at)}
+        if (
+            self.survey.header.places.get("extended") in figures
+        ):  # beside it, a quantity's or a share's sum is no matter
+            amounts = set(map(self.survey.header.places.get, columns_holding(AMOUNT)))
+            figures = {at: each for at, each in figures.items() if at in amounts or remainder.columns.is_charge(at)}
         else:
             figures = {at: each for at, each in figures.items() if remainder.columns.could_charge(at)}
         if order:
