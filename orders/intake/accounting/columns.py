@@ -27,11 +27,15 @@ LineCells = tuple[Line | None, Sequence[str]]  # a row's cells, and its line unl
 _NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|details|instructions|bemerkung\w*)$")
 _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code| name| symbol)?$")
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
+_OF_THE_SUBSCRIPTION = re.compile(r"\b(?:mrr|tcv|elp)\b|^rate plan charge$")  # Zuora's other measures
 _PROGRESS = re.compile(r"\b(?:status|stage|reason)$")
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
-_WATERFALL = {"customer", "partner", "distributor", "special", "prorated", "package", "component", "markup", "uplift"}
+_WATERFALL = {
+    "customer", "partner", "distributor", "special", "prorated", "package", "component", "markup", "uplift", "block",
+    "previous", "target", "quantity",
+}  # fmt: skip
 _TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
 _SHARE = re.compile(r"(?i)%\W*$|percent|\bpct\b")
 _IDENTIFIER = re.compile(r"0\d+|\d{7,}|\d")
@@ -190,14 +194,14 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
     *objects, field = _PATH.split(title.rstrip(":"))
     words, owner = words_of(field), " ".join(words_of(objects[-1])) if objects else ""
     said, meaning = " ".join(words), meaning_of(field)
-    if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or "mrr" in owner:
+    if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or _OF_THE_SUBSCRIPTION.search(owner):
         return Meaning.INFORMATION
     if meaning is Meaning.INFORMATION and words[-1] in ("fee", "fees", "charge", "charges"):
         return Meaning.CHARGE
     if meaning is Meaning.INFORMATION or {"corporate", "reporting", "home", "functional"} & set(words):
         return Meaning.INFORMATION
     if not title or _NOTES.search(said):
-        return Meaning.REFERENCE if _ANOTHER_OBJECT.match(said) else _Role.NOTE
+        return Meaning.REFERENCE if _ANOTHER_OBJECT.match(said) or owner == "subscription" else _Role.NOTE
     if _CURRENCY.search(said):
         return Meaning.INFORMATION if _ANOTHER_OBJECT.match(said) else _Role.CURRENCY
     if names_a_start(field) and (meaning is not Meaning.CHARGE or said == "activation"):
@@ -208,6 +212,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.INFORMATION
     if meaning is Meaning.REFERENCE and _PROGRESS.search(said):
         return _Role.PROGRESS
+    if meaning is Meaning.TOTAL and owner.endswith("group"):
+        return Meaning.SUBTOTAL
     if meaning is Meaning.SUBTOTAL and not re.search(r"sub|group|segment|section|running", said):
         return Meaning.CHARGE if meaning_of(said.replace("total", "")) is Meaning.CHARGE else Meaning.TOTAL
     return meaning

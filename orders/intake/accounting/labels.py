@@ -30,7 +30,7 @@ _START = re.compile(
     r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
     r"available (?:on|from|date|since)|(?:service|actual) start)\b"
 )
-_TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held)$")
+_TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
 _ASIDE = re.compile(r"\([^()]*\)")
 _CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - _set("all top cup pen")
 
@@ -46,7 +46,7 @@ _REFERENCES = _set(
     "customer client partner reseller opportunity opp deal quote contract agreement subscription invoice po ticket "
     "case project campaign batch source channel method model schedule book sku product iban bic swift duns ein abn "
     "gl fy page flag taxable exempt active primary approved signed bound unit "
-    "reason gb tb weight nps sla uptime"
+    "reason gb tb weight nps sla uptime items"
 )
 _INFORMATION = _set(
     "arr mrr cmrr dmrc mrc acv tcv dtcv elp margin profit commission commissions probability forecast weighted "
@@ -70,7 +70,8 @@ _RELATIONS = _set(
     "incl including inc inclusive with after plus excl excluding ex exc exclusive before without pre inkl zzgl ohne"
 )
 _DISCOUNTS = _set(
-    "discount discounts disc rebate promo promotion promotional coupon saving savings save markdown concession loyalty allowance reduction adj "
+    "discount discounts disc rebate promo promotion promotional coupon saving savings save markdown "
+    "concession loyalty allowance reduction adj "
     "rabatt nachlass skonto remise descuento sconto korting"
 )
 _TOTALS = _set(

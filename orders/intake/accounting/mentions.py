@@ -1,7 +1,7 @@
 """The figures and currencies that a piece of text mentions, and whether each stands as an entry or in a sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -40,6 +40,7 @@ _NOT_A_FIGURE = re.compile(
 )
 _CELL_GAP = re.compile(r"\s*[\t|·•]\s*|\s{2,}|\s?\.{3,}\s?")
 _SENTENCE_END = re.compile(r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])|;\s")
+_PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}", re.DOTALL)
 _VERB = re.compile(
     r"\b(?:is|are|was|were|be|been|will|shall|may|must|can|cannot|would|should|has|have|had|if|than|please|we|they|"
     r"appl(?:y|ies)|exceeds?|carr(?:y|ies)|stays?|remains?|accrues?|incurs?|bears?|agrees?|agreed|approved|asked|"
@@ -143,10 +144,15 @@ def entries_in(text: str) -> tuple[Entry, ...]:
             entries.append(entry._replace(rate=_rate_in(label)))
             is_used = True
             continue
-        for sentence in _SENTENCE_END.split(_NOT_A_FIGURE.sub(" ", cell)):
+        for sentence in _sentences(_NOT_A_FIGURE.sub(" ", cell)):
             entries += _entries_of(sentence, "" if is_used else label)
         label, is_used = cell if is_used or meaning_of(cell) is not Meaning.UNKNOWN else f"{label} {cell}"[-300:], False
     return tuple(entries)
+
+
+def _sentences(text: str) -> Iterable[str]:
+    """Each once. A very long one is cut up, so that the time taken grows only with the text's length."""
+    return dict.fromkeys(piece.strip() for each in _SENTENCE_END.split(text) for piece in _PIECE.findall(each))
 
 
 def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
@@ -166,7 +172,7 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
         is_listed = before.rstrip().endswith((":", "=")) and not after.strip(".) ")
         is_led_to = _COMPARES.search(before) or (_LEADS_ON.search(before) and len(words_of(f"{before} {after}")) > 3)
         if not is_listed and (is_prose or is_led_to or len(words_of(after)) > 6):
-            if not (_is_money(found) or _FEE_OF.search(before)) or not (label := _claim_of(text[:1000])):
+            if not (_is_money(found) or _FEE_OF.search(before)) or not (label := _claim_of(text)):
                 continue
         elif found["percent"] or meaning_of(f"{label} {after}") is Meaning.INFORMATION:
             label = f"{cell_before} {before} {after}"
@@ -174,6 +180,7 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
             yield entry._replace(rate=_rate_in(before + after))
 
 
+@lru_cache(maxsize=8)
 def _claim_of(sentence: str) -> str:
     if _CONDITION.search(sentence):
         return ""
@@ -225,7 +232,7 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
         return (only,)
     named: list[str] = []
     if _CURRENCY.search(text):
-        for sentence in _SENTENCE_END.split(_FIGURE.sub(" ", text)):
+        for sentence in _sentences(_FIGURE.sub(" ", text)):
             is_title = is_heading and len(words_of(sentence)) < 12 and not _VERB.search(sentence)
             is_stated = _CURRENCY_STATEMENT.search(sentence)
             for found in _CURRENCY.finditer(sentence):
