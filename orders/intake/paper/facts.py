@@ -190,16 +190,12 @@ def _date_claim(block: Block, span: Span, since: int, names: Mapping[str, str]) 
     if not re.search(r"[^\W\d]", clause):
         return _from_neighbours(block, claim_of) if not since else None
     label = re.split(r"\d\S* ", clause)[-1] or clause
-    is_short = len(sentence.split()) <= _LABEL_WORDS and len(text[span.stop :].split(". ")[0].split()) < 4
-    if (
-        label.rstrip().endswith(":")
-        and len(label.split()) <= _LABEL_WORDS
-        or is_short
-        or len(clause) == len(sentence) < 25
-    ):
+    is_prose = len(text.split()) > 2 * _LABEL_WORDS and not _PARTING.search(text) or text.endswith(".")
+    is_short = len(sentence.split()) <= _LABEL_WORDS and not is_prose
+    if label.rstrip().endswith(":") and len(label.split()) <= _LABEL_WORDS or is_short:
         return claim_of(label)
     return _taught(clause, names, ("order_date", "service_start", "coterm_end")) or labels.sentence_claim(
-        sentence, clause, is_range=is_range
+        sentence, clause, text[span.stop :][:200].partition(". ")[0], is_range=is_range
     )
 
 
@@ -231,7 +227,9 @@ def _numbers(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, st
 
 def _under_the_title(block: Block, number: str) -> Claim | None:
     is_code = block.text == number and re.fullmatch(r"[A-Z]{1,5}[-/]?\d[\w/-]{3,}", number)
-    is_labelled = block.before and block.before.phrases[0].size < 1.2 * block.phrases[0].size
+    is_labelled = any(
+        each and each.phrases[0].size < 1.2 * block.phrases[0].size for each in (block.before, block.above)
+    )
     return Claim("order", DOUBTFUL + 1) if is_code and block.row.number < 6 and not is_labelled else None
 
 
@@ -267,5 +265,8 @@ def _is_a_label(other: Block, label: Block) -> bool:
         r"payment|currency|subscription|account|customer|contact|ref|issued|sold)\w*\b",
         other.text,
     )
+    is_alike = first.style == own.style and label.below is not None and label.below.phrases[0].style != own.style
     is_far = not own.is_whole and first.left - own.right > 14 * own.size
-    return bool(is_known) and len(first.words) < 5 or is_far or ":" in other.text or bool(spans_in(other.text))
+    return (
+        bool(is_known) and len(first.words) < 5 or is_alike or is_far or ":" in other.text or bool(spans_in(other.text))
+    )

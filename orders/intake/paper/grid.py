@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.documents.pages import Phrase
@@ -16,8 +16,7 @@ from orders.intake.values.text import is_blank, squash, unwrap
 
 _SUMS = re.compile(r"(?i)\b(?:(?:sub)?-?totals?|carried|brought)\b")
 _SUMMING = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.BEFORE_DISCOUNT)
-# Gaps between rows, in type sizes.
-_WRAPPED, _NEAR = 0.75, 2.2
+_NEAR = 2.4  # the widest gap between the rows of one line, in type sizes
 
 
 @dataclass(eq=False, slots=True)
@@ -46,9 +45,9 @@ class Entry:
         return unwrap(phrase.text for phrase in self.cells.get(column, ())) if column else ""
 
     def figure(self, column: Column | None) -> Phrase | None:
-        phrases = self.cells.get(column, ()) if column else ()
-        figures = [phrase for phrase in phrases if value_of(phrase.text)]
-        return next((each for each in figures if each in self.anchor.phrases), figures[0] if figures else None)
+        phrases = self.cells.get(column, []) if column else []
+        level = [each for each in phrases if each in self.anchor.phrases]
+        return next((each for each in level or phrases[:1] if value_of(each.text)), None)
 
     def value(self, column: Column | None) -> Value | None:
         return value_of(phrase.text) if (phrase := self.figure(column)) else None
@@ -110,6 +109,8 @@ def _is_sum(row: Row) -> bool:
     if not figures:
         last = row.phrases[-1].words[-1].text
         return bool((value := value_of(last)) and value.is_money and meaning_of(label) in _SUMMING[:3])
+    if figures > 2 and any(spans_in(phrase.text) for phrase in row.phrases):
+        return False
     if meaning_of(label) in _SUMMING[:2] or _SUMS.search(" ".join(label.split()[-1:])):
         return True
     return figures < 3 and len(row.phrases) < 4 and bool(meaning_of(label) in _SUMMING or _SUMS.search(label))
@@ -121,11 +122,21 @@ def _is_anchor(row: Row) -> bool:
     return len(values) > 1 and is_priced and not _is_sum(row)
 
 
+def _only_sounds_like_a_sum(row: Row, anchors: list[Row]) -> bool:
+    """As where "Total Protection" wraps after its first word."""
+    values = [value for phrase in row.phrases if (value := value_of(phrase.text))]
+    if len(values) < 3 or all(value.is_money for value in values):
+        return False
+    ends = [next(filter(None, (value_of(phrase.text) for phrase in reversed(each.phrases)))) for each in anchors]
+    sums = accumulate(each.figure.with_point or each.figure.with_comma or 0 for each in reversed(ends))
+    return not any(total in values[-1].figure[:2] for total in sums)
+
+
 def _fill(grid: Grid) -> None:
     rows, anchors = list[Row](), list[Row]()
     is_closed = False
     for row in grid.body:
-        if _is_anchor(row):
+        if _is_anchor(row) or _only_sounds_like_a_sum(row, anchors):
             if is_closed or not _reaches_the_figures(row, grid.headings):
                 continue
             anchors.append(row)
@@ -249,7 +260,8 @@ def _entries(grid: Grid, rows: list[Row], anchors: list[Row]) -> Iterator[Entry]
     for (start, stop), above, below in zip(stretches, [None, *entries], [*entries, None], strict=True):
         between = rows[start + 1 : stop]
         if below:
-            lead = _leading_into(below.anchor, between, above.anchor if above else grid.heading_rows[-1], grid)
+            before = above.anchor if above else grid.heading_rows[-1]
+            lead = _leading_into(below.anchor, between, before, next(iter(rows[stop + 1 : stop + 2]), None), grid)
             below.rows[:0], between = lead, between[: len(between) - len(lead)]
         while above and between and _runs_on(above, between[0], grid, group_style, is_last=not below):
             above.rows.append(between.pop(0))
@@ -275,18 +287,21 @@ def _last_heading(grid: Grid, entry: Entry) -> int:
     return max(row.number for row in grid.heading_rows if row.number < entry.anchor.number)
 
 
-def _leading_into(anchor: Row, between: list[Row], above: Row, grid: Grid) -> list[Row]:
+def _leading_into(anchor: Row, between: list[Row], above: Row, below: Row | None, grid: Grid) -> list[Row]:
     """Where cells are centred or set low, a wrapped one begins above the figures."""
     chain = [above, *between, anchor]
     gaps = [after.gap_below(before) for before, after in pairwise(chain)]
     count = 0
-    while count < len(between) and gaps[-1 - count] < _WRAPPED and between[-1 - count] not in grid.sums:
+    while count < len(between) and gaps[-1 - count] < anchor.wrap_gap and between[-1 - count] not in grid.sums:
         count += 1
-    if count == len(between):  # all are close: the widest gap is the edge of the row, if one stands out
-        widest = max(gaps)
-        edge = max(at for at, gap in enumerate(gaps) if gap > widest - 0.12)
-        count = len(between) - edge
-    return between[len(between) - count :]
+    if gaps[-1 - count] < anchor.wrap_gap:  # all are close: the widest gap is the edge of the row, if one stands out
+        count = len(between) - max(at for at, gap in enumerate(gaps) if gap > max(gaps) - 0.12)
+    lead = between[len(between) - count :]
+    # If the cell has a line level with the figures, what stands above must be balanced by what hangs below.
+    if lead and any(lead[-1].phrases[0].overlap(each.left, each.right) > 0 for each in anchor.phrases):
+        is_balanced = below is not None and abs(below.gap_below(anchor) - gaps[-1]) < 0.2
+        return lead if is_balanced or gaps[-1] < anchor.wrap_gap - 0.12 else []
+    return lead
 
 
 def _runs_on(entry: Entry, row: Row, grid: Grid, group_style: str, *, is_last: bool) -> bool:
@@ -296,9 +311,9 @@ def _runs_on(entry: Entry, row: Row, grid: Grid, group_style: str, *, is_last: b
     last = row.phrases[-1]
     if (value := value_of(last.text)) and value.is_money and last.right > grid.columns[-1].left:
         return False  # a charge of some other kind
-    if gap < _WRAPPED * 0.7:
+    if gap < row.wrap_gap:
         return True
-    if is_last and gap > _WRAPPED and not grid.sums:
+    if is_last and gap > _NEAR / 1.8 and not any(each.number > row.number for each in grid.sums):
         return False
     return not _heads_a_group(row, grid, group_style) and not all(is_blank(each.text) for each in row.phrases)
 

@@ -46,8 +46,7 @@ _OTHER = _words(r"type|unit|uom|billing|frequency|notes?|comments?|annual|monthl
 _ANY = (SKU, ITEM, QUANTITY, PRICE, AMOUNT, START, END, PERIOD, DURATION, DISCOUNT, TAX, FACTOR, _OTHER)
 _UNIT = re.compile(r"[(\[]?(?:in )?(?:[A-Z]{3}|[$€£¥%])[)\]]?")
 _MOST_ROWS, _MOST_WORDS = 5, 8
-# Gaps between rows, in type sizes.
-_WRAPPED, _STACKED = 0.5, 1.7
+_STACKED = 1.7  # the widest gap between rows of headings, in type sizes
 
 # Headings that say exactly what one of our own tables would.
 _SHARED = ("sku", "item", "quantity", "prior_quantity", "prorated_unit_price", "service_start", "coterm_end", "factor")
@@ -93,12 +92,14 @@ def headings_at(
         return sum(_sounds_like_a_heading(text) or any(squash(text) in name for name in taught) for text in texts)
 
     def belongs(row: Row, gap: float) -> bool:
-        if not known(row):
-            return gap < _WRAPPED / 2 and all(_is_a_plain_word(phrase.text) for phrase in row.phrases)
-        # Otherwise a caption above, or a group's name below, would be taken for part of the first heading.
-        is_at_margin = row.phrases[0].left < rows[at].phrases[0].left + row.size
-        is_caption = is_at_margin and len(row.phrases) == 1
-        return gap < _WRAPPED or (gap < _STACKED and not is_caption and known(row) > len(row.phrases) / 2)
+        seed, first = rows[at].phrases, row.phrases[0]
+        is_wrapped = gap < row.wrap_gap and (known(row) > 0 or all(_is_a_plain_word(each.text) for each in row.phrases))
+        if len(row.phrases) > 1:
+            return is_wrapped or (gap < _STACKED and known(row) > len(row.phrases) / 2)
+        # Alone on its row, it may be a caption above, or a group's or an item's name below.
+        if row.number > rows[at].number:
+            return is_wrapped and sum(first.overlap(each.left, each.right) > 0 for each in seed) < 2
+        return is_wrapped or (gap < _STACKED and known(row) > 0 and first.left > seed[0].right)
 
     if len(rows[at].phrases) < 2 or known(rows[at]) < max(2, len(rows[at].phrases) / 2):
         return None

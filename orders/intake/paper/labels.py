@@ -21,7 +21,7 @@ def _last(pattern: str) -> re.Pattern[str]:
 
 _ORDER_WORDS = (
     r"order(?: form)?|amendment|addendum|quote|quotation|proposal|offer|estimate|document|doc|confirmation|variation|"
-    r"supplement|extension|expansion|upgrade|request|add-?on|form|letter|notice|schedule|sow|pro.?forma|"
+    r"supplement|extension|expansion|upgrade|request|add-?on|form|letter|notice|schedule|sow|so|co|pro.?forma|"
     r"auftrags?|angebots?|beleg|devis|commande|offerte"
 )
 _AGREEMENT_WORDS = (
@@ -37,9 +37,18 @@ _SOMEONE_ELSES = _words(
     r"supersedes|envelope|template|rev|revision|version|related|parent"
 )
 
+_OTHER_NUMBERS = _words(
+    r"customer|client|account|vat|tax|company|reg\w*|bank|iban|phone|tel|fax|opportunity|cost|tenant|org\w*|duns|ein|"
+    r"abn|kvk|invoice|vendor|supplier|partner|reseller|site|user|kunden\w*|steuer\w*|debtor|project|ticket|sku|item"
+)
+
 _NOT_OURS = _words(
     r"valid\w*|accept\w*|due|pay\w*|invoic\w+|print\w*|rev|revis\w+|renew\w*|respond|return|reply|po|purchase|"
     r"version|next|deadline|by|offer ends|good|cancel\w*|notice|training|kick.?off|price list|gültig|billing date"
+)
+_ABOUT_OTHER_THINGS = _words(
+    r"closed?|held|open|firm|guaranteed?|locked|prices?|pricing|offer (?:end|expir|stand)\w+|quote (?:end|expir)\w+|"
+    r"trial|promo\w*|customer since|conditions|policy"
 )
 _THE_AGREEMENTS = _words(r"contract|agreement|msa|master|framework|current|existing|initial|original|base|parent")
 _THIS_ORDERS = _words(r"order|add-?on|amendment|change|upgrade|additional|added|new|co-?term\w*|prorat\w+")
@@ -106,12 +115,18 @@ def number_claim(lead: str) -> Claim | None:
         return Claim(
             "agreement", PLAIN if is_plain else LIKELY if found["number"] or len(lead.split()) < 4 else DOUBTFUL
         )
-    return Claim("order", LIKELY) if _BARE_NUMBER.fullmatch(lead) else None
+    if _BARE_NUMBER.fullmatch(lead):
+        return Claim("order", LIKELY)
+    if _OTHER_NUMBERS.search(near) or _SOMEONE_ELSES.search(near):
+        return Claim("")
+    return Claim("order", DOUBTFUL) if len(lead.split()) < 4 and _last(_NUMBER).search(lead) else None
 
 
 def date_claim(lead: str, *, is_range: bool) -> Claim | None:
     """Of a date that follows a label."""
     if _NOT_OURS.search(lead) and not re.search(r"(?i)\bvalid from|licen[cs]e valid", lead):
+        return Claim("")
+    if _ABOUT_OTHER_THINGS.search(lead):
         return Claim("")
     is_theirs = _THE_AGREEMENTS.search(lead) and not _THIS_ORDERS.search(lead)
     is_term = re.search(r"(?i)\bterm\b", lead) and not _THIS_ORDERS.search(lead)
@@ -134,16 +149,18 @@ def date_claim(lead: str, *, is_range: bool) -> Claim | None:
     return None
 
 
-def sentence_claim(before: str, clause: str, *, is_range: bool) -> Claim | None:
+def sentence_claim(before: str, clause: str, after: str, *, is_range: bool) -> Claim | None:
     """Of a date in a sentence: `before` is all the sentence up to it, and `clause` is since the date before."""
     nouns = list(_NOUN.finditer(before))
-    if _DATED.search(clause) and not is_range:
+    if (_DATED.search(clause) or re.search(r"\d{3}\S* of $", clause)) and not is_range:
         is_this = nouns and (
             nouns[-1]["order"]
             or (nouns[0]["order"] and re.search(r"(?i)\b(?:and|is) \w+( into)?( on| as of)? $", clause))
         )
         return Claim("order_date", LIKELY) if is_this else None
-    if _ABOUT_SOMETHING_ELSE.search(before) or not _ABOUT_THE_LINES.search(before):
+    if _ABOUT_SOMETHING_ELSE.search(before) or not _ABOUT_THE_LINES.search(
+        before if len(before) > 30 else before + after
+    ):
         return None
     near = " ".join(clause.split()[-9:])
     is_theirs = _THE_AGREEMENTS.search(near) and not re.search(r"(?i)\b(?:add\w*|these|below|above)\b", near)

@@ -21,6 +21,7 @@ from rulebook.engine.facts import Line, kind_of_type
 
 MONEY_ROLES = ("extended", "unit_price", "list_price", "prorated_unit_price")
 
+_DATE_ROLES = ("service_start", "period", "coterm_end")
 _ONE_TIME = re.compile(r"(?i)\b(?:one[- ]?(?:time|off)|non-?recurring|once)\b")
 _SEPARATOR = re.compile(r" [-–—·|] |: |, | ?[(\[]")
 _CODE = re.compile(r"(?<![\w-])(?:[A-Z0-9]+(?:[-_./][A-Z0-9]+)+|[A-Z]{2,}\d*|\d{4,})(?![\w-])")
@@ -44,13 +45,17 @@ class Found:
         return self.entry.text(self.roles.get(role))
 
     @property
+    def has_date_columns(self) -> bool:
+        return any(map(self.roles.get, _DATE_ROLES))
+
+    @property
     def texts(self) -> list[str]:
         return [*map(self.entry.text, self.entry.cells), unwrap(phrase.text for phrase in self.entry.across)]
 
 
 def found_in(entry: Entry, roles: Roles) -> Found:
     found = Found(entry, roles)
-    own = [span.dates for role in ("service_start", "period", "coterm_end") for span in spans_in(found.cell(role))]
+    own = [span.dates for role in _DATE_ROLES for span in spans_in(found.cell(role))]
     days = [day for dates in own for day in dates]
     if len(days) == 2:
         found.start, found.end = days
@@ -63,8 +68,7 @@ def found_in(entry: Entry, roles: Roles) -> Found:
     else:
         _dates_in_words(found, found.texts)
     if not days and not found.start:
-        columns = [role for role in ("service_start", "period", "coterm_end") if roles.get(role)]
-        found.is_undated = bool(columns) or any(map(_ONE_TIME.search, (*found.texts, roles.title("extended"))))
+        found.is_undated = found.has_date_columns or any(map(_ONE_TIME.search, (*found.texts, roles.title("extended"))))
         if not found.is_undated:
             _dates_in_words(found, [unwrap(row.text for row in entry.group)])
     dated = [phrase for row in (*entry.rows, *entry.group) for phrase in row.phrases if re.search(r"\d", phrase.text)]
@@ -248,7 +252,7 @@ def names_of(found: Found) -> tuple[str, ...]:
     texts = [phrase.text for phrase in phrases]
     names = [
         unwrap(texts[:stop])
-        for stop in range(min(len(texts), 4), 0, -1)
+        for stop in range(min(len(texts), 7), 0, -1)
         if stop >= count or _describes(texts[stop:count])
     ]
     for name in list(names):

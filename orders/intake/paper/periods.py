@@ -17,6 +17,7 @@ _MOST_CANDIDATES = 4
 def date_and_price(lines: Sequence[tuple[Found, Figures]], facts: Facts, notation: Notation) -> list[Priced]:
     """Gives each line its dates. Where the form has several that could be meant, the arithmetic must choose."""
     leaning = [found for found, _ in lines if not found.is_undated and not (found.start and found.end)]
+    _doubt_strays([found for found, _ in lines if not found.is_undated and not found.has_date_columns])
     starts = _days(facts.all("service_start"), notation) if any(not each.start for each in leaning) else {}
     ends = _days(facts.all("coterm_end"), notation) if any(not each.end for each in leaning) else {}
 
@@ -46,11 +47,20 @@ def date_and_price(lines: Sequence[tuple[Found, Figures]], facts: Facts, notatio
     return priced
 
 
+def _doubt_strays(lines: list[Found]) -> None:
+    """Periods written between the lines go with the nearest. If a line is left without one, all may be out of step."""
+    if any(each.start for each in lines) and not all(each.start for each in lines):
+        for each in lines:
+            each.doubts.append("not every line has a period, so which is its own is not certain")
+
+
 def _doubt(name: str, day: date, candidates: dict[date, Fact], is_proved: bool) -> str:
     chosen, best = candidates[day], min(fact.rank for fact in candidates.values())
     if chosen.is_doubtful:
         return f"its {name} date is not clear in the scan"
-    rivals = [other for other, fact in candidates.items() if other != day and fact.rank <= chosen.rank]
+    rivals = [
+        other for other, fact in candidates.items() if other != day and fact.rank <= max(chosen.rank, labels.LIKELY)
+    ]
     is_overruled = chosen.rank > best and (best <= labels.PLAIN or chosen.rank == labels.DOUBTFUL)
     if is_overruled or (rivals and not is_proved):
         return f"the form gives both {day} and {rivals[0]} as its {name}"

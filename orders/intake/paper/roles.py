@@ -104,7 +104,9 @@ def _is_of_dates(column: Column, texts: list[str]) -> bool:
 
 
 def _is_of_codes(column: Column, values: list[Value]) -> bool:
-    is_named = says.SKU.search(column.title) and not says.PRICE.search(column.title)
+    title = column.title
+    is_goods = says.ITEM.search(title) and not says.QUANTITY.search(title) and not says.AMOUNT.search(title)
+    is_named = (says.SKU.search(title) or is_goods) and not says.PRICE.search(title)
     return bool(is_named) and not any(value.is_money for value in values) and len(values[0].text) > 2
 
 
@@ -134,7 +136,7 @@ def _place_dates(roles: Roles, dated: list[Column]) -> None:
 def _place_words(roles: Roles, worded: list[Column], filled: Mapping[Column, list[str]]) -> None:
     rest = []
     for column in worded:
-        title, are_codes = column.title, all(_CODE.fullmatch(text) for text in filled[column])
+        title, are_codes = column.title, all(_CODE.fullmatch(text) or text.isdigit() for text in filled[column])
         is_short = all(len(text.split()) == 1 for text in filled[column])
         if (says.SKU.search(title) and is_short) or (are_codes and (not title or says.ITEM.search(title))):
             role = "sku"

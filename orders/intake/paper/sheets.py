@@ -8,10 +8,17 @@ from itertools import pairwise
 from orders.intake.documents.pages import Page, Phrase, in_rows
 from orders.intake.errors import Unreadable
 from orders.intake.limits import MAX_PAGE_PHRASES
-from orders.intake.paper.tokens import value_of
+from orders.intake.paper.tokens import spans_in, value_of
 
 _WIDEST_SIDEBAR = 0.38  # of the text's width
 _FEWEST_SIDEBAR_ROWS = 6
+_SIDEBAR_LABEL = re.compile(
+    r"(?i)(?:\w+ ){0,2}(?:order|quote|quotation|date|dated|created|issued?|agreement|contract no|account|customer|"
+    r"client|currency|ref|reference|number|no|id|#|owner|contact|terms|until|through|to|by|for|on|starts?|ends?|"
+    r"expires|msa|name)\W*(?:$|: )"
+)
+_USUAL_LEADING = 0.3  # the gap between wrapped lines, in type sizes
+_LEADING_SLACK = 0.17
 _JOINERS = ("x", "×", "@", "=", "|")
 
 
@@ -21,6 +28,7 @@ class Row:
     phrases: list[Phrase]
     is_aside: bool = False
     number: int = 0  # in the source's text
+    wrap_gap: float = 0  # the widest gap at which it may be the next line of the row above
 
     @property
     def text(self) -> str:
@@ -48,9 +56,23 @@ def rows_of(pages: Sequence[Page]) -> list[Row]:
         aside = _sidebar(phrases)
         rows += [Row(page, list(_with_signs(row))) for row in in_rows(each for each in phrases if each not in aside)]
         rows += [Row(page, row, is_aside=True) for row in in_rows(each for each in phrases if each in aside)]
+    wrap_gap = _leading(rows) + _LEADING_SLACK
     for number, row in enumerate(rows, 1):
-        row.number = number
+        row.number, row.wrap_gap = number, wrap_gap
     return rows
+
+
+def _leading(rows: list[Row]) -> float:
+    """The document's own spacing of lines, from the closest that begin one under another."""
+    gaps = sorted(
+        gap
+        for at, row in enumerate(rows)
+        for phrase in row.phrases
+        for above in rows[max(at - 2, 0) : at]
+        for other in above.phrases
+        if abs(phrase.left - other.left) < 2 and -0.2 < (gap := (phrase.top - other.bottom) / phrase.size) < 0.75
+    )
+    return gaps[len(gaps) // 4] if gaps else _USUAL_LEADING
 
 
 def _parted(phrase: Phrase) -> list[Phrase]:
@@ -100,24 +122,28 @@ def _sidebar(phrases: list[Phrase]) -> set[Phrase]:
 
 
 def _is_out_of_step(strip: set[Phrase], phrases: list[Phrase]) -> bool:
+    """A table's own column has something level with each row of figures, and no labels of a header."""
     rows = in_rows(strip)
-    if len(rows) < _FEWEST_SIDEBAR_ROWS or any(len(row) > 2 for row in rows):
+    labels = [row[0] for row in rows if _SIDEBAR_LABEL.match(row[0].text)]
+    if len(rows) < _FEWEST_SIDEBAR_ROWS or len(labels) < 3:
         return False
-    # A table's own column has something for each row of figures, and little else.
+    size = labels[0].size
     others = in_rows(each for each in phrases if each not in strip)
     figured = [row for row in others if sum(bool(value_of(each.text)) for each in row) > 1]
-    labels = sum(bool(_SIDEBAR_LABEL.match(row[0].text)) for row in rows)
-    beside = [row for row in figured if rows[0][0].top - 50 < row[0].middle < rows[-1][0].bottom + 50]
-    if not beside or labels < 3:
+    figured = [row for row in figured if rows[0][0].top - 5 * size < row[0].middle < rows[-1][0].bottom + size]
+    if not figured:
         return False
-    tops = [row[0] for row in rows if beside[0][0].top - 4 * row[0].size < row[0].middle < beside[-1][0].bottom]
-    has_labels_beside = any(_SIDEBAR_LABEL.match(each.text) for each in tops)
-    in_step = sum(any(abs(row[0].middle - other[0].middle) < 0.15 * row[0].size for other in others) for row in rows)
-    has_names = all(len(row) > 2 and any(not value_of(each.text) for each in row) for row in beside)
-    return has_names and has_labels_beside and in_step < len(rows) / 2
+    top, bottom = figured[0][0].top, figured[-1][0].bottom
+    beside = [each for row in others for each in row if top - size < each.middle < bottom + size]
+    has_names = any(re.search(r"[^\W\d]{4}", each.text) and not spans_in(each.text) for each in beside)
+    level = [[each for each in strip if abs(each.middle - row[-1].middle) < 0.25 * size] for row in figured]
+    has_a_column = all(
+        any(value_of(each.text) or len(figured) > 2 or not _is_flush(each, labels) for each in own) for own in level
+    )
+    # A heading may sound like a label, but it has the first line under it.
+    has_labels = any(top - size < each.middle < bottom + 4 * size for each in labels)
+    return has_names and has_labels and not has_a_column
 
 
-_SIDEBAR_LABEL = re.compile(
-    r"(?i)(?:\w+ ){0,2}(?:order|quote|quotation|date|dated|created|issued|agreement|contract|account|customer|client|"
-    r"currency|ref|reference|number|no|id|owner|contact|terms?|until|to|by|for|starts?|ends?|msa)\W*(?:$|: )"
-)
+def _is_flush(phrase: Phrase, labels: list[Phrase]) -> bool:
+    return any(min(abs(phrase.left - each.left), abs(phrase.right - each.right)) < each.size / 2 for each in labels)
