@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeVar
 from orders.intake.drafts import Draft, IntakeItem, Rejection, Unmatched
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_NAME
+from rulebook.engine.durations import ONE_DAY
 from rulebook.engine.facts import Line, Order
 from rulebook.engine.identifiers import may_be_one_customer, number_key
 from rulebook.lookup import price_books_for
@@ -72,6 +73,8 @@ class _Records:
         agreement = self._by_number(order, form) or self._by_customer(order, form)
         if form.other_dates:
             order = _by_dates(order, form.other_dates, agreement.number)
+        if form.may_end_a_day_late:
+            order = _doubting_ends(order, agreement.number)
         names = _item_names(agreement, order)
         lines = tuple(
             _with_sku(line, own, names, order.scanned) for line, own in zip(order.lines, form.names, strict=True)
@@ -174,6 +177,16 @@ def _by_dates(one: Order, other: Order, agreement: str) -> Order:
             "its dates can be read day first or month first, and the term does not settle it; give --date-order"
         )
     return fitting[0]
+
+
+def _doubting_ends(order: Order, agreement: str) -> Order:
+    """Some billing systems print the day after the last. If every line does, that is likelier than a fault."""
+    ends = {line.coterm_end for line in order.lines if line.coterm_end}
+    if len(ends) != 1 or not Term.in_force().filter(agreement=agreement, end=min(ends) - ONE_DAY).exists():
+        return order
+    why = "it ends on the day after the term, which may be how the form writes the term's end (see --end-dates)."
+    lines = (replace(line, unsure=line.unsure or why) if line.coterm_end else line for line in order.lines)
+    return replace(order, lines=tuple(lines))
 
 
 def _item_names(agreement: _Agreement, order: Order) -> dict[str, set[str]]:

@@ -27,6 +27,7 @@ class Unmatched:
     wording: tuple[str, ...]  # all its text outside the lines
     names: tuple[tuple[str, ...], ...]  # for each line with no SKU column, what may be its SKU or name, best first
     other_dates: Order | None = None  # the order with day and month swapped, if the form allows that too
+    may_end_a_day_late: bool = False  # nothing says whether its end dates are the last day or the one after
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,32 @@ from decimal import ROUND_HALF_UP, Decimal
 
 CENT = Decimal("0.01")
 FAULTS = ("", "", "", "list price", "not prorated", "runs a year", "slip")
-_FIRST = "Ashcombe Birchall Calloway Dunstan Elverton Fairlie Gorsey Halden Inchmore Jessop Kelder Lowick".split()
-_SECOND = "Marine Clinics Foods Textiles Aviation Partners Schools Quarries Brewing Transit".split()
+_FIRST = [
+    "Ashcombe",
+    "Birchall",
+    "Calloway",
+    "Dunstan",
+    "Elverton",
+    "Fairlie",
+    "Gorsey",
+    "Halden",
+    "Inchmore",
+    "Jessop",
+    "Kelder",
+    "Lowick",
+]
+_SECOND = [
+    "Marine",
+    "Clinics",
+    "Foods",
+    "Textiles",
+    "Aviation",
+    "Partners",
+    "Schools",
+    "Quarries",
+    "Brewing",
+    "Transit",
+]
 _ITEMS = (
     *("Workspace Editor", "Guest Reader", "Field Agent Mobile Seat", "Archive Storage 250 GB", "Total Protection"),
     *("Tax Engine Connector", "Priority Support 24x7", "Single Sign-On", "Forecasting and Scenario Planning Module"),

@@ -24,7 +24,8 @@ def as_pdf(page, layout, parts):
     style = f"""
         body {{font: {pick((8, 9, 10))}pt/{pick((1.15, 1.3, 1.5))} {pick(("sans-serif", "serif", "Liberation Sans"))}}}
         table {{border-collapse: collapse}} td, th {{padding: 2px 10px 2px 0; text-align: left}}
-        .lines {{width: 100%; margin: 14px 0}} .lines tr {{break-inside: avoid}} small {{color: #555; font-size: {pick((85, 100))}%}}
+        .lines {{width: 100%; margin: 14px 0}} .lines tr {{break-inside: avoid}}
+        small {{color: #555; font-size: {pick((85, 100))}%}}
         .lines td, .lines th {{{border}; padding: {pick((2, 4, 8 if layout.is_long else 6))}px {pick((4, 6, 9))}px}}
         .lines td {{vertical-align: {pick(("top", "top", "middle"))}}} .lines td.figure {{text-align: right}}
         .lines th {{text-align: {pick(("left", "center"))}; vertical-align: {pick(("bottom", "middle", "top"))};
@@ -42,7 +43,7 @@ def as_pdf(page, layout, parts):
         facts = f"<div style='display:flex;gap:20px;flex-direction:{direction}'><div style='flex:0 0 19%'>{facts}</div>"
         main = f"<div style='flex:1'>{main.replace('height:330px', '')}</div></div>"
     page.set_content(f"<style>{style}</style><p>{VENDOR}</p><h1>{parts.title}</h1>{facts}{main}")
-    foot = "<div style='font-size:7pt;margin:auto'>Page <span class=pageNumber></span> of <span class=totalPages></span></div>"
+    foot = "<p style='font-size:7pt;margin:auto'>Page <b class=pageNumber></b> of <b class=totalPages></b></p>"
     margins = dict.fromkeys(("top", "bottom", "left", "right"), "16mm")
     running = {"display_header_footer": True, "header_template": "<p></p>", "footer_template": foot}
     return page.pdf(format="A4", landscape=is_wide, margin=margins, print_background=True, **running)

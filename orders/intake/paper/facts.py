@@ -57,6 +57,10 @@ class Block:
     def text(self) -> str:
         return unwrap(phrase.text for phrase in self.phrases)
 
+    @property
+    def middle(self) -> float:
+        return (self.phrases[0].top + self.phrases[-1].bottom) / 2
+
 
 @dataclass(slots=True)
 class Facts:
@@ -104,7 +108,24 @@ def blocks_of(rows: Sequence[Row]) -> list[Block]:
                 above.below = block
             blocks.append(before := block)
             recent.append(block)
+    for at, block in enumerate(blocks):
+        _link_if_centred(block, blocks[max(at - 6, 0) : at + 6])
     return blocks
+
+
+def _link_if_centred(block: Block, near: list[Block]) -> None:
+    """A label and its value are on no common row if only one of them wraps."""
+    first = block.phrases[0]
+    edge = block.before.phrases[0].right if block.before else float("-inf")
+    level = [
+        each
+        for each in near
+        if each.row.page is block.row.page and edge < each.phrases[0].right < first.left
+        if len(each.phrases) != len(block.phrases) and abs(each.middle - block.middle) < first.size / 5
+    ]
+    if level:
+        block.before = max(level, key=lambda each: each.phrases[0].right)
+        block.before.after = block
 
 
 def _above(phrase: Phrase, recent: list[Block]) -> Block | None:
@@ -121,7 +142,7 @@ def _wraps(last: Phrase, phrase: Phrase) -> bool:
             last.text.endswith(".") and last.style != phrase.style
         )
     is_broken = any(span.start < len(last.text) < span.stop for span in spans_in(unwrap((last.text, phrase.text))))
-    is_open = len(last.words) > 3 and phrase.text[0].islower() and ":" not in phrase.text
+    is_open = phrase.text[0].islower() and not re.search("[:@]", phrase.text) and not last.text.endswith(":")
     return is_broken or is_open or (bool(_DANGLING.search(last.text)) and bool(re.search(r"\d", last.text)))
 
 

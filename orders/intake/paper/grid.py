@@ -119,7 +119,8 @@ def _is_sum(row: Row) -> bool:
 def _is_anchor(row: Row) -> bool:
     values = [value for phrase in row.phrases if (value := value_of(phrase.text))]
     is_priced = any(value.is_money or value.text == "0" for value in values) or len(values) > 2
-    return len(values) > 1 and is_priced and not _is_sum(row)
+    are_totals = sum(bool(value.figure.currency) for value in values) == len(row.phrases)
+    return len(values) > 1 and is_priced and not are_totals and not _is_sum(row)
 
 
 def _only_sounds_like_a_sum(row: Row, anchors: list[Row]) -> bool:
@@ -137,10 +138,11 @@ def _fill(grid: Grid) -> None:
     is_closed = False
     for row in grid.body:
         if _is_anchor(row) or _only_sounds_like_a_sum(row, anchors):
-            if is_closed or not _reaches_the_figures(row, grid.headings):
-                continue
-            anchors.append(row)
-        elif _is_sum(row):
+            is_after_total = bool(anchors and grid.sums and _is_final(grid.sums[-1]))
+            is_closed |= is_after_total and len(row.phrases) < min(len(each.phrases) for each in anchors) - 1
+            if not is_closed and _reaches_the_figures(row, grid.headings):
+                anchors.append(row)
+        elif _is_sum(row) and not is_closed:
             grid.sums.append(row)
         elif anchors and grid.sums and _is_final(grid.sums[-1]) and len(row.text.split()) > 12:
             is_closed = True
@@ -171,7 +173,8 @@ def _column_of(phrase: Phrase, columns: Sequence[Column]) -> Column:
 
 def _reaches_the_figures(row: Row, headings: list[Heading]) -> bool:
     last = max((phrase for phrase in row.phrases if value_of(phrase.text)), key=lambda phrase: phrase.right)
-    return last.right > headings[max(len(headings) - 4, 1)].left
+    is_money = (value := value_of(last.text)) and value.is_money
+    return last.right > headings[max(len(headings) - (4 if is_money else 2), 1)].left
 
 
 def _columns(anchors: list[Row], headings: list[Heading]) -> list[Column]:
@@ -205,13 +208,18 @@ def _parted(phrase: Phrase, headings: list[Heading]) -> list[Phrase]:
     under = [each for each in headings if phrase.overlap(each.left, each.right) > 0]
     if len(under) < 2:
         return [phrase]
-    for cut in sorted(range(1, len(phrase.words)), key=lambda at: -at):
+    for cut in range(len(phrase.words) - 1, 0, -1):
         head, tail = phrase.part(0, cut), phrase.part(cut)
-        is_value = value_of(tail.text) or any(span[1:] == (0, len(tail.text)) for span in spans_in(tail.text))
+        is_in_a_date = any(span.start < len(head.text) < span.stop for span in spans_in(phrase.text))
         is_apart = head.overlap(under[-1].left, under[-1].right) <= 0 < tail.overlap(under[-1].left, under[-1].right)
-        if is_value and is_apart and not parse_currency(head.words[-1].text):
+        is_value = _is_one_value(tail.text) or (_is_one_value(head.text) and abs(tail.left - under[-1].left) < 2)
+        if is_value and is_apart and not is_in_a_date and not parse_currency(head.words[-1].text):
             return [*_parted(head, headings), tail]
     return [phrase]
+
+
+def _is_one_value(text: str) -> bool:
+    return bool(value_of(text)) or any(span[1:] == (0, len(text)) for span in spans_in(text))
 
 
 def _parted_heading(heading: Heading, columns: list[Column]) -> list[Heading]:

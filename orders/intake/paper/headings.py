@@ -8,43 +8,39 @@ from functools import lru_cache
 from orders.intake.aliases import names_of
 from orders.intake.documents.pages import Phrase
 from orders.intake.paper.sheets import Row
-from orders.intake.paper.tokens import spans_in, value_of
+from orders.intake.paper.tokens import any_word, spans_in, value_of
 from orders.intake.values.text import squash, unwrap
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W\d])(?:{pattern})(?![^\W\d])", re.IGNORECASE)
-
-
-SKU = _words(
+SKU = any_word(
     r"skus?|codes?|part|mpn|p/n|art|artikel(?:nr|nummer)|material|ref|reference|réf\w*|id|"
     r"(?:item|article|product|catalog(?:ue)?|cat|stock|artikel)\W*(?:no|nr|number|#)"
 )
-ITEM = _words(
+ITEM = any_word(
     r"products?|items?|descriptions?|services?|name|plans?|modules?|editions?|offerings?|packages?|solutions?|"
     r"components?|particulars|details?|software|subscriptions?|licen[cs]es?|add-?ons?|what|article|artikel|charge|"
     r"bezeichnung|beschreibung|leistung|désignation|produit|omschrijving|descripción|producto|features?"
 )
-QUANTITY = _words(
+QUANTITY = any_word(
     r"qty|qté|quantity|quantities|quantité|quant|seats?|users?|licen[cs]es|units|how many|count|number|volume|"
     r"no\.? of|menge|anzahl|aantal|cantidad|added|adding|add|additional|change|hours"
 )
-PRICE = _words(r"prices?|rates?|unit cost|each|list|msrp|rrp|per|\w*preis|prix|\w*prijs|tarief|precio|p\.?u")
-AMOUNT = _words(
+PRICE = any_word(r"prices?|rates?|unit cost|each|list|msrp|rrp|per|\w*preis|prix|\w*prijs|tarief|precio|p\.?u")
+AMOUNT = any_word(
     r"amounts?|amt|totals?|sub-?total|extended|extension|ext|value|fees?|charges?|charged|cost|net|nett|due|payable|"
     r"pay|sum|investment|\w*betrag|summe|gesamt\w*|montant|bedrag|totaal|importe"
 )
-START = _words(r"start\w*|begin\w*|from|commenc\w+|activation|go.?live|von|ab|début|du|ingang\w*|vanaf|desde")
-END = _words(r"end|ends|ending|to|through|thru|until|till|expir\w+|co-?term\w*|bis|ende|fin|au|eind\w*|tot|hasta")
-PERIOD = _words(r"period|term|dates?|duration|coverage|effective|validity|laufzeit|zeitraum|période|periode|looptijd")
-DURATION = _words(r"months?|mos|mths|days?|years|term|duration|length|periods?|monate|mois|maanden")
-DISCOUNT = _words(r"disc\w*|dsc|off|savings?|rebate|reduction|rabatt|remise|korting|descuento")
-TAX = _words(r"vat|tax|taxes|gst|hst|mwst|ust|tva|btw|iva")
-FACTOR = _words(r"factor|multiplier|fraction|proration|prorate|pro.?rata")
+START = any_word(r"start\w*|begin\w*|from|commenc\w+|activation|go.?live|von|ab|début|du|ingang\w*|vanaf|desde")
+END = any_word(r"end|ends|ending|to|through|thru|until|till|expir\w+|co-?term\w*|bis|ende|fin|au|eind\w*|tot|hasta")
+PERIOD = any_word(r"period|term|dates?|duration|coverage|effective|validity|laufzeit|zeitraum|période|periode|looptijd")
+DURATION = any_word(r"months?|mos|mths|days?|years|term|duration|length|periods?|monate|mois|maanden")
+DISCOUNT = any_word(r"disc\w*|dsc|off|savings?|rebate|reduction|rabatt|remise|korting|descuento")
+TAX = any_word(r"vat|tax|taxes|gst|hst|mwst|ust|tva|btw|iva")
+FACTOR = any_word(r"factor|multiplier|fraction|proration|prorate|pro.?rata")
 POSITION = re.compile(r"(?i)\W*(?:#|no|nr|n°|pos|position|line|ln|item|row|s\W*no|(?:line|item)\W*(?:no|#))\W*")
-_OTHER = _words(r"type|unit|uom|billing|frequency|notes?|comments?|annual|monthly|yearly|year|p\.a|current|new|%|#")
+_OTHER = any_word(r"type|unit|uom|billing|frequency|notes?|comments?|annual|monthly|yearly|year|p\.a|current|new|%|#")
 _ANY = (SKU, ITEM, QUANTITY, PRICE, AMOUNT, START, END, PERIOD, DURATION, DISCOUNT, TAX, FACTOR, _OTHER)
 _UNIT = re.compile(r"[(\[]?(?:in )?(?:[A-Z]{3}|[$€£¥%])[)\]]?")
+_HOLDS_A_NUMBER = re.compile(r"\d{4}")
 _MOST_ROWS, _MOST_WORDS = 5, 8
 _STACKED = 1.7  # the widest gap between rows of headings, in type sizes
 
@@ -87,7 +83,7 @@ def headings_at(
     def known(row: Row) -> int:
         """How many of its phrases are like headings; 0 if it holds a value."""
         texts = [phrase.text for phrase in row.phrases]
-        if any(value_of(text) or spans_in(text) or len(text.split()) > 2 * _MOST_WORDS for text in texts):
+        if any(value_of(text) or spans_in(text) or _HOLDS_A_NUMBER.search(text) for text in texts):
             return 0
         return sum(_sounds_like_a_heading(text) or any(squash(text) in name for name in taught) for text in texts)
 
@@ -95,7 +91,8 @@ def headings_at(
         seed, first = rows[at].phrases, row.phrases[0]
         is_wrapped = gap < row.wrap_gap and (known(row) > 0 or all(_is_a_plain_word(each.text) for each in row.phrases))
         if len(row.phrases) > 1:
-            return is_wrapped or (gap < _STACKED and known(row) > len(row.phrases) / 2)
+            is_alike = row.number > rows[at].number or all(each.style == seed[0].style for each in row.phrases)
+            return is_wrapped or (gap < _STACKED and known(row) >= len(row.phrases) / (1.9 if is_alike else 1))
         # Alone on its row, it may be a caption above, or a group's or an item's name below.
         if row.number > rows[at].number:
             return is_wrapped and sum(first.overlap(each.left, each.right) > 0 for each in seed) < 2

@@ -3,16 +3,14 @@
 import re
 from typing import NamedTuple
 
+from orders.intake.paper.tokens import any_word
+
 PLAIN, LIKELY, DOUBTFUL = 0, 1, 2  # a doubtful date may be the agreement's own, so arithmetic must bear it out
 
 
 class Claim(NamedTuple):
     field: str  # blank for something that we do not read
     rank: int = PLAIN
-
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W\d])(?:{pattern})(?![^\W\d])", re.IGNORECASE)
 
 
 def _last(pattern: str) -> re.Pattern[str]:
@@ -31,41 +29,42 @@ _AGREEMENT_WORDS = (
 _NUMBER = r"no|nos|nr|num|number|numbered|nummer|numéro|n°|nº|#|id|ref|reference|code"
 _ORDER = _last(rf"(?P<noun>{_ORDER_WORDS})(?:[\s,(:.-]*(?P<number>{_NUMBER})\.?){{0,2}}")
 _AGREEMENT = _last(rf"(?P<noun>{_AGREEMENT_WORDS})\)?(?:[\s,(:.-]*(?:with )?(?P<number>{_NUMBER})\.?){{0,2}}")
+_ENDS_WITH_NUMBER = _last(_NUMBER)
 _BARE_NUMBER = re.compile(rf"(?i)\W*(?:our )?(?:{_NUMBER})(?:\W+(?:{_NUMBER}))?\W*|#")
-_SOMEONE_ELSES = _words(
+_SOMEONE_ELSES = any_word(
     r"purchase|po|p\.o|your(?= order| ref)|customer(?= order| ref)|original|previous|prior|initial|replaces|"
     r"supersedes|envelope|template|rev|revision|version|related|parent"
 )
 
-_OTHER_NUMBERS = _words(
+_OTHER_NUMBERS = any_word(
     r"customer|client|account|vat|tax|company|reg\w*|bank|iban|phone|tel|fax|opportunity|cost|tenant|org\w*|duns|ein|"
     r"abn|kvk|invoice|vendor|supplier|partner|reseller|site|user|kunden\w*|steuer\w*|debtor|project|ticket|sku|item"
 )
 
-_NOT_OURS = _words(
+_NOT_OURS = any_word(
     r"valid\w*|accept\w*|due|pay\w*|invoic\w+|print\w*|rev|revis\w+|renew\w*|respond|return|reply|po|purchase|"
     r"version|next|deadline|by|offer ends|good|cancel\w*|notice|training|kick.?off|price list|gültig|billing date"
 )
-_ABOUT_OTHER_THINGS = _words(
+_ABOUT_OTHER_THINGS = any_word(
     r"closed?|held|open|firm|guaranteed?|locked|prices?|pricing|offer (?:end|expir|stand)\w+|quote (?:end|expir)\w+|"
     r"trial|promo\w*|customer since|conditions|policy"
 )
-_THE_AGREEMENTS = _words(r"contract|agreement|msa|master|framework|current|existing|initial|original|base|parent")
-_THIS_ORDERS = _words(r"order|add-?on|amendment|change|upgrade|additional|added|new|co-?term\w*|prorat\w+")
+_THE_AGREEMENTS = any_word(r"contract|agreement|msa|master|framework|current|existing|initial|original|base|parent")
+_THIS_ORDERS = any_word(r"order|add-?on|amendment|change|upgrade|additional|added|new|co-?term\w*|prorat\w+")
 _SUBJECT = r"subscriptions?|licen[cs]\w+|services?|term|contract|agreement|plan|seats?|co-?term\w*|cover\w*|access"
-_START = _words(
+_START = any_word(
     r"start\w*|begin\w*|commenc\w+|from|activation|go.?live|first day|début|ingangsdatum|startdatum|\w+beginn"
 )
-_EFFECTIVE = _words(r"effective|effect")
-_END = _words(
+_EFFECTIVE = any_word(r"effective|effect")
+_END = any_word(
     r"end|ends|ending|until|through|thru|till|to(?=\W*$)|co-?term\w*(?: date)?(?=\W*$)|last day|terminat\w+|fin|"
     rf"einddatum|enddatum|\w+ende|(?:{_SUBJECT}) expir\w+"
 )
-_PERIOD = _words(
+_PERIOD = any_word(
     rf"period|dates|duration|{_SUBJECT}|effective|laufzeit|\w*zeitraum|période|periode|looptijd|runs?|from"
 )
-_ISSUED = _words(r"dated?|issued?|created|prepared|raised|ordered|quoted|sent|made|\w*datum|fecha")
-_SIGNED = _words(r"sign\w*")
+_ISSUED = any_word(r"dated?|issued?|created|prepared|raised|ordered|quoted|sent|made|\w*datum|fecha")
+_SIGNED = any_word(r"sign\w*")
 
 _STARTS_ON = _last(
     r"(?:start|begin|commenc)\w*(?: date)?(?: is| will be| of)?(?: on| from| as of)?|from(?: and including)?|"
@@ -78,16 +77,16 @@ _ENDS_ON = _last(
     r"(?:end|expir|terminat|co-?term|finish)\w*(?: date)?(?: is| of)?(?: on)?|"
     r"(?:end|expir|co-?term|until|through)[\w ,'’-]{1,80}(?: on| is|,|\(|:| being| namely)"
 )
-_ABOUT_THE_LINES = _words(
+_ABOUT_THE_LINES = any_word(
     rf"{_SUBJECT}|everything|items?|products?|add\w*|order|below|above|amendment|users?|modules?|charges?|fees?|"
     r"they|these|lines?|changes?|upgrade|period|quantities"
 )
-_ABOUT_SOMETHING_ELSE = _words(
+_ABOUT_SOMETHING_ELSE = any_word(
     r"closed?|closure|valid|offer (?:is|ends|expires|stands)|open|price list|policy|holidays?|promotion\w*|voucher|"
     r"maintenance window|freeze|conditions|levels|training|webinar|trial|renewals?|increase by|will rise|accept\w*"
 )
 _DATED = _last(r"(?:dated|made|entered into|issued|placed|prepared|agreed)(?: and entered into)?(?: on| as of)?")
-_NOUN = _words(rf"(?P<order>{_ORDER_WORDS})|{_AGREEMENT_WORDS}|terms|conditions|policy|list")
+_NOUN = any_word(rf"(?P<order>{_ORDER_WORDS})|{_AGREEMENT_WORDS}|terms|conditions|policy|list")
 
 CUSTOMER = re.compile(
     r"(?i)(?:(?:(?:end )?customer|client|account|company|licensee|subscriber|buyer|purchaser|organi[sz]ation|"
@@ -119,7 +118,7 @@ def number_claim(lead: str) -> Claim | None:
         return Claim("order", LIKELY)
     if _OTHER_NUMBERS.search(near) or _SOMEONE_ELSES.search(near):
         return Claim("")
-    return Claim("order", DOUBTFUL) if len(lead.split()) < 4 and _last(_NUMBER).search(lead) else None
+    return Claim("order", DOUBTFUL) if len(lead.split()) < 4 and _ENDS_WITH_NUMBER.search(lead) else None
 
 
 def date_claim(lead: str, *, is_range: bool) -> Claim | None:
@@ -158,9 +157,9 @@ def sentence_claim(before: str, clause: str, after: str, *, is_range: bool) -> C
             or (nouns[0]["order"] and re.search(r"(?i)\b(?:and|is) \w+( into)?( on| as of)? $", clause))
         )
         return Claim("order_date", LIKELY) if is_this else None
-    if _ABOUT_SOMETHING_ELSE.search(before) or not _ABOUT_THE_LINES.search(
-        before if len(before) > 30 else before + after
-    ):
+    if _ABOUT_SOMETHING_ELSE.search(
+        re.sub(r"(?i)^(?:subject to|under|on)\b[^,]*,", "", before)
+    ) or not _ABOUT_THE_LINES.search(before if len(before) > 30 else before + after):
         return None
     near = " ".join(clause.split()[-9:])
     is_theirs = _THE_AGREEMENTS.search(near) and not re.search(r"(?i)\b(?:add\w*|these|below|above)\b", near)

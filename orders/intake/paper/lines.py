@@ -149,7 +149,8 @@ def _second_figures(found: Found) -> Iterator[str]:
     for column, phrases in entry.cells.items():
         for phrase in phrases:
             value = value_of(phrase.text)
-            is_read = column in map(found.roles.get, (*MONEY_ROLES, "quantity"))
+            is_only_shown = column is found.roles.get("list_price") and found.roles.get("unit_price")
+            is_read = column in map(found.roles.get, (*MONEY_ROLES, "quantity")) and not is_only_shown
             is_second = value and phrase is not entry.figure(column) and (value.is_money or value.is_percent)
             if is_read and is_second and not _only_explains(phrase, entry, column):
                 yield f"it has a second figure, {quoted(phrase.text)}, under {quoted(column.title)}"

@@ -1,7 +1,7 @@
 """Dates for the lines that have none of their own, from the form's header or sentences."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import product
 
 from orders.intake.errors import Unreadable
@@ -14,7 +14,9 @@ from orders.intake.values.notation import Notation
 _MOST_CANDIDATES = 4
 
 
-def date_and_price(lines: Sequence[tuple[Found, Figures]], facts: Facts, notation: Notation) -> list[Priced]:
+def date_and_price(
+    lines: Sequence[tuple[Found, Figures]], facts: Facts, notation: Notation, *, ends_are_exclusive: bool
+) -> list[Priced]:
     """Gives each line its dates. Where the form has several that could be meant, the arithmetic must choose."""
     leaning = [found for found, _ in lines if not found.is_undated and not (found.start and found.end)]
     _doubt_strays([found for found, _ in lines if not found.is_undated and not found.has_date_columns])
@@ -25,7 +27,7 @@ def date_and_price(lines: Sequence[tuple[Found, Figures]], facts: Facts, notatio
         for found, figures in lines:
             first = _day(found, found.start, notation) or (None if found.is_undated else start)
             last = _day(found, found.end, notation) or (None if found.is_undated else end)
-            figures.dates = (first, last) if first and last else None
+            figures.dates = (first, last - timedelta(ends_are_exclusive)) if first and last else None
         return price_lines([figures for _, figures in lines])
 
     def proved(choice: tuple[date | None, date | None]) -> int:
@@ -64,8 +66,8 @@ def _doubt(name: str, day: date, candidates: dict[date, Fact], is_proved: bool) 
     is_overruled = chosen.rank > best and (best <= labels.PLAIN or chosen.rank == labels.DOUBTFUL)
     if is_overruled or (rivals and not is_proved):
         return f"the form gives both {day} and {rivals[0]} as its {name}"
-    if name == "start" and chosen.rank == labels.DOUBTFUL and not is_proved:
-        return f"{day} may be the start of the agreement, and not of this line"
+    if chosen.rank == labels.DOUBTFUL and not is_proved:
+        return f"{day} may be the {name} of the agreement, and not of this line"
     return ""
 
 

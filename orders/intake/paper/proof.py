@@ -9,7 +9,7 @@ from fractions import Fraction
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.ledger import ADDS_UP, NOT_A_LINE, SetAside
-from orders.intake.accounting.mentions import entries_in
+from orders.intake.accounting.mentions import Entry, entries_in
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
 from orders.intake.paper.facts import Block
@@ -18,15 +18,16 @@ from orders.intake.paper.lines import Found
 from orders.intake.paper.prices import Figures
 from orders.intake.paper.roles import Roles
 from orders.intake.paper.sheets import Row
-from orders.intake.paper.tokens import Value, value_of
-from orders.intake.values.figures import parse_figure
+from orders.intake.paper.tokens import Value, any_word, value_of
 from orders.intake.values.text import squash
 from rulebook.engine.facts import Order
 
 _AMOUNT = re.compile(r"[-−(]?[$€£]?\d(?:[\d.,'’]| (?=\d{3}\b))*(?<=\d)\)?")
 _FOR_THE_WHOLE = re.compile(r"(?i)\b(?:total|amount|sum|due|payable|pay|fees?|charges?|price|cost|value|comes to)\b")
-_NOT_CHARGED = re.compile(r"(?i)\b(?:per|a|each|every) (?:month|year|annum)\b|/ ?(?:mo|month|yr|year)\b|\bp\.a\b")
-_INSTALMENT = re.compile(r"(?i)\b(?:instal+ments?|invoice \d|payment \d|\w+ (?:invoice|payment)|due on|on signature)\b")
+_PERIODIC = any_word(r"(?:per|a|each|every) (?:month|year|annum)|/ ?(?:mo|month|yr|year)|p\.a|annual\w*|monthly|yearly")
+_VALUATION = any_word(r"value|total|subscription|contract|spend|recurring|renew\w*|run rate")
+_IS_ASKED_FOR = any_word(r"due|payable|pay|grand|order total")
+_UNNAMED = (Meaning.UNKNOWN, Meaning.REFERENCE)
 _TAX_INSIDE = re.compile(r"(?i)\b(?:of which|includes|included|including|incl|inclusive)\b")
 
 
@@ -34,9 +35,12 @@ def _readings(value: Value) -> set[Decimal]:
     return {each for each in (value.figure.with_point, value.figure.with_comma) if each is not None}
 
 
+def _figures_in(text: str) -> set[Decimal]:
+    return {each for amount in _AMOUNT.findall(text) if (value := value_of(amount)) for each in _readings(value)}
+
+
 def printed_figures(rows: Sequence[Row]) -> set[Decimal]:
-    figures = (parse_figure(text) for row in rows for phrase in row.phrases for text in _AMOUNT.findall(phrase.text))
-    return {each for figure in figures if figure for each in figure[:2] if isinstance(each, Decimal)}
+    return {each for row in rows for each in _figures_in(row.text) if each}
 
 
 class Proof:
@@ -44,10 +48,12 @@ class Proof:
         self.ledger = Ledger(order)
         self._texts: list[str] = []
         self._tax = Decimal(0)
+        self._table_sums: list[Decimal] = []
 
     def table(
         self, grid: Grid, roles: Roles, lines: Sequence[tuple[Found, Figures]], harmless: Collection[str]
     ) -> None:
+        self._table_sums.append(sum((figures.amount for _, figures in lines), Decimal(0)))
         for column in grid.columns:
             self.ledger.row(column.title)
         if taxes := [
@@ -102,51 +108,66 @@ class Proof:
         entries = {text: [each for each in entries_in(text) if each.is_money] for text in self._texts}
         taxes = [each.value for found in entries.values() for each in found if each.meaning is Meaning.TAX]
         wholes = {total, total + self._tax, total + sum(taxes), *(total + tax for tax in taxes)}
-        parts = [text for text, found in entries.items() if len(found) == 1 and _INSTALMENT.search(text)]
-        are_instalments = len(parts) > 1 and sum(entries[text][0].value for text in parts) in wholes
+        lone = {text: found[0] for text, found in entries.items() if len(found) == 1}
+        reasons = {text: why for text, entry in lone.items() if (why := self._harmless(text, entry, wholes))}
+        rest = [text for text in self._texts if text in lone and text not in reasons and not lone[text].values & wholes]
+        rest = [text for text in rest if lone[text].meaning in (*_UNNAMED, Meaning.TOTAL)]
+        if len(rest) > 1 and sum(lone[text].value for text in rest) in wholes:
+            reasons |= dict.fromkeys(rest, "the instalments add up")
         printed: set[Decimal] = set()
         for text, found in entries.items():
-            meaning = found[-1].meaning if found else None
-            is_open = len(found) == 1 and meaning in (Meaning.UNKNOWN, Meaning.CHARGE, Meaning.REFERENCE)
-            speaks_of_all = bool(_FOR_THE_WHOLE.search(text)) and meaning is not Meaning.TAX
-            is_whole = (
-                is_open and found[0].values & wholes and (meaning is not Meaning.CHARGE or _is_plural_or_total(text))
-            )
-            if is_whole or (is_open and "total" in text.lower() and any(map(ledger.is_subtotal, found[0].values))):
-                ledger.currency(found[0].figure.currency, text)
-                ledger.set_aside(text, ADDS_UP)
-            elif are_instalments and text in parts:
-                ledger.set_aside(text, "the instalments add up")
-            elif (
-                found
-                and _NOT_CHARGED.search(text)
-                and meaning is not Meaning.CHARGE
-                and not re.search(r"(?i)due|payable", text)
-            ):
-                ledger.set_aside(text, "it is a rate, not a charge")
+            if text in reasons:
+                ledger.currency(lone[text].figure.currency, text)
+                ledger.set_aside(text, reasons[text])
             else:
                 ledger.row(text)
-            if is_whole or speaks_of_all or meaning in (Meaning.TOTAL, Meaning.SUBTOTAL):
-                printed |= {
-                    each for amount in _AMOUNT.findall(text) if (value := value_of(amount)) for each in _readings(value)
-                }
+            meaning = found[-1].meaning if found else None
+            is_total = meaning in (Meaning.TOTAL, Meaning.SUBTOTAL) or reasons.get(text) == ADDS_UP
+            if is_total or (_FOR_THE_WHOLE.search(text) and meaning is not Meaning.TAX):
+                printed |= _figures_in(text)
         order, aside = ledger.close()
+        is_tax_added = not printed.isdisjoint(wholes - {total})
         doubt = ""
         if order.unaccounted:
             doubt = "the form has a figure that its lines do not account for."
         elif printed.isdisjoint(wholes | ledger.totals_with_tax) and not _are_all_subtotalled(order, printed):
             doubt = "no total on the form is the sum of the lines, so nothing shows that all were read."
-        elif (
-            any(taxes)
-            and printed.isdisjoint(wholes - {total})
-            and any(_TAX_INSIDE.search(text) for text, found in entries.items() if found)
-        ):
+        elif any(taxes) and not is_tax_added and any(_TAX_INSIDE.search(text) for text in lone):
             doubt = "its amount may include tax."
         lines = tuple(replace(line, unsure=line.unsure or doubt or None) for line in order.lines)
         return replace(order, lines=lines, printed_total=total if total in printed else None), aside
 
+    def _harmless(self, text: str, entry: Entry, wholes: set[Decimal]) -> str:
+        """Why a figure is harmless, where its value shows that though its label does not."""
+        meaning, says_total = entry.meaning, "total" in text.lower()
+        if entry.values & wholes and (meaning in _UNNAMED or (meaning is Meaning.CHARGE and _names_all_lines(text))):
+            return ADDS_UP
+        if meaning is Meaning.TOTAL and len(self._table_sums) > 1 and entry.values & {*self._table_sums}:
+            return ADDS_UP if not _IS_ASKED_FOR.search(text) else ""
+        if says_total and meaning in (*_UNNAMED, Meaning.CHARGE) and any(map(self.ledger.is_subtotal, entry.values)):
+            return ADDS_UP
+        if _PERIODIC.search(text) and not _IS_ASKED_FOR.search(text):
+            is_of_lines = any(abs(value - rate) < 1 for value in entry.values for rate in self._rates)
+            if is_of_lines or (meaning is not Meaning.CHARGE and _VALUATION.search(text)):
+                return "it is not charged by this order"
+        return ""
 
-def _is_plural_or_total(text: str) -> bool:
+    @property
+    def _rates(self) -> tuple[Decimal, Decimal]:
+        """What the lines come to for a year and for a month."""
+        lines = self.ledger.order.lines
+        yearly = sum(
+            (
+                line.quantity * (line.unit_price or 0) * 12 / (line.price_period_months or 12)
+                for line in lines
+                if line.service_start
+            ),
+            Decimal(0),
+        )
+        return yearly, yearly / 12
+
+
+def _names_all_lines(text: str) -> bool:
     """ "Subscription fees" may name all the lines; "Set-up fee" is another charge, even at the same amount."""
     return bool(re.search(r"(?i)\b(?:total|fees|charges|prorated|this order)\b", text))
 

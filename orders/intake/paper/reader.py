@@ -56,6 +56,7 @@ def read_paper(name: str, document: Document, digest: str, options: IntakeOption
         wording=tuple(block.text for block in form.facts.blocks),
         names=tuple(map(names_of, found)),
         other_dates=others[0][0] if others else None,
+        may_end_a_day_late=not options.end_dates,
     )
     text = "".join(f"{row.text}\n" for row in form.rows)
     draft = Draft(order, name, text, digest, (*aside, *document.set_aside))
@@ -167,7 +168,7 @@ class _Form:
             raise Unreadable(
                 f"no row of the table has both a quantity and an amount. {_ADVICE}", every[0].entry.anchor.number
             )
-        priced = date_and_price(lines, self.facts, notation)
+        priced = date_and_price(lines, self.facts, notation, ends_are_exclusive=self.options.end_dates == "exclusive")
         for (each, figures), price in zip(lines, priced, strict=True):
             refuse_unnamed(each)
             each.doubts += self._doubts(each, figures, price, priced)

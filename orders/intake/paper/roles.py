@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from orders.intake.paper import headings as says
 from orders.intake.paper.grid import Column, Grid
-from orders.intake.paper.tokens import Value, spans_in
+from orders.intake.paper.tokens import Value, any_word, spans_in
 from orders.intake.values.text import is_blank, squash
 
 _PRIOR = re.compile(r"(?i)\b(?:current|existing|prior|previous|before|held|old|original|from|was|now|today|owned)\b")
@@ -33,7 +33,7 @@ _PERIODS = (
     (3, r"quarter(?:ly)?|qtr"),
     (12, r"year(?:ly)?|yr|annual\w*|annum|p\.? ?a|p/a|pupy|arr|acv|jahr\w*|jährlich|annuel|jaar|(?:12|twelve).months?"),
 )
-_PERIOD_PATTERNS = [(months, re.compile(rf"(?i)(?<![^\W\d])(?:{words})(?![^\W\d])")) for months, words in _PERIODS]
+_PERIOD_PATTERNS = [(months, any_word(words)) for months, words in _PERIODS]
 
 # A mapping's name for a column, and ours.
 TAUGHT_COLUMNS = (
@@ -137,7 +137,7 @@ def _place_words(roles: Roles, worded: list[Column], filled: Mapping[Column, lis
     rest = []
     for column in worded:
         title, are_codes = column.title, all(_CODE.fullmatch(text) or text.isdigit() for text in filled[column])
-        is_short = all(len(text.split()) == 1 for text in filled[column])
+        is_short = all(len(text.split()) == 1 and len(text.strip("().")) > 1 for text in filled[column])
         if (says.SKU.search(title) and is_short) or (are_codes and (not title or says.ITEM.search(title))):
             role = "sku"
         elif _UNIT.fullmatch(title):
@@ -153,6 +153,8 @@ def _place_words(roles: Roles, worded: list[Column], filled: Mapping[Column, lis
 
     def fitness(column: Column) -> int:
         title = column.title
+        if all(len(text) < 5 for text in filled[column]) and not says.ITEM.search(title):  # such as (a), (b)
+            return -1
         if says.shared_field(title) == "item":
             return 3
         if re.search(

@@ -19,6 +19,7 @@ _SIDEBAR_LABEL = re.compile(
 )
 _USUAL_LEADING = 0.3  # the gap between wrapped lines, in type sizes
 _LEADING_SLACK = 0.17
+_RULE = re.compile(r"[-=_+|─━═ ]{3,}")
 _JOINERS = ("x", "×", "@", "=", "|")
 
 
@@ -52,7 +53,7 @@ def rows_of(pages: Sequence[Page]) -> list[Row]:
             raise Unreadable(
                 f"page {page.number} has more than {MAX_PAGE_PHRASES:,} pieces of text, which is the limit"
             )
-        phrases = [part for phrase in page.phrases for part in _parted(phrase)]
+        phrases = [part for phrase in page.phrases if not _RULE.fullmatch(phrase.text) for part in _parted(phrase)]
         aside = _sidebar(phrases)
         rows += [Row(page, list(_with_signs(row))) for row in in_rows(each for each in phrases if each not in aside)]
         rows += [Row(page, row, is_aside=True) for row in in_rows(each for each in phrases if each in aside)]
@@ -72,20 +73,33 @@ def _leading(rows: list[Row]) -> float:
         for other in above.phrases
         if abs(phrase.left - other.left) < 2 and -0.2 < (gap := (phrase.top - other.bottom) / phrase.size) < 0.75
     )
-    return gaps[len(gaps) // 4] if gaps else _USUAL_LEADING
+    is_exact = not any(row.page.is_scan for row in rows)
+    return gaps[len(gaps) // (10 if is_exact else 4)] if gaps else _USUAL_LEADING
 
 
 def _parted(phrase: Phrase) -> list[Phrase]:
     """Parts "25 × $40.00" into its figures, and a label from the figure that dots lead to."""
     cuts = [at for at, word in enumerate(phrase.words) if word.text in _JOINERS or re.fullmatch(r"\.{4,}", word.text)]
     if not cuts:
-        return [phrase]
+        return _run_together(phrase)
     parts = [
         phrase.part(start + 1, stop) for start, stop in pairwise([-1, *cuts, len(phrase.words)]) if stop > start + 1
     ]
     is_led = any(phrase.words[at].text[0] in ".|" for at in cuts)
     is_product = all(value_of(part.text) for part in parts) or re.match(r"(?i)(?:qty|quantity) [x×@] ", phrase.text)
     return parts if is_led or is_product else [phrase]
+
+
+def _run_together(phrase: Phrase) -> list[Phrase]:
+    """Amounts or dates with only a space between them, as typewritten columns have."""
+
+    def is_cell(text: str) -> bool:
+        return bool(re.search(r"\d[.,]\d\d$", text) and value_of(text) or spans_in(text))
+
+    if len(phrase.words) < 2 or not is_cell(phrase.words[-1].text):
+        return [phrase]
+    cuts = [at for at, pair in enumerate(pairwise(phrase.words), 1) if all(is_cell(word.text) for word in pair)]
+    return [phrase.part(start, stop) for start, stop in pairwise([0, *cuts, len(phrase.words)])]
 
 
 def _with_signs(row: list[Phrase]) -> Iterator[Phrase]:
@@ -130,6 +144,7 @@ def _is_out_of_step(strip: set[Phrase], phrases: list[Phrase]) -> bool:
     size = labels[0].size
     others = in_rows(each for each in phrases if each not in strip)
     figured = [row for row in others if sum(bool(value_of(each.text)) for each in row) > 1]
+    figured = [row for row in figured if any((value := value_of(each.text)) and value.is_money for each in row)]
     figured = [row for row in figured if rows[0][0].top - 5 * size < row[0].middle < rows[-1][0].bottom + size]
     if not figured:
         return False
@@ -137,9 +152,8 @@ def _is_out_of_step(strip: set[Phrase], phrases: list[Phrase]) -> bool:
     beside = [each for row in others for each in row if top - size < each.middle < bottom + size]
     has_names = any(re.search(r"[^\W\d]{4}", each.text) and not spans_in(each.text) for each in beside)
     level = [[each for each in strip if abs(each.middle - row[-1].middle) < 0.25 * size] for row in figured]
-    has_a_column = all(
-        any(value_of(each.text) or len(figured) > 2 or not _is_flush(each, labels) for each in own) for own in level
-    )
+    has_a_column = all(any(len(figured) > 2 or not _is_flush(each, labels) for each in own) for own in level)
+    has_a_column |= sum(any(value_of(each.text) for each in own) for own in level) > len(level) / 2
     # A heading may sound like a label, but it has the first line under it.
     has_labels = any(top - size < each.middle < bottom + 4 * size for each in labels)
     return has_names and has_labels and not has_a_column

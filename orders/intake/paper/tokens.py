@@ -50,6 +50,11 @@ class Span(NamedTuple):
     stop: int
 
 
+def any_word(pattern: str) -> re.Pattern[str]:
+    """Matches whole words, in any case."""
+    return re.compile(rf"(?<![^\W\d])(?:{pattern})(?![^\W\d])", re.IGNORECASE)
+
+
 @lru_cache(maxsize=4096)
 def value_of(text: str) -> Value | None:
     if _FREE.fullmatch(text):
