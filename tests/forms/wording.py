@@ -46,7 +46,8 @@ WORDS = {
         "The added seats will be available from {start} until the end of the current term on {end}.|"
         "With effect from {start}, the Customer orders the items below, which co-terminate on {end}.|"
         "Fees are charged from {start} up to and including {end}.",
-        "letter": "This Order Form {order}, dated {date}, is made under Agreement {agreement} between us and {customer}.|"
+        "letter": "This Order Form {order}, dated {date}, is made under Agreement {agreement} between us and "
+        "{customer}.|"
         "Amendment no. {order} is entered into on {date} by {customer} and amends contract {agreement}.|"
         "We are pleased to confirm order {order} of {date} for {customer} under your agreement (ref. {agreement}).",
         "terms": "Late payments bear interest at 1.5% a month or {small}, whichever is higher.|"
