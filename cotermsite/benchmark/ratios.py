@@ -1,6 +1,6 @@
 """Each measurement beside its baseline, and the table of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,27 +30,36 @@ class Ratio(NamedTuple):
     met: bool
 
 
-def write_files(folder: Path, sizes: Sizes) -> None:
-    orders = write_forms(folder / "forms", sizes.medium)
+def write_files(folder: Path, sizes: Sizes, parts: Sequence[str] = ()) -> None:
+    """Leaves out the slow files that none of `parts` reads."""
+    parts, orders = parts or list(PARTS), write_forms(folder / "forms", sizes.medium)
     for name, count in sizes._asdict().items():
-        write_tables(folder / name, orders, count)
-    for count in {sizes.small, sizes.medium}:
+        if name == "model" or "tables" in parts:
+            write_tables(folder / name, orders, count)
+    for count in {sizes.small, sizes.medium} if "quarter" in parts else ():
         write_quarter(QuarterPlan(orders=count), folder / f"quarter-{count}")
 
 
-def measure(benches: Sequence[Bench], sizes: Sizes, *, at_once: bool) -> dict[str, list[Ratio]]:
+def measure(
+    benches: Sequence[Bench], sizes: Sizes, *, at_once: bool, parts: Sequence[str] = ()
+) -> dict[str, list[Ratio]]:
+    """`parts` names those of PARTS to measure; by default, all."""
+
     def on(bench: Bench) -> tuple[str, list[Ratio]]:
-        imports = [*_storage_ratios(bench, sizes), *_quarter_ratios(bench, sizes)]
-        return bench.name, [*imports, _model_ratio(bench, sizes), _sync_ratio(bench, sizes)]
+        return bench.name, [ratio for name in parts or PARTS for ratio in PARTS[name](bench, sizes)]
 
     with ThreadPoolExecutor(len(benches) if at_once else 1) as pool:
         return dict(pool.map(on, benches))
 
 
+def _forms_ratio(bench: Bench, sizes: Sizes) -> Ratio:
+    with bench.database(f"{sizes.medium:,} forms") as run:
+        imported, stored = run("check_orders", bench.folder / "forms", "columns"), run("bulk_create")
+    return _times(f"Import {sizes.medium:,} orders, text forms", "`bulk_create` of its rows", imported, stored, 2.5)
+
+
 def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
     small, medium, large = (f"{count:,}" for count in sizes[:3])
-    with bench.database(f"{medium} forms") as run:
-        forms, forms_stored = run("check_orders", bench.folder / "forms", "columns"), run("bulk_create")
     with bench.database(f"{medium} orders") as run:
         some = run("check_orders", bench.folder / "medium", "columns")
         some_verified, some_stored = run("verify"), run("bulk_create")
@@ -62,7 +71,6 @@ def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
         hashed, verified, many_pages = run("read_and_hash"), run("verify"), run("pages")["pages"]
         many_checks = run("connection_steps.api_checks")
 
-    yield _times(f"Import {medium} orders, text forms", "`bulk_create` of its rows", forms, forms_stored, 2.5)
     yield _times(f"Import {medium} orders, CSV", "`bulk_create` of its rows", some, some_stored, 3)
     yield _times(f"Import {large} orders, CSV", medium, many, some, 1.1 * sizes.large / sizes.medium)
     yield _times("Its peak memory", medium, many, some, 1.5, "megabytes")
@@ -116,6 +124,15 @@ def _sync_ratio(bench: Bench, sizes: Sizes) -> Ratio:
         )
     ratio = _times(f"Sync {sizes.medium:,} quotes", "importing their exports", synced, imported, 1.5)
     return ratio._replace(result=f"{ratio.result}, {len(server.requests)} requests")
+
+
+PARTS: dict[str, Callable[[Bench, Sizes], Iterable[Ratio]]] = {
+    "forms": lambda bench, sizes: [_forms_ratio(bench, sizes)],
+    "tables": _storage_ratios,
+    "quarter": _quarter_ratios,
+    "model": lambda bench, sizes: [_model_ratio(bench, sizes)],
+    "sync": lambda bench, sizes: [_sync_ratio(bench, sizes)],
+}
 
 
 def _times(

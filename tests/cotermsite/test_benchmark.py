@@ -14,6 +14,11 @@ def test_it_measures_every_ratio_and_leaves_the_users_data_alone(tmp_path):
     assert not list(tmp_path.glob("*.sqlite3"))
 
 
+def test_it_measures_only_the_parts_asked_for(tmp_path):
+    table = Installation(tmp_path).output("benchmark", "--part=model", "--medium=3", "--model=3")
+    assert [line.split(",")[0] for line in table.splitlines() if line.startswith("|")][2:] == ["| `model`"]
+
+
 def test_a_server_that_does_not_answer_is_named(tmp_path):
     url = f"postgres://desk:hunter2@127.0.0.1:{free_port()}/none"
     refusal = Installation(tmp_path).refusal("benchmark", "--postgres", url)

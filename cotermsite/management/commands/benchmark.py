@@ -10,7 +10,7 @@ import psycopg
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from cotermsite.benchmark.bench import Bench, StepFailed
-from cotermsite.benchmark.ratios import Sizes, markdown_table, measure, write_files
+from cotermsite.benchmark.ratios import PARTS, Sizes, markdown_table, measure, write_files
 from cotermsite.benchmark.scratch import server_version
 from cotermsite.operations.secrets import without_secrets
 
@@ -23,6 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("--only", choices=["sqlite", "postgres"], help="measure one database")
         for name, default in Sizes()._asdict().items():
             parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=f"orders; {default} if unset")
+        parser.add_argument("--part", action="append", choices=list(PARTS), help="measure only this; can be repeated")
         parser.add_argument("--at-once", action="store_true", help="both databases together: quicker, and noisier")
         parser.add_argument("--profile", action="store_true", help="print where the time goes, instead of the ratios")
 
@@ -33,14 +34,15 @@ class Command(BaseCommand):
         if options["only"] == "postgres" and not url:
             raise CommandError("--only postgres needs --postgres URL.")
         urls = [""] * (options["only"] != "postgres") + [url] * (bool(url) and options["only"] != "sqlite")
+        parts = options["part"] or ()
         self.started = time.monotonic()
         try:
             versions = [server_version(each) if each else f"SQLite {sqlite3.sqlite_version}" for each in urls]
             with TemporaryDirectory(prefix="coterm-benchmark-") as folder:
                 self._tell("Writing the orders")
-                write_files(Path(folder), sizes)
+                write_files(Path(folder), sizes, parts)
                 benches = [Bench(Path(folder), each, self._tell, options["profile"]) for each in urls]
-                ratios = measure(benches, sizes, at_once=options["at_once"])
+                ratios = measure(benches, sizes, at_once=options["at_once"], parts=parts)
         except (StepFailed, psycopg.Error) as error:
             raise CommandError(without_secrets(str(error))) from None
         self._tell("Done")
