@@ -16,7 +16,7 @@ class GoldLabelAdmin(RecordAdmin):
     list_display_links = ("line",)
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
-        key = ["for_order", "line", "addon_kind", "effective_start", "verdict", "amount_at_issue", "needs_reading"]
+        key = ["for_order", "line", "addon_kind", "effective_start", "verdict", "amount_at_issue", "settled_by"]
         return [*key, "corpus", "provenance", *(["version", "withdrawn"] if request.GET.get("versions") else [])]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[GoldLabel]:
@@ -26,3 +26,7 @@ class GoldLabelAdmin(RecordAdmin):
     @admin.display(description="order", ordering="order")
     def for_order(self, label: Any) -> str:
         return order_link(label.order, label.state_id)
+
+    @admin.display(ordering="needs_reading")
+    def settled_by(self, label: GoldLabel) -> str:
+        return "the narrative" if label.needs_reading else "the columns"

@@ -142,7 +142,7 @@ def _missed(threshold: Threshold, result: RunResult, changed: Sequence[str]) -> 
         threshold.wording,
         threshold.setting,
         changed,
-        f"{remedy}. Checking goes on meanwhile.",
+        f"{remedy}.",
         run_url(run, figure=threshold.key),
         advice.ask_again(run) if failed else advice.measure_again(run),
         f'missed the desk\'s thresholds on "{run.corpus}"',
