@@ -1,4 +1,4 @@
-"""What a model must reach to be trusted, and the bands on live work. docs/evaluation.md explains each setting."""
+"""The desk's thresholds for a reader, and the bands on live work. docs/settings.md explains each setting."""
 
 from cotermsite.environment import text, whole_number
 

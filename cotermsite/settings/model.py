@@ -1,4 +1,4 @@
-"""The language model, if there is one. docs/models.md explains each setting."""
+"""The language model, if there is one. docs/settings.md explains each setting."""
 
 from cotermsite.environment import flag, text, whole_number
 
