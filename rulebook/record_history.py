@@ -8,6 +8,8 @@ from django.apps import apps
 from django.db.models import Model
 
 from rulebook.models import Event, Record
+from rulebook.models.clauses import EVERY_AGREEMENT
+from rulebook.trail.actions import actor_name
 
 Content = Mapping[str, Any]
 
@@ -36,6 +38,15 @@ class Load(NamedTuple):
             for each in _changes(apps.get_model(change["model"]), change["before"], change["after"])
         ]
         return cls(event.seq, event.at, event.actor, event.subject, changes)
+
+    @property
+    def by(self) -> str:
+        return actor_name(self.actor)
+
+    @property
+    def about(self) -> str:
+        kind, _, name = self.subject.partition(":")
+        return "the desk's default clauses" if name == EVERY_AGREEMENT else f"{kind.replace('-', ' ')} {name}"
 
     @property
     def only_adds(self) -> bool:

@@ -17,15 +17,20 @@ from django.db import connection, models, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
 from orders.auditing.verifying import verify_audit
 from orders.models import Check, Line, LineCheck, ModelCall, OrderState, Revision
+from orders.reporting.agreements import agreement_url
+from orders.reporting.results import quarters
+from orders.review.correcting import correct_reading
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.models import Event
 from rulebook.trail.guards import lift_guards
 from rulebook.trail.tables import evidence_models
 
 PAGE_VIEWS = 15
+ORDERS_CORRECTED = 20
 Figures = dict[str, Any]
 
 
@@ -88,20 +93,41 @@ def read_and_hash() -> Figures:
     return {"seconds": seconds_of(work)}
 
 
+def _review_a_few(user: User) -> None:
+    """As many at every size, so that the Corrected filter has rows to show, and few of them."""
+    for state in OrderState.objects.order_by("id")[:ORDERS_CORRECTED]:
+        line = state.revision.lines.earliest("id")
+        seen: dict[str, Any] = {"number": state.number, "check_id": state.current_check_id, "line_id": line.id}
+        correct_reading(**seen, user=user, reason="For the benchmark.", start=line.service_start or state.order_date)
+
+
 def pages() -> Figures:
+    _review_a_few(user := User.objects.create_superuser("benchmark"))
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")  # as autovacuum would have, on a database that grew over years
     client = Client(headers={"Host": "localhost"})
-    client.force_login(User.objects.create_superuser("benchmark"))
+    client.force_login(user)
     order = OrderState.objects.order_by("id")[OrderState.objects.count() // 2]
     orders = reverse("admin:orders_orderstate_changelist")
+    results, trail = reverse("admin:orders_results"), reverse("admin:rulebook_event_changelist")
+    first, last = next(days for days in quarters().values() if order.order_date >= days[0])
+    quarter = {"from": first, "to": last, "seller": order.seller, "currency": order.currency}
     urls = {
         "Queue": orders,
         "Order page": reverse("admin:orders_orderstate_change", args=[order.pk]),
         "Search by order": f"{orders}?{urlencode({'q': order.number})}",
         "Search by customer": f"{orders}?{urlencode({'q': order.customer})}",
         "Search by seller": f"{orders}?{urlencode({'q': order.raised_by})}",
+        "Corrected filter": f"{orders}?status=corrected",
+        "Waiting filter": f"{orders}?age=0-1",
+        "Filter by seller": f"{orders}?{urlencode({'seller': order.seller, 'found': 'standing'})}",
+        "Results": results,
+        "Results of a seller's quarter": f"{results}?{urlencode(quarter)}",
+        "Agreements": reverse("admin:rulebook_subscription_changelist"),
+        "Agreement page": agreement_url(order.agreement),
+        "Holds": reverse("admin:evaluations_holds"),
+        "Trail by reviewer and date": f"{trail}?{urlencode({'q': user.username, 'from': timezone.localdate()})}",
         "Home page": reverse("admin:index"),
         "Board": reverse("admin:evaluations_board"),
     }

@@ -9,6 +9,9 @@ from functools import cached_property
 from orders.intake.table.delimited import SEPARATORS
 
 FEWEST_COLUMNS = 5  # no table of lines has fewer, and no form's first line has as many
+_BLANKS = ("", "#N/A")  # the second is how Salesforce exports an empty field
+_API_AFFIX = re.compile(r"^[A-Za-z]+__(?=.+__)|__[cr]$")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _NAMES_THE_ORDER = re.compile("order|quote", re.IGNORECASE)
 
 
@@ -27,7 +30,8 @@ class SourceTable:
         rows = self._rows(citation) if self.headings else []
         if not rows or len(rows[0]) < FEWEST_COLUMNS or not all(map(self._lines_up, rows)):
             return []
-        return [pair for row in rows for pair in zip(self.headings, row, strict=False) if pair[1]]
+        pairs = (pair for row in rows for pair in zip(self.headings, row, strict=False))
+        return [(_in_words(heading), cell) for heading, cell in pairs if cell not in _BLANKS]
 
     @cached_property
     def grid(self) -> list[list[str]]:
@@ -50,6 +54,13 @@ class SourceTable:
             return [[cell.strip() for cell in row] for row in _reader(text, self._separator) if row]
         except csv.Error:
             return []
+
+
+def _in_words(heading: str) -> str:
+    """SBQQ__Quote__r.SBQQ__NetAmount__c gives "Quote: Net Amount"."""
+    if "__" not in heading:
+        return heading
+    return ": ".join(_WORD_BREAK.sub(" ", _API_AFFIX.sub("", step)) for step in heading.split("."))
 
 
 def _reader(text: str, separator: str) -> Iterator[list[str]]:

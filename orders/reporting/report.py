@@ -45,7 +45,10 @@ class Report:
 
     @property
     def findings(self) -> dict[str, list[Linked]]:
-        return {currency: [*map(self._linked, rows)] for currency, rows in self.results.findings.items()}
+        return {
+            currency: [self._linked(row) for row in rows if row.orders]
+            for currency, rows in self.results.findings.items()
+        }
 
     @property
     def others(self) -> list[Linked]:

@@ -46,7 +46,7 @@ def test_it_shows_the_agreements_records_and_orders_in_any_spelling(client):
         "Tolerance 0.05 from the desk&#x27;s default",
         "AO-1 2026-09-05 REPRICE 28.49 USD Open",
         "CORE 40 2026-01-01 200.00",
-        "A price of 150. by The &lt;b&gt;VP DD-4",
+        "A price of 150.00. by The &lt;b&gt;VP DD-4",
     ):
         assert words in page
     assert "AO-2" not in page and listed(client, agreement="MSA-1") == ["AO-1"]
