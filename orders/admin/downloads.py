@@ -1,12 +1,12 @@
 """Any list, with its filters and in its order, as CSV or XLSX."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from html import unescape
 from typing import Any
 
 from django.apps import apps
 from django.contrib import admin, messages
+from django.contrib.admin.exceptions import NotRegistered
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.utils import label_for_field, lookup_field
 from django.core.exceptions import BadRequest, PermissionDenied
@@ -21,6 +21,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
 from orders.pack.spreadsheets import as_xlsx, csv_pieces
+from rulebook.admin.lists import first_page_of
 
 MOST_XLSX_ROWS = 20_000  # a workbook is built whole before it is sent
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -40,15 +41,12 @@ def export_list(request: HttpRequest, app_label: str, model_name: str, kind: str
     """A list gives its own rows if it has `exported_rows`, and otherwise the columns that it shows."""
     try:
         model_admin = admin.site.get_model_admin(apps.get_model(app_label, model_name))
-    except (LookupError, admin.exceptions.NotRegistered):
+    except (LookupError, NotRegistered):
         raise Http404("There is no such list.") from None
     if not model_admin.has_view_permission(request):
         raise PermissionDenied
-    first_page = copy(request)
-    first_page.GET = request.GET.copy()  # type: ignore[assignment]
-    first_page.GET.pop("p", None)
     try:
-        listed = model_admin.get_changelist_instance(first_page).queryset
+        listed = model_admin.get_changelist_instance(first_page_of(request, request.GET)).queryset
     except IncorrectLookupParameters:
         raise BadRequest("The list's filters are not valid.") from None
     if kind == "xlsx" and listed.order_by()[MOST_XLSX_ROWS:].exists():

@@ -23,10 +23,12 @@ FILTERS_ALWAYS_SHOWN = 4
 class Tab(NamedTuple):
     key: str
     label: str
-    count: str
+    orders: str
 
 
 class OrderList(BoundedList):
+    filter_specs: list[Any]
+
     def get_ordering(self, request: HttpRequest, queryset: QuerySet[OrderState]) -> list[Any]:
         """One column, with ties broken in the same direction, so that an index gives the order."""
         column = request.GET.get(ORDER_VAR, "")

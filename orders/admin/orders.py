@@ -1,7 +1,6 @@
 """Orders in the admin: the list, and the addresses of each order's page and forms."""
 
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from typing import Any
 
 from django.contrib import admin, messages
@@ -27,7 +26,7 @@ from orders.reporting.order_table import order_table
 from orders.review.errors import Refused
 from orders.review.queue import next_order
 from orders.support.unsent import unsent_form
-from rulebook.admin.lists import BoundedAdmin
+from rulebook.admin.lists import BoundedAdmin, first_page_of
 
 VIEW, REVIEW = "orders.view_orderstate", "orders.review_orders"
 
@@ -118,10 +117,7 @@ class OrderAdmin(BoundedAdmin):
 
     def _list_behind(self, request: HttpRequest) -> QuerySet[OrderState]:
         """The filtered, sorted list from which the reviewer came."""
-        query = QueryDict(request.GET.get(FILTERS, ""), mutable=True)
-        query.pop("p", None)
-        listing = copy(request)
-        listing.GET = query  # type: ignore[assignment]
+        listing = first_page_of(request, QueryDict(request.GET.get(FILTERS, "")))
         try:
             return self.get_changelist_instance(listing).queryset
         except (IncorrectLookupParameters, DisallowedModelAdminLookup):

@@ -7,7 +7,7 @@ import shlex
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import IO
+from typing import IO, Any
 
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -63,7 +63,7 @@ def export_pack(
         )
     sample = draw_sample(members, size=sample_size, seed=seed)
     kept = originals.of_sample(sample, period)
-    tables = {
+    tables: dict[str, list[Sequence[Any]]] = {
         "reconciliation": list(sheets.reconciliation(members, received)),
         "totals": list(sheets.totals(members)),
         "results": list(sheets.results(members)),

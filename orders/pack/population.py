@@ -98,7 +98,8 @@ def population(period: Period) -> Iterator[Member]:
         closures = Closure.objects.filter(**decided).values_list(*stamp, "reason", "conclusion", named=True)
         by_check = [{row[0]: row for row in rows} for rows in (checks, sign_offs, closures)]
         for revision in page:
-            yield Member(revision, *(rows.get(revision.check_id) for rows in by_check), states.get(revision.id))
+            check, sign_off, closure = (rows.get(revision.check_id) for rows in by_check)
+            yield Member(revision, check, sign_off, closure, states.get(revision.id))
 
 
 def received_per_trail(period: Period) -> int:

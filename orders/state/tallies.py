@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, timedelta
 from enum import StrEnum
+from typing import Any
 
 from django.db import connection
 from django.db.models import Q
@@ -97,7 +98,9 @@ class Totals:
             if before := stored.get(place):
                 changes[place] = [change + was for change, was in zip(sums, before, strict=True)]
         with connection.cursor() as cursor:
-            rows = [(*map(str, place), orders, *map(str, money)) for place, (orders, *money) in changes.items()]
+            rows: list[Any] = [
+                (*map(str, place), orders, *map(str, money)) for place, (orders, *money) in changes.items()
+            ]
             cursor.executemany(_UPSERT, rows)
         if any(orders == 0 for orders, *_ in changes.values()):
             Tally.objects.filter(nearby, orders=0).delete()

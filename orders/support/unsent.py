@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -16,8 +16,7 @@ _LONGEST = 100_000  # as sent; anyone can fill a session before signing in
 
 def unsent_form(request: HttpRequest) -> QueryDict:
     """What had been sent to this address, on the first visit after signing in again. Otherwise it is empty."""
-    form: QueryDict = getattr(request, _KEY, QueryDict())
-    return form
+    return cast(QueryDict, getattr(request, _KEY, QueryDict()))
 
 
 def written_in(form: QueryDict) -> str:

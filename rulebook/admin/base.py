@@ -8,7 +8,7 @@ from django.template.response import TemplateResponse
 class ReadOnlyAdmin(admin.ModelAdmin):
     """Nobody, superusers included, can add, change or delete these rows through the web."""
 
-    change_form_template: str | None = "admin/read_only_form.html"
+    change_form_template = "admin/read_only_form.html"
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 

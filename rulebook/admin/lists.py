@@ -1,5 +1,6 @@
 """Parts of a list that stay quick however long it is."""
 
+from copy import copy
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from rulebook.admin.base import ReadOnlyAdmin
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE
@@ -97,3 +98,11 @@ class DayFilter(TypedFilter):
         except ValueError:
             return rows.none()
         return self.bounded_by(rows, min(max(day, EARLIEST_DATE), LATEST_DATE))
+
+
+def first_page_of(request: HttpRequest, filters: QueryDict) -> HttpRequest:
+    """The request as a list with those filters would have got it."""
+    listing, query = copy(request), filters.copy()
+    query.pop("p", None)
+    listing.GET = query  # type: ignore[assignment]
+    return listing

@@ -27,7 +27,7 @@ from rulebook.record_history import history_of_record
 
 _ON_THE_AGREEMENTS_PAGE = (Term, PriceSchedule, Price, Entitlement, Provisioning)
 # For dated prices: the table whose row replaces one from its own date, and the fields that the two share.
-_REPLACED_BY: dict[type[Record], tuple[type[Record], tuple[str, ...]]] = {
+_REPLACED_BY: dict[type[Record], tuple[Any, tuple[str, ...]]] = {
     PriceSchedule: (PriceSchedule, ("agreement",)),
     Price: (PriceSchedule, ("agreement",)),
     PriceBookEntry: (PriceBookEntry, ("price_book", "sku", "currency")),
@@ -65,7 +65,7 @@ class VersionFilter(admin.SimpleListFilter):
 @admin.register(PriceBookEntry, Tier, ContractedPrice, Clauses, ApprovedException)
 class RecordAdmin(ReadOnlyAdmin):
     list_filter = (VersionFilter,)
-    change_form_template = None  # the stock one, with its link to History
+    change_form_template = "admin/change_form.html"  # with its link to History
 
     def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
         """No permissions keep a list off the home page."""

@@ -13,9 +13,9 @@ def exported(*options):
 
 
 def test_only_what_a_reviewer_read_and_agreed_with_becomes_a_label(ana):
+    store_agreement()
     sign_off(**seen(store(OVERPRICED, UNLISTED, number="agreed")), user=ana, agrees=True)
     sign_off(**seen(store(OVERPRICED, number="disagreed")), user=ana, agrees=False, comment="No.")
-    store_agreement()
     sign_off_clean(check_ids=[store(number="bulk").current_check_id], user=ana)
     store(number="unsigned")
     (label,), summary = exported()

@@ -135,7 +135,7 @@ def test_an_auditor_has_no_actions(client):
 
 
 def tabs(client, **query):
-    return {tab.label: tab.count for tab in client.get(LIST, query).context["tabs"] if tab.count != "0"}
+    return {tab.label: tab.orders for tab in client.get(LIST, query).context["tabs"] if tab.orders != "0"}
 
 
 def test_the_tabs_count_what_the_search_and_the_other_filters_find(client, ana, monkeypatch):
