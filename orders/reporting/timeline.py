@@ -2,11 +2,9 @@
 
 from datetime import date
 
-from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from orders.reporting.charts import BAR_PITCH, chart, percent
-from rulebook.engine.durations import days_inclusive
+from orders.reporting.charts import DateRow, Stretch, span_chart
 from rulebook.engine.facts import Term
 from rulebook.engine.findings import LineFinding
 from rulebook.engine.rules import Verdict
@@ -32,19 +30,5 @@ def timeline(found: LineFinding, term: Term | None, order_date: date) -> SafeStr
             "warn" if found.held else "good" if inside else "bad",
         ),
     ]
-    days = [day for row in rows for day in row[2:4]]
-    first, length = min(days), days_inclusive(min(days), max(days))
-    parts = []
-    for index, (label, text, begins, ends, tone) in enumerate(rows):
-        at = percent((begins - first).days, length)
-        parts.append(
-            format_html(
-                '<svg y="{}" overflow="visible"><text class="axis" y="12">{}</text>'
-                '<text x="100%" y="12" text-anchor="end">{}</text>'
-                '<rect class="track" y="19" width="100%" height="4" rx="2"/>'
-                '<g class="mark {}"><rect x="{}" y="19" width="{}" height="4"/>'
-                '<circle cx="{}" cy="21" r="4"/></g></svg>',
-                *(index * BAR_PITCH, label, text, tone, at, percent(days_inclusive(begins, ends), length), at),
-            )
-        )
-    return chart(f"Dates of line {line.number}", len(rows) * BAR_PITCH - 6, parts)
+    drawn = [DateRow(label, text, [Stretch(begins, ends, tone)]) for label, text, begins, ends, tone in rows]
+    return span_chart(f"Dates of line {line.number}", drawn)
