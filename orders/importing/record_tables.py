@@ -1,17 +1,17 @@
 """Loading the vendor's records from tables: all of them or none, with `loaddata`'s validation and trail."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from orders.importing.record_currencies import settle_currencies
 from orders.importing.withdrawals import Whole, withdrawals
 from orders.intake.drafts import Rejection
 from orders.intake.records.rows import RecordRow
 from rulebook import models
-from rulebook.engine.money import DEFAULT_CURRENCY, resolve_currency
 from rulebook.errors import CotermError
 from rulebook.models import Record, Subscription, Term
-from rulebook.records import InvalidRecords, StoreReport, agreement_spellings, latest_versions, store_records
+from rulebook.records import InvalidRecords, StoreReport, agreement_spellings, store_records
 from rulebook.trail.chain import writing
 
 # Of two models, the first is the parent that many rows repeat.
@@ -42,11 +42,11 @@ def store_record_rows(
 ) -> StoreReport:
     """Raises InvalidRows. Of the subjects in `whole`, what is stored but is not among the rows is withdrawn."""
     with writing():
-        rows = list(_with_currencies(_respelt(rows)))
+        rows, rejections = settle_currencies(_respelt(rows))
+        if rejections:
+            raise InvalidRows(rejections)
         origins = _records_of(rows)
         records = [record for record, _ in origins]
-        if rejections := list(_currency_faults(rows, records)):
-            raise InvalidRows(rejections)
         records += withdrawals(records, [record for record, row in origins if row.is_export], whole)
         try:
             return store_records(records, actor=actor, dry_run=dry_run)
@@ -70,27 +70,6 @@ def _respelt(rows: Sequence[RecordRow]) -> list[RecordRow]:
         else row
         for row in rows
     ]
-
-
-def _with_currencies(rows: Sequence[RecordRow]) -> Iterable[RecordRow]:
-    """A price book that names no currency, or only a shared sign, is in the one that every agreement has."""
-    vague = [row for row in rows if row.kind == "price_books" and len(row.values.get("currency", "")) != 3]
-    if not vague:
-        return rows
-    stated = {row.values["currency"] for row in rows if row.kind == "subscriptions" and "currency" in row.values}
-    known = {resolve_currency(each) for each in stated} | set(
-        Subscription.in_force().values_list("currency", flat=True)
-    )
-    if len(known) > 1 and (bare := next((row for row in vague if "currency" not in row.values), None)):
-        cause = f"the price book names no currency, and the agreements are in {', '.join(sorted(known))}"
-        raise InvalidRows([Rejection(bare.source_name, cause, bare.row)])
-    only, unsure = known.pop() if len(known) == 1 else DEFAULT_CURRENCY, set(map(id, vague))
-    return (
-        replace(row, values=row.values | {"currency": resolve_currency(row.values.get("currency", ""), only)})
-        if id(row) in unsure
-        else row
-        for row in rows
-    )
 
 
 def _records_of(rows: Sequence[RecordRow]) -> list[tuple[Record, RecordRow]]:
@@ -125,20 +104,5 @@ def _parts_of(row: RecordRow) -> Iterator[tuple[type[Record], dict[str, Any], se
         if model is Subscription:
             stated -= {"customer", "currency", "price_period_months"} - values.keys()  # never changed by omission
             values = {name: value for name, value in values.items() if value is not False}
-            values |= {"currency": resolve_currency(values["currency"])} if "currency" in values else {}
         if model is not Term or "end" in values:  # an evergreen contract has no term
             yield model, values, stated
-
-
-def _currency_faults(rows: Sequence[RecordRow], records: Sequence[Record]) -> Iterator[Rejection]:
-    """A price is stored as a bare figure in its subscription's currency, so any other currency must be refused."""
-    priced = [row for row in rows if row.kind != "subscriptions" and row.values.keys() >= {"agreement", "currency"}]
-    stored = latest_versions(Subscription, {row.values["agreement"] for row in priced}).values()
-    currencies = {subscription.agreement: subscription.currency for subscription in stored}
-    for each in reversed(records):
-        if isinstance(each, Subscription) and not ("currency" in each.unstated and each.agreement in currencies):
-            currencies[each.agreement] = each.currency
-    for row in priced:
-        printed, expected = row.values["currency"], currencies.get(row.values["agreement"])
-        if expected and resolve_currency(printed, expected) != expected:
-            yield Rejection(row.source_name, f"the prices are in {printed}, the subscription in {expected}", row.row)

@@ -152,6 +152,10 @@ def match_header(row: TableRow, layout: Layout, options: IntakeOptions) -> Heade
             header.places[wanted] = places[0]
     if currency := next(filter(None, (names[n].currency for n in header.places.values())), ""):
         header.constants.setdefault("currency", currency)
+    if header.profile == CPQ:
+        header.constants = {
+            name: value for name, value in layout.cpq_defaults if name not in header.places
+        } | header.constants
     ends = [end for end in END_FIELDS if end in header.places]
     if options.end_dates == "exclusive":
         header.exclusive_ends = tuple(ends)

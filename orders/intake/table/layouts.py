@@ -25,6 +25,7 @@ class Layout:
     needs_one_of: tuple[str, ...] = ()
     never: tuple[str, ...] = ()  # a table with one of these columns is of another kind
     cpq_signs: tuple[str, ...] = ()  # squashed headers that mark it as CPQ's export
+    cpq_defaults: tuple[tuple[str, str], ...] = ()  # for columns that such an export may lack
 
     @property
     def fields(self) -> tuple[str, ...]:

@@ -124,7 +124,7 @@ PRICE_BOOKS = Layout(
         CANONICAL: _NAMES,
         CPQ: _CPQ_PRODUCT
         | {
-            "price_book": _CPQ_BOOK,
+            "price_book": f"{_CPQ_BOOK} pricebook2id",
             "list_price": "*.listprice *.unitprice",
             "item": "*.productname product2.name product.name",
             "description": "*.productdescription product2.description product.description",
@@ -142,6 +142,7 @@ PRICE_BOOKS = Layout(
     helpers=("subscription_pricing", "charge_type", "pricing_method", "term_type", "active", "book_active"),
     never=("agreement",),
     cpq_signs=("pricebookname", "pricebook2name", "subscriptionpricing"),
+    cpq_defaults=(("price_book", "Standard Price Book"),),
 )
 TIERS = Layout(
     "tiers",

@@ -124,6 +124,21 @@ def test_a_fixture_does_not_change_a_currency_by_omission(desk, tmp_path):
     assert Subscription.in_force().get().currency == "EUR"
 
 
+def test_a_dollar_sign_means_the_agreements_own_dollar(load):
+    load(typed="agreement,currency,term_start,term_end\n00000101,CAD,2026-01-01,2026-12-31\n")
+    held, book = HELD.replace(",EUR", ",").replace("240.00", "$240.00"), BOOK.replace("EUR,", ",$")
+    load(held=held, book=book)
+    assert {each.currency for model in (Subscription, PriceBookEntry) for each in model.in_force()} == {"CAD"}
+
+
+def test_a_price_book_needs_no_name_or_currency_where_only_one_can_be_meant(load, check):
+    book = "Product Code,List Price,Subscription Pricing\nSETUP,250.00,\n"
+    load(held=HELD, book=book, clauses=CLAUSES)
+    assert check("SETUP", 2, 250, 500) == "PASS"
+    with pytest.raises(CommandError, match="names no currency, and the agreements are in EUR, GBP"):
+        load(held=HELD.replace("101", "102").replace("EUR", "GBP"), book=book)
+
+
 def test_a_blank_clause_is_cleared_and_an_absent_column_is_kept(desk, load):
     load(clauses="agreement,reductions\n*,\n")
     assert list(Clauses.in_force().values_list("convention", "reductions")) == [("months-rounded-up", "")]
