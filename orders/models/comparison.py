@@ -80,14 +80,37 @@ def _differences(one: Line, its_order: Order, other: Line, other_order: Order) -
 def _may_be_one_price(one: Line, other: Line) -> bool:
     """A price may be printed by the month, by the year or for the line's whole span."""
     if one.unit_price is None or other.unit_price is None:
-        prorated = one.prorated_unit_price, other.prorated_unit_price
-        return prorated[0] is None or prorated[1] is None or abs(prorated[0] - prorated[1]) < _CENT
+        return _may_prorate_to(*((other, one) if one.unit_price is None else (one, other)))
     if (one.factor and one.factor == other.factor) or not (one.service_start and other.service_start):
         return one.unit_price == other.unit_price
-    if (one.unit_price * one.quantity == one.extended) != (other.unit_price * other.quantity == other.extended):
-        return True  # one is for the whole span, so the amounts decide
-    periods = ((line.price_period_months,) if line.price_period_months else _USUAL_PERIODS for line in (one, other))
+    if _is_for_the_span(one) != _is_for_the_span(other):
+        return True  # the amounts decide
     return any(
         abs(one.unit_price * others - other.unit_price * its) < _CENT * max(its, others)
-        for its, others in product(*periods)
+        for its, others in _periods(one, other)
     )
+
+
+def _may_prorate_to(line: Line, prorated: Line) -> bool:
+    """`prorated` prints only a price for its span. Where no factor links the two prices, the amounts decide."""
+    price, wanted, factor = line.unit_price, prorated.prorated_unit_price, prorated.factor
+    if price is None or _is_for_the_span(line):
+        own = line.prorated_unit_price if price is None else price
+        return own is None or wanted is None or abs(own - wanted) <= _CENT
+    if wanted is None or not factor:
+        return True
+    last_place = Decimal(1).scaleb(min(int(factor.as_tuple().exponent), -2))
+    for its, others in _periods(line, prorated):
+        whole = abs(price) * others / its
+        if abs(whole * factor - abs(wanted)) <= whole * last_place + _CENT * (1 + factor * others / its):
+            return True
+    return False
+
+
+def _is_for_the_span(line: Line) -> bool:
+    return line.unit_price is not None and line.unit_price * line.quantity == line.extended
+
+
+def _periods(one: Line, other: Line) -> Iterator[tuple[int, int]]:
+    its, others = ((line.price_period_months,) if line.price_period_months else _USUAL_PERIODS for line in (one, other))
+    return product(its, others)

@@ -85,6 +85,8 @@ def test_a_start_that_only_the_second_source_speaks_of_holds_the_order(tmp_path)
         ({"unit_price": "16.67", "price_period_months": 1, "factor": None}, []),
         ({"unit_price": "56.98", "factor": None}, []),
         ({"unit_price": None, "prorated_unit_price": Decimal("56.98")}, []),
+        ({"unit_price": None, "prorated_unit_price": Decimal("56.98"), "factor": None}, []),
+        ({"unit_price": None, "prorated_unit_price": Decimal("59.83")}, ["CORE differs in unit price"]),
     ],
 )
 def test_what_is_charged_is_compared_however_it_is_printed(change, named):
