@@ -20,7 +20,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from orders.auditing.verifying import verify_audit
-from orders.models import Check, Line, LineCheck, ModelCall, OrderState, Revision
+from orders.models import Check, Line, LineCheck, ModelCall, OrderState, Original, OriginalPart, Revision
 from orders.reporting.agreements import agreement_url
 from orders.reporting.results import quarters
 from orders.review.correcting import correct_reading
@@ -56,7 +56,8 @@ def check_orders(folder: str, reader: str) -> Figures:
 def bulk_create() -> Figures:
     """Empties the tables that the import filled, and times putting its rows back from ready-made instances."""
     rows: dict[type[models.Model], list[Any]] = {
-        model: list(model._default_manager.order_by("pk")) for model in (Revision, Line, Check, LineCheck, OrderState)
+        model: list(model._default_manager.order_by("pk"))
+        for model in (Revision, Line, Check, LineCheck, OrderState, Original, OriginalPart)
     }
     rows[Event] = list(Event.objects.filter(subject__startswith="order:").order_by("pk"))
     lift_guards()

@@ -68,6 +68,6 @@ def remark_on(received: Received, before: OrderState | None, *, checked_anew: bo
         case Arrival.SECOND_SOURCE:
             return f"{order} has a second source, which charges the same as the first."
         case Arrival.SOURCES_DIFFER:
-            then = "It keeps its review, and is marked." if decided else "It is held."
+            then = "It keeps its review, and is marked." if decided else f"It is held.{reopened}"
             return f"{order} has a form and an export that differ. {then}"
     return f"{order} gets a new check.{reopened}" if checked_anew and decided else ""

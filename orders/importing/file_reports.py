@@ -70,6 +70,7 @@ def _cells(line: Line, order: Order) -> dict[str, str]:
     return {
         **{name: "" if (value := getattr(line, name)) is None else f"{value:,f}" for name in figures},
         **{name: _text(getattr(line, name)) for name in texts},
+        "months": _text(line.price_period_months),
         "currency": line.currency or order.printed.currency,
     }
 

@@ -94,6 +94,8 @@ def sources_of(revision: Revision, check: Check | None, *, is_current: bool) -> 
 
 def _cells(line: Line, order: Order, differs: Collection[str]) -> Iterator[Cell]:
     price = f"{line.prorated_unit_price:,f} prorated" if line.unit_price is None else f"{line.unit_price:,f}"
+    if line.unit_price is not None and line.price_period_months:
+        price += f" per {line.price_period_months} mo."
     yield Cell(line.sku, False)
     yield Cell(f"{line.quantity:,f}", "quantity" in differs)
     yield Cell(price, "unit price" in differs)

@@ -113,6 +113,16 @@ def test_an_order_that_repeats_anothers_lines_is_held(tmp_path):
     assert dry.out == run.out == check(tmp_path).out
 
 
+def test_a_batch_is_planned_again_if_another_writer_got_in_while_it_was_read():
+    class Overtaken(ScriptedReader):
+        def read(self, narratives):
+            store(OVERPRICED)
+            return super().read(narratives)
+
+    (late,) = import_orders([a_draft()], reader=Overtaken(), actor="ida")
+    assert (late.arrival, late.revision_number, state_of().recommendation) == ("revised", 2, "PASS")
+
+
 def test_the_index_of_orders_can_be_rebuilt():
     store()
     store(number="AO-2")
@@ -167,6 +177,12 @@ def test_the_same_file_leaves_a_signed_order_alone_after_a_record_changes(tmp_pa
         run = check(file, "--new-check", *flags)
         assert run.results == [("AO-1", "REPRICE")] and "gets a new check. It is reopened" in run.err
     assert state_of().status != "signed"
+
+
+def test_a_file_of_which_more_is_read_now_keeps_the_sign_off_that_0_1_0_gave_it(ana):
+    sign_off(**seen(store()), user=ana, agrees=True)
+    assert store(order_type="Amendment").status == "signed"
+    assert store(unaccounted=("Onboarding fee 400.00",)).status == "held"
 
 
 @pytest.mark.parametrize("format", ["table", "jsonl", "csv"])
