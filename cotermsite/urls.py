@@ -6,6 +6,7 @@ from django.views.generic import RedirectView
 from orders.api.routes import api, no_such_route
 
 handler403 = "cotermsite.access.refusals.forbidden"
+handler404 = "cotermsite.access.refusals.not_found"
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),

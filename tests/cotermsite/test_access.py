@@ -149,6 +149,10 @@ def test_a_refusal_says_who_you_are_and_leads_back(client, ana):
     client.force_login(ana)
     page = client.get("/admin/pack/")
     assert page.status_code == 403 and "with the role reviewer" in page.text and 'class="site-nav"' in page.text
+    page = client.get("/admin/orders/orderstate/404/change/")
+    assert page.status_code == 404 and 'class="site-nav"' in page.text
+    client.logout()
+    assert client.get("/nowhere/").status_code == 404
 
 
 def test_a_form_with_a_stale_token_shows_what_was_written(ana):

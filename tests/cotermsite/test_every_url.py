@@ -1,7 +1,8 @@
 """Every role against every admin address. A new address is walked without being listed here."""
 
+import csv
 import re
-from io import StringIO
+from io import BytesIO, StringIO
 
 import pytest
 from django.contrib import admin
@@ -11,6 +12,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver
+from openpyxl import load_workbook
 
 from orders.auditing.verifying import verify_audit
 from orders.models import Check, Line, LineCheck, Revision
@@ -146,3 +148,13 @@ def test_no_address_lets_a_superuser_write_pricing(addresses, admin_client):
             assert admin_client.get(url).status_code == 403, url
     assert pricing() == before and any(before)
     assert verify_audit().events == events
+
+
+def test_every_list_exports_all_its_rows(addresses, admin_client):
+    for model in admin.site._registry:
+        listing = admin_client.get(addresses[f"{model._meta.app_label}_{model._meta.model_name}_changelist"])
+        export = f"/admin/export/{model._meta.app_label}/{model._meta.model_name}"
+        rows = list(csv.reader(StringIO(admin_client.get(f"{export}.csv").getvalue().decode())))
+        sheet = load_workbook(BytesIO(admin_client.get(f"{export}.xlsx").content)).active
+        assert len(rows) == len(list(sheet.rows)) == 1 + listing.context["cl"].result_count, export
+        assert (f"{export}.csv" in listing.text) == (len(rows) > 1), export
