@@ -2,6 +2,7 @@
 
 from io import BytesIO
 from pathlib import PurePath
+from typing import cast
 
 from django.contrib.auth.decorators import permission_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -58,5 +59,5 @@ def page_picture(request: HttpRequest, kind: str, source_id: int, page: int) -> 
 def _kept(kind: str, source_id: int) -> tuple[Source, Original]:
     if kind not in KINDS:
         raise Http404("There is no such source.")
-    source = get_object_or_404(KINDS[kind], id=source_id)
+    source = cast(Source, get_object_or_404(KINDS[kind], id=source_id))
     return source, get_object_or_404(Original, digest=source.source_digest)

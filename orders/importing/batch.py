@@ -57,7 +57,7 @@ class Importer:
         earlier = standing_findings([plan.histories[number] for number in self.run.give(plan.numbers)])
         findings = {each.finding.number: each.finding for each in checked}
         imported = outcomes(plan, findings, {each.finding.number for each in checked if each.check}, earlier)
-        messages = [*plan.rejections, *(Notice(each.source_name, _NOT_KEPT) for each in lost)]
+        messages: list[Rejection | Notice] = [*plan.rejections, *(Notice(each.source_name, _NOT_KEPT) for each in lost)]
         return Batch(list(imported), messages, read, jobs)
 
     def judge(self, drafts: Sequence[Draft]) -> Batch:

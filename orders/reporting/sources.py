@@ -50,8 +50,10 @@ class Cell(NamedTuple):
 
 
 class ComparedLine(NamedTuple):
-    form: list[Cell] | None
-    export: list[Cell] | None
+    """A source that lacks the line has no cells."""
+
+    form: list[Cell]
+    export: list[Cell]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,13 +88,15 @@ def sources_of(revision: Revision, check: Check | None, *, is_current: bool) -> 
         differing |= {pair.form.number for pair in pairs if pair.form and pair.export and pair.export.number in cited}
         files = [shown(revision, "the export, which is checked"), shown(counterpart, "the form", differing)]
     compared = [
-        ComparedLine(one and list(_cells(one, form, differs)), other and list(_cells(other, export, differs)))
+        ComparedLine(list(_cells(one, form, differs)), list(_cells(other, export, differs)))
         for one, other, differs in pairs
     ]
     return Sources([*files, *clashes], compared, list(disagreements(ours, counterpart)))
 
 
-def _cells(line: Line, order: Order, differs: Collection[str]) -> Iterator[Cell]:
+def _cells(line: Line | None, order: Order, differs: Collection[str]) -> Iterator[Cell]:
+    if line is None:
+        return
     price = f"{line.prorated_unit_price:,f} prorated" if line.unit_price is None else f"{line.unit_price:,f}"
     if line.unit_price is not None and line.price_period_months:
         price += f" per {line.price_period_months} mo."

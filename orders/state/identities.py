@@ -18,7 +18,8 @@ def stored_numbers(numbers: Iterable[str]) -> dict[str, str]:
 
     Version 0.1.0 could store two spellings as two orders. Each then answers to its own, and the older to any other.
     """
-    wanted, found = [number for number in numbers if "\0" not in number], {}
+    wanted = [number for number in numbers if "\0" not in number]
+    found: dict[str, str] = {}
     for at in range(0, len(wanted), ORDERS_PER_BATCH):
         keys = {number: number_key(number) for number in wanted[at : at + ORDERS_PER_BATCH]}
         rows = list(OrderKey.objects.filter(key__in=set(keys.values())).order_by("-id").values_list("key", "number"))
