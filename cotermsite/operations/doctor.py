@@ -92,7 +92,7 @@ def _security() -> Findings:
 
 def _broker() -> Findings:
     if not settings.REDIS_URL:
-        yield Level.OK, "None: tasks run in the process, and nothing is scheduled."
+        yield Level.OK, "None: tasks run in the process, and only `serve` keeps a schedule."
         return
     try:
         waiting = waiting_messages()
