@@ -100,11 +100,13 @@ class OtherColumns:
             taxes = [entry.value for _, cells in rows if (entry := _amount(cells, column))]
             for tax in {sum(taxes, Decimal(0)), *taxes[: len(set(taxes)) == 1]}:  # a line's, or the order's on each
                 ledger.tax(tax)
+        held = set()
         for line, cells in rows:
             for column in self._watched:
                 if (text := _cell(cells, column)) and (why := self._objection(ledger, column, text, line, cells)):
                     ledger.hold(f"{column.title or f'Column {column.place + 1}'}: {text}", why + _advice(column))
-        for listing in self._listings:
+                    held.add(column)
+        for listing in _listings([each for each in self._columns if each not in held]) if held else self._listings:
             ledger.set_aside(*listing)
 
     def _objection(self, ledger: Ledger, column: _Column, text: str, line: Line | None, cells: Sequence[str]) -> str:
