@@ -147,7 +147,8 @@ def entries_in(text: str) -> tuple[Entry, ...]:
         for sentence in _sentences(_NOT_A_FIGURE.sub(" ", cell)):
             entries += _entries_of(sentence, "" if is_used else label)
         label, is_used = cell if is_used or meaning_of(cell) is not Meaning.UNKNOWN else f"{label} {cell}"[-300:], False
-    return tuple(entries)
+    priced = {entry.label for entry in entries if entry.is_money}  # beside an amount, a whole number is a quantity
+    return tuple(entry for entry in entries if entry.is_money or entry.is_percent or entry.label not in priced)
 
 
 def _sentences(text: str) -> Iterable[str]:

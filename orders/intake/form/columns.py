@@ -95,7 +95,8 @@ def best_effort(text: str, columns: Columns) -> dict[str, str] | None:
 def _tabbed(text: str, columns: Columns) -> dict[str, str] | None:
     """Where one tab parts each cell, a blank cell keeps its place."""
     cells = dict(zip(columns, map(tidy, text.split("\t", len(columns) - 1)), strict=False))
-    for column in ("line", "quantity", "service_start", "coterm_end"):
+    is_undated = cells.get("service_start") == cells.get("coterm_end") == "" and cells.get("sku")
+    for column in ("line", "quantity", *(() if is_undated else ("service_start", "coterm_end"))):
         if column in columns and not re.fullmatch(_CELLS[column], cells.get(column, "")):
             return None
     return cells if all(parse_figure(cells.get(column, "")) for column in ("unit_price", "extended")) else None

@@ -27,6 +27,7 @@ _DATE = re.compile(rf"(?<![\w.,])(?:{DATE})")
 _DECIMAL = re.compile(r"\d[.,]\d\d")
 _NUMBERED = re.compile(r"[\s|]*+#?\d+[.)]?(?:(?:\s{2,}|\t|\s*\|)\s*\S|\s+\S+\s+(?i:expansion|new product)\s+\d)")
 _LABELLED_NUMBER = re.compile(r"\s*[^\W\d].{0,80}?(?:\s\s|\t)\s*+\d{2,6}")
+_TWO_FIGURES = re.compile(r"\d+(?:\s\s|\t)\s*+\S{0,4} ?\d")  # a sum of quantities, then the total
 _MAX_WRAPS = 3  # of a row's figures; a narrative may wrap any number of times
 _HANGING = 4  # a row indented this much more than its line is plainly a continuation
 
@@ -115,7 +116,7 @@ class LinesPanel:
         return 0
 
     def _take_total(self, row: Row, following: list[Row]) -> int:
-        if not (found := _TOTAL.match(row.text)):
+        if not (found := _TOTAL.match(row.text)) or _TWO_FIGURES.match(found[1]):
             return 0
         amount, used = tidy(found[1].rstrip("|* \t")), 1
         if not amount and following and _AMOUNT.fullmatch(following[0].text.strip()):

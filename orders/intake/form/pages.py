@@ -3,16 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from orders.intake.accounting.mentions import currencies_in
 from orders.intake.form.labelled import read_labelled
 from orders.intake.form.panels import END, HEADER, LINES, Form, is_title
 from rulebook.engine.identifiers import number_key
 
+_ALL = re.compile(r"\ball\b", re.IGNORECASE)
 _CONTINUED = re.compile(r"\b(?:continued|continuation|cont(?:'?d|\.)|page [2-9])", re.IGNORECASE)
 
 
 def whole_forms(forms: Iterable[Form]) -> Iterator[Form]:
-    last = None
+    last, of_all = None, None
     for form in forms:
+        if of_all is None:
+            of_all = [row for row in form.loose if _ALL.search(row.text) and currencies_in(row.text, is_heading=True)]
+        else:
+            form.titles += of_all  # "All amounts are in EUR", above the first form
         if last and _continues(last, form):
             _join(last, form)
             continue

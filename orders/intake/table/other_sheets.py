@@ -29,13 +29,16 @@ def account_for_sheet(table: Table, header: Header, remainder: Remainder) -> Non
         why = "the desk named it as harmless"
     elif _LOOK_UP.search(table.sheet) and "extended" not in header.places and meaning_of(table.sheet) != Meaning.CHARGE:
         why = "it is a list of prices or records"
+        if "exception" not in table.sheet.lower():  # an approved price names its order
+            _account_for_rows(table, None, remainder, named_only=True)
     else:
         why = "its figures were compared with the lines"
-        _account_for_rows(table, header if has_lines else None, remainder)
+        _account_for_rows(table, header if has_lines else None, remainder, named_only=bool(options.sheet))
     remainder.post(EVERY_ORDER, partial(Ledger.set_aside, text=name, why=why))
 
 
-def _account_for_rows(table: Table, header: Header | None, remainder: Remainder) -> None:
+def _account_for_rows(table: Table, header: Header | None, remainder: Remainder, *, named_only: bool) -> None:
+    """With `named_only`, a row counts only if it names one of the orders."""
     options = remainder.survey.options
     harmless, titles = set(map(squash, options.harmless)) - {""}, dict[int, str]()
     for count, row in enumerate(table.rows()):
@@ -51,7 +54,7 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder)
             figures = {at: entry for at, entry in figures.items() if at == header.places["extended"]}
         elif not figures and not order and len(words) > 1:
             titles = words
-        if order or not options.sheet:
+        if order or not named_only:
             entries = [
                 entry._replace(label=_label(titles.get(at, ""), words, at))
                 for at, entry in figures.items()

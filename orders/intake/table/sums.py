@@ -34,20 +34,24 @@ class Sums:
         """With its optional lines, and without."""
         return {self._by_group.get(("order", order, place), Decimal(0)) for place in (_AMOUNT, _SOLD)}
 
-    def is_amount_of_run(self, row: int, values: set[Decimal]) -> bool:
-        """Whether it sums the lines' amounts from this row to another that is no line, or to either end."""
-        return self._is_run(row, values, (_AMOUNT, _SOLD))
+    def is_amount_of_run(self, row: int, values: set[Decimal], *, leads: bool) -> bool:
+        """Whether it sums the amounts above it, back to the top or to another row that is no line.
+
+        One that `leads` its group may sum those below it instead.
+        """
+        return self._is_run(row, values, (_AMOUNT, _SOLD), leads)
 
     def is_sum_of_column(self, row: int, values: set[Decimal], place: int) -> bool:
         """Likewise for another column, or the count of the lines."""
-        return self._is_run(row, values, (place, _COUNT))
+        return self._is_run(row, values, (place, _COUNT), leads=True)
 
-    def _is_run(self, row: int, values: set[Decimal], places: Iterable[int]) -> bool:
+    def is_whole(self, values: set[Decimal]) -> bool:
+        return self._running[_AMOUNT] in values or self.total in values
+
+    def _is_run(self, row: int, values: set[Decimal], places: Iterable[int], leads: bool) -> bool:
         for place in places:
             here, marks = self._at[row][place] if row in self._at else Decimal(0), self._marks[place]
-            if self._running[place] in values:
-                return True
-            if any(value and not marks.isdisjoint((here - value, here + value)) for value in values):
+            if any(value and (here - value in marks or (leads and here + value in marks)) for value in values):
                 return True
         return False
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from decimal import Decimal
 from functools import partial
 
 from orders.intake.accounting import Ledger
@@ -24,6 +25,8 @@ class TotalRows:
         self._labels_between_lines: set[str] = set()
         self._groups_end = 0  # the row of the last total that stands before the lines now running
         self._last_total = 0
+        self._totals_lead = False  # each group's total stands above its lines
+        self._tax = Decimal(0)  # printed for single orders, which the file's total may include
 
     def check(self, rows: list[tuple[OddRow, dict[int, str]]]) -> None:
         """Each row comes with its filled cells, by place."""
@@ -37,12 +40,15 @@ class TotalRows:
             if named:
                 figures = {at: entry for at, entry in figures.items() if at not in identity}
             labels = [text for at, text in filled.items() if at not in figures]
+            self._totals_lead |= not odd.before and odd.row.number > self.survey.header.row.number
             if odd.line_row > self._last_total:
                 self._groups_end = self._last_total
             self._last_total = odd.row.number
             orders_in_group = bisect(ends, odd.row.number) - bisect(ends, self._groups_end)
             order = named or self._order_above(odd, squash("".join(labels)), orders_in_group)
             self._check(odd, order, labels, figures, filled, is_named=bool(named))
+        if self._tax and len(self.survey.last_rows) > 1:
+            self.remainder.post(EVERY_ORDER, partial(Ledger.tax, amount=self._tax))
 
     def _order_above(self, odd: OddRow, label: str, orders_in_group: int) -> str:
         """The one order that a total closes. One at the foot is the file's, unless each order has the like."""
@@ -75,6 +81,8 @@ class TotalRows:
             labels, key=lambda each: meaning_of(each) in (*_NO_SUMS, Meaning.TOTAL, Meaning.SUBTOTAL), default=""
         )
         wrong = [at for at, entry in figures.items() if not self._adds_up(odd, order, label, at, entry, is_named)]
+        if order and meaning_of(label) is Meaning.TAX:
+            self._tax += sum(figures[at].value for at in wrong[-1:])
         if any(map(_STATISTIC.fullmatch, labels)):
             remainder.post(order, partial(Ledger.set_aside, text=text, why="it is a count or an average"))
         elif not wrong:
@@ -92,13 +100,17 @@ class TotalRows:
             return False
         if place != self.survey.header.places.get("extended") and sums.is_sum_of_column(row, entry.values, place):
             return True
-        if (own := order or odd.before) and entry.values & sums.of_order(own) and (order or meaning != Meaning.TOTAL):
+        if order and entry.values & sums.of_order(order):
             return True
-        if (is_named or len(self.survey.last_rows) == 1) and meaning is Meaning.TOTAL:
-            return bool(entry.values & sums.of_order(order or next(iter(self.survey.last_rows))))
+        if is_named or (len(self.survey.last_rows) == 1 and meaning is Meaning.TOTAL):
+            return sums.is_whole(entry.values) and not is_named
+        if not order and sums.is_whole(entry.values):
+            return True
         is_grouped = meaning is not Meaning.TOTAL or entry.figure.currency or currencies_in(label, is_heading=True)
-        is_a_groups = bool(is_grouped and not is_named and entry.values & sums.of_groups)
-        return is_a_groups or sums.is_amount_of_run(row, entry.values)
+        is_a_summary = not order and (not odd.before or row > self.survey.last_line)
+        if is_grouped and is_a_summary and entry.values & sums.of_groups:
+            return True
+        return sums.is_amount_of_run(row, entry.values, leads=self._totals_lead)
 
     def _why_uncheckable(self, order: str, label: str) -> str:
         sums = self.remainder.sums

@@ -25,6 +25,7 @@ def paged(heading="ORDER HEADER", between="Page 1 of 2\n"):
 TWINS = {  # a form with a gap, what is sound in the gap, and what is not
     "a total under another label": (a_form(under="   Total due     ${}\n"), "569.80", "969.80"),
     "a total with one space": (a_form(under="   Amount payable {}\n"), "569.80", "969.80"),
+    "a total beside a quantity": (a_form(under="   Total   10   {}\n"), "569.80", "969.80"),
     "a second total": (a_form(under=TOTAL + "   Grand total   {}\n"), "569.80", "969.80"),
     "a total after tax": (
         a_form(under="   Subtotal   569.80\n   Sales tax (8%)   45.58\n   TOTAL THIS ORDER   {}\n"),
@@ -90,6 +91,11 @@ def test_text_between_two_forms_holds_those_that_it_may_belong_to():
     second = a_form().replace("A-101", "A-102")
     first = a_form(after="Onboarding fee   $400.00\n")
     assert outcomes("a.txt", first + second) == {"A-101": "held", "A-102": "held"}
+
+
+def test_a_currency_for_all_the_forms_of_a_file():
+    text = a_form(above="All amounts are in EUR.\n") + a_form().replace("A-101", "A-102")
+    assert [order.lines[0].currency for order in form(text).orders] == ["EUR", "EUR"]
 
 
 def test_a_line_may_be_undated():

@@ -96,15 +96,24 @@ def report(first="569.80", second="284.90", grand="854.70"):
         (report(), ["A-101", "A-102"]),
         (report(first="969.80"), ["A-102"]),
         (report(second="684.90"), ["A-101"]),
+        (report(first="284.90", second="569.80"), []),
         (report(grand="1254.70"), []),
         (report() + "A-102: onboarding fee $400.00\n", ["A-101"]),
         (report() + f"{LIVE}\n", []),
         (report().replace("2849,569.80", "2849,?"), ["A-102"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_does_not_add_up_holds_only_the_orders_that_it_may_belong_to(text, passing):
     assert [number for number, outcome in outcomes("a.csv", text).items() if outcome == "PASS"] == passing
+
+
+def test_the_files_total_may_include_each_orders_tax():
+    taxed = [(CORE, "113.96", "683.76"), (OTHER, "56.98", "341.88")]
+    rows = [f"{line}\nVAT,,,,,,,,,,{tax}\nTotal,,,,,,,,,,{total}" for line, tax, total in taxed]
+    text = "\n".join([HEADER, *rows, "Grand total,,,,,,,,,,1025.64\n"])
+    assert set(outcomes("a.csv", text).values()) == {"PASS"}
+    assert set(outcomes("a.csv", text.replace("1025", "1425")).values()) == {"held"}
 
 
 def test_what_was_set_aside_is_kept_with_its_reason():
@@ -135,6 +144,7 @@ def test_a_column_is_named_harmless_in_the_mapping_or_the_settings(title, monkey
         ("Cover", ["Prepared by,R. Seller", "Total due,969.80"], "held"),
         ("Cover", ["All amounts in EUR"], "held"),
         ("Price list", ["SKU,Price", "CORE,300.00"], "PASS"),
+        ("Products", ["Order,Item,Price", "A-101,Workshop,400"], "held"),
         ("Fees", ["Item,Price", "Onboarding,400"], "held"),
         ("Sheet2", ["Onboarding,400"], "held"),
         ("Sheet2", [FLOW], "held"),
