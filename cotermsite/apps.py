@@ -15,7 +15,7 @@ class CotermSiteConfig(AppConfig):
         from orders.api.schemas import check_replies
 
         # An import keeps a batch of small objects alive, and Python would walk them all after every 700 more.
-        gc.set_threshold(20_000)
+        gc.set_threshold(100_000)
         checks.register(check_replies)
         events.connect()
         # On the field, so that the admin, add_user and createsuperuser all apply it.

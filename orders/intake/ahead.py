@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO
 
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.files import read_path
@@ -69,5 +70,9 @@ def _items(share: list[Found], read: _Read | None, options: IntakeOptions) -> It
         elif items is None:
             yield read_path(each, options)
         else:
-            reopen = partial(open, each, "rb")
+            reopen = partial(_open, each)
             yield [replace(item, original=reopen) if isinstance(item, Draft) else item for item in items]
+
+
+def _open(path: Path) -> BinaryIO:
+    return path.open("rb")
