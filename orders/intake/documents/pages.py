@@ -77,7 +77,8 @@ class Document:
     pages: list[Page]
     text: str  # in the shape of our own form: a row of a table is a line, with a tab between its cells
     set_aside: list[tuple[str, str]] = field(default_factory=list)  # text that is on no page, and why
-    margins: list[str] = field(default_factory=list)  # running heads, feet and stamps, which `text` leaves out
+    margins: list[str] = field(default_factory=list)  # running heads and feet, which `text` leaves out
+    stamps: list[str] = field(default_factory=list)  # slanted text, which is in neither `text` nor `pages`
 
     @property
     def is_scan(self) -> bool:
@@ -87,7 +88,7 @@ class Document:
         for page in self.pages:
             if page.struck:
                 raise struck_out(page.struck[0])
-        return self.text + "".join(f"\n{margin}\n" for margin in self.margins if _could_charge(margin))
+        return self.text + "".join(f"\n{margin}\n" for margin in (*self.margins, *self.stamps) if _could_charge(margin))
 
 
 def _could_charge(text: str) -> bool:

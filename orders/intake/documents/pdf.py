@@ -62,8 +62,7 @@ def read_pdf(file: BinaryIO) -> Document:
         raise Unreadable("the PDF shows no text that can be read; use the original form, or print that to PDF")
     printed = scans[0] - 1 if scans else len(runs)  # often only the signed page, the last, is a scan
     if any(runs[:printed]):
-        document.text, running = lay_out_with_margins(runs[:printed])
-        document.margins += running
+        document.text, document.margins = lay_out_with_margins(runs[:printed])
     if scans:
         document.text += scanned_text(document.pages[printed:])
     return document
@@ -83,8 +82,11 @@ def _pages(data: bytes) -> list[PDFPage]:
 
 
 def _is_written_on(page: PDFPage) -> bool:
-    kinds = (resolve1(dict_value(each).get("Subtype")) for each in list_value(page.annots or []))
-    return any(getattr(kind, "name", "") in ("Widget", "FreeText", "Stamp") for kind in kinds)
+    notes = [dict_value(each) for each in list_value(page.annots or [])]
+    kinds = [getattr(resolve1(note.get("Subtype")), "name", "") for note in notes]
+    if any(kind == "FreeText" and "AP" not in note for kind, note in zip(kinds, notes, strict=True)):
+        raise Unreadable("the PDF has text typed over it that each viewer draws in its own way; print it to PDF")
+    return not {"Widget", "FreeText", "Stamp"}.isdisjoint(kinds)
 
 
 def _flattened(data: bytes) -> bytes:
@@ -132,7 +134,7 @@ def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage
     if any(UNKNOWN in each.text for each in sight.seen):
         raise Unreadable(f"page {number} uses a font whose text cannot be read; print the form again")
     document.set_aside += [(tidy(text_of(run)), "it is invisible") for run in joined(sight.unseen)]
-    document.margins += _slanted(sight.seen, number)
+    document.stamps += _slanted(sight.seen, number)
     runs = list(joined([each for each in sight.seen if not each.angle]))
     phrases = _without_overprinting([phrase for run in runs for phrase in as_phrases(run)], number)
     for phrase in phrases:

@@ -24,11 +24,15 @@ class Column:
     left: float
     right: float
     heading: Heading | None = None
-    reach: float = float("inf")  # where the next column begins
 
     @property
     def title(self) -> str:
         return self.heading.text if self.heading else ""
+
+    @property
+    def own_title(self) -> str:
+        """Without a heading that it shares."""
+        return self.heading.own if self.heading else ""
 
 
 @dataclass(eq=False, slots=True)
@@ -40,6 +44,20 @@ class Entry:
     group: list[Row] = field(default_factory=list)  # the heading that it stands under
     cells: dict[Column, list[Phrase]] = field(default_factory=dict)
     across: list[Phrase] = field(default_factory=list)  # text that runs across the columns
+
+    @property
+    def cited(self) -> list[Row]:
+        """Its rows, as far as they follow one another."""
+        first = self.anchor.number - self.rows.index(self.anchor)
+        return [row for at, row in enumerate(self.rows) if row.number == first + at]
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [phrase for row in self.cited for phrase in row.phrases]
+
+    @property
+    def texts(self) -> list[str]:
+        return [*map(self.text, self.cells), unwrap(phrase.text for phrase in self.across)]
 
     def text(self, column: Column | None) -> str:
         return unwrap(phrase.text for phrase in self.cells.get(column, ())) if column else ""
@@ -196,8 +214,6 @@ def _columns(anchors: list[Row], headings: list[Heading]) -> list[Column]:
     taken = {column.heading for column in columns}
     columns += [Column(each.left, each.right, each) for each in headings if each not in taken]
     columns.sort(key=lambda column: column.left)
-    for column, after in pairwise(columns):
-        column.reach = min(after.left, after.heading.left if after.heading else after.left)
     return columns
 
 

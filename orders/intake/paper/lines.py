@@ -1,19 +1,19 @@
-"""A table's entries to lines: their names, dates and figures, and whatever makes one unsure."""
+"""A table's entries to lines: their dates and figures, and whatever makes one unsure."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import pairwise
 
-from orders.intake.documents.pages import Phrase
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_IDENTIFIER, MAX_NAME
 from orders.intake.paper import labels
-from orders.intake.paper.grid import Column, Entry
+from orders.intake.paper.grid import Entry
+from orders.intake.paper.headings import DISCOUNT
+from orders.intake.paper.names import name_and_rest
 from orders.intake.paper.prices import PRORATED, Figures, Priced, discount_is_inside
 from orders.intake.paper.roles import Roles, is_net, months_in
-from orders.intake.paper.tokens import spans_in, value_of, without
+from orders.intake.paper.tokens import spans_in
 from orders.intake.values.figures import common_currency
 from orders.intake.values.notation import Notation
 from orders.intake.values.text import is_blank, tidy, unwrap
@@ -23,10 +23,6 @@ MONEY_ROLES = ("extended", "unit_price", "list_price", "prorated_unit_price")
 
 _DATE_ROLES = ("service_start", "period", "coterm_end")
 _ONE_TIME = re.compile(r"(?i)\b(?:one[- ]?(?:time|off)|non-?recurring|once)\b")
-_SEPARATOR = re.compile(r" [-–—·|] |: |, | ?[(\[]")
-_CODE = re.compile(r"(?<![\w-])(?:[A-Z0-9]+(?:[-_./][A-Z0-9]+)+|[A-Z]{2,}\d*|\d{4,})(?![\w-])")
-_CODE_LABEL = re.compile(r"(?i)\b(?:sku|code|part|item|article|product|ref)\b\.?(?: (?:no|code|number|#)\.?)?:?")
-_DATE_LABEL = re.compile(r"(?i)\b(?:\w+ )?(?:period|term|dates?|from|starts?|ends?|to|until)\b:?|\(\d+(?:\.\d+)? \w+\)")
 _TYPE_WORDS = re.compile(r"(?i)renew|reduc|remov|credit|cancel|decrease|downgrade")
 
 
@@ -36,6 +32,7 @@ class Found:
 
     entry: Entry
     roles: Roles
+    caption: str  # of its table
     start: str = ""
     end: str = ""
     is_undated: bool = False
@@ -48,13 +45,9 @@ class Found:
     def has_date_columns(self) -> bool:
         return any(map(self.roles.get, _DATE_ROLES))
 
-    @property
-    def texts(self) -> list[str]:
-        return [*map(self.entry.text, self.entry.cells), unwrap(phrase.text for phrase in self.entry.across)]
 
-
-def found_in(entry: Entry, roles: Roles) -> Found:
-    found = Found(entry, roles)
+def found_in(entry: Entry, roles: Roles, caption: str) -> Found:
+    found = Found(entry, roles, caption)
     own = [span.dates for role in _DATE_ROLES for span in spans_in(found.cell(role))]
     days = [day for dates in own for day in dates]
     if len(days) == 2:
@@ -66,18 +59,19 @@ def found_in(entry: Entry, roles: Roles) -> Found:
     elif days and not roles.get("period"):
         found.start = days[0]
     else:
-        _dates_in_words(found, found.texts)
+        _dates_in_words(found, entry.texts)
     if not days and not found.start:
-        found.is_undated = found.has_date_columns or any(map(_ONE_TIME.search, (*found.texts, roles.title("extended"))))
+        found.is_undated = found.has_date_columns or any(
+            map(_ONE_TIME.search, (*entry.texts, roles.title("extended"), caption, *(row.text for row in entry.group)))
+        )
         if not found.is_undated:
             _dates_in_words(found, [unwrap(row.text for row in entry.group)])
     dated = [phrase for row in (*entry.rows, *entry.group) for phrase in row.phrases if re.search(r"\d", phrase.text)]
     if any(phrase.is_doubtful and spans_in(phrase.text) for phrase in dated):
         found.doubts.append("a date of it is not clear in the scan")
-    if any(
-        re.search(r"\d", text := found.cell(role)) and not spans_in(text) for role in ("service_start", "coterm_end")
-    ):
-        found.doubts.append(f"{quoted(text)} is not a date")
+    for text in map(found.cell, ("service_start", "coterm_end")):
+        if re.search(r"\d", text) and not spans_in(text):
+            found.doubts.append(f"{quoted(text)} is not a date")
     return found
 
 
@@ -124,6 +118,7 @@ def figures_of(found: Found, notation: Notation, months: int | None) -> Figures 
     figures = Figures(
         quantity=quantity,
         amount=amount,
+        prior=before,
         price=figure("unit_price"),
         is_net="unit_price" in roles.taught and not roles.get("discount_pct") or is_net(roles.title("unit_price")),
         list_price=figure("list_price"),
@@ -139,143 +134,62 @@ def figures_of(found: Found, notation: Notation, months: int | None) -> Figures 
         figures.price, figures.is_net = amount, True
     if not discount_is_inside(figures):
         found.doubts.append("its list price less its discount is not its net price")
-    found.doubts += _second_figures(found)
+    if (factor := figure("factor")) is not None:
+        is_percent = "%" in roles.title("factor") + found.cell("factor")
+        figures.factor = factor.scaleb(-2) if is_percent else factor
+    found.doubts += _unread_figures(found)
     return figures
 
 
-def _second_figures(found: Found) -> Iterator[str]:
-    """Two figures in one cell, or an amount on a row of its own, may change what the line charges."""
-    entry = found.entry
+def _unread_figures(found: Found) -> Iterator[str]:
+    """A second figure in a cell, or one that is not plain, may change what the line charges."""
+    entry, roles = found.entry, found.roles
+    read = [
+        roles.get(role) for role in (*MONEY_ROLES, "quantity") if role != "list_price" or not roles.get("unit_price")
+    ]
     for column, phrases in entry.cells.items():
-        for phrase in phrases:
-            value = value_of(phrase.text)
-            is_only_shown = column is found.roles.get("list_price") and found.roles.get("unit_price")
-            is_read = column in map(found.roles.get, (*MONEY_ROLES, "quantity")) and not is_only_shown
-            is_second = value and phrase is not entry.figure(column) and (value.is_money or value.is_percent)
-            if is_read and is_second and not _only_explains(phrase, entry, column):
-                yield f"it has a second figure, {quoted(phrase.text)}, under {quoted(column.title)}"
+        if column not in read and not (DISCOUNT.search(column.title) and not is_net(roles.title("unit_price"))):
+            continue
+        figure = entry.figure(column)
+        for phrase in (each for each in phrases if each is not figure and re.search(r"[1-9]", each.text)):
+            only_explains = figure and re.search(
+                r"(?i)% ?(?:off|disc)|\b(?:save|was|list|months?|days?)\b", phrase.text
+            )
+            if not only_explains:
+                yield f"{quoted(phrase.text)} under {quoted(column.title)} is not understood"
 
 
-def _only_explains(phrase: Phrase, entry: Entry, column: Column) -> bool:
-    """As "10% off" does under a net price."""
-    value = value_of(phrase.text)
-    return bool(value and value.is_percent and value.unit and entry.figure(column))
-
-
-def line_of(found: Found, figures: Figures, priced: Priced, number: int, notation: Notation) -> Line:
+def line_of(found: Found, figures: Figures, priced: Priced, number: int) -> Line:
     entry, roles, pricing = found.entry, found.roles, priced.pricing
+    name, rest = name_and_rest(entry, roles)
+    if not (sku := name if is_blank(found.cell("sku")) else found.cell("sku")):
+        raise Unreadable(f"the line {quoted(entry.anchor.text)} names no item", entry.anchor.number)
     values = [value for role in MONEY_ROLES if (value := entry.value(roles.get(role)))]
     if (currency := common_currency(*(value.figure.currency for value in values))) is None:
         found.doubts.append("its figures are in different currencies")
-    name, rest = _name_and_rest(found)
-    is_prorated = pricing is None or pricing.months == PRORATED
-    factor, prior, coded = (
-        entry.value(roles.get("factor")),
-        entry.value(roles.get("prior_quantity")),
-        found.cell("type"),
-    )
-    doubts = [*found.doubts, *filter(None, [priced.doubt])]
-    line = Line(
+    whole = pricing if pricing and pricing.months != PRORATED else None
+    start, end = figures.dates or (None, None)
+    coded, doubt = found.cell("type"), next(iter(found.doubts), priced.doubt)
+    is_included = not figures.amount and any(re.match(r"(?i)incl|bundl", value.unit) for value in values)
+    return Line(
         number=number,
-        sku=(found.cell("sku").replace(" ", "") if not is_blank(found.cell("sku")) else name or "?")[:MAX_IDENTIFIER],
+        sku=sku[:MAX_IDENTIFIER],
         coded_type=coded[:MAX_IDENTIFIER] if kind_of_type(coded) or _TYPE_WORDS.search(coded) else "",
         quantity=figures.quantity,
-        unit_price=None if is_prorated or not pricing else pricing.price,
-        service_start=figures.dates and figures.dates[0],
-        coterm_end=figures.dates and figures.dates[1],
-        factor=None,
+        unit_price=whole.price if whole else None,
+        service_start=start,
+        coterm_end=end,
+        factor=figures.factor if start else None,
         extended=figures.amount,
         currency=currency or "",
         item=name[:MAX_NAME],
         narrative=rest,
-        source_row=entry.rows[0].number,
-        prorated_unit_price=pricing.price if pricing and is_prorated else figures.prorated,
-        price_period_months=pricing.months if pricing and not is_prorated and figures.dates else None,
-        prior_quantity=notation.number("prior_quantity", prior.text) if prior else None,
-        bundled=not figures.amount and any(re.match(r"(?i)incl|bundl", value.unit) for value in values) or None,
+        citation="\n".join(row.text for row in entry.cited),
+        source_row=entry.cited[0].number,
+        prorated_unit_price=pricing.price if pricing and not whole else figures.prorated,
+        price_period_months=whole.months if whole and start else None,
+        prior_quantity=figures.prior,
+        bundled=is_included or None,
         group=tidy(entry.group[0].text)[:MAX_NAME] if entry.group else None,
-        unsure=f"{doubts[0]}." if doubts else None,
+        unsure=f"{doubt}." if doubt else None,
     )
-    if factor and figures.dates:
-        share = notation.number("factor", factor.text)
-        share = share.scaleb(-2) if factor.is_percent or "%" in roles.title("factor") else share
-        return replace(line, factor=share)
-    return line
-
-
-def _name_phrases(found: Found) -> list[Phrase]:
-    column = found.roles.get("item")
-    phrases = found.entry.cells.get(column, []) if column else []
-    return phrases or found.entry.across[:1]
-
-
-def _own_lines(found: Found) -> int:
-    """How many lines of the item's cell may be its name, wrapped."""
-    phrases, column = _name_phrases(found), found.roles.get("item")
-    for count, (last, phrase) in enumerate(pairwise(phrases), 1):
-        room = (column.reach if column else last.right) - last.right
-        would_fit = room > phrase.words[0].right - phrase.words[0].left + 3 * last.size
-        if last.is_whole or last.style != phrase.style or would_fit and column and _is_widest_known(found, last):
-            return count
-    return len(phrases)
-
-
-def _is_widest_known(found: Found, phrase: Phrase) -> bool:
-    """A right-aligned neighbour hides where a column ends, so only a longer line shows that there was room."""
-    column = found.roles.get("item")
-    return bool(
-        column and max(column.right, *(each.right for each in _name_phrases(found))) > phrase.right + 3 * phrase.size
-    )
-
-
-def _name_and_rest(found: Found) -> tuple[str, str]:
-    phrases, count = _name_phrases(found), _own_lines(found)
-    others = [phrase.text for phrase in (*phrases[count:], *found.entry.across) if phrase not in phrases[:count]]
-    rest = [text for text in (unwrap(others), found.cell("narrative")) if not is_blank(text)]
-    return _without_period(unwrap(phrase.text for phrase in phrases[:count])), tidy(
-        " ".join(map(_without_period, rest))
-    )
-
-
-def _without_period(text: str) -> str:
-    """The line's own dates are no remark on when it was made available."""
-    for span in reversed([span for span in spans_in(text) if len(span.dates) == 2]):
-        before = re.sub(r"(?i)(?:\b\w+ )?\b(?:period|term|dates|from)\W*$", "", text[: span.start])
-        text = f"{before.rstrip(' (,·|–—-')} {text[span.stop :].lstrip(' ),.')}"
-    return text.strip()
-
-
-def names_of(found: Found) -> tuple[str, ...]:
-    """What may be its SKU or its item's name. A name is cut short only where the rest is plainly a description."""
-    if not is_blank(found.cell("sku")):
-        return ()
-    phrases, count = _name_phrases(found), _own_lines(found)
-    texts = [phrase.text for phrase in phrases]
-    names = [
-        unwrap(texts[:stop])
-        for stop in range(min(len(texts), 7), 0, -1)
-        if stop >= count or _describes(texts[stop:count])
-    ]
-    for name in list(names):
-        names += [
-            name[: cut.start()] for cut in reversed([*_SEPARATOR.finditer(name)]) if _describes([name[cut.end() :]])
-        ]
-        names += [_without_period(name), tidy(_CODE_LABEL.sub("", _CODE.sub("", name))).strip(" -–—:()[]·|")]
-    codes = [
-        code for text in found.texts for code in _CODE.findall(without(text, spans_in(text))) if not value_of(text)
-    ]
-    return tuple(dict.fromkeys(filter(None, (*names, *codes))))
-
-
-def _describes(texts: Sequence[str]) -> bool:
-    """ "Premium" may be the rest of a name; "named user", a code and a period are not."""
-    text = unwrap(texts)
-    rest = _DATE_LABEL.sub(
-        "", _CODE_LABEL.sub("", _CODE.sub(lambda code: code[0] * code[0].isalpha(), without(text, spans_in(text))))
-    )
-    return not re.search(r"[^\W\d]", rest) or len(rest.split()) > 3 or bool(re.search(r"(?<![\w-])[a-z]{3}", rest))
-
-
-def refuse_unnamed(found: Found) -> None:
-    if is_blank(found.cell("sku")) and not _name_phrases(found):
-        raise Unreadable(f"the line {quoted(found.entry.anchor.text)} names no item", found.entry.anchor.number)

@@ -17,7 +17,9 @@ _CENT = Decimal("0.01")
 class Figures:
     quantity: Decimal
     amount: Decimal
+    prior: Decimal | None = None
     dates: Dates | None = None
+    factor: Decimal | None = None
     price: Decimal | None = None
     is_net: bool = False  # the price's heading says that it is after discount
     list_price: Decimal | None = None
@@ -111,12 +113,12 @@ def discounted(line: Figures, base: Decimal) -> Iterator[tuple[str, Decimal]]:
         base = _less_percent(base, percent)
     if line.percents or not line.discount:
         yield "less percent", base
-    elif line.is_percent and line.discount <= 100:
+        return
+    if line.is_percent and line.discount <= 100:
         yield "less percent", _less_percent(base, line.discount)
-    else:
-        yield "less amount", base - line.discount
-        if line.amount + line.discount:  # the discount on the whole line
-            yield "less share", (base * line.amount / (line.amount + line.discount)).quantize(_CENT)
+    yield "less amount", base - line.discount
+    if line.amount + line.discount:  # the discount on the whole line
+        yield "less share", (base * line.amount / (line.amount + line.discount)).quantize(_CENT)
 
 
 def _less_percent(price: Decimal, percent: Decimal) -> Decimal:

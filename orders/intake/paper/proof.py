@@ -16,31 +16,18 @@ from orders.intake.paper.facts import Block
 from orders.intake.paper.grid import Column, Grid
 from orders.intake.paper.lines import Found
 from orders.intake.paper.prices import Figures
-from orders.intake.paper.roles import Roles
+from orders.intake.paper.roles import Roles, months_in
 from orders.intake.paper.sheets import Row
-from orders.intake.paper.tokens import Value, any_word, value_of
+from orders.intake.paper.tokens import Value, any_word, figures_in, value_of
 from orders.intake.values.text import squash
 from rulebook.engine.facts import Order
 
-_AMOUNT = re.compile(r"[-−(]?[$€£]?\d(?:[\d.,'’]| (?=\d{3}\b))*(?<=\d)\)?")
 _FOR_THE_WHOLE = re.compile(r"(?i)\b(?:total|amount|sum|due|payable|pay|fees?|charges?|price|cost|value|comes to)\b")
 _PERIODIC = any_word(r"(?:per|a|each|every) (?:month|year|annum)|/ ?(?:mo|month|yr|year)|p\.a|annual\w*|monthly|yearly")
 _VALUATION = any_word(r"value|total|subscription|contract|spend|recurring|renew\w*|run rate")
-_IS_ASKED_FOR = any_word(r"due|payable|pay|grand|order total")
+_IS_ASKED_FOR = any_word(r"due|payable|pay|grand|order total|pro-?rat\w+")
 _UNNAMED = (Meaning.UNKNOWN, Meaning.REFERENCE)
 _TAX_INSIDE = re.compile(r"(?i)\b(?:of which|includes|included|including|incl|inclusive)\b")
-
-
-def _readings(value: Value) -> set[Decimal]:
-    return {each for each in (value.figure.with_point, value.figure.with_comma) if each is not None}
-
-
-def _figures_in(text: str) -> set[Decimal]:
-    return {each for amount in _AMOUNT.findall(text) if (value := value_of(amount)) for each in _readings(value)}
-
-
-def printed_figures(rows: Sequence[Row]) -> set[Decimal]:
-    return {each for row in rows for each in _figures_in(row.text) if each}
 
 
 class Proof:
@@ -57,7 +44,7 @@ class Proof:
         for column in grid.columns:
             self.ledger.row(column.title)
         if taxes := [
-            max(_readings(value), key=abs) for found, _ in lines if (value := found.entry.value(roles.get("tax")))
+            max(value.readings, key=abs) for found, _ in lines if (value := found.entry.value(roles.get("tax")))
         ]:
             self._tax += sum(taxes)
             self.ledger.tax(self._tax)
@@ -69,38 +56,29 @@ class Proof:
                 self.ledger.hold(f"{column.title}: {odd.text}", NOT_A_LINE + advice)
             else:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
-        for found, _ in lines:
-            for column, phrases in found.entry.cells.items():
-                is_of_figures = column in roles.others or any(
-                    column is each
-                    for role, each in roles.columns.items()
-                    if role not in ("item", "narrative", "unit", "type")
-                )
-                for phrase in () if is_of_figures else phrases:
+        for entry in (found.entry for found, _ in lines):
+            figures = set(map(entry.figure, grid.columns))
+            for phrase in (phrase for row in entry.rows for phrase in row.phrases if phrase not in figures):
+                if not ((value := value_of(phrase.text)) and not value.is_money):
                     self.ledger.remark(phrase.text)
-            for phrase in found.entry.across:
-                self.ledger.remark(phrase.text)
 
     def sum_row(self, row: Row, amounts: Column | None) -> None:
         """Where a row totals several columns, only the total of the amounts is a charge."""
         figures = [phrase for phrase in row.phrases if (value := value_of(phrase.text)) and not value.is_percent]
         if len(figures) > 1 and amounts:
             kept = max(figures, key=lambda phrase: phrase.overlap(amounts.left, amounts.right))
-            self._enter("\t".join(each.text for each in row.phrases if each is kept or each not in figures))
+            self._texts.append("\t".join(each.text for each in row.phrases if each is kept or each not in figures))
         else:
-            self._enter(row.text)
+            self._texts.append(row.text)
 
     def blocks(self, blocks: Sequence[Block]) -> None:
         labelled = {block: _label_of(block) for block in blocks}
         used = set(labelled.values())
         for block, label in labelled.items():
             if label:
-                self._enter(f"{label.text}\t{block.text}")
+                self._texts.append(f"{label.text}\t{block.text}")
             elif block not in used:
-                self._enter(block.text)
-
-    def _enter(self, text: str) -> None:
-        self._texts.append(text)
+                self._texts.append(block.text)
 
     def close(self) -> tuple[Order, SetAside]:
         """If anything is left over, or no total is printed, no line is sure: the reading itself may be at fault."""
@@ -123,8 +101,9 @@ class Proof:
                 ledger.row(text)
             meaning = found[-1].meaning if found else None
             is_total = meaning in (Meaning.TOTAL, Meaning.SUBTOTAL) or reasons.get(text) == ADDS_UP
-            if is_total or (_FOR_THE_WHOLE.search(text) and meaning is not Meaning.TAX):
-                printed |= _figures_in(text)
+            is_a_rate = text in lone and months_in(text) and not _IS_ASKED_FOR.search(text)
+            if not is_a_rate and (is_total or (_FOR_THE_WHOLE.search(text) and meaning is not Meaning.TAX)):
+                printed |= figures_in(text)
         order, aside = ledger.close()
         is_tax_added = not printed.isdisjoint(wholes - {total})
         doubt = ""
@@ -195,11 +174,11 @@ def _label_of(block: Block) -> Block | None:
 def _unexplained(column: Column, lines: Sequence[tuple[Found, Figures]]) -> Value | None:
     """A figure of a column that is not read, unless the column is no money or follows from the others."""
     valued = [
-        (value, figures) for found, figures in lines if (value := found.entry.value(column)) and any(_readings(value))
+        (value, figures) for found, figures in lines if (value := found.entry.value(column)) and any(value.readings)
     ]
     if meaning_of(column.title) is Meaning.REFERENCE and not any(value.is_money for value, _ in valued):
         return None
-    odd = [value for value, figures in valued if not any(_follows(each, figures) for each in _readings(value))]
+    odd = [value for value, figures in valued if not any(_follows(each, figures) for each in value.readings)]
     return odd[0] if len(odd) > len(valued) / 2 else None
 
 

@@ -1,13 +1,13 @@
 """What each column of a table of lines is, from its heading and the type of its values."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from orders.intake.paper import headings as says
 from orders.intake.paper.grid import Column, Grid
-from orders.intake.paper.tokens import Value, any_word, spans_in
+from orders.intake.paper.tokens import Value, any_word, is_sum_among, spans_in
 from orders.intake.values.text import is_blank, squash
 
 _PRIOR = re.compile(r"(?i)\b(?:current|existing|prior|previous|before|held|old|original|from|was|now|today|owned)\b")
@@ -35,7 +35,7 @@ _PERIODS = (
 )
 _PERIOD_PATTERNS = [(months, any_word(words)) for months, words in _PERIODS]
 
-# A mapping's name for a column, and ours.
+# The columns that a mapping can name.
 TAUGHT_COLUMNS = (
     *("line", "sku", "item", "narrative", "type", "quantity", "prior_quantity", "unit_price", "list_price"),
     *("discount_pct", "prorated_unit_price", "service_start", "coterm_end", "factor", "extended"),
@@ -93,7 +93,7 @@ def roles_of(grid: Grid, taught: Mapping[str, str], printed: Collection[Decimal]
 
 
 def _is_named(column: Column, name: str) -> bool:
-    return bool(name and column.heading) and squash(name) in (squash(column.title), squash(column.heading.own))
+    return bool(name) and squash(name) in (squash(column.title), squash(column.own_title))
 
 
 def _is_of_dates(column: Column, texts: list[str]) -> bool:
@@ -112,7 +112,7 @@ def _is_of_codes(column: Column, values: list[Value]) -> bool:
 
 def _place_dates(roles: Roles, dated: list[Column]) -> None:
     for column in dated:
-        own = column.heading.own if column.heading else ""
+        own = column.own_title
         if re.search(r"(?i)invoice|billing date|bill on|payment|due|renew|order date|ship", own):
             continue
         starts, ends = says.START.search(own), says.END.search(own)
@@ -173,7 +173,7 @@ def _place_counts(roles: Roles, figured: list[Column], values: Mapping[Column, l
     """Places the columns that are not money, and gives those that are."""
     money, counts, unnamed = [], [], []
     for column in figured:
-        title, own = column.title, column.heading.own if column.heading else ""
+        title, own = column.title, column.own_title
         has_currency = any(value.figure.currency for value in values[column])
         is_percent = all(value.is_percent for value in values[column]) or "%" in own
         speaks_of_money = says.PRICE.search(title) or (says.AMOUNT.search(title) and not _counts(title))
@@ -205,13 +205,11 @@ def _place_counts(roles: Roles, figured: list[Column], values: Mapping[Column, l
             counts.append(column)
         else:
             (unnamed if is_whole and not is_percent else money if not is_percent else roles.others).append(column)
+    if any(_PRIOR.search(each.own_title) for each in counts):  # then a "Total" of whole numbers is the new quantity
+        totals = [each for each in money[:-1] if not any(value.is_money for value in values[each])]
+        counts += [each for each in totals if _NEW_TOTAL.search(each.own_title)][:1]
     _place_quantities(roles, counts, unnamed)
-    if len(counts) > 1:  # a bare "Total" or "New total" beside the current and added quantities
-        plain = [each for each in money if not any(value.is_money for value in values[each])]
-        for column in plain[:1] if len(plain) < len(money) else ():
-            roles.columns.setdefault("new total", column)
-            money.remove(column)
-    return money
+    return [each for each in money if each not in counts]
 
 
 def _counts(title: str) -> bool:
@@ -225,14 +223,14 @@ def _ascend(values: list[Value]) -> bool:
 
 def _place_quantities(roles: Roles, counts: list[Column], unnamed: list[Column]) -> None:
     for column in list(counts):
-        own = column.heading.own if column.heading else ""
+        own = column.own_title
         if len(counts) > 1 or unnamed:
             is_after = _NEW_TOTAL.search(own) and (not _CHANGE.search(own) or re.search(r"(?i)after|total", own))
             is_before = _PRIOR.search(own) and not is_after
             role = "new total" if is_after else "prior_quantity" if is_before else "quantity"
         else:
             role = "quantity"
-            if _PRIOR.search(own) or re.search(r"(?i)\b(?:new total|after|revised)\b", own):
+            if _PRIOR.search(own) or re.search(r"(?i)\b(?:total|after|revised)\b", own):
                 roles.guessed.append(role)
         if roles.columns.setdefault(role, column) is not column:
             if _CHANGE.search(own) and role not in roles.taught:
@@ -255,26 +253,20 @@ def _place_money(
     roles: Roles, money: list[Column], values: Mapping[Column, list[Value]], printed: Collection[Decimal]
 ) -> None:
     def is_per_unit(column: Column) -> bool:
-        own = column.heading.own if column.heading else ""
+        own = column.own_title
         return bool(_PER_UNIT.search(column.title)) and not _WHOLE_LINE.search(re.sub(r"(?i)unit \w+", "", own))
-
-    def is_totalled(column: Column) -> bool:
-        marks: tuple[Callable[[Value], Decimal | None], ...] = (
-            lambda v: v.figure.with_point,
-            lambda v: v.figure.with_comma,
-        )
-        return any(sum(mark(value) or 0 for value in values[column]) in printed for mark in marks)
 
     def fitness(column: Column) -> tuple[bool | float, ...]:
         title = column.title
         is_periodic = months_in(title) and not _PRORATED.search(title)
-        return not is_per_unit(column), not is_periodic, not _LIST.search(title), is_totalled(column), column.left
+        is_totalled = is_sum_among(values[column], printed)
+        return not is_per_unit(column), not is_periodic, not _LIST.search(title), is_totalled, column.left
 
     if not roles.get("extended") and money and not is_per_unit(best := max(money, key=fitness)):
         roles.columns["extended"] = best
         money.remove(best)
     for column in money:
-        title, own = column.title, column.heading.own if column.heading else ""
+        title, own = column.title, column.own_title
         if _WHOLE_LINE.search(own) and not is_per_unit(column):
             role = "list amount" if _LIST.search(title) else "periodic amount" if months_in(title) else ""
         elif _PRORATED.search(title) and not _LIST.search(own):

@@ -1,7 +1,7 @@
 """Dates and figures where they stand among other words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,6 +22,7 @@ _FIGURE = re.compile(
     rf"\d(?:[\d.,'’]*\d)?(?: \d{{3}}(?!\d)(?:[.,]\d+)?)*(?:[.,][-–])?\)?(?: ?(?:{SIGN}|[A-Z]{{3}})(?![A-Za-z]))?\)?)"
     r"(?P<percent> ?%\)?)?[*†‡¹²³]*(?P<unit>(?: ?/ ?| |(?=[x×]$|p\.a))[^\d]{0,40}|[x×])?"
 )
+_AMOUNT = re.compile(r"[-−(]?[$€£]?\d(?:[\d.,'’]| (?=\d{3}\b))*(?<=\d)\)?")
 _UNIT = re.compile(
     r"(?i)(?:[\s/().,x×-]|\b(?:per|a|each|ea|pcs?|pieces?|stk?|units?|seats?|users?|licen[cs]es?|lic|hours?|hrs?|h|"
     r"days?|mo|mos|mths?|months?|monthly|yrs?|years?|yearly|annum|annual|annually|quarter|qtr|pa|p|m|off|net|list|"
@@ -40,6 +41,11 @@ class Value(NamedTuple):
     @property
     def is_money(self) -> bool:
         return not self.is_percent and bool(self.figure.currency or re.search(r"\d[.,]\d\d", self.text))
+
+    @property
+    def readings(self) -> set[Decimal]:
+        """Under either decimal mark."""
+        return {each for each in (self.figure.with_point, self.figure.with_comma) if each is not None}
 
 
 class Span(NamedTuple):
@@ -70,6 +76,15 @@ def value_of(text: str) -> Value | None:
     if not (_UNIT.fullmatch(unit) or is_counted or unit.startswith(("/", "per "))):
         return None
     return Value(figure, parsed, bool(found["percent"]), unit)
+
+
+def figures_in(text: str) -> set[Decimal]:
+    return {each for amount in _AMOUNT.findall(text) if (value := value_of(amount)) for each in value.readings}
+
+
+def is_sum_among(values: Sequence[Value], printed: Collection[Decimal]) -> bool:
+    with_point = sum(value.figure.with_point or 0 for value in values)
+    return with_point in printed or sum(value.figure.with_comma or 0 for value in values) in printed
 
 
 @lru_cache(maxsize=4096)
