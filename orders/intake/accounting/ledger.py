@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -12,17 +12,14 @@ from itertools import accumulate, islice
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
     Entry,
-    cells_in,
     currencies_in,
     entries_in,
     lacks_its_figure,
-    lone_figure,
     looks_like_a_line,
-    names_a_charge,
-    runs_on,
     speaks_of_a_start,
     start_given,
 )
+from orders.intake.accounting.sifting import TOTALS, is_of_account, is_plain_charge, may_be_an_amount, whole_rows
 from orders.intake.errors import quoted
 from orders.intake.values.figures import common_currency
 from orders.intake.values.text import UNCALCULATED, tidy
@@ -38,11 +35,9 @@ NO_RESULT = "has a formula with no saved result; open the workbook and save it a
 NOT_A_LINE = "could be a charge, and is not a line"
 NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to include"
 
-_TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
-_LONGEST_PARAGRAPH = 5_000
-_CONVERTED = re.compile(r"(?i)\b(?:display|convert|corporate|report(?:ing)? currency)")
+_CONVERTED = re.compile(r"(?i)\b(?:display|convert|corporate|report(?:ing)? currency)|^[-$%\s]+$")  # or a row of units
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE, _WIDTH = 10, 60, 20, 160
 _CENT = Decimal("0.01")
 
@@ -62,7 +57,7 @@ class Ledger:
 
     def rows(self, texts: Iterable[str], *, among_lines: bool = False) -> None:
         """Rows that follow one another, so that a sentence may wrap and a figure may stand under its label."""
-        for text in _whole_rows(texts):
+        for text in whole_rows(texts):
             self.row(text, among_lines=among_lines)
             among_lines = among_lines or (len(text) < 60 and bool(_HEADS_CHARGES.search(text)))
 
@@ -80,7 +75,7 @@ class Ledger:
         for entry in entries:
             if among_lines and entry.meaning is Meaning.INFORMATION and not only_informs(entry.label):
                 self._entries.append((entry._replace(label="charge"), text))
-            elif _is_of_account(entry) or (among_lines and entry is entries[-1] and _may_be_an_amount(entry)):
+            elif is_of_account(entry) or (among_lines and entry is entries[-1] and may_be_an_amount(entry)):
                 self._entries.append((entry, text))
         if lacks_its_figure(text) or (looks_like_a_line(text) and not any(entry.is_money for entry in entries)):
             self.hold(text, NOT_A_LINE)
@@ -95,7 +90,7 @@ class Ledger:
     def remark(self, text: str) -> None:
         """A narrative or a note, which is read elsewhere. Only what is plainly a charge, total or currency counts."""
         for entry in entries_in(text):
-            is_plain = _is_of_account(entry) if entry.stands_alone else _is_plain_charge(entry)
+            is_plain = is_of_account(entry) if entry.stands_alone else is_plain_charge(entry)
             if is_plain and entry.values.isdisjoint(self._own_figures if not entry.stands_alone else ()):
                 self._entries.append((entry, text))
         self._stated_currency(text, is_heading=False)
@@ -204,7 +199,7 @@ class Ledger:
             why = "it is not charged by this order"
         elif meaning is Meaning.TAX:
             why = "it is tax"
-        elif meaning in _TOTALS and not entry.is_percent:
+        elif meaning in TOTALS and not entry.is_percent:
             if not self._adds_up(entry):
                 return self.hold(text, DOES_NOT_ADD_UP)
             why = ADDS_UP
@@ -238,7 +233,7 @@ class Ledger:
 
     @cached_property
     def _gross_figures(self) -> set[Decimal]:
-        kinds = (*_TOTALS, Meaning.INFORMATION)
+        kinds = (*TOTALS, Meaning.INFORMATION)
         return {value for each, _ in self._entries if each.meaning in kinds for value in each.values}
 
     def _is_in_the_prices(self, discount: Entry, text: str) -> bool:
@@ -267,68 +262,8 @@ class Ledger:
         return order if lines is order.lines else replace(order, lines=lines)
 
 
-def _is_of_account(entry: Entry) -> bool:
-    """Any amount of money is. A percentage or a whole number is only if its label says so."""
-    meaning = entry.meaning
-    if entry.is_money:
-        return bool(entry.figure.currency) or meaning is not Meaning.REFERENCE or _has_cents(entry)
-    if entry.is_percent:
-        return meaning in (Meaning.DISCOUNT, Meaning.TAX) or names_a_charge(entry)
-    is_total = meaning in _TOTALS and not {"lines", "records", "rows", "items", "due"} >= {*words_of(entry.label)[-1:]}
-    return is_total or meaning is Meaning.DISCOUNT or names_a_charge(entry) or _is_due(entry)
-
-
-def _may_be_an_amount(entry: Entry) -> bool:
-    is_year = 1990 <= entry.value <= 2100 and not names_a_charge(entry)
-    return entry.stands_alone and entry.meaning is not Meaning.REFERENCE and not is_year and not entry.is_percent
-
-
-def _is_plain_charge(entry: Entry) -> bool:
-    """Not a product's name, such as "$500 credit pack", nor a price that is only mentioned."""
-    if entry.label in ("charge", "total"):  # as a sentence claims
-        return True
-    words = words_of(entry.label)
-    if not entry.is_money or (entry.value > 0 and not {"credit", "credits", "pack"}.isdisjoint(words)):
-        return False
-    if entry.meaning is Meaning.UNKNOWN:
-        return 0 < len(words) <= 3 and words[-1] not in ("at", "of", "to", "for", "is", "was") and _has_cents(entry)
-    return names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT)
-
-
-def _whole_rows(texts: Iterable[str]) -> Iterator[str]:
-    above = ""
-    for text in filter(str.strip, texts):
-        if above and runs_on(above, text) and len(above) < _LONGEST_PARAGRAPH:
-            above = f"{above} {text.strip()}"
-        elif paired := _under_labels(above, text):
-            above = paired
-        else:
-            yield above
-            above = text.strip()
-    yield above
-
-
-def _is_due(entry: Entry) -> bool:
-    words = words_of(entry.label)
-    return entry.meaning is Meaning.TOTAL and words[-1] == "due" and len(words) > 1
-
-
-def _has_cents(entry: Entry) -> bool:
-    return entry.value.as_tuple().exponent == -2
-
-
 def _is_taxed(entry: Entry) -> bool:
     return entry.meaning is Meaning.TAX or any(meaning_of(word) is Meaning.TAX for word in words_of(entry.label))
-
-
-def _under_labels(above: str, row: str) -> str:
-    """Two rows as one, where the lower is nothing but a figure for each label of the upper."""
-    labels, figures = cells_in(above), cells_in(row)
-    if len(labels) != len(figures) or not all(lone_figure("", figure) for figure in figures):
-        return ""
-    if any(entry.is_money or entry.stands_alone for entry in entries_in(above)) or len(words_of(labels[0])) > 6:
-        return ""
-    return "\t".join(cell for pair in zip(labels, figures, strict=True) for cell in pair)
 
 
 @lru_cache(maxsize=256)

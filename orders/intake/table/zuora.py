@@ -1,6 +1,7 @@
 """What a row of Zuora order deltas or rate plan charges says, in our columns."""
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from orders.intake.errors import Unreadable, quoted
@@ -31,7 +32,7 @@ def translate(cells: dict[str, str], header: Header, notation: Notation) -> dict
     amount = notation.amount("extended", cells["extended"])[0]
     is_flat = "flatfee" in squash(cells.get("pricing_method", "")) and is_blank(cells["quantity"])
     if is_flat or _gives_segment_totals(header):
-        size = 1 if is_flat else notation.number("quantity", cells["quantity"])
+        size = Decimal(1) if is_flat else notation.number("quantity", cells["quantity"])
         cells["quantity"] = StoredNumber(-abs(size) if amount < 0 else size)
     if is_blank(cells["coterm_end"]):
         cells["service_start"] = ""

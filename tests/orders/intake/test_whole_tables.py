@@ -199,6 +199,11 @@ def test_what_a_sheet_shows_or_hides_beside_its_values(change, passes):
     assert (outcomes("a.xlsx", saved(book), "phrase")["A-101"] == "PASS") == passes
 
 
+def test_a_row_of_units_gives_way_to_the_lines_own_currency():
+    order = table(f"{HEADER},currency\n,,,,,-,$,,,-,$,\n{CORE},GBP\n").order
+    assert (order.lines[0].currency, order.unaccounted) == ("GBP", ())
+
+
 def test_semicolons_in_a_narrative_do_not_refuse_a_comma_file():
     narrative = "a; " * 1200 + "b"
     assert table(with_columns("narrative", f"{narrative}\n")).order.lines[0].narrative == narrative

@@ -1,0 +1,69 @@
+"""Which figures of a text must be accounted for, and which rows belong together."""
+
+from collections.abc import Iterable, Iterator
+
+from orders.intake.accounting.labels import Meaning, words_of
+from orders.intake.accounting.mentions import Entry, cells_in, entries_in, lone_figure, names_a_charge, runs_on
+
+TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
+_LONGEST_PARAGRAPH = 5_000
+
+
+def is_of_account(entry: Entry) -> bool:
+    """Any amount of money is. A percentage or a whole number is only if its label says so."""
+    meaning = entry.meaning
+    if entry.is_money:
+        return bool(entry.figure.currency) or meaning is not Meaning.REFERENCE or _has_cents(entry)
+    if entry.is_percent:
+        return meaning in (Meaning.DISCOUNT, Meaning.TAX) or names_a_charge(entry)
+    is_total = meaning in TOTALS and not {"lines", "records", "rows", "items", "due"} >= {*words_of(entry.label)[-1:]}
+    return is_total or meaning is Meaning.DISCOUNT or names_a_charge(entry) or _is_due(entry)
+
+
+def may_be_an_amount(entry: Entry) -> bool:
+    is_year = 1990 <= entry.value <= 2100 and not names_a_charge(entry)
+    return entry.stands_alone and entry.meaning is not Meaning.REFERENCE and not is_year and not entry.is_percent
+
+
+def is_plain_charge(entry: Entry) -> bool:
+    """Not a product's name, such as "$500 credit pack", nor a price that is only mentioned."""
+    if entry.label in ("charge", "total"):  # as a sentence claims
+        return True
+    words = words_of(entry.label)
+    if not entry.is_money or (entry.value > 0 and not {"credit", "credits", "pack"}.isdisjoint(words)):
+        return False
+    if entry.meaning is Meaning.UNKNOWN:
+        return 0 < len(words) <= 3 and words[-1] not in ("at", "of", "to", "for", "is", "was") and _has_cents(entry)
+    return names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT)
+
+
+def whole_rows(texts: Iterable[str]) -> Iterator[str]:
+    above = ""
+    for text in filter(str.strip, texts):
+        if above and runs_on(above, text) and len(above) < _LONGEST_PARAGRAPH:
+            above = f"{above} {text.strip()}"
+        elif paired := _under_labels(above, text):
+            above = paired
+        else:
+            yield above
+            above = text.strip()
+    yield above
+
+
+def _is_due(entry: Entry) -> bool:
+    words = words_of(entry.label)
+    return entry.meaning is Meaning.TOTAL and words[-1] == "due" and len(words) > 1
+
+
+def _has_cents(entry: Entry) -> bool:
+    return entry.value.as_tuple().exponent == -2
+
+
+def _under_labels(above: str, row: str) -> str:
+    """Two rows as one, where the lower is nothing but a figure for each label of the upper."""
+    labels, figures = cells_in(above), cells_in(row)
+    if len(labels) != len(figures) or not all(lone_figure("", figure) for figure in figures):
+        return ""
+    if any(entry.is_money or entry.stands_alone for entry in entries_in(above)) or len(words_of(labels[0])) > 6:
+        return ""
+    return "\t".join(cell for pair in zip(labels, figures, strict=True) for cell in pair)
