@@ -17,7 +17,7 @@ def folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "fixtures/sample", tmp_path / "orders")
     (tmp_path / "orders/Z-letter.txt").write_text("Dear deal desk")
     (tmp_path / "orders/~$lock.txt").write_text("")
-    shutil.copy(ROOT / "docs/examples/cpq/quote-lines.csv", tmp_path / "orders/Z-lines.csv")
+    (tmp_path / "orders/Z-lines.csv").write_text("order,sku\nAO-1,CORE\n")
     return tmp_path / "orders"
 
 
