@@ -14,6 +14,7 @@ from orders.intake.accounting.mentions import (
     Entry,
     currencies_in,
     entries_in,
+    is_mere_prose,
     lacks_its_figure,
     looks_like_a_line,
     speaks_of_a_start,
@@ -89,6 +90,8 @@ class Ledger:
 
     def remark(self, text: str) -> None:
         """A narrative or a note, which is read elsewhere. Only what is plainly a charge, total or currency counts."""
+        if is_mere_prose(text):
+            return
         for entry in entries_in(text):
             is_plain = is_of_account(entry) if entry.stands_alone else is_plain_charge(entry)
             if is_plain and entry.values.isdisjoint(self._own_figures if not entry.stands_alone else ()):

@@ -89,6 +89,8 @@ _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
+_MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency")
+_SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
 _DIGIT = re.compile(r"\d")
 _OF_ACCOUNT = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.CHARGE)
 
@@ -128,6 +130,14 @@ def lone_figure(label: str, text: str) -> Entry | None:
         return Entry(label, figure, is_money=bool(figure.currency or re.search(r"\d[.,' ]\d\d", text)))
     found = _FIGURE.fullmatch(text.strip("*=: ").removesuffix(")"))
     return _entry(label, found, stands_alone=True) if found else None
+
+
+def is_mere_prose(text: str) -> bool:
+    """A quick test that spares most narratives a search: one cell of words, with no amount, fee or currency."""
+    lower = text.lower()
+    return bool(text.isascii() and text.isprintable() and _SOME_WORDS.search(lower)) and not (
+        _MAY_CONCERN_MONEY.search(lower) or _CELL_GAP.search(text) or _CURRENCY.search(text)
+    )
 
 
 @lru_cache(maxsize=1024)
