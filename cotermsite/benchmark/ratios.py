@@ -58,6 +58,14 @@ def _forms_ratio(bench: Bench, sizes: Sizes) -> Ratio:
     return _times(f"Import {sizes.medium:,} orders, text forms", "`bulk_create` of its rows", imported, stored, 2.5)
 
 
+def _paper_ratio(bench: Bench, sizes: Sizes) -> Ratio:
+    with bench.database("paper") as run:
+        read, extracted = run("paper_steps.read_form"), run("paper_steps.extract_words")
+    if not read["is_proved"]:
+        raise StepFailed("The two-page form was not read and proved.")
+    return _times("Read a vendor's form of two pages", "pdfplumber's `extract_words`", read, extracted, 2)
+
+
 def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
     small, medium, large = (f"{count:,}" for count in sizes[:3])
     with bench.database(f"{medium} orders") as run:
@@ -130,6 +138,7 @@ PARTS: dict[str, Callable[[Bench, Sizes], Iterable[Ratio]]] = {
     "forms": lambda bench, sizes: [_forms_ratio(bench, sizes)],
     "tables": _storage_ratios,
     "quarter": _quarter_ratios,
+    "paper": lambda bench, sizes: [_paper_ratio(bench, sizes)],
     "model": lambda bench, sizes: [_model_ratio(bench, sizes)],
     "sync": lambda bench, sizes: [_sync_ratio(bench, sizes)],
 }

@@ -211,14 +211,14 @@ def _item_key(name: str) -> str:
 
 def _with_sku(line: Line, own: Sequence[str], names: Mapping[str, set[str]], is_scanned: bool) -> Line:
     if not own:  # it has a column of SKUs
-        skus = _looked_up(names, _item_key(line.sku), is_scanned) or set()
-        return replace(line, sku=min(skus)) if len({sku.casefold() for sku in skus}) == 1 else line
+        spelt = _looked_up(names, _item_key(line.sku), is_scanned) or set()
+        return replace(line, sku=min(spelt)) if len({sku.casefold() for sku in spelt}) == 1 else line
     found = [(name, skus) for name in own if (skus := _looked_up(names, _item_key(name), is_scanned))]
     # The fullest name decides, unless a code beside it narrows that down or contradicts it.
     choices = found[0][1] if found else set()
-    for name, skus in found[1:]:
+    for name, others in found[1:]:
         if " " not in name and re.search(r"[-\d_]", name):
-            choices = choices & skus or choices | skus
+            choices = choices & others or choices | others
     if len({sku.casefold() for sku in choices}) == 1:
         return replace(line, sku=min(choices))
     why = f"could be {' or '.join(sorted(choices))}" if choices else "is the name of no SKU on record"

@@ -10,7 +10,7 @@ def test_it_measures_every_ratio_and_leaves_the_users_data_alone(tmp_path):
     table = Installation(tmp_path).output("benchmark", "--small=5", "--medium=10", "--large=20", "--model=5", *database)
     rows = [line.strip("| ").split(" | ") for line in table.splitlines() if line.startswith("|")]
     assert rows[0][3:] == ["PostgreSQL" if POSTGRES_URL else "SQLite"]
-    assert len(rows) == 2 + 27 and all(float(row[3].replace("%", "×").partition("×")[0]) > 0 for row in rows[2:])
+    assert len(rows) == 2 + 28 and all(float(row[3].replace("%", "×").partition("×")[0]) > 0 for row in rows[2:])
     assert not list(tmp_path.glob("*.sqlite3"))
 
 

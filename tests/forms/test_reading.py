@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.forms.building import FORM, HEAD, TABLE, UNDATED, read
-from tests.orders.intake.helpers import edited
+from tests.forms.building import FORM, HEAD, TABLE, UNDATED, a_document, read, saved
+from tests.orders.intake.helpers import Result, edited
 
 DATES = date(2026, 5, 14), date(2027, 3, 14)
 PERIOD = "Service period: 14 May 2026 to 14 March 2027\n"
@@ -139,6 +139,24 @@ def test_two_orders_in_a_file_are_not_read_as_one():
 
 def test_a_renewal_says_so():
     assert (read("Renewal Order Form\n" + FORM).order.order_type, read(FORM).order.order_type) == ("Renewal", "")
+
+
+def test_a_table_inside_a_frame_is_read_apart_from_the_text_beside_it():
+    document = a_document(TABLE)
+    lines = document.tables[0]._tbl
+    side, main = document.add_table(1, 2).rows[0].cells
+    side.text = HEAD
+    main._tc.insert(1, lines)
+    assert Result("a.docx", saved(document)).order == read(FORM).order
+
+
+def test_the_agreements_own_date_is_not_the_orders():
+    form = edited(FORM, "Order date: 7", "Date: 7", "Order no", "Contract CT-55092, dated 15 March 2026\nOrder no")
+    assert read(form).order.order_date == date(2026, 5, 7)
+
+
+def test_a_pages_number_is_no_part_of_the_line_above_it():
+    assert sure_lines(edited(FORM, "RT-STAFF", "||||Page 1 of 2||\nRT-STAFF"))[0].quantity == 9
 
 
 def test_an_item_may_sound_like_a_total():

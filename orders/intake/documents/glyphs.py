@@ -63,13 +63,11 @@ class Drawing(PDFTextDevice):
         left, bottom, right, top = apply_matrix_rect(self.ctm, (0, 0, 1, 1))
         self.pictured += (right - left) * (top - bottom) / (self.width * self.height)
 
-    def render_string(self, *state: Any) -> None:  # type: ignore[override]
+    def render_string(self, *state: Any) -> None:
         self._count += 1
         super().render_string(*state)
 
-    def render_char(  # type: ignore[override]
-        self, matrix: Any, font: Any, size: float, scaling: float, rise: float, cid: int, *_: Any
-    ) -> float:
+    def render_char(self, matrix: Any, font: Any, size: float, scaling: float, rise: float, cid: int, *_: Any) -> float:
         try:
             text = font.to_unichr(cid)
         except PDFUnicodeNotDefined:

@@ -42,13 +42,18 @@ def text_rows(blocks: Sequence[Block]) -> Iterator[str]:
             continue
         for cells in filter(None, block.rows):
             is_alone = len(cells) == 1 and not cells[0].column
-            if is_alone or any(isinstance(each, Table) for cell in cells for each in cell.blocks):  # a frame
+            if is_alone or _is_a_frame(cells):
                 yield from text_rows([each for cell in cells for each in cell.blocks])
                 continue
             texts = [""] * (cells[-1].column + cells[-1].span)
             for cell in cells:
                 texts[cell.column] = " ".join(" ".join(text_rows(cell.blocks)).split())
             yield "  " + "\t".join(texts)
+
+
+def _is_a_frame(cells: list[Cell]) -> bool:
+    """A row that only holds tables in place. Its cells are read one after another."""
+    return any(isinstance(each, Table) for cell in cells for each in cell.blocks)
 
 
 def placed(blocks: Sequence[Block]) -> Page:
@@ -82,6 +87,9 @@ def _place_table(page: Page, table: Table, left: float, right: float, top: float
     edges = [left + (right - left) * edge / sum(widths) for edge in accumulate(widths, initial=0)] if count else []
     above: dict[int, list[Block]] = {}
     for cells in table.rows:
+        if _is_a_frame(cells):
+            top = _place(page, [each for cell in cells for each in cell.blocks], left, right, top, _ROW_GAP)
+            continue
         bottom = top
         for cell in cells:
             blocks = cell.blocks

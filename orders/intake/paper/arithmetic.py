@@ -34,7 +34,7 @@ def factors(dates: Dates | None, months: int) -> frozenset[Fraction]:
 def extends(quantity: Decimal, price: Decimal, factor: Fraction, amount: Decimal, months: int = 12) -> bool:
     """Allowing for a factor, or a price for one unit, that was rounded on the way."""
     whole = Fraction(quantity * price)
-    slack = _CENT * (abs(Fraction(quantity)) + 1) * (max(factor, 1) if months < 12 else 1)
+    slack = _CENT * (abs(Fraction(quantity)) + 1) * (factor if months < 12 and factor > 1 else 1)
     slack += abs(whole) * _ROUNDED_FACTOR * 12 / months * (factor != 1)
     return abs(whole * factor - Fraction(amount)) <= slack
 

@@ -210,7 +210,7 @@ def _date_claim(block: Block, span: Span, since: int, names: Mapping[str, str]) 
 
     if not re.search(r"[^\W\d]", clause):
         return _from_neighbours(block, claim_of) if not since else None
-    label = re.split(r"\d\S* ", clause)[-1] or clause
+    label = re.split(r"\d\S* ", clause)[-1] if clause.rstrip().endswith(":") else clause
     is_prose = len(text.split()) > 2 * _LABEL_WORDS and not _PARTING.search(text) or text.endswith(".")
     is_short = len(sentence.split()) <= _LABEL_WORDS and not is_prose
     if label.rstrip().endswith(":") and len(label.split()) <= _LABEL_WORDS or is_short:

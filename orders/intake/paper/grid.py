@@ -15,6 +15,7 @@ from orders.intake.values.figures import parse_currency
 from orders.intake.values.text import is_blank, squash, unwrap
 
 _SUMS = re.compile(r"(?i)\b(?:(?:sub)?-?totals?|carried|brought)\b")
+_PAGE_NUMBER = re.compile(r"(?i)\bpage \d+(?: ?(?:of|/) ?\d+)?\W*$")
 _SUMMING = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.BEFORE_DISCOUNT)
 _NEAR = 2.4  # the widest gap between the rows of one line, in type sizes
 
@@ -83,7 +84,7 @@ class Grid:
 
 
 def grids_in(rows: Sequence[Row], taught: Collection[str]) -> list[Grid]:
-    rows = [row for row in rows if not row.is_aside]
+    rows = [row for row in rows if not row.is_aside and not any(_PAGE_NUMBER.search(each.text) for each in row.phrases)]
     bands: list[tuple[range, list[Heading]]] = []
     at = 0
     while at < len(rows):

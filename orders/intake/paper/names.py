@@ -14,6 +14,7 @@ _SEPARATOR = re.compile(r" [-–—·|] |: |, | ?[(\[]")
 _CODE = re.compile(r"(?<![\w-])(?:[A-Z0-9]+(?:[-_./][A-Z0-9]+)+|[A-Z]{2,}\d*|\d{4,})(?![\w-])")
 _CODE_LABEL = re.compile(r"(?i)\b(?:sku|code|part|item|art|article|product|ref)\b\.?(?: (?:no|code|number|#)\.?)?:?")
 _DATE_LABEL = re.compile(r"(?i)\b(?:\w+ )?(?:period|term|dates?|from|starts?|ends?|to|until)\b:?|\([\d.]+ \w+\)")
+_NUMBERING = re.compile(r"^\(?(?:\d{1,2}(?:\.\d)?|[a-z])[.)] ")
 _MOST_LINES = 7  # of one name
 
 
@@ -40,7 +41,7 @@ def names_of(entry: Entry, roles: Roles) -> tuple[str, ...]:
             _without_period(name),
             *(name[: cut.start()] for cut in cuts if _describes([name[cut.end() :]])),
         ]
-        names.append(_without_codes(name).strip(" -–—:()[]·|"))
+        names += [_without_codes(name).strip(" -–—:()[]·|"), _NUMBERING.sub("", name)]
     worded = (without(text, spans_in(text)) for text in entry.texts if not value_of(text))
     codes = [code for text in worded for code in _CODE.findall(text)]
     return tuple(dict.fromkeys(filter(None, (*names, *codes))))

@@ -37,7 +37,7 @@ def read_document(name: str, kind: str, file: BinaryIO, digest: str, options: In
         lines = []
         for line in sorted(item.order.lines, key=lambda each: each.source_row):
             page, row = next(((page, row) for page, row in remaining if _shows(row, line)), (None, []))
-            marks.append(page and page.mark(line.number, row))
+            marks.append(page.mark(line.number, row) if page else None)
             lines.append(replace(line, unsure=line.unsure or _scan_doubt(line, row)) if document.is_scan else line)
         order = replace(item.order, lines=tuple(sorted(lines, key=lambda each: each.number)), scanned=document.is_scan)
         aside = (*item.set_aside, *document.set_aside)

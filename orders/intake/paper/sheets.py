@@ -54,7 +54,7 @@ def rows_of(pages: Sequence[Page]) -> list[Row]:
                 f"page {page.number} has more than {MAX_PAGE_PHRASES:,} pieces of text, which is the limit"
             )
         phrases = [part for phrase in page.phrases if not _RULE.fullmatch(phrase.text) for part in _parted(phrase)]
-        aside = _sidebar(phrases)
+        aside = _sidebar(phrases) if page.to_picture else set()
         rows += [Row(page, list(_with_signs(row))) for row in in_rows(each for each in phrases if each not in aside)]
         rows += [Row(page, row, is_aside=True) for row in in_rows(each for each in phrases if each in aside)]
     wrap_gap = _leading(rows) + _LEADING_SLACK
@@ -154,6 +154,8 @@ def _is_out_of_step(strip: set[Phrase], phrases: list[Phrase]) -> bool:
     level = [[each for each in strip if abs(each.middle - row[-1].middle) < 0.25 * size] for row in figured]
     has_a_column = all(any(len(figured) > 2 or not _is_flush(each, labels) for each in own) for own in level)
     has_a_column |= sum(any(value_of(each.text) for each in own) for own in level) > len(level) / 2
+    in_step = sum(any(abs(row[0].middle - other[-1].middle) < 0.1 * size for other in others) for row in rows)
+    has_a_column |= all(level) and in_step > 0.6 * len(rows)
     # A heading may sound like a label, but it has the first line under it.
     has_labels = any(top - size < each.middle < bottom + 4 * size for each in labels)
     return has_names and has_labels and not has_a_column
