@@ -54,7 +54,7 @@ def export_list(request: HttpRequest, app_label: str, model_name: str, kind: str
         return redirect(reverse(f"admin:{app_label}_{model_admin.opts.model_name}_changelist", query=request.GET))
     own = getattr(model_admin, "exported_rows", None)
     rows = own(listed) if own else _as_shown(model_admin, model_admin.get_list_display(request), listed.iterator(500))
-    return download(slugify(model_admin.opts.verbose_name_plural), kind, rows)
+    return download(slugify(str(model_admin.opts.verbose_name_plural)), kind, rows)
 
 
 def _as_shown(model_admin: Any, columns: Sequence[Any], listed: Iterable[Any]) -> Iterator[Sequence[Any]]:
