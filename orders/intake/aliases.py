@@ -30,7 +30,7 @@ LINE_COLUMNS = {
     "extended": Column(AMOUNT, "extendedamount extendedprice linetotal amount", is_required=True),
     "type": Column(TEXT, "addontype linetype kind"),
     "line": Column(TEXT, "linenumber lineno line# # no ln"),
-    "customer": Column(TEXT, "customername account accountname", is_shared=True),
+    "customer": Column(TEXT, "customername account accountname client clientname", is_shared=True),
     "raised_by": Column(TEXT, "seller salesrep", is_shared=True),
     "item": Column(PROSE, "itemname productname product"),
     "factor": Column(FIGURE, "prorationfactor"),

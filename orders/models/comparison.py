@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from rulebook.engine.facts import Line, Order
-from rulebook.engine.identifiers import number_key
+from rulebook.engine.identifiers import may_be_one_customer, number_key
 from rulebook.engine.money import resolve_currency
 
 _USUAL_PERIODS = (1, 3, 6, 12, 24, 36)  # the months that a price may buy, where its source does not say
@@ -47,6 +47,8 @@ def pair_lines(form: Order, export: Order) -> list[LinePair]:
 def differences(form: Order, export: Order) -> Iterator[str]:
     if number_key(form.agreement) != number_key(export.agreement):
         yield f"the form is on agreement {form.agreement} and the export on {export.agreement}"
+    if not may_be_one_customer(form.customer, export.customer):
+        yield f"the form is for {form.customer} and the export for {export.customer}"
     for pair in pair_lines(form, export):
         if pair.form and pair.differs:
             yield f"{pair.form.sku} differs in {', '.join(pair.differs)}"

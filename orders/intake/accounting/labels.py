@@ -28,7 +28,7 @@ _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|[%#]")
 _START = re.compile(
     r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
-    r"available (?:on|from|date|since)|(?:service|actual) start)\b"
+    r"available (?:on|from|date|since)|(?:service|actual|billing) start)\b"
 )
 _TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
 _ASIDE = re.compile(r"\([^()]*\)")

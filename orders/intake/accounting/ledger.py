@@ -13,6 +13,7 @@ from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, w
 from orders.intake.accounting.mentions import (
     Entry,
     currencies_in,
+    customer_given,
     entries_in,
     is_mere_prose,
     lacks_its_figure,
@@ -48,6 +49,7 @@ class Ledger:
 
     def __init__(self, order: Order) -> None:
         self.order = order
+        self.customers: set[str] = set()  # the names that its rows label as the customer's
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
         self._currencies: dict[tuple[str, ...], str] = {}  # likewise; the order's is one of each tuple
         self._displayed: dict[tuple[str, ...], str] = {}  # a report's, which gives way to a line's own
@@ -81,6 +83,8 @@ class Ledger:
         if lacks_its_figure(text) or (looks_like_a_line(text) and not any(entry.is_money for entry in entries)):
             self.hold(text, NOT_A_LINE)
         self._stated_currency(text, is_heading=True)
+        if customer := customer_given(text):
+            self.customers.add(customer)
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
         if days := start_given(text):
@@ -120,6 +124,7 @@ class Ledger:
         self._held |= dict.fromkeys(islice(settled._held, _MOST_HELD))
         self._aside = dict(islice(settled._aside.items(), _MOST_OF_A_FILE)) | self._aside
         self._currencies = settled._currencies | self._currencies
+        self.customers |= settled.customers
         self._displayed = settled._displayed | self._displayed
 
     def settle(self) -> None:

@@ -64,9 +64,17 @@ _CONDITION = re.compile(
 )
 _ADDED_CHARGE = re.compile(
     r"\b(?:one[- ](?:time|off)|on-?boarding|set-?up|set up fee|implementation|installation|activation|migration|"
-    r"training|shipping)\b|\b(?:plus|also|additional|in addition|on top|extra|add)\b.*\b(?:fee|charge|surcharge)",
+    r"training|shipping|surcharge)\b|\b(?:plus|also|additional|in addition|on top|extra|add)\b.*\b(?:fee|charge)|"
+    r"\b(?:invoice|bill|charge|pay)\w* (?:\w+ ){0,3}(?:additional|extra|further)\b|"
+    r"\balso (?:be )?(?:invoice|bill|charge|pay)|\b(?:is|are|will be) (?:deducted|added to th\w+ (?:order|invoice))",
     re.IGNORECASE,
 )
+_APPLIED_SHARE = re.compile(
+    r"\b(discount|rebate|surcharge|fee)\b.{0,40}\b(?:applies|(?:is|be) (?:added|deducted)|will (?:apply|be applied))\b",
+    re.IGNORECASE,
+)
+_OF_THE_RECORD = re.compile(r"\b(?:list|contract\w*|agreement|standard|usual|partner|volume|tier\w*)\b", re.IGNORECASE)
+_LEADING_PLUS = re.compile(r"\s*(?:plus|\+)\s*$", re.IGNORECASE)
 _STATED_TOTAL = re.compile(
     r"\b(?:order total|grand total|(?:total|amount|balance) (?:\w+ ){0,2}(?:due|payable|(?:for|of) this order)|"
     r"total(?= (?:is|comes to)\b)|please pay|pay a total)",
@@ -89,8 +97,12 @@ _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
-_MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency")
+_MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
+APPLIED_DISCOUNT = "applied discount"
+_NO_NAME = re.compile(r"(?i)^(?:all|any|various|multiple|none|see|n/a|tb[acd])\b|\d{3}")
+_CUSTOMER = re.compile(r"(?i)(?:end )?(?:customer|client)(?: name)?|account name")
+_SERVICE_STARTS = re.compile(r"(?i)(?:the )?(?:service|billing) (?:starts|begins|commences):? +(?:on )?(.{6,30}?)\.?")
 _DIGIT = re.compile(r"\d")
 _OF_ACCOUNT = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.CHARGE)
 
@@ -183,8 +195,14 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
         is_listed = before.rstrip().endswith((":", "=")) and not after.strip(".) ")
         is_led_to = _COMPARES.search(before) or (_LEADS_ON.search(before) and len(words_of(f"{before} {after}")) > 3)
         if not is_listed and (is_prose or is_led_to or len(words_of(after)) > 6):
-            if not (_is_money(found) or _FEE_OF.search(before)) or not (label := _claim_of(text)):
+            if found["percent"]:
+                label = _share_applied(text)
+            else:
+                label = _claim_of(text) if _is_money(found) or _FEE_OF.search(before) else ""
+            if not label:
                 continue
+        elif _LEADING_PLUS.search(before[-8:]) and meaning_of(after) is Meaning.CHARGE and not _CONDITION.search(after):
+            label = after
         elif found["percent"] or meaning_of(f"{label} {after}") is Meaning.INFORMATION:
             label = f"{cell_before} {before} {after}"
         if entry := _entry(label if words_of(label) else cell_before, found, stands_alone=False):
@@ -196,6 +214,14 @@ def _claim_of(sentence: str) -> str:
     if _CONDITION.search(sentence):
         return ""
     return "total" if _STATED_TOTAL.search(sentence) else "charge" if _ADDED_CHARGE.search(sentence) else ""
+
+
+def _share_applied(sentence: str) -> str:
+    """What a percentage is, where the sentence applies it outright and it is not one that the records give."""
+    found = _APPLIED_SHARE.search(sentence)
+    if not found or _CONDITION.search(sentence) or _OF_THE_RECORD.search(sentence):
+        return ""
+    return APPLIED_DISCOUNT if found[1].lower() in ("discount", "rebate") else "charge"
 
 
 def _is_money(found: re.Match[str]) -> bool:
@@ -280,17 +306,33 @@ def looks_like_a_line(text: str) -> bool:
 
 def lacks_its_figure(row: str) -> bool:
     """A total or a fee whose amount is an error, is mistyped, is in words or is still to come."""
-    *labels, value = cells_in(row) or [""]
+    *labels, value = cells_in(row.replace(": ", "\t", 1)) or [""]
     if not labels or not _NO_FIGURE_YET.fullmatch(value[:100]):
         return False
+    if _VERB.search(value) or _CONDITION.search(value):  # a clause under a heading
+        return False
+    if meaning_of(labels[0]) is Meaning.CHARGE and _CURRENCY.search(value):
+        return True
     return meaning_of(labels[0]) in (Meaning.TOTAL, Meaning.SUBTOTAL) or "fee" in words_of(labels[0])
 
 
 def start_given(row: str) -> set[date]:
     """The days that it may mean, if the row is a label such as Go-live date, and a date."""
+    if said := _SERVICE_STARTS.fullmatch(row.strip()):
+        row = f"Service start: {said[1]}"
     label, *values = cells_in(row.replace(": ", "\t", 1)) or [""]
     written = parse_date(values[0]) if len(values) == 1 and names_a_start(label) else None
     return set(written.days.values()) if written else set()
+
+
+def customer_given(row: str) -> str:
+    """The name, if the row is a label such as Customer and a name, rather than two headers."""
+    label, *values = cells_in(row.replace(":", "\t", 1)) or [""]
+    if len(values) != 1 or not _CUSTOMER.fullmatch(label):
+        return ""
+    name = re.sub(r" ?\(.*", "", values[0])  # as in "(2 records)"
+    may_be_a_header = ":" not in row and (len(words_of(name)) < 2 or meaning_of(name) is not Meaning.UNKNOWN)
+    return "" if may_be_a_header or not name[:1].isupper() or _NO_NAME.search(name) else name
 
 
 def is_entry(row: str, above: str) -> bool:

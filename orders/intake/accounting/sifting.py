@@ -3,10 +3,20 @@
 from collections.abc import Iterable, Iterator
 
 from orders.intake.accounting.labels import Meaning, words_of
-from orders.intake.accounting.mentions import Entry, cells_in, entries_in, lone_figure, names_a_charge, runs_on
+from orders.intake.accounting.mentions import (
+    APPLIED_DISCOUNT,
+    Entry,
+    cells_in,
+    entries_in,
+    lone_figure,
+    names_a_charge,
+    runs_on,
+)
 
 TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _LONGEST_PARAGRAPH = 5_000
+_OF_THE_ORDER = (("grand", "total"), ("order", "total"), ("amount", "due"), ("total", "due"))
+_SERVICES = frozenset({"setup", "onboarding", "implementation", "training", "migration", "consulting", "fee"})
 
 
 def is_of_account(entry: Entry) -> bool:
@@ -27,11 +37,19 @@ def may_be_an_amount(entry: Entry) -> bool:
 
 def is_plain_charge(entry: Entry) -> bool:
     """Not a product's name, such as "$500 credit pack", nor a price that is only mentioned."""
-    if entry.label in ("charge", "total"):  # as a sentence claims
+    if entry.label in ("charge", "total", APPLIED_DISCOUNT):  # as a sentence claims
         return True
     words = words_of(entry.label)
-    if not entry.is_money or (entry.value > 0 and not {"credit", "credits", "pack"}.isdisjoint(words)):
+    if entry.is_percent:
+        return words[:1] == ("less",) and entry.meaning is Meaning.DISCOUNT
+    if not entry.is_money:  # a whole number is more often a count
+        return words in _OF_THE_ORDER or (words[:1] == ("plus",) and names_a_charge(entry) and words[-1] in _SERVICES)
+    if words == ("credit", "applied"):
+        return True
+    if entry.value > 0 and not {"credit", "credits", "pack"}.isdisjoint(words):
         return False
+    if entry.label.endswith("@"):  # a rate, as in "Training 2 days @ $1,200"
+        return not _SERVICES.isdisjoint(words)
     if entry.meaning is Meaning.UNKNOWN:
         return 0 < len(words) <= 3 and words[-1] not in ("at", "of", "to", "for", "is", "was") and _has_cents(entry)
     return names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT)

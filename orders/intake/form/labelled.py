@@ -11,7 +11,7 @@ from rulebook.engine.identifiers import number_key
 _LABELS = {
     "order": "order|order number|order no|order #|order id|order ref|order reference",
     "agreement": "agreement|agreement number|agreement no|agreement #|agreement id|master agreement",
-    "customer": "customer|customer name",
+    "customer": "customer|customer name|client|client name|account name",
     "vendor": "vendor|vendor name",
     "region": "tenant region|region",
     "order_date": "order date|date of order",
@@ -97,6 +97,8 @@ def _split(text: str, seen: set[str]) -> tuple[str | None, str]:
         return field, "".join(value)
     if (found := _LEADING_LABEL.match(text)) and text[0].isupper():
         field = _FIELD_BY_LABEL[squash(found[1])] if found[1].isascii() else None
+        if field == "customer" and not found[1].lower().startswith("customer"):
+            return None, text  # "Client PO 4471"
         # "Order type   Renewal" has a label of its own; "Day-count convention Clause 6: ..." only lacks its gap.
         if field in ("convention", "rounding", "") or not (value or field in seen):
             return field, found[2]

@@ -9,6 +9,8 @@ from orders.intake.form.panels import END, HEADER, LINES, Form, is_title
 from rulebook.engine.identifiers import number_key
 
 _ALL = re.compile(r"\ball\b", re.IGNORECASE)
+_PAGE = re.compile(r"\bpage (\d{1,3}) ?(?:of|/) ?(\d{1,3})\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"\bcontinue[sd] (?:overleaf|on (?:the )?(?:next )?page)|^\W*continued\W*$", re.IGNORECASE)
 _CONTINUED = re.compile(r"\b(?:continued|continuation|cont(?:'?d|\.)|page [2-9])", re.IGNORECASE)
 
 
@@ -29,6 +31,16 @@ def whole_forms(forms: Iterable[Form]) -> Iterator[Form]:
         last = form
     if last:
         yield last
+
+
+def lacks_a_page(form: Form, rows: list[str]) -> bool:
+    """Whether the file ends inside the form, on a row that promises another page."""
+    if END in form.panels or form.last_row < len(rows):
+        return False
+    last = next((row for row in reversed(rows) if row.strip()), "")
+    if page := _PAGE.search(last):
+        return int(page[1]) < int(page[2])
+    return bool(_GOES_ON.search(last))
 
 
 def _continues(last: Form, form: Form) -> bool:

@@ -79,6 +79,8 @@ def _label(title: str, words: dict[int, str], place: int) -> str:
 def _could_charge(entry: Entry) -> bool:
     if entry.meaning in (Meaning.INFORMATION, Meaning.TAX) or not entry.value:
         return False
+    if entry.meaning is Meaning.DISCOUNT:  # a workbook keeps 10% as 0.1
+        return True
     return entry.is_money or (entry.meaning is not Meaning.REFERENCE and (entry.is_percent or abs(entry.value) >= 10))
 
 

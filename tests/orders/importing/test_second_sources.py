@@ -92,3 +92,9 @@ def test_a_start_that_only_the_second_source_speaks_of_holds_the_order(tmp_path)
 def test_what_is_charged_is_compared_however_it_is_printed(change, named):
     export = an_order(a_line(currency="USD"))
     assert list(differences(replace(export, lines=(a_line(**change),)), export)) == named
+
+
+@pytest.mark.parametrize(("customer", "differs"), [("Zenith Zoo", True), ("HARROW FREIGHT, INC.", False), ("", False)])
+def test_a_form_for_another_customer_differs(customer, differs):
+    export = replace(an_order(a_line()), customer="Harrow Freight")
+    assert bool(list(differences(replace(export, customer=customer), export))) == differs

@@ -67,6 +67,9 @@ TWINS = {  # a form with a gap, what is sound in the gap, and what is not
     "a start in the notes": (a_form(under=TOTAL + "\nSALES NOTES\n  {}\n"), "Needed by Friday.", LIVE),
     "a start under another heading": (a_form(under=TOTAL + "\nCOMMENTS\n  {}\n"), "Signed 1 August 2026.", LIVE),
     "a start in the header": (a_form(header="  Go-live date   2026-{}\n"), "09-19", "08-01"),
+    "a start after the end": (a_form(after="Service starts {}.\n"), "as the lines say", "on 1 August 2026"),
+    "a last page that is missing": (FORM_HEADER + LINES + TOTAL + "\nPage 1 of {}\n", "1", "2"),
+    "a page that is promised": (FORM_HEADER + LINES + TOTAL + "\n{}\n", "Thank you", "Continued on next page"),
     "a page that repeats the header": (paged(), FIRST, MISPRICED),
     "a page that says it continues": (paged("ORDER HEADER (continued)", END), FIRST, MISPRICED),
 }
@@ -96,6 +99,14 @@ def test_text_between_two_forms_holds_those_that_it_may_belong_to():
 def test_a_currency_for_all_the_forms_of_a_file():
     text = a_form(above="All amounts are in EUR.\n") + a_form().replace("A-101", "A-102")
     assert [order.lines[0].currency for order in form(text).orders] == ["EUR", "EUR"]
+
+
+@pytest.mark.parametrize(
+    ("row", "customer"),
+    [("Client   Zenith Zoo", "Zenith Zoo"), ("Account name: Zenith", "Zenith"), ("Client PO 7", "")],
+)
+def test_the_customer_under_another_label(row, customer):
+    assert form(a_form(header=f"  {row}\n")).order.customer == customer
 
 
 def test_a_line_may_be_undated():

@@ -199,6 +199,30 @@ def test_what_a_sheet_shows_or_hides_beside_its_values(change, passes):
     assert (outcomes("a.xlsx", saved(book), "phrase")["A-101"] == "PASS") == passes
 
 
+@pytest.mark.parametrize(
+    ("text", "customer"),
+    [
+        (with_columns("Client", "Zenith Zoo"), "Zenith Zoo"),
+        (with_columns("Client,Customer", "Web,Zenith Zoo"), "Zenith Zoo"),
+        (f"Customer: Zenith\n{HEADER}\n{CORE}", "Zenith"),
+        (f"Client name,Zenith Zoo\n{HEADER}\n{CORE}\n{OTHER}", "Zenith Zoo"),
+        (f"Customer: Zenith\n{HEADER},customer\n{CORE},Harrow", "Harrow"),
+        (f"Customer: Zenith Group\n{HEADER}\n{CORE}", "Zenith Group"),
+        (f"Customer: C-4471\n{HEADER}\n{CORE}", ""),
+        (f"Customer: All\n{HEADER}\n{CORE}", ""),
+        (f"Customer,Order total\n{HEADER}\n{CORE}", ""),
+        (f"Customer: Zenith\nCustomer: Harrow\n{HEADER}\n{CORE}\n{OTHER}", ""),
+    ],
+)
+def test_a_customer_that_is_named_beside_the_lines_is_the_orders(text, customer):
+    assert {order.customer for order in table(text + "\n").orders} == {customer}
+
+
+@pytest.mark.parametrize(("share", "outcome"), [("0", "PASS"), ("0.1", "held")])
+def test_a_discount_on_a_cover_sheet_may_be_a_fraction(share, outcome):
+    assert outcomes("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Cover=[f"Discount,{share}"]))) == {"A-101": outcome}
+
+
 def test_a_row_of_units_gives_way_to_the_lines_own_currency():
     order = table(f"{HEADER},currency\n,,,,,-,$,,,-,$,\n{CORE},GBP\n").order
     assert (order.lines[0].currency, order.unaccounted) == ("GBP", ())
