@@ -1,9 +1,10 @@
-"""Reading a large folder's small text files in a second process, while this one stores those already read."""
+"""Reading a large table or folder in a second process, while this one stores the orders already read."""
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -21,7 +22,11 @@ FILES_PER_SHARE = 100
 SHARES_READ_HERE = 3  # a folder of no more than these starts no process, and a larger one does not wait for it
 SHARES_AHEAD = 5
 LARGEST_FILE = 64 * 1024  # bounds the memory that waits in shares
+SMALLEST_TABLE = 2**20  # bytes; a smaller one is read before a process could start
+ITEMS_PER_PART = 250
+PARTS_AHEAD = 2
 _IDLE_SECONDS = 10  # after which the second process ends, even if this one was killed
+_tables: dict[Path, Iterator[IntakeItem]] = {}  # in the second process: the one that is being read
 
 
 def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterable[IntakeItem]]:
@@ -52,9 +57,7 @@ def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterab
 
 def _read_share(share: list[Found], options: IntakeOptions) -> _Read:
     return [
-        [replace(item, original=None) if isinstance(item, Draft) else item for item in read_path(each, options)]
-        if isinstance(each, Path) and _is_small_text(each)
-        else None
+        _with_original(read_path(each, options), None) if isinstance(each, Path) and _is_small_text(each) else None
         for each in share
     ]
 
@@ -68,10 +71,40 @@ def _items(share: list[Found], read: _Read | None, options: IntakeOptions) -> It
         if not isinstance(each, Path):
             yield [each]
         elif items is None:
-            yield read_path(each, options)
+            yield _table_ahead(each, options) if _is_large_table(each) else read_path(each, options)
         else:
-            reopen = partial(_open, each)
-            yield [replace(item, original=reopen) if isinstance(item, Draft) else item for item in items]
+            yield _with_original(items, partial(_open, each))
+
+
+def _is_large_table(path: Path) -> bool:
+    is_table = path.suffix.lower() in (".csv", ".tsv", ".xlsx") and path.is_file()
+    return is_table and path.stat().st_size >= SMALLEST_TABLE and (os.cpu_count() or 1) > 1
+
+
+def _table_ahead(path: Path, options: IntakeOptions) -> Iterator[IntakeItem]:
+    from loky import ProcessPoolExecutor
+
+    given = 0
+    with suppress(BrokenExecutor, OSError, KeyError), ProcessPoolExecutor(1, timeout=_IDLE_SECONDS) as pool:
+        waiting = deque(pool.submit(_read_part, path, options, ITEMS_PER_PART, not at) for at in range(PARTS_AHEAD))
+        while part := waiting.popleft().result():
+            waiting.append(pool.submit(_read_part, path, options, ITEMS_PER_PART, False))
+            given += len(part)
+            yield from _with_original(part, partial(_open, path))
+        return
+    # The second process died, or ended while a slow reader kept this one busy.
+    yield from islice(read_path(path, options), given, None)
+
+
+def _read_part(path: Path, options: IntakeOptions, size: int, is_first: bool) -> list[IntakeItem]:
+    """Raises KeyError in a process that did not begin the table."""
+    if is_first:
+        _tables[path] = read_path(path, options)
+    return _with_original(islice(_tables[path], size), None)
+
+
+def _with_original(items: Iterable[IntakeItem], original: Callable[[], BinaryIO] | None) -> list[IntakeItem]:
+    return [replace(item, original=original) if isinstance(item, Draft) else item for item in items]
 
 
 def _open(path: Path) -> BinaryIO:

@@ -1,6 +1,6 @@
 """Day-count conventions: the exact share of a price that a stretch of days takes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date
 from fractions import Fraction
 from functools import lru_cache
@@ -11,6 +11,7 @@ from rulebook.engine.durations import ONE_DAY, add_months, days_inclusive, month
 ACTUAL_DAYS = "actual-days"
 WHOLE_MONTHS = "whole-months"
 DEFAULT_PRICE_PERIOD_MONTHS = 12
+_WHOLE = Fraction(1)
 
 
 class Span(NamedTuple):
@@ -39,22 +40,23 @@ class _Stub(NamedTuple):
         return days_inclusive(self.first, self.last)
 
 
-def _stubs(span: Span, anchor: date, step: int) -> Iterator[_Stub | None]:
-    """One item for each period of the grid that the span touches; None for a whole one."""
-    index = months_apart(anchor, span.start) // step - 1
-    opens = add_months(anchor, index * step)
-    while opens <= span.end:
-        index += 1
-        closes = add_months(anchor, index * step) - ONE_DAY
-        first, last = max(opens, span.start), min(closes, span.end)
-        if first <= last:
-            yield None if (first, last) == (opens, closes) else _Stub(first, last, days_inclusive(opens, closes))
-        opens = closes + ONE_DAY
-
-
 def _periods(span: Span, anchor: date, step: int, share: Callable[[_Stub], Fraction]) -> Fraction:
-    stubs = list(_stubs(span, anchor, step))
-    return sum((min(share(stub), Fraction(1)) for stub in stubs if stub), Fraction(stubs.count(None)))
+    """Of a grid's periods, only the first and last that the span touches can be used in part."""
+    if span.end < span.start:
+        return Fraction(0)
+    first, last = _period_of(span.start, anchor, step), _period_of(span.end, anchor, step)
+    whole, parts = last - first + 1, []
+    for index in {first, last}:
+        opens, closes = add_months(anchor, index * step), add_months(anchor, (index + 1) * step) - ONE_DAY
+        if opens < span.start or span.end < closes:
+            stub = _Stub(max(opens, span.start), min(closes, span.end), days_inclusive(opens, closes))
+            parts.append(min(share(stub), _WHOLE))
+    return sum(parts, Fraction(whole - len(parts)))
+
+
+def _period_of(day: date, anchor: date, step: int) -> int:
+    index = months_apart(anchor, day) // step
+    return index - (add_months(anchor, index * step) > day)
 
 
 def _months(span: Span, anchor: date, share: Callable[[_Stub], Fraction]) -> Fraction:

@@ -1,5 +1,6 @@
 import os
 import shutil
+from itertools import count
 
 import loky
 import pytest
@@ -45,3 +46,17 @@ def test_nothing_is_lost_if_the_second_process_dies(folder, monkeypatch):
     submit = loky.ProcessPoolExecutor.submit
     monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", lambda pool, *_: submit(pool, os._exit, 1))
     assert read_ahead(folder) == one_by_one(folder)
+
+
+@pytest.mark.parametrize("lost_at", [None, 3])
+def test_a_large_table_is_read_ahead_whole_and_once(monkeypatch, lost_at):
+    table, read_here, parts = ROOT / "fixtures/quarter/orders/quote-lines.csv", [], count()
+    monkeypatch.setattr(ahead, "SMALLEST_TABLE", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(ahead, "read_path", lambda path, options: read_here.append(path) or read_path(path, options))
+    submit = loky.ProcessPoolExecutor.submit
+    submit_or_die = lambda pool, *call: submit(pool, *((os._exit, 1) if next(parts) == lost_at else call))  # noqa: E731
+    monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", submit_or_die)
+    monkeypatch.setattr(ahead, "ITEMS_PER_PART", 5)
+    assert read_ahead(table) == one_by_one(table)
+    assert len(read_here) == (lost_at is not None)
