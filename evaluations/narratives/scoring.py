@@ -52,13 +52,13 @@ class Figure:
 
 
 FIGURES = {
-    "faulty_caught": Figure("Faulty: right verdict and amount", FAULTY, Outcome.RIGHT, "80% or more"),
-    "faulty_let_through": Figure("Faulty: let through as TIES", FAULTY, Outcome.LET_THROUGH, "2.5% or less"),
+    "faulty_caught": Figure("Faulty: right verdict and amount", FAULTY, Outcome.RIGHT, "90% or more"),
+    "faulty_let_through": Figure("Faulty: let through as TIES", FAULTY, Outcome.LET_THROUGH, "1% or less"),
     "faulty_held": Figure("Faulty: held", FAULTY, Outcome.HELD),
     "faulty_misjudged": Figure("Faulty: wrong verdict or amount", FAULTY, Outcome.WRONG),
-    "sound_failed": Figure("Sound: wrongly failed", (Setting.SOUND,), Outcome.WRONG, "3% or less"),
-    "sound_held": Figure("Sound: held", (Setting.SOUND,), Outcome.HELD, "12% or less"),
-    "unclear_held": Figure("Labelled unclear: held", (Setting.UNCLEAR,), Outcome.HELD, "65% or more"),
+    "sound_failed": Figure("Sound: wrongly failed", (Setting.SOUND,), Outcome.WRONG, "1.5% or less"),
+    "sound_held": Figure("Sound: held", (Setting.SOUND,), Outcome.HELD, "7% or less"),
+    "unclear_held": Figure("Labelled unclear: held", (Setting.UNCLEAR,), Outcome.HELD, "85% or more"),
 }
 
 

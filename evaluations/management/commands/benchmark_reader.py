@@ -30,3 +30,5 @@ class Command(BaseCommand):
             f"over {result.lines} lines, {result.processor_milliseconds:.1f} ms of processor time a line, "
             f"{result.peak_megabytes} MB at the peak."
         )
+        if rate := result.repeating_lines_per_second:
+            self.stdout.write(f"On an export whose descriptions repeat: {rate:.0f} lines a second.")

@@ -20,13 +20,16 @@ from evaluations.narratives.training.encoder import Network, base_vocabulary, fi
 from evaluations.narratives.training.examples import example_of
 from evaluations.narratives.training.export import export
 from evaluations.narratives.training.linear import featurise, fit_linear
-from evaluations.narratives.training.padding import padded_rows
+from evaluations.narratives.training.padding import crossed_rows, is_silent, padded_rows, reworded_rows
 from orders.reading.embedded import EmbeddedReader
 from orders.reading.embedded.beliefs import Blend
 from orders.reading.embedded.weights import ENCODER, ENGLISH, FILES, LINEAR, MANIFEST, VOCABULARY, Weights
 
-# Learnt in a second, gentler round, since they are the closest to everyday orders.
-SECOND_ROUND = ("everyday", "implied", "jargon", "pairs", "seed", "silence")
+# These join in a second round, where they are also mixed with the rest: catalogue text and misleading wording.
+SECOND_ROUND = ("catalogue", "timing", "traps")
+SECOND_ROUND_PASSES = 2
+# Learnt last and gently: notes on an order that are worded much as a catalogue is.
+LAST_ROUND = "terse"
 Report = Callable[[str], None]
 
 
@@ -37,10 +40,10 @@ def build(narratives: Path, folder: Path, seed: int, report: Report) -> None:
     validation = read_rows(narratives / "validation.jsonl")
     torch.manual_seed(seed)
     network = Network()
-    fine_tune(network, [example_of(row) for row in first], epochs=4, rate=2e-4, seed=seed, report=report)
+    fine_tune(network, [example_of(row) for row in first], epochs=3, rate=2.5e-4, seed=seed, report=report)
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
-        finish(network, first, second, draft, seed, report)
+        finish(network, first, second, draft, seed, report, read_rows(narratives / "train" / f"{LAST_ROUND}.jsonl"))
         calibrate(validation, draft, report)
         for name in FILES:
             shutil.copyfile(draft / name, folder / name)
@@ -51,16 +54,53 @@ def rounds(training: Path) -> tuple[list[Row], list[Row]]:
     first: list[Row] = []
     second: list[Row] = []
     for file in sorted(training.glob("*.jsonl")):
-        (second if file.stem in SECOND_ROUND else first).extend(read_rows(file))
+        if file.stem != LAST_ROUND:
+            (second if file.stem.startswith(SECOND_ROUND) else first).extend(read_rows(file))
     return first, second
 
 
-def finish(network: Network, first: list[Row], second: list[Row], folder: Path, seed: int, report: Report) -> None:
+def finish(
+    network: Network,
+    first: list[Row],
+    second: list[Row],
+    folder: Path,
+    seed: int,
+    report: Report,
+    last: Sequence[Row] = (),
+) -> None:
+    lesson = [row for turn in range(SECOND_ROUND_PASSES) for row in _mixed(first, second, seed + turn)]
+    fine_tune(network, [example_of(row) for row in lesson], epochs=1, rate=2e-4, seed=seed, report=report)
+    if last:
+        _last_round(network, first, second, list(last), seed, report)
+    _write_models(network, first, [*second, *last, *last], folder)
+
+
+def _last_round(
+    network: Network, first: list[Row], second: list[Row], last: list[Row], seed: int, report: Report
+) -> None:
     # Earlier rows are mixed in, so that the encoder does not forget them.
-    earlier = random.Random(seed).sample(first, len(first) * 2 // 5)
-    lesson = (*second, *second, *earlier, *padded_rows(first + second, len(second) // 3, seed))
-    fine_tune(network, [example_of(row) for row in lesson], epochs=1, rate=1e-4, seed=seed, report=report)
-    _write_models(network, first + second, folder)
+    earlier = random.Random(seed).sample(_mixed(first, second, seed - 1), 1700)
+    lesson = [*earlier, *3 * last, *padded_rows(last, 200, seed, [row for row in second if is_silent(row)])]
+    fine_tune(network, [example_of(row) for row in lesson], epochs=1, rate=6e-5, seed=seed, report=report)
+
+
+def _mixed(first: list[Row], second: list[Row], seed: int) -> list[Row]:
+    """Every row, and about as many again made from them."""
+    silent = [row for row in second if is_silent(row)]
+    telling = [row for row in second if not is_silent(row)]
+    return [
+        *first,
+        *second,
+        *telling,
+        *crossed_rows(first + 3 * second, 2500, seed),
+        *padded_rows(first + 2 * second, 2500, seed, silent),
+        *reworded_rows(silent, _base_words(), 1500, seed),
+    ]
+
+
+def _base_words() -> list[str]:
+    """Short words of the encoder's vocabulary are too often another language's."""
+    return [word for word in base_vocabulary().read_text("utf-8").split() if re.fullmatch("[a-z]{4,}", word)]
 
 
 def calibrate(validation: list[Row], folder: Path, report: Report) -> None:
@@ -70,12 +110,11 @@ def calibrate(validation: list[Row], folder: Path, report: Report) -> None:
         report(f"Validation. {FIGURES[name].label}: {rate.count} of {rate.of}")
 
 
-def _write_models(network: Network, rows: Sequence[Row], folder: Path) -> None:
+def _write_models(network: Network, first: list[Row], second: list[Row], folder: Path) -> None:
     export(network, folder / ENCODER)
     shutil.copyfile(base_vocabulary(), folder / VOCABULARY)
-    fit_linear([featurise(row) for row in (*rows, *padded_rows(rows, len(rows) // 4, seed=0))]).save(folder / LINEAR)
-    # Short words of the encoder's vocabulary are too often another language's.
-    english = {word for word in base_vocabulary().read_text("utf-8").split() if re.fullmatch("[a-z]{4,}", word)}
+    fit_linear([featurise(row) for row in _mixed(first, second, seed=0)]).save(folder / LINEAR)
+    rows, english = first + second, set(_base_words())
     uses = Counter(word for row in rows for word in set(re.findall("[a-z]+", row.narrative.text.lower())))
     english.update(word for word, count in uses.items() if count > 1)
     (folder / ENGLISH).write_text("\n".join(sorted(english)) + "\n", "utf-8")

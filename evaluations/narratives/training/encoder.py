@@ -17,7 +17,7 @@ from orders.reading.embedded.tokens import Tokens, Vocabulary
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
-BATCH_SIZE = 16
+BATCH_SIZE = 32
 LAYER_DECAY = 0.8
 HEAD_BOOST = 8
 ITEM_DROPOUT = 0.12  # some orders give only a SKU

@@ -20,7 +20,8 @@ _ORDER = (
     rf"(?:[ -]form)?(?:'s)?"
     rf"(?: own)?(?:[ -](?:date|day|placement|entry|booking|signature))?"
     rf"(?: (?:was |being |got |is |had been )?{_PLACED}| (?:went|came|going|coming) (?:in|through)| landed)?"
-    r"|ordering|(?:they|you|s?he|i|(?:the )?(?:customer|client)|we|it was|they were|being) (?:had )?order(?:ed)?"
+    r"|ordering|(?:they|you|s?he|i|(?:the )?(?:customer|client)|we|(?:it|this) was|they were|being)"
+    r" (?:had )?order(?:ed)?"
     r"|the date hereof|(?:we|i) (?:booked|raised|placed) (?:it|this)"
     rf"|this (?:form )?was {_PLACED}|{_THE}form (?:date|was {_PLACED}))\b"
 )

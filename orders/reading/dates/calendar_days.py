@@ -37,7 +37,10 @@ HOLIDAYS = {
     "st patricks day": (3, 17),
     "halloween": (10, 31),
 }
+OPENING_HOURS = ("24/7", "24-7", "24/5")
 
+_LEADS_TO_A_DATE = re.compile(r"\b(?:on|from|since|until|till|as of|effective|dated) $")
+_LEADS_TO_A_VERSION = re.compile(r"\b(?:v|ver|version|build|edition|firmware|api|sdk|section|clause)\.? ?$")
 _LEAD = rf"(?:(?P<weekday>{WEEKDAY})\.?,? ?)?(?:the )?"
 _TRAIL = rf"(?:(?:, | \(| )(?:a )?(?P<weekday_after>{WEEKDAY})(?:\)|{PAUSE})(?! (?:after|before|following|the)))?"
 _YEAR = (
@@ -117,14 +120,18 @@ def _writes_day_first(scene: Scene) -> bool | None:
 
 
 def _figures(scene: Scene, match: re.Match[str]) -> Found | None:
+    if match["mark"] == "." and _LEADS_TO_A_VERSION.search(scene.before(match.start())):
+        return None
     groups = match.groupdict()
     a, b = int(match["a"]), int(match["b"])
     day_first, month_first = _in_year(scene, groups, b, a), _in_year(scene, groups, a, b)
     days = sorted({*day_first, *month_first})
     near = [day for day in days if scene.distance(day) <= NEAR_DAYS]
     if not groups.get("year") and not groups.get("short_year"):
-        is_decimal_or_idiom = match["mark"] == "." or match[0] == "24/7"
-        if not days or (is_decimal_or_idiom and not near):
+        lead = scene.before(match.start())
+        could_be_hours = match[0] in OPENING_HOURS and not (near and _LEADS_TO_A_DATE.search(lead))
+        could_be_a_number = match["mark"] == "." and not near
+        if not days or could_be_hours or could_be_a_number:
             return None
     # With both readings in reach, one is still meant if the other is weeks before the order was written.
     days = [day for day in near if (scene.order_date - day).days <= BACKDATED_DAYS] or near or days

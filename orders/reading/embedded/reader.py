@@ -4,29 +4,38 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from orders.reading.base import LineReader, Narrative
 from orders.reading.dates import Mention, find_mentions
 from orders.reading.embedded.beliefs import Belief, blended
+from orders.reading.embedded.foreign_text import may_speak_of_the_order
 from orders.reading.embedded.language import is_another_language
 from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind_statement, start_statement
 from orders.reading.embedded.weights import Weights, shipped_weights
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading
 
-LOGIC_VERSION = 2  # raise it with any change to the grammar, the features or the thresholds
+LOGIC_VERSION = 3  # raise it with any change to the grammar, the features or the thresholds
 MAX_CHARACTERS = 1200
 # In a longer text the linear model can lose one deciding sentence among the rest.
 MAX_CHARACTERS_ALONE = 350
 MAX_THREADS = 4
+TEXTS_REMEMBERED = 8192
 
 
 @dataclass(slots=True)
 class _Study:
-    """The work on one text, shared by the lines that repeat it."""
+    """The models' work on one text, shared by the lines that repeat it."""
 
-    mentions: list[Mention]
     linear: Belief
     encoder: Future[Belief | None] | None = None
+
+
+class _Waiting(NamedTuple):
+    mentions: list[Mention]
+    linear: Belief
+    encoder: Future[Belief | None]
 
 
 class EmbeddedReader(LineReader):
@@ -35,45 +44,48 @@ class EmbeddedReader(LineReader):
     def __init__(self, weights: Weights | None = None) -> None:
         self._weights = weights or shipped_weights()
         self.version = f"{LOGIC_VERSION}-{self._weights.digest[:8]}"
+        self._study = lru_cache(TEXTS_REMEMBERED)(self._new_study)
 
     def read(self, narratives: Sequence[Narrative]) -> list[NarrativeReading]:
-        studies: dict[Narrative, _Study] = {}
         with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
-            begun = [self._begin(each, studies, pool) for each in narratives]
+            begun = [self._begin(each, pool) for each in narratives]
             return [
-                self._finish(narrative, step) if isinstance(step, _Study) else step
+                self._finish(narrative, step) if isinstance(step, _Waiting) else step
                 for narrative, step in zip(narratives, begun, strict=True)
             ]
 
-    def _begin(
-        self, narrative: Narrative, studies: dict[Narrative, _Study], pool: ThreadPoolExecutor
-    ) -> NarrativeReading | _Study:
-        """The reading, if it needs no encoder; else the study, with the encoder started on it."""
-        text, weights, key = narrative.text, self._weights, replace(narrative, coded_kind=None)
-        if key not in studies:
-            if len(text) > MAX_CHARACTERS:
-                return NarrativeReading.unread(Doubt.TOO_LONG) if text.strip() else SILENCE
-            if not any(map(str.isalnum, text)):
-                return SILENCE
-            if is_another_language(text, weights.english):
-                return NarrativeReading.unread(Doubt.OTHER_LANGUAGE)
-            mentions = find_mentions(text, narrative.order_date, narrative.service_start)
-            studies[key] = _Study(mentions, weights.linear.believe(text, narrative.item, mentions))
-        study = studies[key]
-        reading = _reading(narrative, study.mentions, study.linear, ALONE)
+    def _begin(self, narrative: Narrative, pool: ThreadPoolExecutor) -> NarrativeReading | _Waiting:
+        """The reading, if it needs no encoder; else the encoder is started on it."""
+        text = narrative.text
+        if len(text) > MAX_CHARACTERS:
+            return NarrativeReading.unread(Doubt.TOO_LONG) if text.strip() else SILENCE
+        if not any(map(str.isalnum, text)):
+            return SILENCE
+        mentions = find_mentions(text, narrative.order_date, narrative.service_start)
+        # The models see where a day is named but not which, so lines with other dates share their work.
+        study = self._study(text, narrative.item, tuple(replace(each, candidates=()) for each in mentions))
+        if study is None:
+            return NarrativeReading.unread(Doubt.OTHER_LANGUAGE)
+        reading = _reading(narrative, mentions, study.linear, ALONE)
         if len(text) <= MAX_CHARACTERS_ALONE and Doubt.WEAK_EVIDENCE not in (reading.kind.doubt, reading.start.doubt):
             return reading
-        study.encoder = study.encoder or pool.submit(weights.encoder.believe, text, narrative.item, study.mentions)
-        return study
+        study.encoder = study.encoder or pool.submit(self._weights.encoder.believe, text, narrative.item, mentions)
+        return _Waiting(mentions, study.linear, study.encoder)
 
-    def _finish(self, narrative: Narrative, study: _Study) -> NarrativeReading:
-        encoded = study.encoder.result() if study.encoder else None
+    def _new_study(self, text: str, item: str, mentions: tuple[Mention, ...]) -> _Study | None:
+        """None for another language that may speak of the order."""
+        english = self._weights.english
+        if is_another_language(text, english) and may_speak_of_the_order(text, mentions, english):
+            return None
+        return _Study(self._weights.linear.believe(text, item, mentions))
+
+    def _finish(self, narrative: Narrative, waiting: _Waiting) -> NarrativeReading:
+        encoded = waiting.encoder.result()
         if encoded is None:
             return NarrativeReading.unread(Doubt.TOO_LONG)
         blends = self._weights.blends
-        return _reading(
-            narrative, study.mentions, blended(study.linear, encoded, blends["kind"], blends["start"]), TOGETHER
-        )
+        belief = blended(waiting.linear, encoded, blends["kind"], blends["start"])
+        return _reading(narrative, waiting.mentions, belief, TOGETHER)
 
 
 def _reading(narrative: Narrative, mentions: Sequence[Mention], belief: Belief, needs: Thresholds) -> NarrativeReading:

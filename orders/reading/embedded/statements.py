@@ -30,8 +30,8 @@ class Thresholds:
 
 
 # What the linear model must reach to answer alone, and what the two models must reach together.
-ALONE = Thresholds(kind_stands=0.9, kind_overruled=0.97, start_stands=0.85, start_moved=0.9, unclear=0.8)
-TOGETHER = Thresholds(kind_stands=0.85, kind_overruled=0.87, start_stands=0.8, start_moved=0.8, unclear=0.5)
+ALONE = Thresholds(kind_stands=0.95, kind_overruled=0.99, start_stands=0.96, start_moved=0.98, unclear=0.95)
+TOGETHER = Thresholds(kind_stands=0.88, kind_overruled=0.86, start_stands=0.88, start_moved=0.85, unclear=0.5)
 
 _CLASS_OF = {Kind.EXPANSION: KindClass.EXPANSION, Kind.NEW_PRODUCT: KindClass.NEW_PRODUCT}
 OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)

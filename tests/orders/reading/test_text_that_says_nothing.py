@@ -1,0 +1,76 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from orders.reading import get_reader
+from orders.reading.dates import find_mentions
+from rulebook.engine.facts import Kind
+from rulebook.engine.readings import Doubt, NarrativeReading, Stance
+from tests.orders.reading.narratives import a_narrative
+
+JULY = {"order_date": date(2026, 7, 10), "service_start": date(2026, 7, 15)}
+SAYS_NOTHING = [
+    "Best for teams that are starting out",
+    "Priority support, available 24/7",
+    "99.9% uptime and 30-day onboarding",
+    "Live within 5 business days",
+    "Available in version 7.20",
+    "Remaining time on 5 × Vault after 20 Jul 2026",
+    "Sichere Ablage für Dokumente mit Volltextsuche",
+    "Idéal pour les équipes qui lancent de nouveaux projets",
+    "安全な文書保管サービス",
+]
+
+
+def read(text, coded=Kind.EXPANSION):
+    [reading] = get_reader("embedded").read([replace(a_narrative(text, coded), **JULY)])
+    return reading
+
+
+@pytest.mark.parametrize("coded", Kind)
+@pytest.mark.parametrize("text", SAYS_NOTHING)
+def test_it_leaves_the_columns_standing(text, coded):
+    reading = read(text, coded)
+    assert (reading.kind.stance, reading.start.stance) == (Stance.SILENT, Stance.SILENT)
+
+
+@pytest.mark.parametrize("text", SAYS_NOTHING[:6])
+def test_a_sellers_addition_is_read_and_quoted(text):
+    kind = read(f"{text}. They have never licensed the vault before.").kind
+    assert (kind.stance, kind.value) == (Stance.STATED, Kind.NEW_PRODUCT) and "never licensed" in kind.quote
+    start = read(f"{text}. Access was opened on 28 July.").start
+    assert (start.stance, start.value, start.quote) == (Stance.STATED, date(2026, 7, 28), "28 July")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sichere Ablage für Ihre Dokumente. Der Kunde hat sie bereits.",
+        "Zugang ab dem 28.07.2026 für die Buchhaltung",
+        "安全な文書保管サービス。7月28日から",
+        "მომხმარებელს ეს ჯერ არ აქვს",
+        "Wateja hawajawahi kununua huduma hii",
+    ],
+)
+def test_another_language_is_held_if_it_may_say_something(text):
+    assert read(text) == NarrativeReading.unread(Doubt.OTHER_LANGUAGE)
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [("available 24/7", []), ("v7.20", []), ("version 20.7", []), ("enabled on 24/7", [24]), ("live 24/7/26", [24])],
+)
+def test_opening_hours_and_versions_are_not_dates(text, days):
+    assert [each.day.day for each in find_mentions(text, *JULY.values())] == days
+
+
+def test_lines_that_repeat_a_text_keep_their_own_dates():
+    march = a_narrative("Access opened a week late.")
+    readings = get_reader("embedded").read([march, replace(march, **JULY)])
+    assert [each.start.value for each in readings] == [date(2026, 3, 23), date(2026, 7, 22)]
+
+
+@pytest.mark.parametrize("term", ["Customer may buy additional vaults", "Further subscriptions may be ordered"])
+def test_a_legal_term_about_buying_more_may_hold_but_does_not_overrule(term):
+    assert read(f"{term} under the Agreement.", Kind.NEW_PRODUCT).kind.stance is not Stance.STATED
