@@ -173,3 +173,23 @@ def test_a_charge_in_a_footer_holds_the_order(text):
     document = a_document(text)
     document.sections[0].footer.paragraphs[0].text = "Onboarding fee: $500.00"
     assert "Onboarding fee" in word(document).order.unaccounted[0]
+
+
+@pytest.mark.parametrize("text", [FORM, helpers.FORM], ids=["a vendor's", "ours"])
+def test_a_charge_in_a_comment_holds_the_order(text):
+    document = a_document(text)
+    document.add_comment(document.paragraphs[0].add_run(" "), "Setup fee: $500.00")
+    assert "Setup fee" in word(document).order.unaccounted[0]
+
+
+def test_a_charge_on_a_sticky_note_holds_the_order():
+    note = "/Annots[<</Subtype/Text/Rect[40 300 60 320]/Contents(Setup fee: 500.00 GBP)>>]"
+    assert "Setup fee" in pdf(page=note).order.unaccounted[0]
+
+
+def test_a_start_or_a_whole_total_in_our_own_forms_footer_counts():
+    document = a_document(helpers.FORM)
+    document.sections[0].footer.paragraphs[0].text = "Seats went live on 2026-08-01."
+    document.sections[0].footer.add_paragraph("Grand total 798")
+    order = word(document).order
+    assert ("went live" in order.sales_notes, "Grand total" in order.unaccounted[0]) == (True, True)

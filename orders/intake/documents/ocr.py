@@ -38,6 +38,12 @@ class _Box(NamedTuple):
     def height(self) -> int:
         return self.bottom - self.top
 
+    def lies_in(self, other: "_Box") -> bool:
+        """As where one box takes in the first letter of the next."""
+        is_level = abs(self.top + self.bottom - other.top - other.bottom) < self.height
+        is_inside = other.left - 2 <= self.left and self.right <= other.right + 2
+        return is_level and is_inside and self.right - self.left < other.right - other.left
+
     def cut_from(self, picture: Any, margin: int = 0) -> Any:
         return picture[self.top : self.bottom, max(self.left - margin, 0) : self.right + margin]
 
@@ -60,6 +66,7 @@ def read_picture(picture: Image.Image, number: int, scale: float) -> Page:
         choices = [_levelled(grey, outlines, each) for each in (angle, angle + 180)]
         level, boxes, turning = max(choices, key=lambda choice: _legibility(*choice[:2]))
         parts = [part for box in boxes for part in _cells(level, box)]
+        parts = [part for part in parts if not any(part.lies_in(other) for other in parts)]
         found = list(_phrases(level, parts, scale))
         missed = _phrases(level, list(_missed_digits(level, boxes)), scale)
         found += [(box, phrase) for box, phrase in missed if phrase.text.isdigit()]

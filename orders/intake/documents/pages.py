@@ -1,12 +1,16 @@
 """What every kind of document is read into. Places are in points from a page's top left corner."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from orders.intake.accounting.mentions import currencies_in, entries_in
+from orders.intake.accounting.labels import Meaning
+from orders.intake.accounting.mentions import currencies_in, entries_in, speaks_of_a_start
 from orders.intake.drafts import Mark
 from orders.intake.errors import Unreadable, quoted
+
+_PAGE = re.compile(r"(?i)\bpage \d+(?: ?(?:of|/) ?\d+)?")
 
 Matrix = tuple[float, float, float, float, float, float]
 
@@ -78,7 +82,7 @@ class Document:
     text: str  # in the shape of our own form: a row of a table is a line, with a tab between its cells
     set_aside: list[tuple[str, str]] = field(default_factory=list)  # text that is on no page, and why
     margins: list[str] = field(default_factory=list)  # running heads and feet, which `text` leaves out
-    stamps: list[str] = field(default_factory=list)  # slanted text, which is in neither `text` nor `pages`
+    remarks: list[str] = field(default_factory=list)  # stamps and comments, which are in neither `text` nor `pages`
 
     @property
     def is_scan(self) -> bool:
@@ -88,13 +92,13 @@ class Document:
         for page in self.pages:
             if page.struck:
                 raise struck_out(page.struck[0])
-        return self.text + "".join(f"\n{margin}\n" for margin in (*self.margins, *self.stamps) if _could_charge(margin))
+        others = (*self.margins, *self.remarks)
+        return self.text + "".join(f"\n{text}\n" for text in others if _could_matter(text))
 
 
-def _could_charge(text: str) -> bool:
-    return any(entry.is_money or entry.is_percent for entry in entries_in(text)) or bool(
-        currencies_in(text, is_heading=True)
-    )
+def _could_matter(text: str) -> bool:
+    has_figure = any(each.is_money or each.meaning is not Meaning.UNKNOWN for each in entries_in(_PAGE.sub("", text)))
+    return has_figure or bool(currencies_in(text, is_heading=True)) or speaks_of_a_start(text)
 
 
 def struck_out(phrase: Phrase) -> Unreadable:

@@ -15,6 +15,7 @@ from pdfminer.pdfinterp import PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import dict_value, list_value, resolve1, stream_value
+from pdfminer.utils import decode_text
 from pypdfium2.raw import FLAT_NORMALDISPLAY, FPDFPage_Flatten
 
 from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of
@@ -34,6 +35,7 @@ _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
 _MONEY = re.compile(r"[$€£¥] ?\d|\d ?[€£%]|(?<![\d.,])\d[\d,.]*[.,]\d\d(?![.,]?\d)|\b(?:USD|EUR|GBP) ?\d")
 _CANCELLED = re.compile(r"(?i)\b(?:void|cancell?ed|superseded)\b")
+_DRAWN = ("Widget", "FreeText", "Stamp")  # annotations that show their text on the page
 _STAMP = 200  # characters: a scanner or a signing service may print this many over a scan
 _WATERMARK = 2.5  # times the size of the text that it lies over
 
@@ -46,9 +48,10 @@ def read_pdf(file: BinaryIO) -> Document:
     _refuse_bombs(data := file.read())
     with damaged_as("a PDF"):
         sources = _pages(data)
+        comments = [text for page in sources for text in _comments(page)]
         if any(map(_is_written_on, sources)):
             sources = _pages(data := _flattened(data))
-        document, resources = Document([], ""), PDFResourceManager()
+        document, resources = Document([], "", remarks=comments), PDFResourceManager()
         with drawable(data) as pdf:
             runs = [_add_page(document, resources, source, pdf[at]) for at, source in enumerate(sources)]
     scans = [page.number for page in document.pages if page.is_scan]
@@ -83,10 +86,19 @@ def _pages(data: bytes) -> list[PDFPage]:
 
 def _is_written_on(page: PDFPage) -> bool:
     notes = [dict_value(each) for each in list_value(page.annots or [])]
-    kinds = [getattr(resolve1(note.get("Subtype")), "name", "") for note in notes]
-    if any(kind == "FreeText" and "AP" not in note for kind, note in zip(kinds, notes, strict=True)):
+    if any(_kind(note) == "FreeText" and "AP" not in note for note in notes):
         raise Unreadable("the PDF has text typed over it that each viewer draws in its own way; print it to PDF")
-    return not {"Widget", "FreeText", "Stamp"}.isdisjoint(kinds)
+    return any(_kind(note) in _DRAWN for note in notes)
+
+
+def _comments(page: PDFPage) -> list[str]:
+    notes = (dict_value(each) for each in list_value(page.annots or []))
+    texts = (resolve1(note.get("Contents")) for note in notes if _kind(note) not in (*_DRAWN, "Link"))
+    return [tidy(decode_text(text)) for text in texts if isinstance(text, bytes)]
+
+
+def _kind(note: dict[str, Any]) -> str:
+    return getattr(resolve1(note.get("Subtype")), "name", "")
 
 
 def _flattened(data: bytes) -> bytes:
@@ -134,7 +146,7 @@ def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage
     if any(UNKNOWN in each.text for each in sight.seen):
         raise Unreadable(f"page {number} uses a font whose text cannot be read; print the form again")
     document.set_aside += [(tidy(text_of(run)), "it is invisible") for run in joined(sight.unseen)]
-    document.stamps += _slanted(sight.seen, number)
+    document.remarks += _slanted(sight.seen, number)
     runs = list(joined([each for each in sight.seen if not each.angle]))
     phrases = _without_overprinting([phrase for run in runs for phrase in as_phrases(run)], number)
     for phrase in phrases:

@@ -32,15 +32,15 @@ def read_docx(file: BinaryIO) -> Document:
         source = docx.Document(file)
         reader = _Reader(Styles(source.styles.element))
         body = reader.part(source.element.body)
-        heads, feet, notes = (
+        heads, feet, notes, comments = (
             [block for part in _parts(source, kind) for block in reader.part(part)]
-            for kind in ("header", "footer", "footnotes")
+            for kind in ("header", "footer", "footnotes", "comments")
         )
         text = "\n".join(text_rows(body)) + "\n"
         if not text.strip() and next(source.element.body.iter(qn("w:drawing"), qn("w:pict")), None) is not None:
             raise Unreadable("the document is a scan: it has pictures but no text; save it as a PDF")
         margins = list(filter(str.strip, text_rows([*heads, *notes, *feet])))
-        return Document([placed([*heads, *body, *notes, *feet])], text, reader.hidden, margins)
+        return Document([placed([*heads, *body, *notes, *feet])], text, reader.hidden, margins, [*text_rows(comments)])
 
 
 def _parts(source: Any, kind: str) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.documents.pages import Phrase
-from orders.intake.paper.headings import Heading, headings_at
+from orders.intake.paper.headings import QUANTITY, Heading, headings_at
 from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Value, spans_in, value_of
 from orders.intake.values.figures import parse_currency
@@ -17,6 +17,7 @@ from orders.intake.values.text import is_blank, squash, unwrap
 _SUMS = re.compile(r"(?i)\b(?:(?:sub)?-?totals?|carried|brought)\b")
 _PAGE_NUMBER = re.compile(r"(?i)\bpage \d+(?: ?(?:of|/) ?\d+)?\W*$")
 _SUMMING = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.BEFORE_DISCOUNT)
+_REACH = 25  # how far a heading may stand from its column, in type sizes
 _NEAR = 2.4  # the widest gap between the rows of one line, in type sizes
 
 
@@ -199,6 +200,7 @@ def _reaches_the_figures(row: Row, headings: list[Heading]) -> bool:
 def _columns(anchors: list[Row], headings: list[Heading]) -> list[Column]:
     """Columns are where the lines' own text lies. Each then takes the heading that is nearest, in order."""
     for row in anchors:
+        row.phrases = _with_quantity_apart(row.phrases, headings)
         row.phrases = [part for phrase in row.phrases for part in _parted(phrase, headings)]
     columns: list[Column] = []
     for row in sorted(anchors, key=lambda row: -len(row.phrases)):
@@ -216,6 +218,19 @@ def _columns(anchors: list[Row], headings: list[Heading]) -> list[Column]:
     columns += [Column(each.left, each.right, each) for each in headings if each not in taken]
     columns.sort(key=lambda column: column.left)
     return columns
+
+
+def _with_quantity_apart(phrases: list[Phrase], headings: list[Heading]) -> list[Phrase]:
+    """In a scan, a quantity set to the right runs into the name set to the left beside it."""
+    for heading, after in pairwise(headings):
+        under = [each for each in phrases if heading.left - each.size < each.left < after.left + each.size]
+        if not QUANTITY.search(heading.own) or len(under) != 1 or _is_one_value((phrase := under[0]).text):
+            continue
+        is_across = phrase.left + phrase.size / 2 < after.left < phrase.right
+        if is_across and len(phrase.words) > 1 and phrase.words[0].text.isdigit():
+            at = phrases.index(phrase)
+            return [*phrases[:at], phrase.part(0, 1), phrase.part(1), *phrases[at + 1 :]]
+    return phrases
 
 
 def _parted(phrase: Phrase, headings: list[Heading]) -> list[Phrase]:
@@ -262,7 +277,7 @@ def _paired(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Colum
             return 0
         left, right = column.left - heading.left, column.right - heading.right
         apart = max(column.left - heading.right, heading.left - column.right, 0)
-        return min(abs(left), abs(right), abs(left + right) / 2) + apart - 12 * heading.phrases[0].size
+        return min(abs(left), abs(right), abs(left + right) / 2) + apart - _REACH * heading.phrases[0].size
 
     @cache
     def best(at: int, other: int) -> tuple[float, tuple[tuple[Column, Heading], ...]]:

@@ -122,6 +122,6 @@ def _proved(form: Survey, order: Order, lines: list[tuple[Found, Figures]]) -> t
             proof.sum_row(row, roles.get("extended"))
     proof.ledger.currency(cells.currency(form.mapping.values.get("currency", "")), "The mapping's currency")
     proof.blocks(blocks_of(form.outside))
-    for stamp in form.document.stamps:
-        proof.ledger.row(stamp)
+    for remark in form.document.remarks:
+        proof.ledger.row(remark)
     return proof.close()

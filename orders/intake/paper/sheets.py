@@ -19,6 +19,7 @@ _SIDEBAR_LABEL = re.compile(
 )
 _USUAL_LEADING = 0.3  # the gap between wrapped lines, in type sizes
 _LEADING_SLACK = 0.17
+_TWO_HEADINGS = re.compile(r"(?i)(?:qty|quantity)\.? (?:item|product|description|sku|service|part)[ a-z.#]*")
 _RULE = re.compile(r"[-=_+|─━═ ]{3,}")
 _JOINERS = ("x", "×", "@", "=", "|")
 
@@ -80,6 +81,8 @@ def _leading(rows: list[Row]) -> float:
 def _parted(phrase: Phrase) -> list[Phrase]:
     """Parts "25 × $40.00" into its figures, and a label from the figure that dots lead to."""
     cuts = [at for at, word in enumerate(phrase.words) if word.text in _JOINERS or re.fullmatch(r"\.{4,}", word.text)]
+    if not phrase.is_whole and _TWO_HEADINGS.fullmatch(phrase.text):
+        return [phrase.part(0, 1), phrase.part(1)]
     if not cuts:
         return _run_together(phrase)
     parts = [
