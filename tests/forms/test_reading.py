@@ -115,6 +115,7 @@ def test_figures_that_charge_nothing_more(more):
         (one_line("Qty|Annual price|Discount", "9|£312.00|10% + 11%"), "not understood"),
         (one_line("Qty|List price|Discount|Net price", "9|£312.00|10%|£249.60"), "not its net price"),
         (one_line("Qty|Annual price|Set-up", "9|£249.60|£75.00"), "do not account for"),
+        (one_line("Qty|Annual fees", "9|£2,246.40"), "is its unit price"),
         (one_line("Total seats|Annual price", "29|£249.60"), "is its quantity"),
         (one_line("Qty|Annual price|Multiplier", "9|£249.60|11"), "not what its price was multiplied by"),
         (one_line("Qty|Annual price", "9|£249.60", "£2,246.40") + "Fees will be prorated.", "will be prorated"),

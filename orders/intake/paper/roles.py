@@ -280,6 +280,8 @@ def _place_money(
             role = "unit_price"
         if not role or roles.columns.setdefault(role, column) is not column:
             roles.others.append(column)
+        elif not (is_per_unit(column) or says.PRICE.search(title)):
+            roles.guessed.append(role)  # "Annual fees" may be for all the units
 
 
 def _has_plain_price(roles: Roles) -> bool:
