@@ -10,6 +10,7 @@ from django.urls import reverse
 from orders.api.schemas import Filters
 from orders.importing.outcomes import current_findings
 from orders.models import OrderState
+from orders.reporting.agreements import orders_on
 from orders.reporting.findings import order_object
 from orders.state.searching import search
 from rulebook.engine.money import DEFAULT_CURRENCY
@@ -17,7 +18,6 @@ from rulebook.engine.money import DEFAULT_CURRENCY
 _LOOKUPS = {
     "recommendation": "recommendation",
     "held": "held",
-    "agreement": "agreement",
     "assignee": "assignee",
     "dated_from": "order_date__gte",
     "dated_to": "order_date__lte",
@@ -40,6 +40,8 @@ def stored_orders() -> QuerySet[OrderState]:
 def matching(filters: Filters) -> QuerySet[OrderState]:
     given = {lookup: value for name, lookup in _LOOKUPS.items() if (value := getattr(filters, name)) is not None}
     states = stored_orders().filter(**given)
+    if filters.agreement is not None:
+        states &= orders_on(filters.agreement)
     return search(states.filter(status__in=filters.status) if filters.status else states, filters.search)
 
 

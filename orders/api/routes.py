@@ -100,6 +100,8 @@ def list_orders(request: HttpRequest, filters: Query[Filters]) -> dict[str, Any]
     if unknown := sorted(set(request.GET) - set(Filters.model_fields)):
         known = f"there is no such filter; choose from {', '.join(Filters.model_fields)}"
         raise ValidationError([{"loc": ("query", name), "msg": known} for name in unknown])
+    if repeated := [name for name, values in request.GET.lists() if len(values) > 1 and name != "status"]:
+        raise ValidationError([{"loc": ("query", name), "msg": "give it only once"} for name in repeated])
     states, end = matching(filters), filters.offset + filters.limit
     count, query = states.count(), request.GET.copy()
     query["offset"] = str(end)

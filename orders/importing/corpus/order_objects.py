@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from orders.intake import limits
+from orders.intake.accounting import Ledger
 from orders.intake.aliases import DAY, FIGURE, PLAIN_COLUMNS
 from orders.intake.drafts import Draft
 from orders.intake.values.cells import distinct_prices
@@ -120,7 +121,7 @@ class OrderFields(_Fields):
     order_type: Name = ""
     sales_notes: Prose = ""
     total: Figure | None = Field(None, validation_alias=AliasChoices("total", "order_total"))
-    currency: Currency = Field("", description="Of the lines that name none.")
+    currency: Currency = Field("", description="Of every line. One that names another holds the order.")
     lines: Annotated[list[LineFields], Field(min_length=1, max_length=limits.MAX_LINES_PER_ORDER)]
     # The order's own copy of the record, with the lines' protected_price and list_price.
     term_start: Day | None = None
@@ -183,5 +184,9 @@ def draft_from_fields(fields: Mapping[str, Any], source_name: str) -> Draft:
             include={"agreement", "order_date", "customer", "region", "raised_by", "order_type", "sales_notes"}
         ),
     )
+    ledger = Ledger(order)
+    ledger.currency(given.currency, f"currency: {given.currency}")
+    ledger.own_remarks()
+    order, set_aside = ledger.close()
     text = "\n".join(rows)
-    return Draft(order, source_name, text, hashlib.sha256(text.encode()).hexdigest())
+    return Draft(order, source_name, text, hashlib.sha256(text.encode()).hexdigest(), set_aside)

@@ -102,6 +102,13 @@ class Ledger:
                 self._entries.append((entry, text))
         self._stated_currency(text, is_heading=False)
 
+    def own_remarks(self) -> None:
+        """Enters the order's notes, and each line's narrative and item."""
+        self.remark(self.order.sales_notes)
+        for line in self.order.lines:
+            self.remark(line.narrative)
+            self.remark(line.item)
+
     def currency(self, currency: str, text: str) -> None:
         """The text says that the order is in this currency."""
         if currency:

@@ -50,8 +50,7 @@ class OrderBuilder:
                 ledger.currency(currency, title)
         for currency, text in self.total_currencies.items():
             ledger.currency(currency, text)
-        for text in (order.sales_notes, *(text for line in order.lines for text in (line.narrative, line.item))):
-            ledger.remark(text)
+        ledger.own_remarks()
         for row in skipped:
             ledger.set_aside(
                 f"Row {row.number}, {self._cell(row, 'sku')}", f"skipped: {self.survey.unsold[row.number]}"

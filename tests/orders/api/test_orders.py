@@ -158,3 +158,25 @@ def test_what_is_not_there(importer):
 def test_a_reader_that_is_not_set_up(importer, settings):
     settings.COTERM_READER = "model"
     assert importer.post("checks", an_order()).status_code == 503
+
+
+@pytest.mark.parametrize(
+    ("changes", "result"),
+    [
+        ({"sales_notes": "Plus a setup fee of $500."}, None),
+        ({"line": SOUND | {"narrative": "Plus a setup fee of $500."}}, None),
+        ({"currency": "EUR", "line": SOUND | {"currency": "USD"}}, None),
+        ({"currency": "USD", "sales_notes": "PO 4471. Ten more seats at $200.00."}, "PASS"),
+    ],
+)
+def test_what_a_table_must_account_for_a_body_must_too(importer, changes, result):
+    reply = importer.post("checks", an_order(**{"line": SOUND} | changes)).json()
+    assert reply["recommendation"] == result
+    assert ("held-unaccounted" in [note["code"] for note in reply["notes"]]) == (result is None)
+
+
+def test_the_agreement_filter_takes_one_number_in_any_spelling(importer):
+    for number, agreement in (("Q-1", "MSA-1"), ("Q-2", "msa 01"), ("Q-3", "MSA-2")):
+        importer.post("orders", an_order(order=number, agreement=agreement))
+    assert [each["order"] for each in importer.get("orders?agreement=Msa-001").json()["items"]] == ["Q-1", "Q-2"]
+    assert importer.get("orders?agreement=MSA-1&agreement=MSA-2").json()["errors"][0]["field"] == "agreement"
