@@ -11,11 +11,12 @@ if not (apps.ready or apps.loading):  # a plain script gets the set-up that the 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
+from pydantic import ValidationError
 
 from orders.auditing import verifying
 from orders.auditing.verifying import Audit, NotAHead, verify_audit
@@ -44,6 +45,7 @@ from rulebook.trail.verify import TrailBroken
 __all__ = [
     "Arrival",
     "Audit",
+    "BadFields",
     "CotermError",
     "Draft",
     "FilesRejected",
@@ -80,6 +82,10 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _INFERRED, _NOTHING_STORED = IntakeOptions(), StoredRecord()
 
 
+class BadFields(CotermError, ValueError):
+    pass
+
+
 class FilesRejected(CotermError):
     def __init__(self, rejections: Sequence[Rejection]) -> None:
         super().__init__("\n".join(map(str, rejections)))
@@ -108,8 +114,12 @@ def read_files(paths: Paths, options: IntakeOptions = _INFERRED) -> Iterator[Dra
 
 
 def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") -> Draft:
-    """An order written as the JSON API takes it. Raises ValueError, naming each field at fault."""
-    return order_objects.draft_from_fields(fields, source_name)
+    """An order written as the JSON API takes it. Raises BadFields, naming each field at fault."""
+    try:
+        return order_objects.draft_from_fields(fields, source_name)
+    except ValidationError as invalid:
+        faults = (f"{'.'.join(map(str, each['loc'])) or 'fields'}: {each['msg']}" for each in invalid.errors())
+        raise BadFields("; ".join(faults)) from None
 
 
 def judge(order: Order, record: StoredRecord = _NOTHING_STORED, *, reader: str = "embedded") -> OrderFinding:
@@ -171,6 +181,8 @@ def review_of(number: str) -> Review:
 
 def sign_off(review: Review, *, username: str, agrees: bool, comment: str = "") -> Review:
     """Refused if the order has had another check since `review` was read."""
+    if agrees not in (True, False):
+        raise Refused(f"`agrees` is {agrees!r}; give True or False.")
     user = _reviewer(username)
     signing.sign_off(number=review.number, check_id=review.check_id, user=user, agrees=agrees, comment=comment)
     return review_of(review.number)
@@ -180,6 +192,10 @@ def correct_reading(
     review: Review, line: int, *, username: str, reason: str, kind: Kind | str = "", start: date | None = None
 ) -> OrderFinding:
     """Sets the kind or effective start of the line with that number, and gives the order's new finding."""
+    if kind and kind not in list(Kind):
+        raise Refused(f"`kind` is {kind!r}; give {' or '.join(Kind)}.")
+    if not isinstance(start, date | None) or isinstance(start, datetime):
+        raise Refused(f"`start` is {start!r}; give a datetime.date.")
     lines = _state_of(review.number).revision.lines.filter(number=line)
     if len(lines) != 1:
         raise Refused(f"Order {review.number} has {len(lines)} lines numbered {line}.")

@@ -1,7 +1,7 @@
 import re
 import subprocess
 import sys
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -75,3 +75,15 @@ def test_review_needs_a_reviewer_and_the_check_that_they_saw(folder, ana):
         public.sign_off(review, username="ana", agrees=True)
     assert public.sign_off(public.review_of("AO-2"), username="ana", agrees=True).status == "signed"
     assert public.replay() == public.replay("AO-1") == [] and public.verify_audit().orders == 2
+
+
+def test_a_mistaken_argument_is_named(folder, ana):
+    with pytest.raises(public.BadFields, match=r"lines\.0\.quantity"):
+        public.draft_from_fields(fields(line={"quantity": "ten"}))
+    list(public.check_files(folder))
+    review = public.review_of("AO-1")
+    with pytest.raises(public.Refused, match="`agrees`"):
+        public.sign_off(review, username="ana", agrees="no")
+    for name, value in (("kind", "New product"), ("start", "2026-09-10"), ("start", datetime(2026, 9, 10, 9))):
+        with pytest.raises(public.Refused, match=f"`{name}`"):
+            public.correct_reading(review, 1, username="ana", reason="I asked.", **{name: value})
