@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from orders.models import LaterSource, Revision
 from orders.models.standing_sources import later_sources, source_conflicts
-from orders.state.identities import first_with_lines, lines_digest
+from orders.state.identities import first_with_lines, is_outdated, lines_digest
 from rulebook.engine.facts import Conflict, Order
 
 CODES = ("held-number-clash", "held-sources-differ", "held-repeated-order")
@@ -17,13 +17,17 @@ def conflicts_of(
     sources = later_sources([order.number for revision, order in subjects if revision.id or revision.number > 1])
     for source in unsaved:
         sources[source.order].append(source)
-    digests = {order.number: lines_digest(order.agreement, order.lines) for _, order in subjects}
-    firsts = first_with_lines(set(digests.values()))
+    digests = {
+        order.number: "" if is_outdated(order.unaccounted) else lines_digest(order.agreement, order.lines)
+        for _, order in subjects
+    }
+    firsts = first_with_lines(set(digests.values()) - {""})
     firsts = {digest: number for digest, number in firsts.items() if digests.get(number, digest) == digest}
     found = []
     for revision, order in subjects:
         conflicts = tuple(source_conflicts(revision, order, sources[order.number])) if order.number in sources else ()
-        if (first := firsts.setdefault(digests[order.number], order.number)) != order.number:
+        lines = digests[order.number]
+        if lines and (first := firsts.setdefault(lines, order.number)) != order.number:
             conflicts += (Conflict("held-repeated-order", first),)
         found.append(conflicts)
     return found

@@ -43,6 +43,11 @@ def lines_digest(agreement: str, lines: Iterable[facts.Line | Line]) -> str:
     return hashlib.sha256("\n".join([number_key(agreement), *rows]).encode(errors="replace")).hexdigest()[:32]
 
 
+def is_outdated(unaccounted: Iterable[str] | None) -> bool:
+    """Whether the order's live source no longer gives it. It then repeats no other order, and none repeats it."""
+    return any(each.startswith(facts.OUTDATED) for each in unaccounted or ())
+
+
 def _plain(figure: Decimal | None) -> str:
     return "" if figure is None else f"{figure.normalize():f}"
 
@@ -59,7 +64,8 @@ def index_orders(revisions: Sequence[tuple[Revision, Iterable[Line]]]) -> None:
     standing = {each.number: (each.id, each.lines_digest) for each in OrderKey.objects.filter(key__in=revised)}
     lapsed, rows = [], {}
     for revision, lines in revisions:
-        digest, before = lines_digest(revision.agreement, lines), standing.get(revision.order)
+        digest = "" if is_outdated(revision.unaccounted) else lines_digest(revision.agreement, lines)
+        before = standing.get(revision.order)
         if before and before[1] == digest:
             continue
         if before:
@@ -75,7 +81,8 @@ def index_orders(revisions: Sequence[tuple[Revision, Iterable[Line]]]) -> None:
 
 def rebuild_order_keys() -> None:
     OrderKey.objects.all().delete()
-    revisions = Revision.objects.only("order", "number", "agreement").prefetch_related("lines").order_by("id")
+    columns = "order", "number", "agreement", "unaccounted"
+    revisions = Revision.objects.only(*columns).prefetch_related("lines").order_by("id")
     after = 0
     while page := list(revisions.filter(id__gt=after)[:ORDERS_PER_BATCH]):
         after = page[-1].id

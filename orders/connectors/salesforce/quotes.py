@@ -9,9 +9,9 @@ from orders.connectors.salesforce.tables import SOURCE, as_csv, reading_options
 from orders.importing.conductor import Imported, import_orders, stored_drafts
 from orders.intake import read_bytes
 from orders.intake.drafts import Draft, Rejection
-from orders.models import FINISHED, OrderState, order_subject
+from orders.models import FINISHED, OrderKey, OrderState, order_subject
 from orders.reading.base import Reader
-from orders.state.identities import stored_numbers
+from orders.state.identities import lines_digest, stored_numbers
 from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
 from rulebook.engine.facts import OUTDATED
 from rulebook.trail.actions import QUOTE_GONE
@@ -98,7 +98,15 @@ class QuoteImporter:
             others = [each for each in draft.order.unaccounted if not each.startswith(OUTDATED)]
             unaccounted = (*others, f"{OUTDATED}the quote in Salesforce {reasons[draft.order.number]}.")
             drafts.append(replace(draft, order=replace(draft.order, unaccounted=unaccounted), source_name=SOURCE))
-        return self._import(drafts)
+        yield from self._import(drafts)
+        yield from self._release_copies(drafts)
+
+    def _release_copies(self, outdated: Sequence[Draft]) -> Iterator[Imported | Rejection]:
+        """A seller's clone was held as a repeat of the quote that it replaces."""
+        digests = [lines_digest(each.order.agreement, each.order.lines) for each in outdated]
+        numbers = OrderKey.objects.filter(lines_digest__in=digests).values("number")
+        copies = OrderState.objects.filter(number__in=numbers, held=True, revision__source_name=SOURCE)
+        return self._import(list(stored_drafts(copies.exclude(status__in=FINISHED))))
 
     def _import(self, drafts: Sequence[Draft], *, make_current: bool = False) -> Iterator[Imported | Rejection]:
         items = import_orders(

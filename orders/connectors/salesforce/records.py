@@ -7,9 +7,12 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
+
+from django.conf import settings
 
 from orders.connectors.salesforce.client import Row, SyncFailed
-from orders.connectors.salesforce.feeds import CONTRACTED_PRICES, PRICE_BOOKS, SUBSCRIPTIONS, TIERS
+from orders.connectors.salesforce.feeds import CONTRACTED_PRICES, CURRENCY, PRICE_BOOKS, SUBSCRIPTIONS, TIERS
 from orders.connectors.salesforce.pulling import Group, Pull, remember
 from orders.connectors.salesforce.tables import SOURCE, as_csv, reading_options
 from orders.importing.record_tables import InvalidRows, store_record_rows
@@ -17,6 +20,7 @@ from orders.importing.withdrawals import Whole
 from orders.intake.drafts import Notice, Rejection
 from orders.intake.records.reader import read_record_file
 from orders.intake.records.rows import RecordItem, RecordRow
+from orders.intake.values.text import tidy
 from rulebook.records import StoreReport
 
 _KINDS = {
@@ -26,6 +30,7 @@ _KINDS = {
     SUBSCRIPTIONS: "entitlements",
 }
 _FIRST_ROW = 2
+_UNPRICED = "rejected prices"
 
 
 @dataclass
@@ -34,6 +39,7 @@ class _Table:
     groups: list[Group]
     rows: list[tuple[Group, Row]] = field(init=False)  # those still to be stored
     problems: dict[str, str] = field(default_factory=dict)  # by the group's key
+    unpriced: dict[tuple[str, ...], RecordRow] = field(default_factory=dict)  # in the place of rejected prices
 
     def __post_init__(self) -> None:
         self.rows = [(group, row) for group in self.groups for row in group.rows]
@@ -58,19 +64,43 @@ class _Table:
             sets_currency = self.pull.feed in (PRICE_BOOKS, SUBSCRIPTIONS)
             table = io.BytesIO(as_csv(self.pull.columns.readable, rows, sets_currency=sets_currency))
             yield from read_record_file(self.source, table, reading_options(), _KINDS[self.pull.feed])
+        yield from self.unpriced.values()
 
     def reject(self, rejections: Sequence[Rejection]) -> bool:
         """Whether any of them was about one of this table's rows."""
         places = [((each.row or 0) - _FIRST_ROW, each.cause) for each in rejections if each.source_name == self.source]
         faults = [(*self.rows[place], cause) for place, cause in places if 0 <= place < len(self.rows)]
+        unstorable = {each.row for each in rejections if each.source_name == _UNPRICED}
+        dropped = [key for key, row in self.unpriced.items() if row.row in unstorable]
+        for key in dropped:
+            del self.unpriced[key]
         self._leave_out(faults)
-        return bool(faults)
+        return bool(faults or dropped)
 
     def _leave_out(self, faults: Sequence[tuple[Group, Row, str]]) -> None:
         for group, row, cause in faults:
             self.problems.setdefault(group.key, f"{cause} (record {row['Id']})")
         spoiled = {self._unit(group, row) for group, row, _ in faults}
+        if self.pull.feed is PRICE_BOOKS:
+            for group, row in self.rows:
+                if self._unit(group, row) in spoiled:
+                    self._mark_unpriced(group, row)
         self.rows = [(group, row) for group, row in self.rows if self._unit(group, row) not in spoiled]
+
+    def _mark_unpriced(self, group: Group, row: Row) -> None:
+        """With no entry at all, more of a product would be judged at the price paid, without its tiers."""
+        sku, currency = tidy(str(row["Product2"]["ProductCode"])), row.get(CURRENCY)
+        values = {
+            "price_book": group.name,
+            "sku": sku,
+            "currency": currency or settings.COTERM_SALESFORCE_CURRENCY,
+            "list_price": Decimal(0),
+            "unsupported": "the sync rejected its price",
+            "withdrawn": False,
+        }
+        place = 1 + next(reversed(self.unpriced.values())).row if self.unpriced else 1
+        key = group.name.casefold(), sku.casefold(), str(values["currency"])
+        self.unpriced.setdefault(key, RecordRow(_KINDS[PRICE_BOOKS], values, _UNPRICED, place))
 
     def _unit(self, group: Group, row: Row) -> tuple[str, str]:
         """What one bad row spoils: a product's prices in its book, or else its whole group."""

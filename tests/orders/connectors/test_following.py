@@ -190,6 +190,44 @@ def test_a_bad_record_holds_its_own_orders_and_no_others(synced, client, ana):
     assert stored_results() == truth() and "rejected" not in client.get("/admin/").text
 
 
+@pytest.mark.parametrize("fault", ["a namesake", "no price", "no code that fits"])
+def test_a_rejected_price_holds_even_a_line_that_takes_the_price_paid(synced, fault):
+    core = synced.find("Product2", ProductCode="CORE")
+    entry = synced.find("PricebookEntry", Product2Id=core["Id"], CurrencyIsoCode="USD")
+    book = synced.add("Pricebook2", Name=synced.objects["Pricebook2"][0]["Name"], IsActive=True)
+    changes = {
+        "a namesake": {"Pricebook2Id": book["Id"]},
+        "no price": {"UnitPrice": None},
+        "no code that fits": {"Product2Id": synced.add("Product2", ProductCode="X" * 250)["Id"]},
+    }
+    bad = synced.add("PricebookEntry", **{name: entry[name] for name in entry.keys() - {"Id"}} | changes[fault])
+    synced.sync()
+    assert "The rest were synced" in synced.failure
+    assert state_of(SEATS).held == (fault != "no code that fits")
+    synced.objects["PricebookEntry"].remove(bad)
+    synced.sync()
+    assert synced.failure == "" and stored_results() == truth()
+
+
+@pytest.mark.parametrize("syncs_between", [True, False])
+def test_a_clone_repeats_its_quote_only_while_that_quote_exists(synced, syncs_between):
+    def copy(sobject, row, **changes):
+        return synced.add(sobject, **{name: row[name] for name in row.keys() - {"Id"}} | changes)
+
+    quote = synced.find(QUOTE, Name=SEATS)
+    clone = copy(QUOTE, quote, Name="Q-30001")
+    for line in synced.lines_of(SEATS):
+        copy(LINE, line, **{QUOTE: clone["Id"]})
+    if syncs_between:
+        assert synced.sync()["Q-30001"]["held"]
+    synced.edit(quote, IsDeleted=True)
+    synced.sync()
+    assert (state_of(SEATS).held, state_of("Q-30001").recommendation) == (True, "PASS")
+    synced.edit(quote, IsDeleted=False)
+    assert "Q-30001" in notes_of(synced.sync()[SEATS])
+    verify_audit()
+
+
 def test_an_org_with_one_currency_and_fewer_fields(salesforce, settings):
     settings.COTERM_SALESFORCE_CURRENCY = "EUR"
     salesforce.objects["PricebookEntry"] = [e for e in salesforce.objects["PricebookEntry"] if "EUR" in e.values()]
