@@ -9,7 +9,8 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from orders.checking.marks import marks_on
+from orders.checking.marks import marks_of, marks_on
+from orders.checking.results import steps_of_dispute
 from orders.models import Check, Closure, DisputeStep, OrderState, Outcome, SignOff
 from orders.reporting.changes import changes_in
 from orders.reporting.cited_rows import SourceTable
@@ -74,10 +75,11 @@ def seller_note(request: HttpRequest, state: OrderState) -> TemplateResponse:
     if state.current_check is None:
         raise Http404("The order has not been checked yet.")
     steps = state.current_check.dispute_steps.exclude(reference="")
-    returned = DisputeStep.objects.filter(order_check__revision=state.revision_id, stage=DisputeStep.Stage.RETURNED)
+    returned = steps_of_dispute(state).filter(stage=DisputeStep.Stage.RETURNED)
     context = _about(request, state, state.current_check) | {
         "step": steps.last(),
-        "returned": returned.exclude(comment="").last() if state.dispute else None,
+        "returned": returned.exclude(comment="").last(),
+        "marks": marks_of(state),
     }
     return TemplateResponse(request, "admin/orders/seller_note.html", context)
 

@@ -21,6 +21,11 @@ def marks_on(check_ids: Iterable[int | None]) -> dict[int | None, dict[str, Mark
     return marks
 
 
+def marks_of(state: OrderState) -> list[Mark]:
+    """Those that stand on the order's current check."""
+    return list(marks_on([state.current_check_id])[state.current_check_id].values()) if state.marked else []
+
+
 def set_marks(cause: str, details: Mapping[OrderState, str], *, actor: str) -> None:
     """Call it inside `writing`, with states read there. A blank detail lifts the mark; an unchanged one is skipped."""
     marks = marks_on(state.current_check_id for state in details if state.marked)

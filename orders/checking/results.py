@@ -1,5 +1,7 @@
 """Whether two findings give the same result, and what a new check with the same result keeps."""
 
+from django.db.models import F, QuerySet
+
 from orders.models import Check, DisputeStep, OrderState
 from rulebook.engine.findings import OrderFinding
 
@@ -22,3 +24,11 @@ def carried_dispute(state: OrderState | None, check: Check, finding: OrderFindin
         return []
     references = before.dispute_steps.exclude(reference="").values_list("reference", flat=True)
     return [DisputeStep(order_check=check, stage=state.dispute, reference=references.last() or "")]
+
+
+def steps_of_dispute(state: OrderState) -> QuerySet[DisputeStep]:
+    """Those on the current check and on the checks that it was carried from, but none of a dispute that has ended."""
+    checks = Check.objects.filter(revision=state.revision_id)
+    carried_to = checks.filter(dispute_steps__event_seq=F("event_seq"))
+    first = checks.exclude(id__in=carried_to).latest("id")
+    return DisputeStep.objects.filter(order_check__in=checks.filter(id__gte=first.id))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from orders.checking.checks import judge_on_todays_records
 from orders.checking.results import same_result
-from orders.models import Check, OrderState
+from orders.models import WITH_SELLER, Check, OrderState
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.identifiers import keys_inside, name_key, number_key
@@ -39,22 +39,28 @@ def touched_agreements(subjects: Sequence[str]) -> list[str]:
 def changed_results(subjects: Sequence[str]) -> Iterator[str]:
     """A sentence for each order whose result the records now change. Call it before the rechecks have run."""
     agreements = touched_agreements(subjects)
-    states: list[tuple[int, str]] = []
+    states: list[tuple[int, str, str]] = []
     for at in range(0, len(agreements), KEYS_PER_QUERY):
         touched = OrderState.objects.filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
-        states += touched.exclude(current_check=None).values_list("current_check_id", "outcome")
-    outcomes = dict(sorted(states, reverse=True)[:MOST_PREVIEWED])
-    ids = sorted(outcomes)
+        states += touched.exclude(current_check=None).values_list("current_check_id", "outcome", "dispute")
+    fates = {check_id: _fate(*review) for check_id, *review in sorted(states, reverse=True)[:MOST_PREVIEWED]}
+    ids = sorted(fates)
     for at in range(0, len(ids), ORDERS_PER_BATCH):
         checks = Check.objects.filter(id__in=ids[at : at + ORDERS_PER_BATCH]).order_by("id")
         checks = checks.select_related("revision").prefetch_related("lines__line", "revision__lines")
         for check, judged in zip(checks, judge_on_todays_records(list(checks)), strict=True):
             before, now = check.as_finding(), judged.finding
             if not same_result(before, now):
-                fate = "keeps its review, and is marked" if outcomes[check.id] else "is open for a fresh review"
+                fate = fates[check.id]
                 yield f"Order {now.number} was {_result(before)} and is {_result(now)} on these records. It {fate}."
     if len(states) > len(ids):
         yield f"{len(states) - len(ids):,} older orders are rechecked too, and are not listed here."
+
+
+def _fate(outcome: str, dispute: str) -> str:
+    if outcome:
+        return "keeps its review, and is marked"
+    return "is open for a fresh review" + ", and its dispute with the seller ends" * (dispute in WITH_SELLER)
 
 
 def _result(finding: OrderFinding) -> str:

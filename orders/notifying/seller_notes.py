@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
+from orders.checking.marks import marks_of
 from orders.models import Check, OrderState, SyncedGroup
 from orders.notifying.message import Message, path_to
 from orders.reporting.workings import Workings
@@ -52,6 +53,7 @@ def _note(state: OrderState, check: Check, returned: Event) -> Iterator[str]:
     if check.recommendation == "REPRICE":
         facts.append(("Net at issue", display_amount(check.at_issue, check.currency)))
     yield from (f"{label}: {value}" for label, value in facts if value)
+    yield from (f"This check may be out of date. {mark.detail}" for mark in marks_of(state))
     if comment and classify_sentence(comment) == "none":
         yield f'{returned.actor} wrote: "{comment}"'
     elif comment:

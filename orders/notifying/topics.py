@@ -13,7 +13,7 @@ from orders.notifying.message import Message, count_of, emails_of_leads, listing
 from orders.notifying.seller_notes import seller_notes
 from orders.reporting.overview import Overview
 from orders.review.second_review import clearing_authors
-from orders.support.names import names_user
+from orders.review.standing import has_raised
 from rulebook.models import Event
 from rulebook.trail import actions
 
@@ -49,7 +49,7 @@ def _second_review(events: Events) -> Iterator[Message]:
     for state in corrected:
         if state.current_check and (authors := clearing_authors(state.current_check)):
             waiting.append(state)
-            able = [user for user in reviewers if not (user.username in authors or names_user(state.raised_by, user))]
+            able = [user for user in reviewers if not (user.username in authors or has_raised(state, user))]
             for user in [user for user in able if user.username == state.assignee] or able:
                 offered[user.email].append(state)
 

@@ -40,4 +40,4 @@ def _perhaps_free(others: dict[str, User]) -> Q:
     theirs = OrderState.objects.filter(assignee__in=others, status__in=TO_REVIEW)
     pairs = theirs.values_list("assignee", "raised_by").distinct()
     their_own = [raised_by for name, raised_by in pairs if names_user(raised_by, others[name])]
-    return ~Q(assignee__in=others) | Q(corrected=True) | Q(raised_by__in=their_own)
+    return ~Q(assignee__in=others) | Q(corrected=True) | Q(raised_by__in=their_own) | Q(revision__number__gt=1)

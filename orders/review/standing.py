@@ -3,7 +3,7 @@
 from django.contrib.auth.models import AbstractUser
 
 from orders.jobs.rechecks import awaits_recheck
-from orders.models import Closure, OrderState, Outcome, SignOff
+from orders.models import Closure, OrderState, Outcome, Revision, SignOff
 from orders.reading.recognizers.stored import rests_on_withdrawn
 from orders.review.errors import Refused
 from orders.review.second_review import clearing_authors
@@ -54,13 +54,19 @@ def why_not_decide(state: OrderState, user: AbstractUser) -> str:
 
 def why_barred(state: OrderState, user: AbstractUser) -> str:
     """Why the order needs somebody other than this user, or blank if it does not."""
-    if names_user(state.raised_by, user):
+    if has_raised(state, user):
         return f"You raised {state.number}, so another reviewer must review it."
     if state.corrected and state.current_check and user.get_username() in clearing_authors(state.current_check):
         return (
             f"Your correction cleared or lessened a finding or a hold on {state.number}, so it needs a second reviewer."
         )
     return ""
+
+
+def has_raised(state: OrderState, user: AbstractUser) -> bool:
+    """Any revision counts, since a later file may name nobody, or the colleague who typed the change."""
+    names = Revision.objects.filter(order=state.number).values_list("raised_by", flat=True)
+    return any(names_user(name, user) for name in set(names))
 
 
 def clean_text(text: str, *, missing: str = "") -> str:

@@ -21,7 +21,9 @@ from orders.models import (
     SignOff,
 )
 from orders.models.codec import NOTES
+from orders.state.dispositions import repeats
 from orders.state.saving import FROM_CHECK, FROM_REVISION, advance, settle
+from rulebook.engine.findings import Recommendation
 from rulebook.engine.notes import Note
 from rulebook.engine.rules import Verdict
 
@@ -60,13 +62,20 @@ def _earlier_findings(revised: list[Any], known: Q) -> dict[str, int | None]:
         return {}
     rows = Revision.objects.filter(known, order__in=[each.order for each in revised])
     earlier = list(rows.exclude(id__in=[each.id for each in revised]).values_list(*_REVISION_COLUMNS, named=True))
-    earlier.sort(key=lambda each: -each.id)  # so that the first wins
-    findings = {}
+    standing = set()
     for state in _states_of(earlier, "in", [each.id for each in earlier], known):
         settle(state)
         if state.disposition in STANDING_FINDINGS:
-            findings[state.number] = state.current_check_id
-    return findings
+            standing.add(state.current_check_id)
+    checks = Check.objects.filter(known, revision__in=rows, recommendation=Recommendation.REPRICE).order_by("id")
+    findings: dict[str, Any] = {}
+    for check in checks.values_list("id", "revision__order", *FROM_CHECK, named=True):
+        number = check.revision__order
+        if number in findings and repeats(check, findings[number]):
+            del findings[number]
+        if check.id in standing:
+            findings.setdefault(number, check)
+    return {number: check.id for number, check in findings.items()}
 
 
 def _states_of(revisions: list[Any], lookup: str, ids: Any, known: Q) -> Iterator[OrderState]:

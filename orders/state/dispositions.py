@@ -18,6 +18,13 @@ class Found(NamedTuple):
     in_full: int
 
 
+def repeats(check: Check, earlier: Check) -> bool:
+    """Whether a later revision's check has an earlier finding's figures, so that the revision put nothing right."""
+    return check.recommendation == Recommendation.REPRICE and all(
+        getattr(check, name) == getattr(earlier, name) for name in Found._fields
+    )
+
+
 def disposition_of(state: OrderState) -> Disposition:
     if state.current_check_id is None:
         return Disposition.UNCHECKED

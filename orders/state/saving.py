@@ -5,7 +5,7 @@ from typing import Protocol
 
 from orders.models import STANDING_FINDINGS, VERDICT_BITS, WITH_SELLER, Check, OrderState, Outcome, Revision, Status
 from orders.models.codec import NOTES
-from orders.state.dispositions import disposition_of
+from orders.state.dispositions import disposition_of, repeats
 from orders.state.searching import index_words, indexed_words, searchable_words
 from orders.state.tallies import Totals
 from orders.support.names import seller_of
@@ -45,6 +45,8 @@ def advance(
     state, lines = state or OrderState(), list(lines)
     if state.revision_id != revision.id and not state.earlier_finding_id and state.disposition in STANDING_FINDINGS:
         state.earlier_finding_id = state.current_check_id
+    if check and state.earlier_finding_id and repeats(check, Check.objects.get(id=state.earlier_finding_id)):
+        state.earlier_finding_id = None
     was_corrected = state.corrected and state.revision_id == revision.id
     state.corrected = was_corrected or (check is not None and check.cause == Check.Cause.CORRECTION)
     state.revision_id, state.current_check_id = revision.id, check.id if check else None

@@ -12,10 +12,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from orders.auditing.verifying import verify_audit
+from orders.checking.touched import changed_results
 from orders.models import OrderState
 from orders.reading import get_reader
+from orders.review.assigning import assign
 from orders.review.disputes import move_dispute, next_stages
 from orders.review.errors import Refused
+from orders.review.queue import next_order
 from orders.review.reopening import check_again
 from orders.review.signing import close_by_hand, sign_off
 from rulebook.engine.facts import PrintedRecord
@@ -196,3 +199,52 @@ def test_no_sequence_of_events_loses_a_decision(ana):
 
     run_state_machine_as_test(Desk, settings=settings(max_examples=12, stateful_step_count=20))
     assert sum(steps_with_a_decision) > 60
+
+
+def note_of(client, user):
+    client.force_login(user)
+    return client.get(f"/admin/orders/orderstate/{state_of().id}/note/").text
+
+
+def test_the_sellers_note_says_that_the_records_now_give_another_result(returned, ana, client):
+    sign_off(**seen(returned), user=ana, agrees=True)
+    load("210.00")
+    assert "another result: PASS" in note_of(client, ana)
+    load("200.00")
+    assert "out of date" not in note_of(client, ana)
+
+
+def test_the_sellers_note_has_the_comment_of_this_dispute_and_not_of_one_that_ended(ana, client):
+    store_agreement()
+    move_dispute(**seen(upload()), user=ana, stage="returned", comment="Ten too dear")
+    correct(state_of(), ana, start=PRINTED_START)
+    assert "Ten too dear" in note_of(client, ana)
+    load("205.00")
+    move_dispute(**seen(state_of()), user=ana, stage="returned")
+    assert "Ten too dear" not in note_of(client, ana)
+
+
+def test_a_load_says_that_it_ends_a_dispute(returned):
+    store_agreement(core="205.00")
+    [sentence] = changed_results(["agreement:MSA-1"])
+    assert sentence.endswith("It is open for a fresh review, and its dispute with the seller ends.")
+
+
+@pytest.mark.parametrize("later", ["", "Tom Other"])
+def test_whoever_raised_an_earlier_revision_may_not_sign_and_does_not_keep_it_from_others(ana, ben, later):
+    upload(raised_by="ana")
+    assign(seen={"AO-1": state_of().current_check_id}, user=ana, assignee="ana")
+    state = upload(a_line(), raised_by=later)
+    with pytest.raises(Refused, match="You raised"):
+        sign_off(**seen(state), user=ana, agrees=True)
+    assert next_order(OrderState.objects.order_by("gross", "id"), ben) == state
+
+
+def test_a_revision_that_repeats_a_finding_has_not_put_it_right(returned):
+    upload(raised_by="Tom Other")
+    load("210.00")
+    assert (state_of().revision.number, state_of().disposition) == (2, "pass")
+    verify_audit()
+    load("200.00")
+    assert upload(a_line()).disposition == "put-right"
+    verify_audit()
