@@ -41,12 +41,20 @@ def withdrawals(given: Sequence[Record], exported: Sequence[Record], whole: Whol
         terms = fresh.get((Term, old.agreement))
         return not terms or any(_overlap(old, new) for new in terms)
 
+    def is_replaced_price(old: Any) -> bool:  # its Effective Date was moved
+        return old.customer in whole.customers or any(
+            (new.sku.casefold(), new.currency) == (old.sku.casefold(), old.currency)
+            and (old.effective_from or date.min) <= (new.expires_on or date.max)
+            and (new.effective_from or date.min) <= (old.expires_on or date.max)
+            for new in fresh.get((ContractedPrice, old.customer), ())
+        )
+
     cases: list[tuple[type[Record], Collection[str], Callable[[Any], bool] | None]] = [
         (Entitlement, agreements | subjects_of(Entitlement), is_replaced_holding),
-        (Term, agreements, is_replaced_term),
+        (Term, agreements | subjects_of(Term), is_replaced_term),
         (PriceBookEntry, whole.price_books, None),
         (Tier, {*whole.tier_schedules, *subjects_of(Tier)}, None),
-        (ContractedPrice, whole.customers, None),
+        (ContractedPrice, {*whole.customers, *subjects_of(ContractedPrice)}, is_replaced_price),
     ]
     for model, subjects, is_gone in cases:
         for identity, old in latest_versions(model, subjects).items():

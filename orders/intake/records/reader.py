@@ -31,6 +31,7 @@ from orders.intake.table.opening import open_tables
 from orders.intake.table.record_layouts import (
     CONTRACTED_PRICES,
     ENTITLEMENTS,
+    EXCEPTIONS,
     PRICE_BOOKS,
     PROVISIONING,
     RECORD_LAYOUTS,
@@ -53,6 +54,11 @@ _TRANSLATIONS: dict[tuple[str, str], Callable[[Sequence[RecordRow]], Iterable[Re
     (ZUORA, ENTITLEMENTS.name): zuora.charges,
 }
 _TOTAL = re.compile(r"\W*(?:(?:grand|sub)[- ]?)?(?:totals?|sum|summe|gesamt\w*|count)\W*$|.*\(\d+ records?\)$", re.I)
+_NOT_APPROVED = re.compile(
+    r"(?:rejected|denied|declined|refused|pending|awaiting|revoked|recalled|not (?:yet )?approved)\b.*"
+    r"|draft|requested|submitted|unapproved|cancell?ed|in review",
+    re.I,
+)
 _MISSPELT = 0.85  # how alike a header must be to one of ours to be taken for a slip
 
 
@@ -115,6 +121,7 @@ def _read_table(source: str, table: Table, header: Header, options: IntakeOption
             continue
         try:
             _refuse_broken(row, cells, header, table)
+            _refuse_unapproved(row, cells, header)
             if _says_nothing(cells, header):
                 idle.append(row.number)
                 continue
@@ -162,6 +169,13 @@ def _refuse_broken(row: TableRow, cells: dict[str, str], header: Header, table: 
     if not table.sheet and row.is_unfinished and len(row.cells) <= max(header.places.values()):
         raise Unreadable(wrong_width(row, header))
     refuse_uncalculated(cells)
+
+
+def _refuse_unapproved(row: TableRow, cells: dict[str, str], header: Header) -> None:
+    """A desk's log of approvals often lists the requests that were turned down as well."""
+    if header.layout is EXCEPTIONS and not truth(cells.get("withdrawn", "")):
+        for cell in filter(_NOT_APPROVED.fullmatch, map(str.strip, row.cells)):
+            raise Unreadable(f"the row says {quoted(cell, 40)}, but every exception is taken as approved; remove it")
 
 
 def _says_nothing(cells: dict[str, str], header: Header) -> bool:

@@ -249,6 +249,35 @@ def test_a_zuora_segment_does_not_justify_the_order_that_repriced_it(load, check
     assert check("CORE", 10, 25, 1500, agreement="A-S1") == ["held-no-basis"]
 
 
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("1/1/2026,12/31/2026,1.0000,,0.00,1", "PASS"),
+        ("10/1/2026,12/31/2026,0.2500,50.00,7.50,0", "PASS"),
+        ("1/1/2026,12/31/2026,1.0000,50.00,30.00,0", "-50.00"),
+    ],
+)
+def test_a_bundled_or_later_holding_has_no_say_in_the_shared_discount(desk, load, check, other, expected):
+    header, seats = HELD.splitlines()
+    load(held=f"{header},Bundled\n{seats},0\n{HARROW},SUB-2,DEV,5.00,{other}\n")
+    assert check("SETUP", 1, 200, 200) == expected
+
+
+def test_an_export_replaces_a_term_whose_start_was_corrected(desk, load):
+    load(held=HELD.replace("1/1/2026,12/31/2026", "1/15/2026,1/14/2027"))
+    assert list(Term.in_force().values_list("start", "end")) == [(date(2026, 1, 15), date(2027, 1, 14))]
+
+
+def test_an_export_replaces_a_contracted_price_whose_date_was_moved(desk, load, check):
+    prices = (
+        "Account Name,Product Code,Price,Effective Date,Expiration Date\nHarrow Freight,CORE,200.00,{},2026-12-31\n"
+    )
+    load(prices=prices.format("2026-01-01"))
+    assert check("CORE", 10, 200, 1000) == "PASS"
+    load(prices=prices.format("2026-09-01"))
+    assert check("CORE", 10, 200, 1000) == "-200.00"
+
+
 def test_typed_holdings_of_one_day_are_both_kept(desk, load):
     rows = "101,VAULT,2026-01-01,5,50\n101,VAULT,2026-01-01,3,45\n"
     load(typed=f"agreement,sku,start,quantity,unit_price\n{rows}")
@@ -270,6 +299,11 @@ def test_a_live_source_withdraws_what_it_no_longer_has_but_not_the_desks_own(des
         ("agreement,order,sku,approved_by,reference\n101,Q-1,CORE,VP,A-1\n", "row 2: .*Give what was approved"),
         ("agreement,order,sku,approved_by,reference,unit_price\n101,Q-1,CORE,,A-1,5\n", "row 2: .*approved_by"),
         ("agreement,order,sku,approved_by,reference,unit_price\n101,Q-1,CORE,VP,A-1,£5\n", "row 2: .*in GBP"),
+        (
+            "agreement,order,sku,approved_by,reference,unit_price,status\n"
+            "101,Q-1,CORE,VP,A-1,5,Approved\n101,Q-2,CORE,VP,A-2,5,Rejected\n",
+            'row 3: the row says "Rejected"',
+        ),
         ("tier_schedule,from_quantity,discount_pct,mode\nT,1,0,volume\nT,5,5,graduated\n", "row 3: .*same mode"),
         ("price_book,sku,currency,list_price\nS,A,EUR,5\nS,B,EUR,tbd\n", 'row 3: list_price "tbd" is not a number'),
         (LINES.replace("unit_price,", "") + "Q-1,101,2026-06-20,CORE,1,2026-07-01,2026-12-31,5\n", "row 1: these are"),
