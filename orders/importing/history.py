@@ -8,7 +8,7 @@ from orders.importing.content import content_digest
 from orders.importing.rows import new_revision, new_source
 from orders.importing.run import Sighting, Sightings
 from orders.intake.drafts import Draft
-from orders.models import Check, LaterSource, Line, OrderState, Revision
+from orders.models import WITH_SELLER, Check, LaterSource, Line, OrderState, Revision
 from orders.models.revisions import is_form
 from orders.models.standing_sources import clashes_with, counterpart_of, disagreements
 from rulebook.engine.facts import Order
@@ -157,6 +157,8 @@ class History:
         if all(each.content_digest != digest for each in clashes_with(self.current, self.sources)):
             self.sources.append(source := new_source(draft, digest, self.current, LaterSource.Role.CLASH))
         then = "keeps its review, and is marked" if self.is_decided and not self.new else "is held"
+        if self.state and self.state.dispute in WITH_SELLER and not (self.is_decided or self.state.held):
+            then += ", and its dispute with the seller ends"
         advice = f"The order {then}. Put all of its lines in one file. Then {MAKE_CURRENT}"
         return replace(self._as_it_stands(draft, digest, Arrival.CLASH, source), refusal=cause, advice=advice)
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from orders.checking.marks import RECORDS_DIFFER, marks_of
 from orders.importing.arrivals import Arrival, remark_on
 from orders.importing.history import History
 from orders.importing.receiving import Plan
@@ -11,6 +12,7 @@ from orders.intake.drafts import Draft
 from orders.models import Check, LaterSource, OrderState
 from orders.models.standing_sources import later_sources, marks_on
 from rulebook.engine.findings import OrderFinding
+from rulebook.engine.notes import note
 
 Findings = Mapping[str, OrderFinding]  # by stored number
 _DIFFERING = ("held-sources-differ", "source-differs-after-review")
@@ -49,7 +51,7 @@ def outcomes(plan: Plan, checked: Findings, anew: Collection[str], earlier: Find
     for each in plan.taken:
         number = each.revision.order
         finding = findings[number]
-        if each.arrival is Arrival.SECOND_SOURCE and any(note.code in _DIFFERING for note in finding.notes):
+        if each.arrival is Arrival.SECOND_SOURCE and any(one.code in _DIFFERING for one in finding.notes):
             each = replace(each, arrival=Arrival.SOURCES_DIFFER)  # in its words, which were read after the plan
         remark = remark_on(each, plan.histories[number].state, checked_anew=number in anew and number not in given)
         yield Imported(each.draft, finding, each.arrival, each.revision.number, False, remark, given.get(number))
@@ -72,12 +74,16 @@ def current_findings(states: Sequence[OrderState]) -> dict[str, OrderFinding]:
 
 
 def _findings(states: Sequence[OrderState], sources: Mapping[str, Sequence[LaterSource]]) -> dict[str, OrderFinding]:
-    """A reviewed order keeps its check, so a later source that would hold it is added as a note."""
-    reviewed = {state.number for state in states if state.outcome}
+    """A reviewed order keeps its check, so whatever has marked it since is added as a note."""
+    reviewed = {state.number: state for state in states if state.outcome}
     checks = Check.objects.filter(id__in=[state.current_check_id for state in states])
     findings = {}
     for check in checks.select_related("revision").prefetch_related("lines__line"):
         finding = check.as_finding()
-        marks = marks_on(check, sources[finding.number]) if finding.number in reviewed else ()
-        findings[finding.number] = replace(finding, notes=(*finding.notes, *marks))
+        notes = list(finding.notes)
+        if state := reviewed.get(finding.number):
+            notes += marks_on(check, sources[finding.number])
+            details = (mark.detail for mark in marks_of(state) if mark.cause == RECORDS_DIFFER)
+            notes += [note("records-differ-after-review", detail=detail) for detail in details]
+        findings[finding.number] = replace(finding, notes=tuple(notes))
     return findings

@@ -17,7 +17,7 @@ from rulebook.engine.findings import LineFinding, OrderFinding
 from rulebook.engine.money import decimal_text, display_amount
 from rulebook.engine.notes import NOT_CLEAN, Note
 
-_TO_READ = NOT_CLEAN | {"source-differs-after-review"}
+_TO_READ = NOT_CLEAN | {"source-differs-after-review", "records-differ-after-review"}
 
 
 def _notes(notes: Iterable[Note]) -> list[dict[str, str]]:

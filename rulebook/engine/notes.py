@@ -58,6 +58,7 @@ TEMPLATES = {
     "held-number-clash": "Another order arrived under this number: {detail}",
     "held-sources-differ": "The form and the export differ: {detail}",
     "source-differs-after-review": "The review stands, but a later source would hold the order. {detail}",
+    "records-differ-after-review": "The review stands, and the order is marked. {detail}",
     "held-unsure": "The line could not be read for certain: {detail}",
     "scanned": "The order was read from a scan. Compare it with the original.",
     "printed-record-used": "No {parts} is stored for this agreement, so the order's own copy was used.",

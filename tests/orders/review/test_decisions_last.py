@@ -13,8 +13,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from orders.auditing.verifying import verify_audit
 from orders.checking.touched import changed_results
+from orders.importing.conductor import import_orders
 from orders.models import OrderState
+from orders.public import finding_of
 from orders.reading import get_reader
+from orders.reporting.findings import needs_an_eye
 from orders.review.assigning import assign
 from orders.review.disputes import move_dispute, next_stages
 from orders.review.errors import Refused
@@ -25,8 +28,19 @@ from rulebook.engine.facts import PrintedRecord
 from rulebook.house_limits import store_limits
 from rulebook.models import Clauses
 from rulebook.records import store_records
-from tests.builders import a_line
-from tests.desk import EARLIER, OVERPRICED, PRINTED_START, correct, listed, seen, state_of, store, store_agreement
+from tests.builders import a_draft, a_line
+from tests.desk import (
+    EARLIER,
+    OVERPRICED,
+    PRINTED_START,
+    ScriptedReader,
+    correct,
+    listed,
+    seen,
+    state_of,
+    store,
+    store_agreement,
+)
 
 pytestmark = pytest.mark.django_db
 NUMBERS = ("AO-1", "AO-2")
@@ -248,3 +262,22 @@ def test_a_revision_that_repeats_a_finding_has_not_put_it_right(returned):
     load("200.00")
     assert upload(a_line()).disposition == "put-right"
     verify_audit()
+
+
+def test_a_signed_pass_that_the_records_now_fail_is_not_given_as_a_clean_one(ana):
+    store_agreement()
+    sign_off(**seen(upload(a_line())), user=ana, agrees=True)
+    load("190.00")
+    draft = a_draft(a_line(narrative="For AO-1."), printed=PrintedRecord())
+    [again] = import_orders([draft], reader=ScriptedReader(), actor="importer")
+    for finding in (again.finding, finding_of("AO-1")):
+        assert needs_an_eye(finding) and "another result: REPRICE, 28.49 USD" in finding.notes[-1].message
+    load("200.00")
+    assert not needs_an_eye(finding_of("AO-1"))
+
+
+def test_a_clash_says_that_it_ends_a_dispute(returned):
+    lines = replace(OVERPRICED, narrative="For AO-1."), a_line()
+    drafts = [replace(a_draft(line, printed=PrintedRecord()), source_name=f"{id(line)}.csv") for line in lines]
+    said = str(list(import_orders(drafts, reader=ScriptedReader(), actor="importer")))
+    assert state_of().status == "held" and "its dispute with the seller ends" in said
