@@ -167,12 +167,10 @@ def _holdings_for(
     term = next((each for each in terms if each.covers(order.order_date)), None)
     first_day, last_day = (term.start, term.end) if term else (date.min, date.max)
     own = {(line.sku.casefold(), line.service_start, line.quantity) for line in order.lines}
-    # What later orders have added says nothing of this one.
-    latest = max(first_day, order.order_date, *(line.service_start or first_day for line in order.lines))
     current = [
         each
         for each in holdings
-        if first_day <= (each.end or last_day) and each.start <= min(latest, last_day) and not each.bundled
+        if first_day <= (each.end or last_day) and each.start <= last_day
         # An order must not justify its own discount once it is contracted.
         if each.start <= first_day or (each.sku.casefold(), each.start, each.quantity) not in own
     ]

@@ -48,7 +48,6 @@ CAUSES = {
     "held-rows-disagree": Cause("The order's rows disagree", _REVISE),
     "held-quantity": Cause("The quantity is zero or not whole", _REVISE),
     "held-bundled-removal": Cause("A paid SKU is removed as if it were free", _BY_HAND),
-    "held-contracted": Cause("A holding may be the order itself", _BY_HAND),
     "held-negative": Cause("A negative price or factor", _REVISE),
     "held-type": Cause("The type does not fit the line", _REVISE),
     "held-bundle": Cause("A bundle with nothing paid for", _REVISE),

@@ -208,7 +208,6 @@ class Entitlement:
     price_period_months: int | None = None  # that the unit price buys, where an export says
     reference: str = ""
     change: Decimal | None = None  # from the holding that it takes over from, where its quantity is their new total
-    bundled: bool = False  # it came free with another product
 
     def covers(self, day: date) -> bool:
         return self.start <= day <= (self.end or day)

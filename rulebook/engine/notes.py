@@ -36,7 +36,6 @@ TEMPLATES = {
     "held-reductions": "The clauses do not say whether this agreement allows reductions.",
     "held-swap": "The agreement allows a reduction only in a swap, and another line of the swap is held.",
     "held-holding": "The quantity held changes the result, and {problem}.",
-    "held-contracted": "A holding may show this order, already contracted, and that changes the result.",
     "held-percentage": "A percentage is taken of the order's additions and reductions, and {problem}.",
     "held-bundle": "The line is included in a bundle, but no line of the order is paid for.",
     "held-bundled-removal": "The line is a free removal from a bundle, but {sku} is held at a price.",

@@ -87,7 +87,6 @@ def joined(rows: Sequence[RecordRow]) -> Iterator[RecordRow]:
 def as_part(values: dict[str, Any]) -> dict[str, Any]:
     """With each figure written one way, so that 12.0 from one export is no change from another's 12.00."""
     part = {field: values[field] for field in _HOLDING if field in values}
-    part |= {"bundled": True} if values.get("bundled") else {}
     for field, value in part.items():
         if isinstance(value, Decimal) and field != "factor":  # whose printed places say how exact it is
             part[field] = f"{value.normalize() + Decimal('0.00' if field.endswith('price') else 0):f}"

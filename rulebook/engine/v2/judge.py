@@ -1,7 +1,6 @@
 """An order's lines, judged together. Doubt holds a line only where it matters."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ from rulebook.engine.precedence import BOTH_KINDS, possible_starts, settle_readi
 from rulebook.engine.readings import Correction, NarrativeReading
 from rulebook.engine.rules import AT_ISSUE_IN_FULL
 from rulebook.engine.v2.amendment import Amendment, Row, relate
-from rulebook.engine.v2.booked import before_booking
 from rulebook.engine.v2.case import Case, case_for
 from rulebook.engine.v2.figures import Exact, exact
 from rulebook.engine.v2.remarks import remarks_on
@@ -51,27 +49,7 @@ def work_out(
     rows = _rows(order, stored, agreement, narratives, corrections)
     if agreement.term is None:
         return [_judged(row, None, Ruling(None, None), row.holds) for row in rows]
-    judged = _judge_together(Amendment(order, stored, agreement, agreement.term, rows))
-    holdings = stored.entitlements
-    if not holdings or (before := before_booking(order, holdings, agreement.term)) == holdings:
-        return judged
-    earlier = replace(stored, entitlements=before)
-    other_rows = _rows(order, earlier, agreement, narratives, corrections)
-    others = _judge_together(Amendment(order, earlier, agreement, agreement.term, other_rows))
-    return [
-        each
-        if each.finding.held or _result(each) == _result(other)
-        else _judged(row, each.case, Ruling(None, None), [note("held-contracted")])
-        for row, each, other in zip(rows, judged, others, strict=True)
-    ]
-
-
-def _result(judged: Judged) -> Ruling:
-    return Ruling(judged.finding.verdict, judged.finding.at_issue)
-
-
-def _judge_together(amendment: Amendment) -> list[Judged]:
-    rows = amendment.rows
+    amendment = Amendment(order, stored, agreement, agreement.term, rows)
     for row in rows:
         if row.shape is Shape.REDUCTION and not row.holds:  # a swap weighs all its credits
             owed = case_for(amendment, row, Kind.EXPANSION, row.reading.start.value, 0).owed

@@ -21,7 +21,6 @@ from rulebook.engine.facts import (
     StoredRecord,
 )
 from rulebook.engine.precedence import recorded_start
-from rulebook.engine.v2.booked import is_at_its_price
 
 R = TypeVar("R", Product, ContractedPrice, ApprovedException)
 
@@ -82,16 +81,10 @@ class SkuRecord:
         day = max(order_date, term_start)
         if any(each.start < order_date or each.start <= term_start for each in self.holdings_on(day)):
             return Kind.EXPANSION
-        # One that began when a backdated line did may be the line itself, so it may settle nothing.
-        earlier = (each for each in self.own_holdings if each.start < order_date and each.covers(order_date))
-        return Kind.NEW_PRODUCT if all(map(self._is_plainly_own, earlier)) else None
-
-    def _is_plainly_own(self, holding: Entitlement) -> bool:
-        """It has the line's quantity and price as well, and the line does not claim to add to it."""
-        return holding.quantity is not None and any(
-            is_at_its_price(holding, line) and line.coded_kind is not Kind.EXPANSION and not line.prior_quantity
-            for line in self.lines
-        )
+        # One that began when a backdated line did may be the line itself, so it settles nothing.
+        if any(each.start < order_date and each.covers(order_date) for each in self.own_holdings):
+            return None
+        return Kind.NEW_PRODUCT
 
 
 def sku_records(order: Order, stored: StoredRecord, agreement: Agreement) -> dict[str, SkuRecord]:
@@ -114,7 +107,6 @@ def _record(sku: str, lines: list[Line], stored: StoredRecord, agreement: Agreem
     of_sku = [each for each in stored.entitlements or () if each.sku.casefold() == sku]
     for each in of_sku:
         is_later = agreement.term is not None and each.start > agreement.term.start
-        is_later |= (each.quantity or 0) < 0  # a removal is no part of the first sale, even on its day
         (own if is_later and _may_be_own(each, of_sku, lines, stored) else holdings).append(each)
         months = months or each.price_period_months
     holdings.sort(key=lambda each: each.start)

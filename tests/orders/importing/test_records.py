@@ -249,20 +249,6 @@ def test_a_zuora_segment_does_not_justify_the_order_that_repriced_it(load, check
     assert check("CORE", 10, 25, 1500, agreement="A-S1") == ["held-no-basis"]
 
 
-@pytest.mark.parametrize(
-    ("other", "expected"),
-    [
-        ("1/1/2026,12/31/2026,1.0000,,0.00,1", "PASS"),
-        ("10/1/2026,12/31/2026,0.2500,50.00,7.50,0", "PASS"),
-        ("1/1/2026,12/31/2026,1.0000,50.00,30.00,0", "-50.00"),
-    ],
-)
-def test_a_bundled_or_later_holding_has_no_say_in_the_shared_discount(desk, load, check, other, expected):
-    header, seats = HELD.splitlines()
-    load(held=f"{header},Bundled\n{seats},0\n{HARROW},SUB-2,DEV,5.00,{other}\n")
-    assert check("SETUP", 1, 200, 200) == expected
-
-
 def test_an_export_replaces_a_term_whose_start_was_corrected(desk, load):
     load(held=HELD.replace("1/1/2026,12/31/2026", "1/15/2026,1/14/2027"))
     assert list(Term.in_force().values_list("start", "end")) == [(date(2026, 1, 15), date(2027, 1, 14))]

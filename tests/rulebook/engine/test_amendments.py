@@ -83,13 +83,6 @@ def with_tiers(**changes):
 TIES = ("TIES", 0)
 ADD, DROP = line("CORE", 10, "200", "1000"), line("CORE", -10, "200", "-1000")
 RAMP = {"schedule": Schedule((Price("CORE", D(200), None), Price("CORE", D(240), None, price_from=OCTOBER)), None)}
-FIRST_HALF = replace(SEATS, end=date(2026, 6, 30))
-
-
-def holding(*holdings):
-    return {"entitlements": holdings, **allows("credited", reduction_limit_pct=D(100))}
-
-
 CASES = {
     "an expansion takes the price paid": ([ADD], {}, [TIES]),
     "an expansion at list": ([line("CORE", 10, "300", "1500")], {}, [(PRICE, 50000)]),
@@ -145,60 +138,10 @@ CASES = {
     "a prorated fee": ([line("SETUP", 1, "250", "125", factor=D("0.5"))], {}, [(PRORATION, -12500)]),
     "a subscription with no dates": ([line("CORE", 1, "200", "200", start=None)], {}, [["held-undated"]]),
     "usage": ([line("SMS", 1, "0.0125", "0")], {}, [TIES]),
-    "a usage rate a cent short, at a factor of 1": (
+    "a usage rate one place short, at a factor of 1": (
         [replace(line("SMS", 1, "0", "0"), unit_price=None, prorated_unit_price=D("0.0124"), factor=D("1.0000"))],
         {},
         [(PRICE, 0)],
-    ),
-    "free usage, at a factor of 0": (
-        [replace(line("SMS", 1, "0", "0"), unit_price=None, prorated_unit_price=D("0.0000"), factor=D(0))],
-        {},
-        [(PRICE, 0)],
-    ),
-    "a low price from the first day, once contracted": (
-        [line("PLUS", 10, "350", "3500", "2026-01-01")],
-        holding(SEATS, Entitlement("PLUS", TERM.start, TERM.end, D(10), D(350))),
-        [["held-contracted"]],
-    ),
-    "a sound price from the first day, once contracted": (
-        [line("CORE", 10, "200", "2000", "2026-01-01")],
-        holding(SEATS, replace(SEATS, quantity=D(10))),
-        [TIES],
-    ),
-    "a doubling from the first day, at another price": (
-        [line("CORE", 100, "300", "30000", "2026-01-01")],
-        {},
-        [(PRICE, 1000000)],
-    ),
-    "a reduction from the first day, once contracted": (
-        [line("CORE", -60, "200", "-12000", "2026-01-01")],
-        holding(SEATS, replace(SEATS, quantity=D(-60))),
-        [TIES],
-    ),
-    "a running total at the order's low price": (
-        [line("CORE", 10, "150", "750")],
-        holding(FIRST_HALF, Entitlement("CORE", JULY, TERM.end, D(110), D(150))),
-        [["held-contracted"]],
-    ),
-    "a running total at the same price": (
-        [ADD],
-        holding(FIRST_HALF, replace(SEATS, start=JULY, quantity=D(110))),
-        [TIES],
-    ),
-    "a removal that ended its holding": (
-        [line("CORE", -100, "200", "-10000")],
-        holding(FIRST_HALF),
-        [["held-contracted"]],
-    ),
-    "a backdated new product, once contracted": (
-        [line("PLUS", 4, "500", "1500", "2026-04-01")],
-        holding(SEATS, Entitlement("PLUS", date(2026, 4, 1), TERM.end, D(4), D(500))),
-        [TIES],
-    ),
-    "a backdated new product at a low price, once contracted": (
-        [line("PLUS", 4, "400", "1200", "2026-04-01")],
-        holding(SEATS, Entitlement("PLUS", date(2026, 4, 1), TERM.end, D(4), D(400))),
-        [(PRICE, -30000)],
     ),
     "usage charged ahead": ([line("SMS", 800, "0.0125", "10")], {}, [("EXTENDED-AMOUNT-WRONG", 1000)]),
     "free time does not excuse a usage price": (
