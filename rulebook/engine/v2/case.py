@@ -135,7 +135,7 @@ def _own_factors(case: Case, periods: Exact) -> list[tuple[Fraction, Fraction]]:
     line, piece = case.line, case.pieces[0]
     due = [(applied_factor(piece.factor, case.rounding),) * 2] if case.rounding == COTERM_ROUNDING else []
     due.append((piece.factor, piece.factor))
-    if piece.span is None and line.factor == 1 and periods == 1:  # it is exact, not a rounded share of the term
+    if case.row.shape is Shape.USAGE and line.factor == 1 and periods == 1:  # no amount would show a rate just short
         return due
     if line.factor is not None:
         least, most = factors_behind(line.factor)
