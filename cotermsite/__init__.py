@@ -1,3 +1,3 @@
 """Settings, URLs, the Celery app, the admin site and the `coterm` command."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
