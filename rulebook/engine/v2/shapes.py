@@ -53,6 +53,8 @@ def agreement_holds(order: Order, stored: StoredRecord, agreement: Agreement, an
     """These hold every line."""
     if _RENEWAL.search(order.order_type.lower()):
         yield note("held-renewal")
+    elif _meaning_of(order.order_type)[1] and all(line.quantity > 0 for line in order.lines):
+        yield note("held-type", type=order.order_type)
     if stored.subscription and stored.subscription.evergreen:
         yield note("held-evergreen")
     elif agreement.term is None:

@@ -262,6 +262,13 @@ def test_a_customer_written_another_way_is_the_same(name):
     assert judge_order(order_of(ADD, customer=name), RECORD).recommendation == "PASS"
 
 
+def test_an_order_typed_as_a_cancellation_must_take_something_away():
+    swap = order_of(DROP, line("PLUS", 4, "500", "1000"), order_type="Downgrade")
+    assert judge_order(swap, replace(RECORD, **allows("credited"))).recommendation == "PASS"
+    (found,) = judge_order(order_of(ADD, order_type="Cancellation"), RECORD).lines
+    assert [note.code for note in found.notes] == ["held-type"]
+
+
 def test_a_price_carried_over_from_an_earlier_step_is_named_as_the_cause():
     (found,) = judge_order(order_of(line("CORE", 10, "200", "500", "2026-10-01")), replace(RECORD, **RAMP)).lines
     assert (found.verdict, found.at_issue, [note.code for note in found.notes]) == (
