@@ -16,7 +16,8 @@ Read = Callable[[Sequence[Narrative]], list[NarrativeReading]]
 IN_THE_NOTES = "the order's notes"
 _WISH = re.compile(
     r"\b(?:needs?|needed (?:by|before|for|on)|wants?|would like|(?:asks|asked|asking) (?:for|to|if|that|us)"
-    r"|hop(?:es|ing)|wish(?:es)?|please|pls|can (?:we|you)|could (?:we|you)|required by|requests)\b"
+    r"|hop(?:es|ing)|wish(?:es)?|please|pls|can (?:we|you)|could (?:we|you)|required by|requests"
+    r"|approve|expedite|(?:book|process|rush|sign off) (?:this|it))\b"
     r"(?:(?!\b(?:so|but|and|as|because)\b|\s-\s)[^.,;:!?\n(—–])*",
     re.IGNORECASE,
 )
