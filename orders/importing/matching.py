@@ -75,6 +75,8 @@ class _Records:
             order = _by_dates(order, form.other_dates, agreement.number)
         if form.may_end_a_day_late:
             order = _doubting_ends(order, agreement.number)
+        if form.may_start_later:
+            order = _doubting_starts(order, agreement.number, form.may_start_later)
         names = _item_names(agreement, order)
         lines = tuple(
             _with_sku(line, own, names, order.scanned) for line, own in zip(order.lines, form.names, strict=True)
@@ -186,6 +188,18 @@ def _doubting_ends(order: Order, agreement: str) -> Order:
         return order
     why = "it ends on the day after the term, which may be how the form writes the term's end (see --end-dates)."
     lines = (replace(line, unsure=line.unsure or why) if line.coterm_end else line for line in order.lines)
+    return replace(order, lines=tuple(lines))
+
+
+def _doubting_starts(order: Order, agreement: str, numbers: frozenset[int]) -> Order:
+    """A header often gives the whole subscription's dates, and a line that was never prorated would tie with them."""
+    firsts = set(Term.in_force().filter(agreement=agreement).values_list("start", flat=True))
+    lines = (
+        replace(line, unsure=line.unsure or f"{line.service_start} may be the start of the term, and not of this line.")
+        if line.number in numbers and line.service_start in firsts
+        else line
+        for line in order.lines
+    )
     return replace(order, lines=tuple(lines))
 
 

@@ -7,11 +7,12 @@ from decimal import Decimal
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import fits_if_misread
 from orders.intake.paper.lines import Found
-from orders.intake.paper.prices import PRORATED, Figures, Priced
+from orders.intake.paper.prices import PRORATED, Figures, Priced, discount_is_inside
 from orders.intake.paper.tokens import value_of
 
 _ALREADY_HELD = re.compile(r"(?i)\W*(?:your )?(?:existing|current|already|previously)\b")
 _PRORATED_LATER = re.compile(r"(?i)\b(?:will|to|shall) be pro-? ?rated|\bbefore pro-?rati|\binvoice is pro-?rated")
+_PRORATION = re.compile(r"(?i)\bpro.?rat|anteilig|\bannuali[sz]ed")
 _DISCOUNT_IN_WORDS = re.compile(r"(?i)\d ?% (?:\w+ )?(?:discount|off)|\bdiscount of \d|\bmonths? free|\bfree months?")
 
 
@@ -20,6 +21,9 @@ def doubts_of(found: Found, figures: Figures, priced: Priced, order: Sequence[Pr
     roles, entry = found.roles, found.entry
     if any(_ALREADY_HELD.match(text) for text in (found.caption, *(row.text for row in entry.group))):
         yield "it is listed as already held"
+    is_taken_off = priced.pricing and priced.pricing.way != "net" and any(each.fits for each in order)
+    if not discount_is_inside(figures) and not is_taken_off:
+        yield "its list price less its discount is not its net price"
     if priced.fits:
         if not _factor_agrees(figures, priced):
             yield f"{quoted(roles.title('factor'))} is not what its price was multiplied by"
@@ -30,12 +34,18 @@ def doubts_of(found: Found, figures: Figures, priced: Priced, order: Sequence[Pr
         if roles.guessed:
             role = roles.guessed[0]
             yield f"nothing shows that {quoted(roles.title(role))} is its {role.replace('_', ' ')}"
-        if len(order) > 1:
+        if len(order) > 1 and not _is_charged_for_a_year(figures, priced, wording):
             yield "no line's quantity, price and dates come to its amount, so a column may mean something else"
         if said := _PRORATED_LATER.search(wording) or _DISCOUNT_IN_WORDS.search(wording):
             yield f"its figures do not come to its amount, and the form says {quoted(said[0])}"
     if entry.anchor.page.is_scan:
         yield from _scan_doubts(found, figures, priced)
+
+
+def _is_charged_for_a_year(figures: Figures, priced: Priced, wording: str) -> bool:
+    """An amount that is exactly the quantity times a price said to be annual bears out all three columns."""
+    is_exact = priced.pricing is not None and figures.quantity * priced.pricing.price == figures.amount
+    return figures.months == 12 and is_exact and not _PRORATION.search(wording)
 
 
 def _factor_agrees(figures: Figures, priced: Priced) -> bool:

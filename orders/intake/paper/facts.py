@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from orders.intake.documents.pages import Phrase
 from orders.intake.paper import labels
-from orders.intake.paper.labels import DOUBTFUL, LIKELY, Claim
+from orders.intake.paper.labels import DOUBTFUL, LIKELY, TAUGHT, Claim
 from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Span, spans_in, value_of
 from orders.intake.values.text import squash, unwrap
@@ -24,7 +24,6 @@ TAUGHT_LABELS = (
     "sales_notes",
 )
 
-_TAUGHT = -1  # outranks every claim of our own
 _IDENTIFIER = re.compile(r"(?<![\w/.,$€£-])(?=[\w/.-]*\d)[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?(?![\w%@])")
 _SPACED_IDENTIFIER = re.compile(
     r"(?:(?<=: )|^)(?!NO |ID |MSA [A-Z])[A-Z]{1,4}(?: [A-Z0-9]*\d[\w/-]*){1,3}$|^\d+(?: \d+){1,3}$"
@@ -32,6 +31,8 @@ _SPACED_IDENTIFIER = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Ref\.)(?<!ref\.)(?<!Inc\.)(?<!Ltd\.) (?=[A-Z])|^\d+\.\d* ")
 _PARTING = re.compile(r" [·•|] |; ")
 _DANGLING = re.compile(r"(?:\b(?:to|until|through|and)|[-–—])$")
+_SIGNATURE = re.compile(r"(?i)(?:authori[sz]ed )?(?:signature|signed(?: by)?|by)\s*(?:[:_]|$)")
+_TOTAL = re.compile(r"(?i)(?:sub-?)?total:?")
 _LABEL_WORDS, _PROSE_WORDS = 6, 7
 
 
@@ -73,7 +74,7 @@ class Facts:
         for fact in sorted(self.found[name], key=lambda each: (each.rank, each.is_doubtful)):
             distinct.setdefault(fact.text, fact)
         facts = list(distinct.values())
-        return [each for each in facts if each.rank == _TAUGHT] or facts
+        return [each for each in facts if each.rank == TAUGHT] or facts
 
     def best(self, name: str) -> str:
         return next((fact.text for fact in self.all(name)), "")
@@ -87,6 +88,8 @@ def facts_in(rows: Sequence[Row], first_line: int, taught: Mapping[str, str]) ->
         claims = (*_dates(block, names, block.row.number < first_line), *_numbers(block, names), *_names(block, names))
         for claim, text in claims:
             facts.found[claim.field].append(Fact(claim.rank, text, block.row.number, is_doubtful))
+    if facts.found["service_start"] and not facts.found["coterm_end"]:
+        facts.found["coterm_end"] = facts.found["expiry"]
     return facts
 
 
@@ -98,7 +101,7 @@ def blocks_of(rows: Sequence[Row]) -> list[Block]:
         before = None
         for phrase in row.phrases:
             above = _above(phrase, recent)
-            if above and _wraps(above.phrases[-1], phrase):
+            if above and (_wraps(above.phrases[-1], phrase) or _ends_a_totals_label(above, row)):
                 above.phrases.append(phrase)
                 continue
             block = Block(row, [phrase], before, above=above)
@@ -146,6 +149,11 @@ def _wraps(last: Phrase, phrase: Phrase) -> bool:
     return is_broken or is_open or (bool(_DANGLING.search(last.text)) and bool(re.search(r"\d", last.text)))
 
 
+def _ends_a_totals_label(above: Block, row: Row) -> bool:
+    is_beside_a_figure = above.after is not None and value_of(above.after.text) is not None
+    return is_beside_a_figure and bool(_TOTAL.fullmatch(row.text)) and row.gap_below(above.row) < row.wrap_gap
+
+
 def _from_neighbours(block: Block, claim_of: Callable[[str], Claim | None]) -> Claim | None:
     """The label of a value that stands alone is before it or above it, and may be wrapped."""
 
@@ -181,7 +189,7 @@ def _taught(lead: str, names: Mapping[str, str], wanted: tuple[str, ...]) -> Cla
     endings = [
         name for name in names if names[name] in wanted and (lead == name or len(name) > 5 and lead.endswith(name))
     ]
-    return Claim(names[max(endings, key=len)], _TAUGHT) if endings else None
+    return Claim(names[max(endings, key=len)], TAUGHT) if endings else None
 
 
 def _dates(block: Block, names: Mapping[str, str], is_above_lines: bool) -> Iterator[tuple[Claim, str]]:
@@ -234,13 +242,13 @@ def _numbers(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, st
         label = lead[-1] if lead[-1].strip() or len(lead) == 1 else lead[-2]
         if label.strip("# "):
             claim = claim_of(label)
-            if claim and len(text.split()) > 2 * _LABEL_WORDS and claim.rank != _TAUGHT:
+            if claim and len(text.split()) > 2 * _LABEL_WORDS and claim.rank != TAUGHT:
                 claim = claim._replace(
                     rank=max(claim.rank, LIKELY) + (claim.field == "order" and "this" not in label.lower())
                 )
         else:
             claim = _from_neighbours(block, claim_of) or claim_of(label) or _under_the_title(block, found[0])
-        if claim and claim.rank != _TAUGHT and (len(found[0]) < 3 or found[0].isdigit() and len(found[0]) < 5):
+        if claim and claim.rank != TAUGHT and (len(found[0]) < 3 or found[0].isdigit() and len(found[0]) < 5):
             claim = claim._replace(rank=DOUBTFUL + 1) if claim.field == "order" and not text[found.end() :] else None
         if claim:
             yield claim, found[0]
@@ -262,12 +270,16 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
     for name, pattern in (("customer", labels.CUSTOMER), ("raised_by", labels.SELLER), ("sales_notes", labels.NOTES)):
         if taught != name and not pattern.fullmatch(text):
             continue
-        rank = _TAUGHT if taught == name else LIKELY if re.match(r"(?i)(?:for|to|company)\b", text) else labels.PLAIN
+        rank = TAUGHT if taught == name else LIKELY if re.match(r"(?i)(?:for|to|company)\b", text) else labels.PLAIN
         beside, style = block.after, block.phrases[0].style
         if rest.strip():
             yield Claim(name, rank), rest.strip()
             continue
+        if beside and all(each and _SIGNATURE.match(each.text) for each in (block.below, beside.below)):
+            continue  # the heads of the two parties' signatures
         is_stacked = block.below and (not beside or _is_a_label(beside, block))
+        if beside and block.below and block.below.text.endswith(":") and ":" not in beside.text:
+            is_stacked = False  # a column of labels, however far off their values are
         value = block.below if is_stacked else beside
         for _ in range(4 if name == "customer" else 1):
             if not value or (value.before and value.before is not block and not is_stacked):

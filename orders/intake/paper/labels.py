@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from orders.intake.paper.tokens import any_word
 
+TAUGHT, OWN = -2, -1  # the label is a mapping's; it says that the date is this order's
 PLAIN, LIKELY, DOUBTFUL = 0, 1, 2  # a doubtful date may be the agreement's own, so arithmetic must bear it out
 
 
@@ -35,6 +36,12 @@ _SOMEONE_ELSES = any_word(
     r"purchase|po|p\.o|your(?= order| ref)|customer(?= order| ref)|original|previous|prior|initial|replaces|"
     r"supersedes|envelope|template|rev|revision|version|related|parent"
 )
+_AN_EARLIER_ORDER = re.compile(
+    r"(?i)\b(?:amend(?:s|ing)|modif(?:ies|ying)|supplement(?:s|ing)|replac(?:es|ing)|supersed(?:es|ing)|extends|"
+    r"varies|original|previous|prior|initial|existing|parent|(?:amendment|addendum|supplement|add-?on|adds)"
+    r"(?: (?:no\.? |#)?\S*\d\S*)? to) (?:the |your )?(?:order|quote|quotation)\b"
+    r"(?: form)?(?:[\s,(:.#-]*(?:no|number|id|ref)\b)?(?:[\s:.#]*\S*\d\S*)?[\s,(:.#]*(?:dated?|of)?\W*$"
+)
 
 _OTHER_NUMBERS = any_word(
     r"customer|client|account|vat|tax|company|reg\w*|bank|iban|phone|tel|fax|opportunity|cost|tenant|org\w*|duns|ein|"
@@ -51,6 +58,7 @@ _ABOUT_OTHER_THINGS = any_word(
 )
 _THE_AGREEMENTS = any_word(r"contract|agreement|msa|master|framework|current|existing|initial|original|base|parent")
 _THIS_ORDERS = any_word(r"order|add-?on|amendment|change|upgrade|additional|added|new|co-?term\w*|prorat\w+")
+_NAMES_THIS_ORDER = any_word(r"order|add-?on|amendment|upgrade|additional|added|prorat\w+")
 _SUBJECT = r"subscriptions?|licen[cs]\w+|services?|term|contract|agreement|plan|seats?|co-?term\w*|cover\w*|access"
 _START = any_word(
     r"start\w*|begin\w*|commenc\w+|from|activation|go.?live|first day|début|ingangsdatum|startdatum|\w+beginn"
@@ -64,6 +72,7 @@ _PERIOD = any_word(
     rf"period|dates|duration|{_SUBJECT}|effective|laufzeit|\w*zeitraum|période|periode|looptijd|runs?|from"
 )
 _ISSUED = any_word(r"dated?|issued?|created|prepared|raised|ordered|quoted|sent|made|\w*datum|fecha")
+_BARE_EXPIRY = re.compile(r"(?i)\W*expir\w+(?: date| on)?\W*")  # of the lines, or of the offer
 _SIGNED = any_word(r"sign\w*")
 
 _STARTS_ON = _last(
@@ -105,7 +114,7 @@ def number_claim(lead: str) -> Claim | None:
     lead = lead[-80:]
     near = " ".join(lead.split()[-3:])
     if found := _ORDER.search(lead):
-        if _SOMEONE_ELSES.search(near):
+        if _SOMEONE_ELSES.search(near) or _AN_EARLIER_ORDER.search(lead):
             return Claim("")
         is_order = found["noun"].lower().startswith(("order", "auftrag"))
         return Claim("order", PLAIN if is_order else LIKELY)
@@ -125,11 +134,12 @@ def date_claim(lead: str, *, is_range: bool) -> Claim | None:
     """Of a date that follows a label."""
     if _NOT_OURS.search(lead) and not re.search(r"(?i)\bvalid from|licen[cs]e valid", lead):
         return Claim("")
-    if _ABOUT_OTHER_THINGS.search(lead):
+    if _ABOUT_OTHER_THINGS.search(lead) or _AN_EARLIER_ORDER.search(lead):
         return Claim("")
     is_theirs = _THE_AGREEMENTS.search(lead) and not _THIS_ORDERS.search(lead)
     is_term = re.search(r"(?i)\bterm\b", lead) and not _THIS_ORDERS.search(lead)
-    rank = DOUBTFUL if is_theirs else LIKELY if is_term else PLAIN
+    is_own = _NAMES_THIS_ORDER.search(lead) and not _THE_AGREEMENTS.search(lead)
+    rank = DOUBTFUL if is_theirs else LIKELY if is_term else OWN if is_own else PLAIN
     if is_range:
         return Claim("period", rank) if _PERIOD.search(lead) or is_theirs else None
     if _START.search(lead):
@@ -138,6 +148,8 @@ def date_claim(lead: str, *, is_range: bool) -> Claim | None:
         return Claim("coterm_end", min(rank, LIKELY))
     if _EFFECTIVE.search(lead):
         return Claim("service_start", max(rank, LIKELY))
+    if _BARE_EXPIRY.fullmatch(lead):
+        return Claim("expiry", DOUBTFUL)
     if is_theirs or re.search(r"(?i)expir", lead):
         return Claim("")
     if _SIGNED.search(lead):
@@ -156,7 +168,7 @@ def sentence_claim(before: str, clause: str, after: str, *, is_range: bool) -> C
             nouns[-1]["order"]
             or (nouns[0]["order"] and re.search(r"(?i)\b(?:and|is) \w+( into)?( on| as of)? $", clause))
         )
-        return Claim("order_date", LIKELY) if is_this else None
+        return Claim("order_date", LIKELY) if is_this and not _AN_EARLIER_ORDER.search(before) else None
     if _ABOUT_SOMETHING_ELSE.search(
         re.sub(r"(?i)^(?:subject to|under|on)\b[^,]*,", "", before)
     ) or not _ABOUT_THE_LINES.search(before if len(before) > 30 else before + after):

@@ -10,7 +10,7 @@ from orders.intake.limits import MAX_IDENTIFIER, MAX_NAME
 from orders.intake.paper import labels
 from orders.intake.paper.grid import Entry
 from orders.intake.paper.headings import DISCOUNT
-from orders.intake.paper.names import name_and_rest
+from orders.intake.paper.names import LAST_DAY, name_and_rest
 from orders.intake.paper.prices import PRORATED, Figures, Priced, discount_is_inside
 from orders.intake.paper.roles import Roles, is_net, months_in
 from orders.intake.paper.tokens import spans_in
@@ -23,6 +23,9 @@ MONEY_ROLES = ("extended", "unit_price", "list_price", "prorated_unit_price")
 
 _DATE_ROLES = ("service_start", "period", "coterm_end")
 _ONE_TIME = re.compile(r"(?i)\b(?:one[- ]?(?:time|off)|non-?recurring|once)\b")
+_AFTER_DISCOUNT = re.compile(r"(?i)\bafter (\d\d?(?:\.\d+)?) ?% discount")
+_OF_AN_OFFER = re.compile(r"(?i)\b(?:pric|offer|quot|promo|discount|trial|rate)")
+_SALES_PRICE = re.compile(r"(?i)\bsales? price")  # Salesforce takes a line's discount off this, and others do not
 _TYPE_WORDS = re.compile(r"(?i)renew|reduc|remov|credit|cancel|decrease|downgrade")
 
 
@@ -36,6 +39,7 @@ class Found:
     start: str = ""
     end: str = ""
     is_undated: bool = False
+    may_start_later: bool = False  # its start is the header's, and the form has a later day that could be meant
     doubts: list[str] = field(default_factory=list)
 
     def cell(self, role: str) -> str:
@@ -82,7 +86,9 @@ def _dates_in_words(found: Found, texts: Sequence[str]) -> None:
         for span in spans_in(text):
             lead, since = " ".join(text[since : span.start].split()[-3:]), span.stop
             claim = labels.date_claim(lead, is_range=len(span.dates) == 2)
-            if len(span.dates) == 2 and (not claim or claim.field):
+            if len(span.dates) == 1 and LAST_DAY.search(lead) and not _OF_AN_OFFER.search(lead):
+                ends.add(span.dates[0])
+            elif len(span.dates) == 2 and (not claim or claim.field):
                 starts.add(span.dates[0])
                 ends.add(span.dates[1])
             elif claim and claim.field in ("service_start", "coterm_end"):
@@ -132,8 +138,11 @@ def figures_of(found: Found, notation: Notation, months: int | None) -> Figures 
         figures.percents = [Decimal(0)]
     if not amount and figures.price is None and figures.prorated is None:
         figures.price, figures.is_net = amount, True
-    if not discount_is_inside(figures):
-        found.doubts.append("its list price less its discount is not its net price")
+    if not figures.percents and not discount:
+        figures.percents = [Decimal(each) for each in _AFTER_DISCOUNT.findall(found.cell("extended"))]
+    if _SALES_PRICE.search(roles.title("unit_price")) and figures.percents:
+        is_shown_net = figures.list_price is not None and any(figures.percents) and discount_is_inside(figures)
+        figures.may_precede_discount = not is_shown_net
     if (factor := figure("factor")) is not None:
         is_percent = "%" in roles.title("factor") + found.cell("factor")
         figures.factor = factor.scaleb(-2) if is_percent else factor

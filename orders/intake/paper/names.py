@@ -10,6 +10,8 @@ from orders.intake.paper.roles import Roles
 from orders.intake.paper.tokens import spans_in, value_of, without
 from orders.intake.values.text import is_blank, tidy, unwrap
 
+LAST_DAY = re.compile(r"(?i)\b(?:valid (?:through|thru|until|till|to)|expir\w+(?: date| on)?)\W*$")
+
 _SEPARATOR = re.compile(r" [-–—·|] |: |, | ?[(\[]")
 _CODE = re.compile(r"(?<![\w-])(?:[A-Z0-9]+(?:[-_./][A-Z0-9]+)+|[A-Z]{2,}\d*|\d{4,})(?![\w-])")
 _CODE_LABEL = re.compile(r"(?i)\b(?:sku|code|part|item|art|article|product|ref)\b\.?(?: (?:no|code|number|#)\.?)?:?")
@@ -62,6 +64,8 @@ def _parted(entry: Entry, roles: Roles) -> tuple[list[Phrase], int]:
 
 def _without_period(text: str) -> str:
     """The line's own dates are no remark on when it was made available."""
+    if len(spans := spans_in(text)) == 1 and LAST_DAY.match(without(text, spans)):
+        return ""
     for span in reversed([span for span in spans_in(text) if len(span.dates) == 2]):
         before = re.sub(
             r"(?i)(?:\b(?:service|subscription|licen[cs]e|billing|contract) )?\b(?:period|term|dates|from)\W*$",

@@ -15,7 +15,7 @@ _MOST_CANDIDATES = 4
 
 
 def date_and_price(
-    lines: Sequence[tuple[Found, Figures]], facts: Facts, notation: Notation, *, ends_are_exclusive: bool
+    lines: Sequence[tuple[Found, Figures]], facts: Facts, notation: Notation, ordered: date, *, ends_are_exclusive: bool
 ) -> list[Priced]:
     """Gives each line its dates. Where the form has several that could be meant, the arithmetic must choose."""
     leaning = [found for found, _ in lines if not found.is_undated and not (found.start and found.end)]
@@ -42,6 +42,9 @@ def date_and_price(
         if day and (doubt := _doubt(name, day, candidates, is_proved)):
             for found in leaning:
                 found.doubts += [doubt] * (not getattr(found, name))
+    if start and starts[start].rank > labels.OWN and start < max(ordered, *starts):
+        for found in leaning:
+            found.may_start_later = not found.start
     priced = tried(start, end)
     for found, figures in lines:
         if not figures.dates and (found.start or found.end or (found in leaning and (start or end))):

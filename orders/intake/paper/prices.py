@@ -22,6 +22,7 @@ class Figures:
     factor: Decimal | None = None
     price: Decimal | None = None
     is_net: bool = False  # the price's heading says that it is after discount
+    may_precede_discount: bool = False  # whatever its heading and a list price suggest
     list_price: Decimal | None = None
     prorated: Decimal | None = None
     months: int | None = None  # that the form says a price buys
@@ -95,6 +96,8 @@ def _pricings(line: Figures) -> Iterator[Pricing]:
 
 def _prices(line: Figures) -> Iterator[tuple[str, Decimal]]:
     if line.price is not None and (line.is_net or line.list_price is not None):
+        if line.may_precede_discount:
+            yield from discounted(line, line.price)
         yield "net", line.price
         return
     base = line.list_price if line.price is None else line.price
@@ -118,7 +121,16 @@ def discounted(line: Figures, base: Decimal) -> Iterator[tuple[str, Decimal]]:
         yield "less percent", _less_percent(base, line.discount)
     yield "less amount", base - line.discount
     if line.amount + line.discount:  # the discount on the whole line
-        yield "less share", (base * line.amount / (line.amount + line.discount)).quantize(_CENT)
+        yield "less share", _less_share(base, line.amount, line.amount + line.discount)
+
+
+def _less_share(price: Decimal, net: Decimal, gross: Decimal) -> Decimal:
+    """Both amounts were rounded, so a small line allows several prices. Only a round one is then taken as meant."""
+    exact, slack = price * net / gross, abs(price * _CENT / gross)
+    if slack < _CENT / 2:
+        return exact.quantize(_CENT)
+    rounds = (_less_percent(price, Decimal(round(100 - 100 * net / gross))), Decimal(round(exact)).quantize(_CENT))
+    return next((each for each in rounds if abs(each - exact) <= slack < 1), exact.quantize(_CENT / 100))
 
 
 def _less_percent(price: Decimal, percent: Decimal) -> Decimal:

@@ -26,6 +26,7 @@ _FOR_THE_WHOLE = re.compile(r"(?i)\b(?:total|amount|sum|due|payable|pay|fees?|ch
 _PERIODIC = any_word(r"(?:per|a|each|every) (?:month|year|annum)|/ ?(?:mo|month|yr|year)|p\.a|annual\w*|monthly|yearly")
 _VALUATION = any_word(r"value|total|subscription|contract|spend|recurring|renew\w*|run rate")
 _IS_ASKED_FOR = any_word(r"due|payable|pay|grand|order total|pro-?rat\w+")
+_ALREADY_PAID = re.compile(r"(?i)(?:your )?(?:existing|current|previous|prior)\b")
 _UNNAMED = (Meaning.UNKNOWN, Meaning.REFERENCE)
 _TAX_INSIDE = re.compile(r"(?i)\b(?:of which|includes|included|including|incl|inclusive)\b")
 
@@ -127,7 +128,7 @@ class Proof:
             return ADDS_UP
         if _PERIODIC.search(text) and not _IS_ASKED_FOR.search(text):
             is_of_lines = any(abs(value - rate) < 1 for value in entry.values for rate in self._rates)
-            if is_of_lines or (meaning is not Meaning.CHARGE and _VALUATION.search(text)):
+            if is_of_lines or _ALREADY_PAID.match(text) or (meaning is not Meaning.CHARGE and _VALUATION.search(text)):
                 return "it is not charged by this order"
         return ""
 

@@ -40,7 +40,7 @@ def read_paper(name: str, document: Document, digest: str, options: IntakeOption
         yield Notice(name, "its layout was recognised from a mapping that was given before")
     try:
         form.refuse_if_incomplete()
-        (order, aside, found), *others = (_read(form, notation) for notation in form.notations())
+        (order, aside, found), *others = readings = [_read(form, notation) for notation in form.notations()]
     except Unreadable as error:
         yield Rejection(name, error.cause, error.row, form.facts.best("order")[:MAX_IDENTIFIER])
         return
@@ -52,6 +52,9 @@ def read_paper(name: str, document: Document, digest: str, options: IntakeOption
         names=tuple(names_of(each.entry, each.roles) for each in found),
         other_dates=others[0].order if others else None,
         may_end_a_day_late=not options.end_dates,
+        may_start_later=frozenset(
+            number for reading in readings for number, each in enumerate(reading.found, 1) if each.may_start_later
+        ),
     )
     draft = Draft(order, name, "".join(f"{row.text}\n" for row in form.rows), digest, (*aside, *document.set_aside))
     yield replace(draft, marks=tuple(filter(None, marks)), unmatched=unmatched, mapping=options.mapping)
@@ -69,7 +72,8 @@ def _read(form: Survey, notation: Notation) -> _Reading:
     if not lines:
         cause = f"no row of the table has both a quantity and an amount. {ADVICE}"
         raise Unreadable(cause, form.found[0].entry.anchor.number)
-    prices = date_and_price(lines, form.facts, notation, ends_are_exclusive=form.options.end_dates == "exclusive")
+    order_date, are_exclusive = notation.day("order_date", form.order_date), form.options.end_dates == "exclusive"
+    prices = date_and_price(lines, form.facts, notation, order_date, ends_are_exclusive=are_exclusive)
     priced = [(found, figures, price) for (found, figures), price in zip(lines, prices, strict=True)]
     dated = [price for _, figures, price in priced if figures.dates and figures.amount]
     wording = " ".join(block.text for block in form.facts.blocks)
@@ -80,7 +84,7 @@ def _read(form: Survey, notation: Notation) -> _Reading:
     order = Order(
         number=cells.identifier("order", form.given("order")),
         agreement=next(iter(form.agreements), ""),
-        order_date=notation.day("order_date", form.order_date),
+        order_date=order_date,
         lines=tuple(line_of(*each, number) for number, each in enumerate(priced, 1)),
         customer=form.given("customer")[:MAX_NAME],
         raised_by=form.given("raised_by")[:MAX_NAME],

@@ -27,6 +27,7 @@ _WITH_TAX = re.compile(r"(?i)\b(?:inc|incl\w*|with|after|inkl|gross)\b")
 _UNIT = re.compile(r"(?i)\W*(?:units?|uom|unit of measure|per|basis|price (?:basis|unit|period)|pricing\b.*|metric)\W*")
 _NOTES = re.compile(r"(?i)\b(?:notes?|comments?|remarks?|narrative|description|details)\b")
 _TYPE = re.compile(r"(?i)\W*(?:(?:line|order|change|add-?on|amendment) )?(?:type|kind|action|change)\W*")
+_NOT_A_PRODUCT = re.compile(r"(?i)(?:subscription|contract|agreement|order|quote|po|serial) (?:no\.?|number|id|#)")
 _CODE = re.compile(r"[A-Z0-9]+(?:[-_./][A-Z0-9]+)+|[A-Z]+\d[A-Z0-9]*")
 _PERIODS = (
     (1, r"month(?:ly)?|mo|mth|pm|p/m|p\.m|pupm|mrc|mrr|monat\w*|mois|mensuel|maand"),
@@ -137,6 +138,8 @@ def _place_words(roles: Roles, worded: list[Column], filled: Mapping[Column, lis
     rest = []
     for column in worded:
         title, are_codes = column.title, all(_CODE.fullmatch(text) or text.isdigit() for text in filled[column])
+        if _NOT_A_PRODUCT.fullmatch(title):
+            continue
         is_short = all(len(text.split()) == 1 and len(text.strip("().")) > 1 for text in filled[column])
         if (says.SKU.search(title) and is_short) or (are_codes and (not title or says.ITEM.search(title))):
             role = "sku"
