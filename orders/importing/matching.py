@@ -192,7 +192,7 @@ def _doubting_ends(order: Order, agreement: str) -> Order:
 
 
 def _doubting_starts(order: Order, agreement: str, numbers: frozenset[int]) -> Order:
-    """A header often gives the whole subscription's dates, and a line that was never prorated would tie with them."""
+    """A form often gives the whole subscription's dates, and a line that was never prorated would tie with them."""
     firsts = set(Term.in_force().filter(agreement=agreement).values_list("start", flat=True))
     lines = (
         replace(line, unsure=line.unsure or f"{line.service_start} may be the start of the term, and not of this line.")

@@ -28,7 +28,7 @@ class Unmatched:
     names: tuple[tuple[str, ...], ...]  # for each line with no SKU column, what may be its SKU or name, best first
     other_dates: Order | None = None  # the order with day and month swapped, if the form allows that too
     may_end_a_day_late: bool = False  # nothing says whether its end dates are the last day or the one after
-    may_start_later: frozenset[int] = frozenset()  # lines that take the header's start, on a form with a later day
+    may_start_later: frozenset[int] = frozenset()  # lines whose start could be the whole subscription's
 
 
 @dataclass(frozen=True, slots=True)

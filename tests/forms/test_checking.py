@@ -182,3 +182,17 @@ def test_generated_layouts_are_mostly_right_and_never_wrong(suffix, tmp_path):
         deals = scoring.write_forms(tmp_path, layouts, 1)
     counts = scoring.tally(scoring.outcomes(tmp_path, deals))
     assert (counts[scoring.WRONG], counts[scoring.RIGHT] >= 10) == (0, True), counts
+
+
+@pytest.mark.parametrize(
+    ("start", "result"),
+    [
+        ("Subscription start date: {}", None),
+        ("Start date: {}\nAmendment effective date: 14 May 2026", None),
+        ("Order start date: {}", "PASS"),
+    ],
+)
+def test_a_whole_years_charge_does_not_pass_on_the_subscriptions_own_dates(start, result):
+    dates = start.format("15 March 2026") + "\nEnd date: 14 March 2027\n"
+    form = HEAD + dates + UNDATED.replace("£2,059.20", "£2,246.40")
+    assert verdict(checked("a.docx", a_docx(form))) == result

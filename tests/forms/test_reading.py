@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.forms.building import FORM, HEAD, TABLE, UNDATED, a_document, read, saved
+from tests.forms.building import FORM, HEAD, TABLE, UNDATED, a_document, a_pdf, drawn_form, drawn_text, read, saved
 from tests.orders.intake.helpers import Result, edited
 
 DATES = date(2026, 5, 14), date(2027, 3, 14)
@@ -39,6 +39,9 @@ def test_a_plain_form():
         ("Qty|List price p.a.|Discount", "9|£312.00|62.40", "249.60", 12),
         ("Qty|Annual price|Discount", "9|£249.60|20%", "249.60", 12),
         ("Qty|List price|Net price", "9|£312.00|£249.60", "249.60", 12),
+        ("Qty|List price|Sales price|Discount", "9|£312.00|£312.00|20%", "249.60", 12),
+        ("Qty|List price|Discount|Sales price", "9|£312.00|20%|£249.60", "249.60", 12),
+        ("Qty|Renewal price|Unit price|Overage rate", "9|£270.00|£249.60|£31.00", "249.60", 12),
         ("Current seats|New total|Annual price", "20|29|£249.60", "249.60", 12),
         ("Vehicles|Monthly fee|Monthly total|Months", "9|£20.80|£187.20|11", "20.80", 1),
     ],
@@ -57,6 +60,7 @@ def test_a_price_that_is_already_prorated():
     "words",
     [
         PERIOD,
+        "Effective date: 14 May 2026\nExpiration date: 14 March 2027\n",
         "Coverage: 14 May – 14 March 2027\n",
         "Start date: 14/05/2026\nEnd date: 14/03/2027\nContract start date: 15/03/2026\nValid until: 06/06/2026\n",
         "Subject to our conditions, the licences commence on 14th May 2026 and expire on 14th March 2027.\n",
@@ -88,6 +92,7 @@ def test_end_dates_can_be_said_to_be_exclusive():
         "VAT 20%: £946.44\nTotal to pay: £5,678.64",
         "Late payment costs £40.00 or 2% a month. Our liability is limited to £10,000.00.",
         "Annual recurring fees: £5,162.40",
+        "Existing annual fees: £96,000.00",
         "Invoice|Date|Amount\n1|14 May 2026|£2,366.10\n2|14 Nov 2026|£2,366.10",
         "Your current subscription\nProduct|Qty|Annual price|Total\nRota Manager|20|£249.60|£4,992.00",
     ],
@@ -121,6 +126,8 @@ def test_figures_that_charge_nothing_more(more):
         (one_line("Qty|Annual price", "9|£249.60", "£2,246.40") + "Fees will be prorated.", "will be prorated"),
         (HEAD + "Contract term: 15 March 2025 to 14 March 2027\n" + UNDATED, "of the agreement"),
         (HEAD + "Start date: 14 May 2026\n" + UNDATED, "no end date"),
+        (HEAD + "Start date: 14 May 2026\nExpires: 6 June 2026\n" + UNDATED, "may be the end"),
+        (HEAD + PERIOD + "Add-on end date: 13 May 2027\n" + UNDATED, "gives both"),
     ],
 )
 def test_what_could_be_a_misreading_holds_every_line(text, why):
@@ -162,3 +169,66 @@ def test_a_pages_number_is_no_part_of_the_line_above_it():
 
 def test_an_item_may_sound_like_a_total():
     assert sure_lines(edited(HEAD + TABLE, "Rota Manager", "Total;Protection"))[0].extended == Decimal("2059.20")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "This amendment modifies Order Form No. Q-100 dated 15 March 2026.",
+        "Addendum to Order Q-100",
+        "Original order form number: Q-100\nOriginal order date: 15 March 2026",
+    ],
+)
+def test_an_earlier_orders_number_and_date_are_not_this_ones(words):
+    order = read(f"{words}\n{edited(FORM, 'Order no', 'Amendment no', 'Order date', 'Date')}").order
+    assert (order.number, order.order_date) == ("Q-7001", date(2026, 5, 7))
+
+
+def test_a_discount_on_a_small_line_gives_a_round_price_or_none_in_cents():
+    headings = "Qty|List price p.a.|Discount amount"
+    assert sure_lines(one_line(headings, "1|£2,400.00|£660.01", "£1,540.00"))[0].unit_price == Decimal("1680.00")
+    assert sure_lines(one_line(headings, "1|£2,400.00|£650.01", "£1,550.00"))[0].unit_price == Decimal("1690.9014")
+
+
+def test_a_discount_written_under_the_amount():
+    form = edited(one_line("Qty|Unit price", "9|£312.00"), "|£2,059.20", "|£2,059.20;after 20% discount")
+    assert sure_lines(form)[0].unit_price == Decimal("249.60")
+
+
+def test_a_price_for_all_units_needs_two_lines_to_show_it():
+    form = edited(FORM, "£249.60", "£2,246.40", "£40.50", "£2,916.00")
+    assert [line.unit_price for line in sure_lines(form)] == [Decimal("249.60"), Decimal("40.50")]
+    assert "all its units" in read(one_line("Qty|Annual price", "9|£2,246.40")).order.lines[0].unsure
+
+
+def test_annual_prices_that_were_never_prorated_are_judged_unless_the_form_may_explain_it():
+    form = edited(FORM, "£2,059.20", "£2,246.40", "£2,673.00", "£2,916.00", "£4,732.20", "£5,162.40")
+    assert [line.price_period_months for line in sure_lines(form)] == [12, 12]
+    assert all(line.unsure for line in read(form + "Invoices are pro rata.").order.lines)
+
+
+def test_of_two_columns_of_starts_the_agreements_gives_way():
+    form = edited(FORM, "SKU|", "Contract start|", "RT-MGR", "15 Mar 2026", "RT-STAFF", "15 Mar 2026")
+    assert {line.service_start for line in sure_lines(form)} == {DATES[0]}
+    assert all("different dates" in line.unsure for line in read(edited(form, "Contract start", "From")).order.lines)
+
+
+def test_a_lines_own_last_day_outranks_the_headers():
+    form = HEAD + "Period: 14 May 2026 to 13 May 2027\n" + edited(UNDATED, "Manager", "Manager;Valid until 14 Mar 2027")
+    (line,) = sure_lines(form)
+    assert (line.coterm_end, line.narrative) == (DATES[1], "")
+
+
+def test_a_subscriptions_number_is_no_sku():
+    form = edited(FORM, "SKU", "Subscription No.", "RT-MGR", "SUB-204", "RT-STAFF", "SUB-204")
+    assert [line.sku for line in sure_lines(form)] == ["Rota Manager", "Rota Staff Member"]
+
+
+def test_the_vendor_beside_the_customers_signature_is_not_the_customer():
+    form = edited(FORM, "Customer: Pennywhistle Garden Centres Ltd\n", "")
+    assert read(form + "\nCustomer|Acme Ltd\nSignature: ____|Signature: ____").order.customer == ""
+
+
+def test_a_totals_label_may_wrap():
+    drawn = drawn_form(edited(FORM, "|Total|", "|Licences|")) + drawn_text("Subtotal", 420, 550)
+    assert [line.unsure for line in Result("a.pdf", a_pdf(drawn)).order.lines] == [None, None]

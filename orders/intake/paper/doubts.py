@@ -34,7 +34,7 @@ def doubts_of(found: Found, figures: Figures, priced: Priced, order: Sequence[Pr
         if roles.guessed:
             role = roles.guessed[0]
             yield f"nothing shows that {quoted(roles.title(role))} is its {role.replace('_', ' ')}"
-        if len(order) > 1 and not _is_charged_for_a_year(figures, priced, wording):
+        if len(order) > 1 and (roles.get("duration") or not _is_charged_for_a_year(figures, priced, wording)):
             yield "no line's quantity, price and dates come to its amount, so a column may mean something else"
         if said := _PRORATED_LATER.search(wording) or _DISCOUNT_IN_WORDS.search(wording):
             yield f"its figures do not come to its amount, and the form says {quoted(said[0])}"

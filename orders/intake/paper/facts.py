@@ -278,13 +278,15 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
         if beside and all(each and _SIGNATURE.match(each.text) for each in (block.below, beside.below)):
             continue  # the heads of the two parties' signatures
         is_stacked = block.below and (not beside or _is_a_label(beside, block))
-        if beside and block.below and block.below.text.endswith(":") and ":" not in beside.text:
-            is_stacked = False  # a column of labels, however far off their values are
+        next_label = block.below or block.above
+        is_listed = beside and next_label and next_label.text.endswith(":") and ":" not in beside.text
+        is_stacked = is_stacked and not is_listed  # in a column of labels, however far off their values are
         value = block.below if is_stacked else beside
         for _ in range(4 if name == "customer" else 1):
             if not value or (value.before and value.before is not block and not is_stacked):
                 break
-            if style and value.phrases[0].style == style and _is_a_label(value, block) and value.below is None:
+            is_alike = style and value.phrases[0].style == style and not is_listed
+            if is_alike and _is_a_label(value, block) and value.below is None:
                 break
             yield Claim(name, rank), value.text
             value = value.below if value.below and value.below.row.gap_below(value.row) < 0.9 else None

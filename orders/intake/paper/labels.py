@@ -72,7 +72,7 @@ _PERIOD = any_word(
     rf"period|dates|duration|{_SUBJECT}|effective|laufzeit|\w*zeitraum|période|periode|looptijd|runs?|from"
 )
 _ISSUED = any_word(r"dated?|issued?|created|prepared|raised|ordered|quoted|sent|made|\w*datum|fecha")
-_BARE_EXPIRY = re.compile(r"(?i)\W*expir\w+(?: date| on)?\W*")  # of the lines, or of the offer
+_BARE_EXPIRY = re.compile(r"(?i)\W*(?:order (?:form )?)?expir\w+(?: date| on)?\W*")  # of the lines, or of the offer
 _SIGNED = any_word(r"sign\w*")
 
 _STARTS_ON = _last(
@@ -98,9 +98,9 @@ _DATED = _last(r"(?:dated|made|entered into|issued|placed|prepared|agreed)(?: an
 _NOUN = any_word(rf"(?P<order>{_ORDER_WORDS})|{_AGREEMENT_WORDS}|terms|conditions|policy|list")
 
 CUSTOMER = re.compile(
-    r"(?i)(?:(?:(?:end )?customer|client|account|company|licensee|subscriber|buyer|purchaser|organi[sz]ation|"
-    r"institution|kunde|klant)(?: legal)?(?: name| details| information| entity)?|(?:bill|sold|invoice|billed|"
-    r"quote|issued)[- ]to|"
+    r"(?i)(?:(?:(?:end[- ])?customer|end[- ]user|client|account|company|licensee|subscriber|buyer|purchaser|"
+    r"organi[sz]ation|institution|kunde|klant)(?: legal)?(?: name| details| information| entity)?|"
+    r"(?:bill|sold|invoice|billed|quote|issued)[- ]to|"
     r"(?:prepared|quote|quotation) for|(?:invoice|billing) address|for|to)\s*(?::\s*(?P<value>.*)|$)"
 )
 SELLER = re.compile(

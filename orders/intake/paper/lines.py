@@ -12,7 +12,7 @@ from orders.intake.paper.grid import Entry
 from orders.intake.paper.headings import DISCOUNT
 from orders.intake.paper.names import LAST_DAY, name_and_rest
 from orders.intake.paper.prices import PRORATED, Figures, Priced, discount_is_inside
-from orders.intake.paper.roles import Roles, is_net, months_in
+from orders.intake.paper.roles import Roles, is_net, months_in, says_per_unit
 from orders.intake.paper.tokens import spans_in
 from orders.intake.values.figures import common_currency
 from orders.intake.values.notation import Notation
@@ -24,6 +24,7 @@ MONEY_ROLES = ("extended", "unit_price", "list_price", "prorated_unit_price")
 _DATE_ROLES = ("service_start", "period", "coterm_end")
 _ONE_TIME = re.compile(r"(?i)\b(?:one[- ]?(?:time|off)|non-?recurring|once)\b")
 _AFTER_DISCOUNT = re.compile(r"(?i)\bafter (\d\d?(?:\.\d+)?) ?% discount")
+_OF_THE_WHOLE = re.compile(r"(?i)\b(?:contract|agreement|subscription|current|original|term)\b")
 _OF_AN_OFFER = re.compile(r"(?i)\b(?:pric|offer|quot|promo|discount|trial|rate)")
 _SALES_PRICE = re.compile(r"(?i)\bsales? price")  # Salesforce takes a line's discount off this, and others do not
 _TYPE_WORDS = re.compile(r"(?i)renew|reduc|remov|credit|cancel|decrease|downgrade")
@@ -39,7 +40,7 @@ class Found:
     start: str = ""
     end: str = ""
     is_undated: bool = False
-    may_start_later: bool = False  # its start is the header's, and the form has a later day that could be meant
+    may_start_later: bool = False  # its start could be the subscription's, and the form has a later day
     doubts: list[str] = field(default_factory=list)
 
     def cell(self, role: str) -> str:
@@ -48,6 +49,13 @@ class Found:
     @property
     def has_date_columns(self) -> bool:
         return any(map(self.roles.get, _DATE_ROLES))
+
+    @property
+    def start_is_its_own(self) -> bool:
+        """Whether it stands in a column whose heading could not mean the whole subscription's."""
+        role = "service_start" if self.roles.get("service_start") else "period"
+        is_plain = role in self.roles.taught or not _OF_THE_WHOLE.search(self.roles.title(role))
+        return is_plain and bool(spans_in(self.cell(role)))
 
 
 def found_in(entry: Entry, roles: Roles, caption: str) -> Found:
@@ -70,6 +78,9 @@ def found_in(entry: Entry, roles: Roles, caption: str) -> Found:
         )
         if not found.is_undated:
             _dates_in_words(found, [unwrap(row.text for row in entry.group)])
+    for one, other in roles.rivals:
+        if entry.text(one) != entry.text(other) and spans_in(entry.text(other)):
+            found.doubts.append(f"it has different dates under {quoted(one.title)} and {quoted(other.title)}")
     dated = [phrase for row in (*entry.rows, *entry.group) for phrase in row.phrases if re.search(r"\d", phrase.text)]
     if any(phrase.is_doubtful and spans_in(phrase.text) for phrase in dated):
         found.doubts.append("a date of it is not clear in the scan")
@@ -127,6 +138,7 @@ def figures_of(found: Found, notation: Notation, months: int | None) -> Figures 
         prior=before,
         price=figure("unit_price"),
         is_net="unit_price" in roles.taught and not roles.get("discount_pct") or is_net(roles.title("unit_price")),
+        may_be_for_all="unit_price" not in roles.taught and not any(map(says_per_unit, said[:2])),
         list_price=figure("list_price"),
         prorated=figure("prorated_unit_price"),
         months=months or next(filter(None, map(months_in, said[:3] if price_role == "unit_price" else said)), None),

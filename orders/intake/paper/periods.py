@@ -42,11 +42,12 @@ def date_and_price(
         if day and (doubt := _doubt(name, day, candidates, is_proved)):
             for found in leaning:
                 found.doubts += [doubt] * (not getattr(found, name))
-    if start and starts[start].rank > labels.OWN and start < max(ordered, *starts):
-        for found in leaning:
-            found.may_start_later = not found.start
     priced = tried(start, end)
+    stated = _days(facts.all("service_start"), notation)
     for found, figures in lines:
+        if figures.dates:
+            is_own = found.start_is_its_own if found.start else stated[figures.dates[0]].rank <= labels.OWN
+            found.may_start_later = any(day > figures.dates[0] for day in (stated if is_own else (*stated, ordered)))
         if not figures.dates and (found.start or found.end or (found in leaning and (start or end))):
             found.doubts.append(f"the form gives no {'end' if found.start or start else 'start'} date for it")
     return priced

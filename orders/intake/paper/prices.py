@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Figures:
     price: Decimal | None = None
     is_net: bool = False  # the price's heading says that it is after discount
     may_precede_discount: bool = False  # whatever its heading and a list price suggest
+    may_be_for_all: bool = False  # nothing says that the price is for one unit
     list_price: Decimal | None = None
     prorated: Decimal | None = None
     months: int | None = None  # that the form says a price buys
@@ -44,6 +45,28 @@ class Priced(NamedTuple):
 
 
 def price_lines(lines: Sequence[Figures]) -> list[Priced]:
+    """ "Annual price" may be for all of a line's units. One line cannot show that: its quantity may be left out."""
+    several = [line for line in lines if line.may_be_for_all and line.dates and line.amount and abs(line.quantity) > 1]
+    for_all = [] if any(map(_fits_its_dates, several)) else [each for each in several if _fits_its_dates(_shared(each))]
+    if len(for_all) > 1:
+        return _by_votes([_shared(line) for line in lines])
+    doubt = "its price may be for all its units"
+    priced = zip(lines, _by_votes(lines), strict=True)
+    return [each._replace(doubt=doubt) if line in for_all else each for line, each in priced]
+
+
+def _fits_its_dates(line: Figures) -> bool:
+    return any(_fits(line, each) for each in _pricings(line) if each.months != PRORATED)
+
+
+def _shared(line: Figures) -> Figures:
+    """With its price shared among its units."""
+    if not (line.may_be_for_all and line.price and line.quantity):
+        return line
+    return replace(line, price=_in_cents(line.price / abs(line.quantity)))
+
+
+def _by_votes(lines: Sequence[Figures]) -> list[Priced]:
     fitting = [[each for each in _pricings(line) if _fits(line, each)] for line in lines]
     votes = Counter(
         each[:2] for line, found in zip(lines, fitting, strict=True) if line.dates and line.amount for each in found
@@ -134,9 +157,12 @@ def _less_share(price: Decimal, net: Decimal, gross: Decimal) -> Decimal:
 
 
 def _less_percent(price: Decimal, percent: Decimal) -> Decimal:
+    return _in_cents(price * (100 - percent) / 100)
+
+
+def _in_cents(exact: Decimal) -> Decimal:
     """A price that is not in whole cents stays so, and the engine holds it: nothing says how it was rounded."""
-    exact = price * (100 - percent) / 100
-    return exact.quantize(_CENT) if exact == exact.quantize(_CENT) else exact.normalize()
+    return exact.quantize(_CENT) if exact == exact.quantize(_CENT) else exact.quantize(_CENT**5).normalize()
 
 
 def discount_is_inside(line: Figures) -> bool:
@@ -145,5 +171,5 @@ def discount_is_inside(line: Figures) -> bool:
         return True
     slack = line.list_price * max(Decimal(5).scaleb(int(each.as_tuple().exponent) - 3) for each in line.percents)
     net = next(discounted(line, line.list_price))[1]
-    is_other_period = any(abs(net * ratio - line.price) <= slack * ratio + _CENT for ratio in (12, Decimal(1) / 12))
-    return abs(net - line.price) <= slack + _CENT or is_other_period
+    ratios = (Decimal(1), Decimal(12), Decimal(1) / 12, abs(line.quantity) if line.may_be_for_all else Decimal(1))
+    return any(abs(net * ratio - line.price) <= slack * ratio + _CENT for ratio in ratios)

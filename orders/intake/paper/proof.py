@@ -49,6 +49,8 @@ class Proof:
         ]:
             self._tax += sum(taxes)
             self.ledger.tax(self._tax)
+        for column in roles.for_later:
+            self.ledger.set_aside(f"Column {column.title}", "it is not charged by this order")
         for column in roles.others:
             if squash(column.title) in map(squash, harmless):
                 self.ledger.set_aside(f"Column {column.title}", "the desk named it as harmless")

@@ -27,6 +27,9 @@ _WITH_TAX = re.compile(r"(?i)\b(?:inc|incl\w*|with|after|inkl|gross)\b")
 _UNIT = re.compile(r"(?i)\W*(?:units?|uom|unit of measure|per|basis|price (?:basis|unit|period)|pricing\b.*|metric)\W*")
 _NOTES = re.compile(r"(?i)\b(?:notes?|comments?|remarks?|narrative|description|details)\b")
 _TYPE = re.compile(r"(?i)\W*(?:(?:line|order|change|add-?on|amendment) )?(?:type|kind|action|change)\W*")
+_OWN_DATE = any_word(r"prorat\w+|add-?on|amendment|order|line")
+_AGREEMENTS_DATE = any_word(r"contract|agreement|msa|master|current|original|existing")
+_FOR_LATER = re.compile(r"(?i)(?:overage|excess|renewal) (?:unit )?(?:rate|price)\b")
 _NOT_A_PRODUCT = re.compile(r"(?i)(?:subscription|contract|agreement|order|quote|po|serial) (?:no\.?|number|id|#)")
 _CODE = re.compile(r"[A-Z0-9]+(?:[-_./][A-Z0-9]+)+|[A-Z]+\d[A-Z0-9]*")
 _PERIODS = (
@@ -56,6 +59,8 @@ class Roles:
     others: list[Column] = field(default_factory=list)  # of figures that nothing is read from
     guessed: list[str] = field(default_factory=list)  # roles that the lines' arithmetic must bear out
     taught: set[str] = field(default_factory=set)
+    rivals: list[tuple[Column, Column]] = field(default_factory=list)  # pairs of columns that claim one date equally
+    for_later: list[Column] = field(default_factory=list)  # of prices that this order does not charge
 
     def get(self, role: str) -> Column | None:
         return self.columns.get(role)
@@ -89,7 +94,9 @@ def roles_of(grid: Grid, taught: Mapping[str, str], printed: Collection[Decimal]
     _place_dates(roles, dated)
     _place_words(roles, [each for each in free if each not in dated + figured and filled[each]], filled)
     money = _place_counts(roles, figured, values)
-    _place_money(roles, money, values, printed)
+    charged = [each for each in money if not _FOR_LATER.match(each.title)]
+    roles.for_later = [each for each in money if each not in charged and len(charged) > 1]
+    _place_money(roles, [each for each in money if each not in roles.for_later], values, printed)
     return roles
 
 
@@ -112,6 +119,9 @@ def _is_of_codes(column: Column, values: list[Value]) -> bool:
 
 
 def _place_dates(roles: Roles, dated: list[Column]) -> None:
+    def remoteness(column: Column) -> int:
+        return 2 if _AGREEMENTS_DATE.search(column.title) else 0 if _OWN_DATE.search(column.title) else 1
+
     for column in dated:
         own = column.own_title
         if re.search(r"(?i)invoice|billing date|bill on|payment|due|renew|order date|ship", own):
@@ -130,8 +140,13 @@ def _place_dates(roles: Roles, dated: list[Column]) -> None:
         if role == "period" and "period" in roles.columns:  # one heading over two columns
             roles.columns.setdefault("service_start", roles.columns.pop("period"))
             role = "coterm_end"
-        if roles.columns.setdefault(role, column) is not column:
-            roles.guessed.append(role)
+        if (first := roles.columns.setdefault(role, column)) is column:
+            continue
+        roles.guessed.append(role)
+        if role not in roles.taught and remoteness(column) == remoteness(first):
+            roles.rivals.append((first, column))
+        elif role not in roles.taught:
+            roles.columns[role] = min(first, column, key=remoteness)
 
 
 def _place_words(roles: Roles, worded: list[Column], filled: Mapping[Column, list[str]]) -> None:
@@ -289,6 +304,10 @@ def _place_money(
 
 def _has_plain_price(roles: Roles) -> bool:
     return "unit_price" in roles.columns and "unit_price" not in roles.taught and not is_net(roles.title("unit_price"))
+
+
+def says_per_unit(text: str) -> bool:
+    return bool(_PER_UNIT.search(text))
 
 
 def is_net(title: str) -> bool:
