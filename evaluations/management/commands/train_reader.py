@@ -4,7 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from evaluations.narratives import NarrativesFileError
+from evaluations.narratives import NarrativesFileError, read_rows
+from orders.reading.base import ReaderUnavailable
 from orders.support.plain_text import one_line
 
 
@@ -16,15 +17,26 @@ class Command(BaseCommand):
             "folder", type=Path, metavar="FOLDER", help="the shipped one is orders/reading/embedded/trained"
         )
         parser.add_argument("--seed", type=int, default=2026)
+        parser.add_argument(
+            "--calibrate-only",
+            action="store_true",
+            help="keep FOLDER's models, and refit only how far each is believed",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        narratives, folder = settings.COTERM_FIXTURES / "narratives", options["folder"]
         try:
-            from evaluations.narratives.training.build import build
+            if options["calibrate_only"]:
+                from evaluations.narratives.training.calibration import CALIBRATION, calibrate
+
+                calibrate(read_rows(narratives / CALIBRATION), folder, self.stdout.write)
+            else:
+                from evaluations.narratives.training.build import build
+
+                build(narratives, folder, options["seed"], self.stdout.write)
         except ModuleNotFoundError as error:
             raise CommandError(
                 f"Training needs {error.name}: install the `train` extra, as in `pip install '.[train]'`."
             ) from None
-        try:
-            build(settings.COTERM_FIXTURES / "narratives", options["folder"], options["seed"], self.stdout.write)
-        except (NarrativesFileError, OSError) as error:
+        except (NarrativesFileError, ReaderUnavailable, OSError) as error:
             raise CommandError(one_line(error)) from None

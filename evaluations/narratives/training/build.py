@@ -1,29 +1,24 @@
 """The whole of training, from the narratives to the reader's folder."""
 
-import hashlib
-import json
 import random
 import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
 
-from evaluations.narratives import FIGURES, read_rows, score_reader
+from evaluations.narratives import read_rows
 from evaluations.narratives.rows import Row
-from evaluations.narratives.training.calibration import fit_blends
+from evaluations.narratives.training.calibration import CALIBRATION, calibrate
 from evaluations.narratives.training.encoder import Network, base_vocabulary, fine_tune
 from evaluations.narratives.training.examples import example_of
 from evaluations.narratives.training.export import export
 from evaluations.narratives.training.linear import featurise, fit_linear
 from evaluations.narratives.training.padding import crossed_rows, is_silent, padded_rows, reworded_rows
-from orders.reading.embedded import EmbeddedReader
-from orders.reading.embedded.beliefs import Blend
-from orders.reading.embedded.weights import ENCODER, ENGLISH, FILES, LINEAR, MANIFEST, VOCABULARY, Weights
+from orders.reading.embedded.weights import ENCODER, ENGLISH, FILES, LINEAR, VOCABULARY
 
 # These join in a second round, where they are also mixed with the rest: catalogue text and misleading wording.
 SECOND_ROUND = ("catalogue", "timing", "traps")
@@ -34,17 +29,17 @@ Report = Callable[[str], None]
 
 
 def build(narratives: Path, folder: Path, seed: int, report: Report) -> None:
-    """`narratives` holds train/ and validation.jsonl, which is never learnt. `folder` is written only on success."""
+    """`narratives` holds train/ and calibration.jsonl, which is never learnt. `folder` is written only on success."""
     folder.mkdir(parents=True, exist_ok=True)
     first, second = rounds(narratives / "train")
-    validation = read_rows(narratives / "validation.jsonl")
+    unlearnt = read_rows(narratives / CALIBRATION)
     torch.manual_seed(seed)
     network = Network()
     fine_tune(network, [example_of(row) for row in first], epochs=3, rate=2.5e-4, seed=seed, report=report)
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
         finish(network, first, second, draft, seed, report, read_rows(narratives / "train" / f"{LAST_ROUND}.jsonl"))
-        calibrate(validation, draft, report)
+        calibrate(unlearnt, draft, report)
         for name in FILES:
             shutil.copyfile(draft / name, folder / name)
     report(f"Wrote {folder}.")
@@ -103,13 +98,6 @@ def _base_words() -> list[str]:
     return [word for word in base_vocabulary().read_text("utf-8").split() if re.fullmatch("[a-z]{4,}", word)]
 
 
-def calibrate(validation: list[Row], folder: Path, report: Report) -> None:
-    _write_manifest({}, folder)
-    _write_manifest(fit_blends(Weights(folder), validation), folder)
-    for name, rate in score_reader(EmbeddedReader(Weights(folder)), validation).rates().items():
-        report(f"Validation. {FIGURES[name].label}: {rate.count} of {rate.of}")
-
-
 def _write_models(network: Network, first: list[Row], second: list[Row], folder: Path) -> None:
     export(network, folder / ENCODER)
     shutil.copyfile(base_vocabulary(), folder / VOCABULARY)
@@ -118,11 +106,3 @@ def _write_models(network: Network, first: list[Row], second: list[Row], folder:
     uses = Counter(word for row in rows for word in set(re.findall("[a-z]+", row.narrative.text.lower())))
     english.update(word for word, count in uses.items() if count > 1)
     (folder / ENGLISH).write_text("\n".join(sorted(english)) + "\n", "utf-8")
-
-
-def _write_manifest(blends: Mapping[str, Blend], folder: Path) -> None:
-    powers = {name: asdict(blend) for name, blend in blends.items()}
-    digest = hashlib.sha256(json.dumps(powers).encode())
-    for name in FILES:
-        digest.update(b"" if name == MANIFEST else (folder / name).read_bytes())
-    (folder / MANIFEST).write_text(json.dumps({"digest": digest.hexdigest(), "blends": powers}, indent=2) + "\n")

@@ -1,18 +1,35 @@
 """Fits how far each model is believed, on narratives that neither has learnt from."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 from scipy import optimize
 
+from evaluations.narratives import FIGURES, score_reader
 from evaluations.narratives.rows import Row
 from evaluations.narratives.training.examples import example_of, right_starts
 from orders.reading.dates import find_mentions
+from orders.reading.embedded import EmbeddedReader
 from orders.reading.embedded.beliefs import Blend, Vector
+from orders.reading.embedded.item_words import without_heading
 from orders.reading.embedded.labels import KindClass
-from orders.reading.embedded.weights import Weights
+from orders.reading.embedded.weights import FILES, MANIFEST, Weights
 
+CALIBRATION = "calibration.jsonl"
 Case = tuple[Vector, Vector, list[bool]]  # each model's probabilities, and which choices are right
+
+
+def calibrate(validation: list[Row], folder: Path, report: Callable[[str], None]) -> None:
+    """Writes the manifest of the models in `folder`."""
+    if not (folder / MANIFEST).exists():
+        _write_manifest({}, folder)
+    _write_manifest(fit_blends(Weights(folder), validation), folder)
+    for name, rate in score_reader(EmbeddedReader(Weights(folder)), validation).rates().items():
+        report(f"Calibration. {FIGURES[name].label}: {rate.count} of {rate.of}")
 
 
 def fit_blends(weights: Weights, rows: Sequence[Row]) -> dict[str, Blend]:
@@ -20,11 +37,8 @@ def fit_blends(weights: Weights, rows: Sequence[Row]) -> dict[str, Blend]:
     starts: list[Case] = []
     for row in rows:
         narrative, example = row.narrative, example_of(row)
-        given = (
-            narrative.text,
-            narrative.item,
-            find_mentions(narrative.text, narrative.order_date, narrative.service_start),
-        )
+        text = without_heading(narrative.text, narrative.item)
+        given = (text, narrative.item, find_mentions(text, narrative.order_date, narrative.service_start))
         linear, encoded = weights.linear.believe(*given), weights.encoder.believe(*given)
         if encoded:
             kinds.append((linear.kind, encoded.kind, [example.kind is each for each in KindClass]))
@@ -39,3 +53,11 @@ def _likeliest(cases: list[Case]) -> Blend:
 
     best = optimize.minimize(loss, np.array([0.5, 0.5]), bounds=[(0, 2), (0, 2)])
     return Blend(*(round(float(power), 2) for power in best.x))
+
+
+def _write_manifest(blends: Mapping[str, Blend], folder: Path) -> None:
+    powers = {name: asdict(blend) for name, blend in blends.items()}
+    digest = hashlib.sha256(json.dumps(powers).encode())
+    for name in FILES:
+        digest.update(b"" if name == MANIFEST else (folder / name).read_bytes())
+    (folder / MANIFEST).write_text(json.dumps({"digest": digest.hexdigest(), "blends": powers}, indent=2) + "\n")

@@ -22,7 +22,7 @@ _ORDER = (
     rf"(?: (?:was |being |got |is |had been )?{_PLACED}| (?:went|came|going|coming) (?:in|through)| landed)?"
     r"|ordering|(?:they|you|s?he|i|(?:the )?(?:customer|client)|we|(?:it|this) was|they were|being)"
     r" (?:had )?order(?:ed)?"
-    r"|the date hereof|(?:we|i) (?:booked|raised|placed) (?:it|this)"
+    r"|the date hereof|(?:we|i) (?:booked|raised|placed) (?:it|this)|it was placed"
     rf"|this (?:form )?was {_PLACED}|{_THE}form (?:date|was {_PLACED}))\b"
 )
 _PRINTED = (

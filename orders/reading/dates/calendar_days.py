@@ -153,7 +153,7 @@ def _bare_day(scene: Scene, match: re.Match[str]) -> Found | None:
 
     def remoteness(day: date) -> int:
         # Add-ons are opened after they are ordered more often than before.
-        return scene.distance(day) * (3 if day < scene.order_date else 2) // 2
+        return scene.distance(day) * (3 if day < scene.order_date else 1)
 
     best = min(map(remoteness, days))
     if name := match.groupdict().get("weekday"):

@@ -43,7 +43,7 @@ _BACKWARD = (
 _AGAINST = r"(?: (?:vs\.?|versus|against|relative to|compared (?:to|with)|on|from|to|than|of|per))"
 _LATE = r"(?:late|behind|overdue|(?:of )?delay(?:ed)?|slip(?:page)?|lag)"
 _SLIPPED = (
-    r"(?:slipped|slid|slip|delay(?:ed)?|postponed|deferred|late|overran|held up|(?:pushed|put|moved|set) "
+    r"(?:slipped|slid|slip|lag|delay(?:ed)?|postponed|deferred|late|overran|held up|(?:pushed|put|moved|set) "
     r"(?:back|out)|pushed)"
 )
 _ADVANCED = r"(?:(?:brought|pulled|moved|bumped) (?:it |this |them )?(?:forward|fwd|in|up|ahead)|advanced|early)"

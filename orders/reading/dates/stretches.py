@@ -19,6 +19,11 @@ _HEDGE_BEFORE = re.compile(
 _BOUND_BEFORE = re.compile(
     r"\b(?:(?<!superseded )(?<!replaced )by|before|after|prior to|ahead of|(?:later|earlier|sooner) than) $"
 )
+# "Nobody could sign in before 1 June" reports the first day, as "until" would. A forecast only bounds it.
+_WAS_SHUT_BEFORE = re.compile(
+    r"\b(?:(?:could(?: not|n'?t)|(?:nobody|no[ -]one) could) (?:(?:sign|log|get) ?(?:in|on)|use|access|be used)"
+    r"|had no access)(?: (?:to )?(?:it|them|the [a-z]+))? before $"
+)
 _HEDGE_AFTER = re.compile(
     r"(?:[ -]?ish\b|,? \(?(?:or so|or thereabouts|give or take|more or less|at the (?:latest|earliest)|i think"
     r"|i believe|roughly(?=[.,;)]|$)|approx(?=[.,;)]|$)|or (?:later|earlier)|maybe(?=[.,;)?]|$)|tbc)\b| ?\(\?\)|\?)"
@@ -46,7 +51,8 @@ def hedged(scene: Scene, mention: Found) -> Found:
         days = tuple(sorted({*mention.days, *other.days})) if mention.days and other.days else ()
         mention = Found(mention.start, other.end, Form.STRETCH, days, True)
     lead = scene.before(mention.start)
-    before = _HEDGE_BEFORE.search(lead) or (mention.form is not Form.OFFSET and _BOUND_BEFORE.search(lead))
+    can_be_a_bound = mention.form is not Form.OFFSET and not _WAS_SHUT_BEFORE.search(scene.before(mention.start, 70))
+    before = _HEDGE_BEFORE.search(lead) or (can_be_a_bound and _BOUND_BEFORE.search(lead))
     after = _HEDGE_AFTER.match(scene.text, mention.end)
     if not before and not after:
         return mention

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from orders.reading.embedded.labels import KindClass
 
-UNCORROBORATED = 0.15
+# Where the linear model gives silence more than this, a kind rests on the encoder alone.
+UNCORROBORATED = 0.5
 
 Vector = NDArray[np.float64]
 Span = tuple[int, int]
@@ -19,6 +20,7 @@ class Belief:
     start: Vector  # one for each StartClass, then one for each of the narrative's mentions
     kind_span: Span | None = None
     vague_span: Span | None = None
+    may_overrule_kind: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +35,13 @@ class Blend:
 
 
 def blended(linear: Belief, encoder: Belief, kind: Blend, start: Blend) -> Belief:
-    kinds = kind.of(linear.kind, encoder.kind)
-    if linear.kind[KindClass.SILENT] > 0.5:
-        # The encoder can read a meaning into jargon that it has never seen, so alone it may hold but not overrule.
-        kinds *= 1 - UNCORROBORATED
-        kinds[KindClass.SILENT] += UNCORROBORATED
     return replace(
         encoder,
-        kind=kinds,
+        kind=kind.of(linear.kind, encoder.kind),
         start=start.of(linear.start, encoder.start),
         kind_span=encoder.kind_span or linear.kind_span,
+        # The encoder can read a meaning into jargon that it has never seen, so alone it may hold but not overrule.
+        may_overrule_kind=bool(linear.kind[KindClass.SILENT] <= UNCORROBORATED),
     )
 
 

@@ -11,12 +11,13 @@ from orders.reading.base import LineReader, Narrative
 from orders.reading.dates import Mention, find_mentions
 from orders.reading.embedded.beliefs import Belief, blended
 from orders.reading.embedded.foreign_text import may_speak_of_the_order
+from orders.reading.embedded.item_words import without_heading
 from orders.reading.embedded.language import is_another_language
 from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind_statement, start_statement
 from orders.reading.embedded.weights import Weights, shipped_weights
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading
 
-LOGIC_VERSION = 3  # raise it with any change to the grammar, the features or the thresholds
+LOGIC_VERSION = 4  # raise it with any change to the grammar, the features or the thresholds
 MAX_CHARACTERS = 1200
 # In a longer text the linear model can lose one deciding sentence among the rest.
 MAX_CHARACTERS_ALONE = 350
@@ -61,6 +62,7 @@ class EmbeddedReader(LineReader):
             return NarrativeReading.unread(Doubt.TOO_LONG) if text.strip() else SILENCE
         if not any(map(str.isalnum, text)):
             return SILENCE
+        text = without_heading(text, narrative.item)
         mentions = find_mentions(text, narrative.order_date, narrative.service_start)
         # The models see where a day is named but not which, so lines with other dates share their work.
         study = self._study(text, narrative.item, tuple(replace(each, candidates=()) for each in mentions))

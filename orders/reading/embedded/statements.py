@@ -30,8 +30,8 @@ class Thresholds:
 
 
 # What the linear model must reach to answer alone, and what the two models must reach together.
-ALONE = Thresholds(kind_stands=0.95, kind_overruled=0.99, start_stands=0.96, start_moved=0.98, unclear=0.95)
-TOGETHER = Thresholds(kind_stands=0.88, kind_overruled=0.86, start_stands=0.88, start_moved=0.85, unclear=0.5)
+ALONE = Thresholds(kind_stands=0.95, kind_overruled=0.99, start_stands=0.96, start_moved=0.95, unclear=0.95)
+TOGETHER = Thresholds(kind_stands=0.7, kind_overruled=0.65, start_stands=0.7, start_moved=0.65, unclear=0.5)
 
 _CLASS_OF = {Kind.EXPANSION: KindClass.EXPANSION, Kind.NEW_PRODUCT: KindClass.NEW_PRODUCT}
 OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)
@@ -51,7 +51,8 @@ def kind_statement(narrative: Narrative, belief: Belief, needs: Thresholds) -> K
     quote, coded = _quote(narrative.text, belief.kind_span), narrative.coded_kind
     likelier = max(chance, key=chance.__getitem__)
     stands = silent + (chance[coded] if coded else 0) >= needs.kind_stands
-    if chance[likelier] >= (0.5 if stands and likelier is coded else needs.kind_overruled):
+    agrees = stands and likelier is coded and chance[likelier] >= 0.5
+    if agrees or (belief.may_overrule_kind and chance[likelier] >= needs.kind_overruled):
         return KindStatement(stance=Stance.STATED, value=likelier, quote=quote, confidence=_percent(chance[likelier]))
     if stands:
         return KindStatement(confidence=_percent(silent))

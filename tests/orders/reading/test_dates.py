@@ -103,6 +103,27 @@ def test_a_date_without_a_year_crosses_new_year():
 
 
 @pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("Nobody could sign in before 23 March.", date(2026, 3, 23)),
+        ("They couldn't use it before 23 March.", date(2026, 3, 23)),
+        ("It will not be live before 23 March.", None),
+        ("They could sign in before 23 March.", None),
+        ("We could not confirm access before 23 March.", None),
+        ("The order went live five days after it was placed.", date(2026, 3, 9)),
+        ("Opened with a lag of two days against the printed start.", date(2026, 3, 18)),
+    ],
+)
+def test_the_words_around_a_day_decide_whether_it_is_exact(text, day):
+    assert last_mention(text).day == day
+
+
+def test_a_bare_day_leans_to_after_the_order():
+    assert last_mention("opened on the 26th", date(2026, 10, 5), date(2026, 10, 15)).day == date(2026, 10, 26)
+    assert last_mention("opened on the 15th", date(2026, 8, 20), date(2026, 9, 1)).doubt is Doubt.AMBIGUOUS_DATE
+
+
+@pytest.mark.parametrize(
     ("words", "candidates"),
     [("3/4", ["03-04", "04-03"]), ("Tuesday 23 March", ["03-23", "03-24"]), ("next Friday", ["03-06", "03-13"])],
 )

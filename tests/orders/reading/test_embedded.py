@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -77,6 +78,15 @@ def test_availability_moves_the_start(text, day, words):
 def test_references_names_and_other_dates_leave_the_columns_standing(text, coded):
     reading = read(text, coded)
     assert (reading.kind.stance, reading.start.stance) == (Stance.SILENT, Stance.SILENT)
+
+
+@pytest.mark.parametrize("coded", Kind)
+@pytest.mark.parametrize("heading", ["Core seat. ", "CORE SEATS: ", "Core seat - "])
+def test_the_items_name_as_a_heading_says_nothing_of_the_kind(heading, coded):
+    narrative = replace(a_narrative(f"{heading}Seats were switched on 23 March.", coded), item="Core seat")
+    [reading] = get_reader("embedded").read([narrative])
+    assert reading.kind.stance is Stance.SILENT
+    assert (reading.start.value, reading.start.quote) == (date(2026, 3, 23), "23 March")
 
 
 @pytest.mark.parametrize("text", ["", " \n", "-", " " * 5000], ids=len)
