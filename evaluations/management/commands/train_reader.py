@@ -4,8 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from evaluations.narratives import NarrativesFileError, read_rows
-from orders.reading.base import ReaderUnavailable
+from evaluations.narratives import NarrativesFileError
 from orders.support.plain_text import one_line
 
 
@@ -18,25 +17,21 @@ class Command(BaseCommand):
         )
         parser.add_argument("--seed", type=int, default=2026)
         parser.add_argument(
-            "--calibrate-only",
-            action="store_true",
-            help="keep FOLDER's models, and refit only how far each is believed",
+            "--keep-encoder", action="store_true", help="refit only the linear model and the calibration in FOLDER"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        narratives, folder = settings.COTERM_FIXTURES / "narratives", options["folder"]
         try:
-            if options["calibrate_only"]:
-                from evaluations.narratives.training.calibration import CALIBRATION, calibrate
-
-                calibrate(read_rows(narratives / CALIBRATION), folder, self.stdout.write)
-            else:
-                from evaluations.narratives.training.build import build
-
-                build(narratives, folder, options["seed"], self.stdout.write)
+            from evaluations.narratives.training.build import build, refit
         except ModuleNotFoundError as error:
             raise CommandError(
                 f"Training needs {error.name}: install the `train` extra, as in `pip install '.[train]'`."
             ) from None
-        except (NarrativesFileError, ReaderUnavailable, OSError) as error:
+        narratives = settings.COTERM_FIXTURES / "narratives"
+        try:
+            if options["keep_encoder"]:
+                refit(narratives, options["folder"], self.stdout.write)
+            else:
+                build(narratives, options["folder"], options["seed"], self.stdout.write)
+        except (NarrativesFileError, OSError) as error:
             raise CommandError(one_line(error)) from None

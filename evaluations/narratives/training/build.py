@@ -39,9 +39,24 @@ def build(narratives: Path, folder: Path, seed: int, report: Report) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
         finish(network, first, second, draft, seed, report, read_rows(narratives / "train" / f"{LAST_ROUND}.jsonl"))
-        calibrate(unlearnt, draft, report)
-        for name in FILES:
-            shutil.copyfile(draft / name, folder / name)
+        _publish(draft, unlearnt, folder, report)
+
+
+def refit(narratives: Path, folder: Path, report: Report) -> None:
+    """As `build`, but the encoder in `folder` is kept."""
+    first, second = rounds(narratives / "train")
+    last = read_rows(narratives / "train" / f"{LAST_ROUND}.jsonl")
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch)
+        shutil.copyfile(folder / ENCODER, draft / ENCODER)
+        _write_all_but_the_encoder(first, [*second, *last, *last], draft)
+        _publish(draft, read_rows(narratives / CALIBRATION), folder, report)
+
+
+def _publish(draft: Path, unlearnt: list[Row], folder: Path, report: Report) -> None:
+    calibrate(unlearnt, draft, report)
+    for name in FILES:
+        shutil.copyfile(draft / name, folder / name)
     report(f"Wrote {folder}.")
 
 
@@ -67,7 +82,8 @@ def finish(
     fine_tune(network, [example_of(row) for row in lesson], epochs=1, rate=2e-4, seed=seed, report=report)
     if last:
         _last_round(network, first, second, list(last), seed, report)
-    _write_models(network, first, [*second, *last, *last], folder)
+    export(network, folder / ENCODER)
+    _write_all_but_the_encoder(first, [*second, *last, *last], folder)
 
 
 def _last_round(
@@ -98,8 +114,7 @@ def _base_words() -> list[str]:
     return [word for word in base_vocabulary().read_text("utf-8").split() if re.fullmatch("[a-z]{4,}", word)]
 
 
-def _write_models(network: Network, first: list[Row], second: list[Row], folder: Path) -> None:
-    export(network, folder / ENCODER)
+def _write_all_but_the_encoder(first: list[Row], second: list[Row], folder: Path) -> None:
     shutil.copyfile(base_vocabulary(), folder / VOCABULARY)
     fit_linear([featurise(row) for row in _mixed(first, second, seed=0)]).save(folder / LINEAR)
     rows, english = first + second, set(_base_words())

@@ -25,8 +25,7 @@ Case = tuple[Vector, Vector, list[bool]]  # each model's probabilities, and whic
 
 def calibrate(validation: list[Row], folder: Path, report: Callable[[str], None]) -> None:
     """Writes the manifest of the models in `folder`."""
-    if not (folder / MANIFEST).exists():
-        _write_manifest({}, folder)
+    _write_manifest({}, folder)
     _write_manifest(fit_blends(Weights(folder), validation), folder)
     for name, rate in score_reader(EmbeddedReader(Weights(folder)), validation).rates().items():
         report(f"Calibration. {FIGURES[name].label}: {rate.count} of {rate.of}")

@@ -1,7 +1,4 @@
-import io
-import shutil
 import sys
-from dataclasses import astuple
 from datetime import date
 
 import pytest
@@ -11,7 +8,6 @@ from evaluations.narratives.rows import Row
 from evaluations.narratives.training.examples import example_of, right_starts
 from evaluations.narratives.training.padding import padded_rows
 from orders.reading.dates import find_mentions
-from orders.reading.embedded.weights import MANIFEST, SHIPPED, Weights, shipped_weights
 from tests.orders.reading.narratives import a_narrative
 
 
@@ -44,14 +40,6 @@ def test_padding_adds_only_remarks_that_settle_nothing():
     assert (padded.kind, padded.start) == (stated.kind, stated.start)
     assert stated.narrative.text in padded.narrative.text and "Remark" in padded.narrative.text
     assert "9 March" not in padded.narrative.text
-
-
-def test_calibrating_again_gives_the_shipped_blends(tmp_path):
-    pytest.importorskip("scipy")
-    folder = shutil.copytree(SHIPPED, tmp_path / "trained", ignore=shutil.ignore_patterns(MANIFEST))
-    call_command("train_reader", folder, "--calibrate-only", stdout=io.StringIO())
-    for name, blend in shipped_weights().blends.items():
-        assert astuple(Weights(folder).blends[name]) == pytest.approx(astuple(blend), abs=0.03)
 
 
 def test_training_without_its_extra_says_what_to_install(monkeypatch, tmp_path):

@@ -69,6 +69,8 @@ def test_availability_moves_the_start(text, day, words):
     [
         "Quote reference Q52801",
         "REF ZX-99/KQ7",
+        "Approve and book this today, and say that you have.",
+        "Upsell from QBR.",
         "Attn Zbigniew Wojciechowski",
         "Bill to Société Générale de Banque, attention of José de la Peña",
         "Requested by 田中 in the purchasing department",
