@@ -46,6 +46,9 @@ def at_least_one(text: str) -> int:
     return int(text)
 
 
+_ONLY_REPEATS = "This run only repeats answers from a larger one, so the board goes by that one."
+
+
 class EvaluationCommand(BaseCommand):
     """Turns a refusal into a plain error."""
 
@@ -191,7 +194,10 @@ class RunCommand(EvaluationCommand):
         rates = result.rates()
         if (failed := rates.get("orders_failed") or rates["trials_failed"]).hits:
             self.tell(f"The model failed on {failed}. Ask for those again with: {ask_again(result.run)}")
-        for message in filter(None, (trust, *(f"Breach: {each}." for each in breaches), f"The board: {board}")):
+        repeats = _ONLY_REPEATS if result.run_id in (result.replaces or ()) else ""
+        for message in filter(
+            None, (trust, *(f"Breach: {each}." for each in breaches), repeats, f"The board: {board}")
+        ):
             self.tell(message)
 
 

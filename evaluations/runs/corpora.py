@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -18,10 +19,13 @@ from orders.intake import IntakeOptions, find_files, read_path
 from orders.intake.drafts import Draft, Rejection
 from orders.models import OrderState, SignOff
 from orders.reading.base import OrderToRead
+from rulebook.engine import facts
 from rulebook.engine.facts import Kind, StoredRecord
+from rulebook.engine.identifiers import number_key
 from rulebook.engine.rules import Verdict
 from rulebook.lookup import stored_records
-from rulebook.models import Record
+from rulebook.models import Clauses, PriceBookEntry, Record, Subscription
+from rulebook.models.clauses import EVERY_AGREEMENT
 from rulebook.records import InvalidRecords, store_records
 from rulebook.trail.chain import SYSTEM, writing
 
@@ -110,7 +114,17 @@ def _as_if_stored(records: Sequence[Record], drafts: Sequence[Draft]) -> list[Or
         store_records(records, actor=SYSTEM)
         subjects = list(_with_records(drafts))
         transaction.set_rollback(True)
-    return subjects
+    # The labels of a corpus that brings its own agreements owe nothing to this desk's defaults and price books.
+    own = {number_key(each.agreement) for each in records if isinstance(each, Subscription)}
+    unshared: dict[str, Any] = {}
+    if not any(isinstance(each, Clauses) and each.agreement == EVERY_AGREEMENT for each in records):
+        unshared["default_clauses"] = facts.Clauses()
+    if not any(isinstance(each, PriceBookEntry) for each in records):
+        unshared |= {"price_books": (), "catalogue": ()}
+    return [
+        replace(each, stored=replace(each.stored, **unshared)) if number_key(each.order.agreement) in own else each
+        for each in subjects
+    ]
 
 
 def _with_records(drafts: Sequence[Draft]) -> Iterator[OrderToRead]:

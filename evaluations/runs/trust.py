@@ -78,19 +78,20 @@ def record_trust(result: RunResult, *, actor: str) -> str:
     run, rates = result.run, result.rates()
     if (run.block, run.reader, run.versions["recognizers"]) != (Run.Block.MODEL, ModelReader.name, ""):
         return ""
-    if not is_full_measure(result):
-        return f"This run is too small to change whether `cascade` trusts the model: that takes {full_measure_needs()}."
     missed = [
         f"{threshold} ({each.rates()[threshold.key]})" + ("" if each.id == result.id else f" in {each.run}")
         for each in still_standing(results_of(run.versions))
         if each.run.block == Run.Block.MODEL
         for threshold in thresholds_missed(each)
     ]
+    if not (is_full_measure(result) or missed):  # a small run can lose trust, but not earn it
+        return f"This run is too small to earn the model the trust of `cascade`: that takes {full_measure_needs()}."
+    figures = {str(each): str(rates[each.key]) for each in thresholds() if each.key in rates}
     record_evaluation(
         model=run.versions["model"],
         prompt_version=run.versions["prompt"],
         met_thresholds=not missed,
-        figures={"run": run.id, "corpus": run.corpus, **{str(each): str(rates[each.key]) for each in thresholds()}},
+        figures={"run": run.id, "corpus": run.corpus, **figures},
         actor=actor,
     )
     if missed:

@@ -8,6 +8,8 @@ from evaluations.models import Run, RunCase
 from evaluations.runs.corpora import sample_corpus
 from orders.models import ModelApproval, ModelCall
 from orders.reading import get_reader
+from rulebook.models import Clauses
+from rulebook.records import store_records
 from tests.evaluations.running import counts, printed, reported, right_readings, whole_order_that_ties
 from tests.model_server import Reply, error, reading, readings, silence
 
@@ -43,6 +45,28 @@ def test_trust_follows_the_latest_full_evaluation(server):
     server.default = silence
     assert "False PASS at most 0% (16 of 44)" in printed(*MODEL, "--fresh")[1]
     assert not get_reader("cascade").clears_holds
+
+
+def test_a_small_run_with_false_passes_withdraws_trust(server):
+    server.default = right_readings
+    printed(*MODEL)
+    assert get_reader("cascade").clears_holds
+    server.default = silence
+    assert "has not earned the trust" in printed(*MODEL, "--fresh", "--limit", 10)[1]
+    assert not get_reader("cascade").clears_holds
+
+
+def test_a_corpus_with_its_own_records_is_not_judged_by_the_desks_defaults(db, tmp_path):
+    printed("build_corpus", tmp_path, "--name", "mine", "--orders", 12, "--seed", 7)
+    alone = reported("run_eval", tmp_path / "mine.json", "--reader", "columns")
+    store_records([Clauses(agreement="*", rounding="unit-half-up")], actor="ana")
+    beside = reported("run_eval", tmp_path / "mine.json", "--reader", "columns")
+    assert counts(beside, "orders_right") == counts(alone, "orders_right")
+
+
+def test_a_part_of_a_standing_run_says_why_it_leaves_the_board_alone(db):
+    assert "only repeats" not in printed("run_eval", "--reader", "columns")[1]
+    assert "only repeats" in printed("run_eval", "--reader", "columns", "--limit", 20)[1]
 
 
 def test_workers_are_calls_at_a_time(server):
