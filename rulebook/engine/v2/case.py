@@ -1,18 +1,32 @@
 """A line under one definite reading, with what it owes. The basis and the factor never leave the engine."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from typing import TypeVar
 
 from rulebook.engine.conventions import exact_factor
 from rulebook.engine.facts import ApprovedException, Kind, Line
-from rulebook.engine.money import COTERM_ROUNDING, FACTOR_PLACES
+from rulebook.engine.money import COTERM_ROUNDING, FACTOR_PLACES, minor_places
 from rulebook.engine.notes import Note, note
 from rulebook.engine.v2.amendment import Amendment, Row
 from rulebook.engine.v2.basis import Basis, CannotJudge, Pricing
-from rulebook.engine.v2.figures import Exact, amount_of, exact, factors_behind, in_minor, is_factor, may_show, rounded
+from rulebook.engine.v2.figures import (
+    Exact,
+    amount_of,
+    exact,
+    factors_behind,
+    in_minor,
+    is_factor,
+    may_show,
+    places_of,
+    rounded,
+)
 from rulebook.engine.v2.pieces import UNPRORATED, Piece, pieces_of
 from rulebook.engine.v2.shapes import NOT_PRORATED, Shape
+
+Choice = TypeVar("Choice")
 
 
 @dataclass(slots=True)
@@ -91,25 +105,44 @@ def _owe_pieces(case: Case) -> None:
     case.pieces = tuple(pieces_of(case.pricing, exact(abs(line.quantity)), case.held, start, end))
     case.by_amount |= len(case.pieces) > 1
     options = [
-        _taking(case, basis, price, at) for at, basis in enumerate(case.pieces[0].bases) for price in basis.prices
+        _taking(case, basis, at, rank)
+        for at, basis in enumerate(case.pieces[0].bases)
+        for rank in range(max(len(_nth(piece.bases, at).prices) for piece in case.pieces))
     ]
     _, case.takes_basis, case.basis, case.price, case.owed = max(options, key=lambda option: option[0])
     if not case.takes_basis and case.in_line_periods != 1 and not row.record.own_months:
         _refuse_other_period(case)
 
 
-def _taking(case: Case, basis: Basis, price: Exact, place: int) -> tuple[int, bool, Basis, Exact, int]:
-    """What is owed if the line took this price, after how well it fits the line."""
-    first, shape = case.pieces[0], case.row.shape
+def _nth(choices: Sequence[Choice], place: int) -> Choice:
+    """The choice at this place, or the last if there are fewer."""
+    return choices[min(place, len(choices) - 1)]
+
+
+def _taking(case: Case, basis: Basis, place: int, rank: int) -> tuple[tuple[int, bool], bool, Basis, Exact, int]:
+    """What is owed if each piece took its price of this rank (floored, then half up), after how well that fits."""
+    first, shape, price = case.pieces[0], case.row.shape, _nth(basis.prices, rank)
     rounding = case.rounding.replace("unit", "line") if shape is Shape.ONE_TIME else case.rounding
     owed = 0 if shape is Shape.USAGE else amount_of(first.quantity, price, first.factor, rounding)
     for piece in case.pieces[1:] if shape is not Shape.USAGE else ():
-        prices = piece.bases[min(place, len(piece.bases) - 1)].prices
-        later = prices[min(basis.prices.index(price), len(prices) - 1)]
-        owed += amount_of(piece.quantity, later, piece.factor, rounding)
+        owed += amount_of(piece.quantity, _nth(_nth(piece.bases, place).prices, rank), piece.factor, rounding)
     is_taken, ties = shows_price(case, price), owed == case.charged
     fit = 2 * ties + is_taken if case.by_amount else is_taken * (1 + ties)
-    return fit, is_taken, basis, price, owed
+    return (fit, is_taken and not ties and _is_prorated_exactly(case, price)), is_taken, basis, price, owed
+
+
+def _is_prorated_exactly(case: Case, price: Exact) -> bool:
+    """Whether the printed prorated price is this one under the exact factor.
+
+    A factor printed to four places cannot tell apart two prices that differ by a cent, but the exact one often can.
+    """
+    printed, prorated = case.line.prorated_unit_price, price * case.pieces[0].factor
+    if printed is None:
+        return False
+    currency = case.amendment.agreement.currency
+    if places_of(printed) > minor_places(currency):
+        return may_show(printed, currency, prorated, prorated)
+    return in_minor(printed, currency) == amount_of(1, price, case.pieces[0].factor, case.rounding)
 
 
 def shows_price(case: Case, price: Exact) -> bool:

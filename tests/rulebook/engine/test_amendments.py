@@ -83,6 +83,9 @@ def with_tiers(**changes):
 TIES = ("TIES", 0)
 ADD, DROP = line("CORE", 10, "200", "1000"), line("CORE", -10, "200", "-1000")
 RAMP = {"schedule": Schedule((Price("CORE", D(200), None), Price("CORE", D(240), None, price_from=OCTOBER)), None)}
+# Half up, 60.00 less 12.49% is 52.51, and 250.00 less 12.498% is 218.76. Each floors to a cent less.
+ODD_TIER = with_tiers(graduated=True, tiers=(Tier(1, D(0)), Tier(101, D("12.49"))))
+ODD_DISCOUNT = {"clauses": Clauses(discount_pct=D("12.498"))}
 CASES = {
     "an expansion takes the price paid": ([ADD], {}, [TIES]),
     "an expansion at list": ([line("CORE", 10, "300", "1500")], {}, [(PRICE, 50000)]),
@@ -187,6 +190,25 @@ CASES = {
     "volume tiers count what is held": ([line("DEV", 20, "54", "540")], {}, [TIES]),
     "tiers that count the order": ([line("DEV", 20, "54", "540")], with_tiers(counts_holding=False), [(PRICE, -6000)]),
     "graduated tiers": ([line("DEV", 20, "57", "570")], with_tiers(graduated=True), [TIES]),
+    "a later tier's floored price": ([line("DEV", 20, "60", "562.50")], ODD_TIER, [TIES]),
+    "a later tier's half-up price": ([line("DEV", 20, "60", "562.55")], ODD_TIER, [TIES]),
+    "neither of a later tier's prices": ([line("DEV", 20, "60", "562.56")], ODD_TIER, [(PRORATION, 6)]),
+    "a later step's half-up price": (
+        [line("PLUS", 4, "437.51", "656.27")],
+        {"schedule": Schedule((Price("PLUS", None, D(500)), Price("PLUS", None, D(250), price_from=OCTOBER)), None)}
+        | ODD_DISCOUNT,
+        [TIES],
+    ),
+    "a gap is measured from the half-up price that a net price shows": (
+        [line("SETUP", 8, None, "1750.09", start=None, prorated_unit_price=D("218.76"), factor=D("1.0000"))],
+        ODD_DISCOUNT,
+        [("EXTENDED-AMOUNT-WRONG", 1)],
+    ),
+    "a gap is measured from the floored price that a net price shows": (
+        [line("SETUP", 8, None, "1750.09", start=None, prorated_unit_price=D("218.75"), factor=D("1.0000"))],
+        ODD_DISCOUNT,
+        [("EXTENDED-AMOUNT-WRONG", 9)],
+    ),
     "tiers that are not loaded": ([line("DEV", 20, "54", "540")], with_tiers(tiers=()), [["held-pricing"]]),
     "an approved discount": ([line("CORE", 10, "150", "750")], agreed(discount_pct=D(50)), [TIES]),
     "above the approved quantity": (
