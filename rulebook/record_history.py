@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.db.models import Model
 
+from rulebook.fields import MillionthsField
 from rulebook.models import Event, Record
 from rulebook.models.clauses import EVERY_AGREEMENT
 from rulebook.trail.actions import actor_name
@@ -76,9 +77,12 @@ def _changes(model: type[Model], before: Content | None, after: Content) -> Iter
     elif not before or before.get("withdrawn"):
         yield FieldChange(name, "added", "", whole(after))
     else:
+        # An event keeps figures as text, and "300" as it was typed is "300.00" as it was stored.
+        figures = {each.name: each for each in model._meta.concrete_fields if isinstance(each, MillionthsField)}
         for field, value in after.items():
-            if before.get(field) != value:
-                yield FieldChange(name, _label(field), _text(before.get(field)), _text(value))
+            old, figure = before.get(field), figures.get(field)
+            if old != value and not (figure and figure.to_python(old) == figure.to_python(value)):
+                yield FieldChange(name, _label(field), _text(old), _text(value))
 
 
 def _label(field: str) -> str:
