@@ -1,9 +1,9 @@
 """Which order a reviewer should see next."""
 
 from django.contrib.auth.models import AbstractUser, User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from orders.models import TO_REVIEW, OrderState
+from orders.models import TO_REVIEW, LaterSource, OrderState
 from orders.review.assigning import reviewers
 from orders.review.standing import why_barred, why_not_decide
 from orders.support.names import names_user
@@ -40,4 +40,5 @@ def _perhaps_free(others: dict[str, User]) -> Q:
     theirs = OrderState.objects.filter(assignee__in=others, status__in=TO_REVIEW)
     pairs = theirs.values_list("assignee", "raised_by").distinct()
     their_own = [raised_by for name, raised_by in pairs if names_user(raised_by, others[name])]
-    return ~Q(assignee__in=others) | Q(corrected=True) | Q(raised_by__in=their_own) | Q(revision__number__gt=1)
+    has_other_files = Q(revision__number__gt=1) | Q(Exists(LaterSource.objects.filter(order=OuterRef("number"))))
+    return ~Q(assignee__in=others) | Q(corrected=True) | Q(raised_by__in=their_own) | has_other_files

@@ -3,7 +3,7 @@
 from django.contrib.auth.models import AbstractUser
 
 from orders.jobs.rechecks import awaits_recheck
-from orders.models import Closure, OrderState, Outcome, Revision, SignOff
+from orders.models import Closure, LaterSource, OrderState, Outcome, Revision, SignOff
 from orders.reading.recognizers.stored import rests_on_withdrawn
 from orders.review.errors import Refused
 from orders.review.second_review import clearing_authors
@@ -64,9 +64,10 @@ def why_barred(state: OrderState, user: AbstractUser) -> str:
 
 
 def has_raised(state: OrderState, user: AbstractUser) -> bool:
-    """Any revision counts, since a later file may name nobody, or the colleague who typed the change."""
-    names = Revision.objects.filter(order=state.number).values_list("raised_by", flat=True)
-    return any(names_user(name, user) for name in set(names))
+    """Any revision or other source counts, since a file may name nobody, or the colleague who typed the change."""
+    names = set(Revision.objects.filter(order=state.number).values_list("raised_by", flat=True))
+    names |= {each.as_facts().raised_by for each in LaterSource.objects.filter(order=state.number).only("order_json")}
+    return any(names_user(name, user) for name in names)
 
 
 def clean_text(text: str, *, missing: str = "") -> str:

@@ -8,8 +8,11 @@ import pytest
 from django.core.management import call_command
 
 from orders.auditing.verifying import replay, verify_audit
-from orders.models import Check, LaterSource, Revision
+from orders.models import Check, LaterSource, OrderState, Revision
 from orders.models.comparison import differences
+from orders.review.assigning import assign
+from orders.review.errors import Refused
+from orders.review.queue import next_order
 from orders.review.signing import sign_off
 from rulebook.models import Event
 from tests.builders import a_line, an_order
@@ -98,3 +101,14 @@ def test_what_is_charged_is_compared_however_it_is_printed(change, named):
 def test_a_form_for_another_customer_differs(customer, differs):
     export = replace(an_order(a_line()), customer="Harrow Freight")
     assert bool(list(differences(replace(export, customer=customer), export))) == differs
+
+
+def test_a_seller_whom_only_the_second_source_names_may_not_sign_or_keep_it_from_others(tmp_path, ana, ben):
+    check(write_export(tmp_path / "a.csv"))
+    assign(seen={"AO-1": state_of().current_check_id}, user=ana, assignee="ana")
+    assert "has a second source" in check(write_form(tmp_path / "a.txt", raised_by="ana")).err
+    with pytest.raises(Refused, match="You raised"):
+        sign_off(**seen(state_of()), user=ana, agrees=True)
+    assert next_order(OrderState.objects.order_by("gross", "id"), ben) == state_of()
+    sign_off(**seen(state_of()), user=ben, agrees=True)
+    assert state_of().status == "signed"
