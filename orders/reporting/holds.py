@@ -24,6 +24,7 @@ CAUSES = {
     "held-start": Cause("The effective start is in doubt", "Correct the reading, or load the provisioning date."),
     "held-no-term": Cause("No term on record", _load("the agreement's subscription")),
     "held-term-not-stored": Cause("No stored term covers the order", _load("the renewal")),
+    "held-printed-price": Cause("The order's own prices differ from the records", _load("the agreement's schedule")),
     "held-no-schedule": Cause("No prices on record", _load("a schedule or price book")),
     "held-sku": Cause("The SKU is not on record", _load("its row of the schedule or price book")),
     "held-no-basis": Cause("No price to compare with", _load("the missing price, discount or holding")),

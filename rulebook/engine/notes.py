@@ -23,6 +23,7 @@ TEMPLATES = {
     "held-rows-disagree": "The order's rows disagree on: {fields}.",
     "held-record-differs": "The order prints {field} as {printed}; the stored record, which was used, has {stored}.",
     "held-term-not-stored": "No stored term covers the order date. The printed term, {printed}, was used.",
+    "held-printed-price": "The order's own copy of the prices and the stored prices give {sku} different results.",
     "held-renewal": "This is a renewal, and only changes within a term can be checked.",
     "held-type": 'The type "{type}" does not describe a change that the rulebook knows, with this quantity.',
     "held-evergreen": "The contract is evergreen, so it has no term to end with.",

@@ -1,6 +1,7 @@
 """An order's lines, judged together. Doubt holds a line only where it matters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -40,6 +41,30 @@ def judge_lines(
 
 
 def work_out(
+    order: Order,
+    stored: StoredRecord,
+    agreement: Agreement,
+    narratives: Sequence[NarrativeReading],
+    corrections: Sequence[Correction],
+) -> list[Judged]:
+    """An order's own copy of a schedule may fill a gap in the stored prices, but never overrule them."""
+    judged = _work_out(order, stored, agreement, narratives, corrections)
+    has_prices = stored.catalogue or stored.contracted or stored.entitlements
+    if agreement.schedule is None or agreement.schedule_is_stored or not has_prices:
+        return judged
+    on_record = _work_out(order, stored, replace(agreement, schedule=None), narratives, corrections)
+    return [_unless_overruling(each, other.finding) for each, other in zip(judged, on_record, strict=True)]
+
+
+def _unless_overruling(judged: Judged, on_record: LineFinding) -> Judged:
+    found = judged.finding
+    if found.held or on_record.held or (found.verdict, found.at_issue) == (on_record.verdict, on_record.at_issue):
+        return judged
+    hold = note("held-printed-price", sku=found.line.sku)
+    return Judged(replace(found, verdict=None, at_issue=None, notes=(hold,)), judged.shape, None)
+
+
+def _work_out(
     order: Order,
     stored: StoredRecord,
     agreement: Agreement,

@@ -305,3 +305,27 @@ def test_the_first_rulebook_still_gives_what_it_gave():
     assert [note.code for note in judge_order(typed, version=FIRST_VERSION).lines[0].notes] == ["held-quantity"]
     with pytest.raises(UnknownRulebook, match="later release"):
         judge_order(typed, version="COTERM-2031.1")
+
+
+HELD = ["held-printed-price"]
+
+
+@pytest.mark.parametrize(
+    ("added", "price", "discount", "record", "expected"),
+    [
+        (line("CORE", 10, "180", "900"), Price("CORE", D(180), None), None, {}, HELD),
+        (ADD, Price("CORE", D(180), None), None, {}, HELD),
+        (ADD, Price("CORE", D(200), None), None, {"contracted": (ContractedPrice("CORE", D(180)),)}, HELD),
+        (line("PLUS", 4, "400", "800"), Price("PLUS", None, D(400)), D(0), {}, HELD),
+        (line("PLUS", 4, "400", "800"), Price("PLUS", None, D(500)), D(20), {}, HELD),
+        (ADD, Price("CORE", D(200), D(300)), D(20), {}, TIES),
+        (line("CORE", 10, "210", "1050"), Price("CORE", D(200), None), None, {}, (PRICE, 5000)),
+        (line("VAULT", 4, "400", "800"), Price("VAULT", None, D(500)), D(20), {}, TIES),
+    ],
+)
+def test_printed_prices_fill_gaps_in_the_stored_ones_and_never_overrule_them(added, price, discount, record, expected):
+    order = order_of(added, printed=PrintedRecord(schedule=Schedule((price,), discount)))
+    found = judge_order(order, replace(RECORD, **record))
+    (only,) = found.lines
+    assert ([note.code for note in only.notes] if only.held else (only.verdict, only.at_issue)) == expected
+    assert (found.recommendation == "PASS") == (expected == TIES)
