@@ -26,9 +26,11 @@ def take_as_baseline(run: Run) -> str:
 
 def accept_again(run: Run) -> str:
     versions = run.versions
-    return shlex.join(
-        ["run_acceptance", "--approved", versions["model"], "--reader", run.reader, "--tier", versions["tier"]]
-    )
+    words = ["run_acceptance", "--approved", versions["model"], "--reader", run.reader, "--tier", versions["tier"]]
+    for name in ("device", "context_window", "cases"):
+        if value := run.settings.get(name):
+            words += [f"--{name.replace('_', '-')}", *(value if name == "cases" else [str(value)])]
+    return shlex.join(words)
 
 
 def measure_again(run: Run) -> str:

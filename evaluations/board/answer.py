@@ -13,7 +13,7 @@ from evaluations.board import advice
 from evaluations.board.watching import Breach, Standing, breaches_of
 from evaluations.models import Run, RunResult
 from evaluations.runs.baselines import baselines_for, latest_results
-from evaluations.runs.corpora import SAMPLE, default_corpus_name
+from evaluations.runs.corpora import SAMPLE, last_loaded_labels
 from evaluations.runs.standing import results_of, still_standing
 from evaluations.runs.trust import full_measure_needs, is_full_measure, is_labelled
 from evaluations.runs.versions import reader_versions
@@ -43,7 +43,7 @@ def answer_for_the_reader() -> Answer:
         return Answer(Standing.NOT_MEASURED, f"Not measured: the reader in use cannot start. {refusal}", "doctor")
     model = versions.get("model")
     reader = f"the reader in use, {settings.COTERM_READER}{f' ({model})' if model else ''},"
-    results, own_labels = results_of(versions), default_corpus_name()
+    results = results_of(versions)
     counted = [each for each in still_standing(results) if is_labelled(each) or each.run.block == Run.Block.PROBE]
     counted.sort(key=lambda each: (not is_full_measure(each), each.run.corpus == SAMPLE))
     judged = [*counted, *_acceptances_of(model)]
@@ -55,7 +55,7 @@ def answer_for_the_reader() -> Answer:
         sentence = f"Breach: {reader} {first.failing}: {first}."
         counted.sort(key=lambda each: first not in by_run[each.run_id])
         return Answer(Standing.BREACH, sentence, first.command, breaches, counted)
-    if gap := _what_is_unmeasured(results, counted, own_labels):
+    if gap := _what_is_unmeasured(results, counted):
         return Answer(
             Standing.NOT_MEASURED, f"Not measured: {reader} {gap[0]}.", advice.measure_on(gap[1]), (), counted
         )
@@ -82,14 +82,13 @@ def _acceptances_of(model: str | None) -> list[RunResult]:
     return [each for each in tests if each.run.versions["model"] == model][:1]
 
 
-def _what_is_unmeasured(
-    results: Sequence[RunResult], counted: Sequence[RunResult], own_labels: str
-) -> tuple[str, str] | None:
+def _what_is_unmeasured(results: Sequence[RunResult], counted: Sequence[RunResult]) -> tuple[str, str] | None:
     """Why green cannot be claimed, and the corpus that would settle it."""
-    whole = {each.run.corpus for each in results if is_labelled(each)}
-    if not whole:
+    own_labels, loaded = last_loaded_labels()
+    labelled = [each.run for each in results if is_labelled(each)]
+    if not labelled:
         return "has not been scored on labelled orders as it now is", own_labels
-    if own_labels != SAMPLE and own_labels not in whole:
+    if own_labels != SAMPLE and not any(run.corpus == own_labels and run.event_seq > loaded for run in labelled):
         return f'has not been scored on all of the desk\'s own labels, "{own_labels}"', own_labels
     if not any(map(is_full_measure, counted)):
         return f"has been scored on too little to tell, which takes {full_measure_needs()}", SAMPLE

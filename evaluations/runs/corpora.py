@@ -52,8 +52,13 @@ class Corpus:
 
 def default_corpus_name() -> str:
     """The desk's own labels, as last loaded, or else the sample."""
+    return last_loaded_labels()[0]
+
+
+def last_loaded_labels() -> tuple[str, int]:
+    """The default corpus, and the event that last added to its labels or changed one."""
     own = GoldLabel.in_force().exclude(corpus=SAMPLE).order_by("-id")
-    return own.values_list("corpus", flat=True).first() or SAMPLE
+    return own.values_list("corpus", "event_seq").first() or (SAMPLE, 0)
 
 
 def named_corpus(name: str) -> Corpus:

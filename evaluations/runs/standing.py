@@ -41,11 +41,19 @@ def replaced_by(run: Run) -> list[int]:
         apart = run.corpus != earlier.corpus and answers.keys() != before.keys()
         if not before or (apart and not (run.is_partial or earlier.is_partial or run.block == Run.Block.PROBE)):
             continue
+        if _is_a_file_in_place_of_stored(run, earlier):
+            continue
         if _weight(run) >= _weight(earlier) and _answers_again(answers, before, earlier):
             replaced.append(earlier.id)
         elif _weight(run) <= _weight(earlier) and _only_repeats(answers, before):
             adds_nothing = True
     return [run.id] if adds_nothing and not replaced else replaced
+
+
+def _is_a_file_in_place_of_stored(run: Run, earlier: Run) -> bool:
+    """A file may give the same lines other labels or records, and then says nothing of those that the desk keeps."""
+    from_files, was_from_files = (bool(each.settings.get("paths")) for each in (run, earlier))
+    return from_files and not was_from_files and run.versions["data"] != earlier.versions["data"]
 
 
 def _weight(run: Run) -> tuple[bool, bool]:

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ from django.db import connection
 
 from evaluations.acceptance import preflight
 from evaluations.acceptance.scenarios import load_scenarios
+from evaluations.board.answer import answer_for_the_reader
 from evaluations.models import Run
 from orders.reading.model.config import model_config
 from rulebook.engine.judge import judge_order
@@ -122,6 +124,20 @@ def test_what_each_kind_of_server_reports(server, monkeypatch, pages, window, de
     assert (facts["context window"], facts["device"]) == (window, device)
     if len(pages) == 1:
         assert "--context-window" in str(failing(*ACCEPT))
+
+
+def test_the_boards_command_repeats_a_failed_acceptance_with_its_options(server, settings, monkeypatch, tmp_path):
+    settings.COTERM_READER, server.default = "model", Reply("No.")
+    pages = {"models": {"data": [{"id": "scripted", "device": "gpu"}]}}
+    monkeypatch.setattr(preflight, "_get", lambda config, url: pages.get(url.rpartition("/")[2], {}))
+    failing(*ACCEPT, "--context-window", 20000)
+    kept = next((tmp_path / "acceptance").rglob("*.json"))
+    failing(*ACCEPT, "--context-window", 20000, "--device", "gpu", "--cases", kept)
+    words = shlex.split(answer_for_the_reader().command)
+    assert words[-6:] == ["--device", "gpu", "--context-window", "20000", "--cases", str(kept)]
+    server.default = careful
+    printed(*words, "--yes")
+    assert not answer_for_the_reader().breaches
 
 
 def _from_another_model():

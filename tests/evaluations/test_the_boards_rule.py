@@ -94,6 +94,37 @@ def test_older_replies_do_not_clear_a_models_breach_and_new_ones_do(model, answe
     assert answer().standing is GREEN and get_reader("cascade").clears_holds
 
 
+def test_checks_use_the_replies_that_turned_the_board_green(model, answer, settings):
+    model.default = silence
+    run("run_eval")
+    model.default = right_readings
+    run(answer().command)
+    assert answer().standing is GREEN
+    out, _ = printed("check_orders", settings.COTERM_FIXTURES / "sample", "--dry-run", "--format", "jsonl")
+    assert [json.loads(each)["recommendation"] for each in out.splitlines()].count("REPRICE") == 44
+    assert len(model.received) == 120
+
+
+def test_a_changed_label_is_not_measured_and_the_file_as_it_was_does_not_clear_it(answer, own_labels, settings):
+    settings.COTERM_TRUST_MIN_READING_LINES = 1
+    printed("loaddata", own_labels)
+    run("run_eval")
+    printed("loaddata", own_labels)
+    assert answer().standing is GREEN
+    label = next(each for each in json.loads(own_labels.read_text()) if each["fields"].get("family") == "clean")
+    label["fields"] |= {"verdict": "EXTENDED-AMOUNT-WRONG", "amount_at_issue": "1.00"}
+    changed = own_labels.with_name("changed.json")
+    changed.write_text(json.dumps([label]))
+    printed("loaddata", changed)
+    assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus mine")
+    run(answer().command)
+    printed("run_eval", own_labels)
+    assert answer().standing is BREACH and '"mine": False PASS is 1 of' in answer().sentence
+    printed("loaddata", own_labels)
+    run(answer().command)
+    assert answer().standing is GREEN
+
+
 def test_the_sample_does_not_speak_for_the_desks_own_labels(model, answer, own_labels):
     run("run_eval")
     assert answer().standing is GREEN and "the generated sample" in answer().sentence

@@ -47,6 +47,8 @@ class Command(EvaluationCommand):
             options["approved"] or settings.COTERM_APPROVED_MODEL, options["device"], options["context_window"]
         )
         run = describe(reader, scenarios, options["tier"], verified_facts(reader.config, approval))
+        cases = [str(Path(each).absolute()) for each in options["cases"]]
+        run.settings = {"device": approval.device, "context_window": approval.context_window, "cases": cases}
         for name, value in run.versions.items():
             if value:
                 self.tell(f"{name}: {value}")

@@ -31,7 +31,7 @@ class Grant(NamedTuple):
 
 
 def recorded_replies(digests: Collection[str], usable: Usable = lambda call: True) -> dict[str, ModelCall]:
-    """The first usable reply to each request, so that a later repeat cannot change a reading.
+    """The latest usable reply to each request, so that checks use the replies that a fresh evaluation measured.
 
     `usable` is asked too because 0.1.0 recorded every complete reply as answered.
     """
@@ -40,7 +40,7 @@ def recorded_replies(digests: Collection[str], usable: Usable = lambda call: Tru
         calls = ModelCall.objects.filter(
             digest__in=wanted[at : at + KEYS_PER_QUERY], outcome=ModelCall.Outcome.ANSWERED
         )
-        found.update({call.digest: call for call in calls.order_by("-id") if call.is_intact and usable(call)})
+        found.update({call.digest: call for call in calls.order_by("id") if call.is_intact and usable(call)})
     return found
 
 

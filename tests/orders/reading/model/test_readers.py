@@ -216,7 +216,7 @@ def test_recorded_replies_can_be_used_alone_or_passed_over(server):
         [repeat] = reader.consult(subjects)
     with buying(Buy.NEVER):
         [again] = reader.consult(subjects)
-    assert again.readings == first.readings != repeat.readings
+    assert again.readings == repeat.readings != first.readings
     assert [each.exchanges[0].reused for each in (first, repeat, again)] == [False, False, True]
     assert ModelCall.objects.count() == len(server.received) == 2
 
