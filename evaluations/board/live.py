@@ -1,7 +1,7 @@
 """Live work. Every figure reads a bounded window or a running total, so its cost does not grow with the desk."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from typing import Any
 
@@ -11,7 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from evaluations.board.advice import ask_again
 from evaluations.board.watching import Breach, Precedence, Standing
+from evaluations.models import Run
 from evaluations.runs.replies import FREE_READERS
 from evaluations.runs.usage import cost_text, left_out_text, percentile
 from evaluations.scoring.figures import Rate
@@ -159,12 +161,21 @@ def _overruled() -> Gauge:
 
 def _failures(attempts: Sequence[ModelCall]) -> Gauge:
     flags = [call.outcome != ModelCall.Outcome.ANSWERED for call in attempts]
-    return _rate_gauge(
+    gauge = _rate_gauge(
         *("failures", "Model failures", flags, "recent requests to the model", "COTERM_BAND_MODEL_FAILURE_PCT"),
         triggers="A line with no usable reply is held, never passed. Mend the model's server, and ask again: "
-        "run_eval --resume does so for an evaluation.",
+        "check_orders --open does so for live orders, and --resume for an evaluation.",
         command="check_orders --open",
     )
+    if gauge.standing is Standing.BREACH and (run := _run_that_made(attempts[flags.index(True)])):
+        return replace(gauge, command=ask_again(run))
+    return gauge
+
+
+def _run_that_made(call: ModelCall) -> Run | None:
+    running = Run.objects.filter(block__in=(Run.Block.MODEL, Run.Block.PROBE), recorded_at__lte=call.at)
+    run = running.exclude(result__recorded_at__lt=call.at).order_by("id").last()
+    return run if run and any(call.id in calls for calls in run.replies.values_list("calls", flat=True)) else None
 
 
 def _unchecked() -> Gauge:

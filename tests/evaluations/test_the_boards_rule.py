@@ -200,6 +200,15 @@ def test_live_orders_are_asked_for_again_by_the_boards_advice(failed_calls, answ
     assert answer().standing is NOT_MEASURED and not OrderState.objects.filter(held=True).exists()
 
 
+def test_calls_that_failed_in_a_run_without_labels_are_asked_for_again_by_the_boards_advice(model, answer, settings):
+    model.default = Reply("No.")
+    printed("run_eval", settings.COTERM_FIXTURES / "sample", "--limit", 4, "--yes")
+    assert answer().sentence.startswith("Breach in live work: Model failures is 100.0%")
+    model.default = right_readings
+    run(answer().command)
+    assert (answer().standing, len(model.received)) == (NOT_MEASURED, 8)
+
+
 def test_failed_calls_age_out_in_a_day(failed_calls, answer, settings):
     settings.COTERM_BAND_HOLD_PCT = 100
     assert answer().standing is BREACH
