@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 _LEGAL_FORM = re.compile(
     r"(?i)[\s,]+(?:inc|incorporated|corp|corporation|co|company|llc|llp|lp|ltd|limited|plc|gmbh|ag|kg|s\.?a\.?s?|sarl|"
-    r"srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b\.?"
+    r"srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b(?!-\w)\.?"
 )
 _SUBSCRIPTION = ("agreement", "customer", "currency", "price_book")
 _NUMBER = re.compile(r"(?=[\w/.-]*\d)[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?")
@@ -77,6 +77,8 @@ class _Records:
             order = _doubting_ends(order, agreement.number)
         if form.may_start_later:
             order = _doubting_starts(order, agreement.number, form.may_start_later)
+        if form.implied_ends:
+            order = _doubting_implied_ends(order, agreement.number, form.implied_ends)
         names = _item_names(agreement, order)
         lines = tuple(
             _with_sku(line, own, names, order.scanned) for line, own in zip(order.lines, form.names, strict=True)
@@ -198,6 +200,17 @@ def _doubting_starts(order: Order, agreement: str, numbers: frozenset[int]) -> O
         replace(line, unsure=line.unsure or f"{line.service_start} may be the start of the term, and not of this line.")
         if line.number in numbers and line.service_start in firsts
         else line
+        for line in order.lines
+    )
+    return replace(order, lines=tuple(lines))
+
+
+def _doubting_implied_ends(order: Order, agreement: str, numbers: frozenset[int]) -> Order:
+    """Months may be rounded, and a renewal dated on the term's last day, so such an end is no ground for a finding."""
+    lasts = set(Term.in_force().filter(agreement=agreement).values_list("end", flat=True))
+    why = "the form gives no end date, and the one that it implies is not the term's."
+    lines = (
+        replace(line, unsure=line.unsure or why) if line.number in numbers and line.coterm_end not in lasts else line
         for line in order.lines
     )
     return replace(order, lines=tuple(lines))

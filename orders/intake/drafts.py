@@ -29,6 +29,7 @@ class Unmatched:
     other_dates: Order | None = None  # the order with day and month swapped, if the form allows that too
     may_end_a_day_late: bool = False  # nothing says whether its end dates are the last day or the one after
     may_start_later: frozenset[int] = frozenset()  # lines whose start could be the whole subscription's
+    implied_ends: frozenset[int] = frozenset()  # lines whose end comes from a renewal date or a number of months
 
 
 @dataclass(frozen=True, slots=True)

@@ -196,3 +196,71 @@ def test_a_whole_years_charge_does_not_pass_on_the_subscriptions_own_dates(start
     dates = start.format("15 March 2026") + "\nEnd date: 14 March 2027\n"
     form = HEAD + dates + UNDATED.replace("£2,059.20", "£2,246.40")
     assert verdict(checked("a.docx", a_docx(form))) == result
+
+
+@pytest.mark.parametrize(
+    ("dates", "result"),
+    [
+        ("Upgrade date: 14 May 2026", "PASS"),
+        ("Effective date: 7 May 2026\nUpgrade date: 14 May 2026", "PASS"),
+        ("Effective date: 7 May 2026\nCutover: 14 June 2026", None),
+        ("Effective date: 14 May 2026\nCutover: 14 June 2027", "PASS"),
+    ],
+)
+def test_an_effective_date_does_not_hide_a_later_start(dates, result):
+    form = f"{HEAD}{dates}\nEnd date: 14 March 2027\n{UNDATED}"
+    assert verdict(checked("a.docx", a_docx(form))) == result
+    assert result is None or str(match(form).lines[0].service_start) == "2026-05-14"
+
+
+@pytest.mark.parametrize(
+    ("end", "is_read"),
+    [
+        ("Renewal date: 15 March 2027", True),
+        ("Term: 10 months", True),
+        ("Term (months): 10", True),
+        ("Renewal date: 14 March 2027", False),
+        ("Term: 12 months", False),
+        ("Renewal term: 10 months", False),
+    ],
+)
+def test_an_implied_end_is_read_only_if_it_is_the_terms(end, is_read):
+    (line,) = match(f"{HEAD}Start date: 15 May 2026\n{end}\n" + UNDATED.replace("2,059.20", "1,872.00")).lines
+    assert (not line.unsure) == is_read
+    assert not is_read or str(line.coterm_end) == "2027-03-14"
+
+
+@pytest.mark.parametrize(
+    "name", ["Rota Manager (Annual Subscription)", "Rota Manager - Annual", "Additional Rota Manager Users"]
+)
+def test_words_on_how_an_item_is_sold_are_passed_over(name):
+    (line,) = match(edited(NAMED, "Rota Manager", name)).lines
+    assert (line.sku, line.unsure) == ("RT-MGR", None)
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("Existing users|New users|Total users|Annual price", "20|9|29|£249.60"),
+        ("Qty|Unit price|Customer price", "9|£312.00|£249.60"),
+    ],
+)
+def test_a_heading_is_read_by_its_neighbours(headings, cells):
+    table = f"Product|{headings}|Amount\nRota Manager|{cells}|£2,059.20\nTotal: £2,059.20"
+    (line,) = match(NAMED.replace(UNDATED, table)).lines
+    assert (line.quantity, line.unit_price, line.unsure) == (9, Decimal("249.60"), None)
+
+
+def test_a_bullet_as_reportlab_writes_it():
+    assert verdict(checked("a.pdf", a_pdf(drawn_form(FORM + "\x7f Payment is due on receipt.")))) == "PASS"
+
+
+def test_a_customer_at_the_foot_of_a_list_of_labels():
+    head = "Order no|||Q-7001\nOrder date|||7 May 2026\nCustomer|||Pennywhistle Garden Centres Ltd\n"
+    form = NAMED.replace(HEAD, head).replace("Period:", "Co-term period:")
+    assert verdict(checked("a.pdf", a_pdf(drawn_form(form)))) == "PASS"
+
+
+def test_a_number_under_the_title_may_share_its_line():
+    form = edited(FORM, "Order no: Q-7001", "Q-7001 • Confidential")
+    assert match(form).number == "Q-7001"

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from pdfminer.encodingdb import EncodingDB
 from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdffont import PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
@@ -15,6 +16,8 @@ from orders.intake.documents.page_layout import Run
 from orders.intake.documents.pages import Phrase, Word
 from orders.intake.documents.symbols import UNKNOWN, from_symbol_font
 from orders.intake.values.text import plain
+
+_SPARE_BULLET = 127  # WinAnsi draws a bullet for this unused code, and ReportLab writes every bullet so
 
 # Gaps, as shares of the font's size.
 _WORD_GAP, _CELL_GAP, _WIDE_GAP = 0.15, 0.3, 0.9
@@ -71,7 +74,8 @@ class Drawing(PDFTextDevice):
         try:
             text = font.to_unichr(cid)
         except PDFUnicodeNotDefined:
-            text = UNKNOWN
+            is_win_ansi = getattr(font, "cid2unicode", None) is EncodingDB.win2unicode
+            text = "•" if is_win_ansi and cid == _SPARE_BULLET else UNKNOWN
         if not text.isprintable():  # no database takes a NUL or half a character
             text = text.encode(errors="replace").decode().replace("\0", "?")
         if not text.isascii():

@@ -88,9 +88,27 @@ def facts_in(rows: Sequence[Row], first_line: int, taught: Mapping[str, str]) ->
         claims = (*_dates(block, names, block.row.number < first_line), *_numbers(block, names), *_names(block, names))
         for claim, text in claims:
             facts.found[claim.field].append(Fact(claim.rank, text, block.row.number, is_doubtful))
+        if months := _length(block):
+            facts.found["months"].append(Fact(DOUBTFUL, months, block.row.number, is_doubtful))
+    _place_changes(facts, first_line)
     if facts.found["service_start"] and not facts.found["coterm_end"]:
         facts.found["coterm_end"] = facts.found["expiry"]
     return facts
+
+
+def _length(block: Block) -> str:
+    """The months of the lines' term, from a label and its value."""
+    texts = (block.text, *(f"{label.text} {block.text}" for label in (block.before, block.above) if label))
+    return next((found["months"] for found in map(labels.LENGTH.fullmatch, texts) if found), "")
+
+
+def _place_changes(facts: Facts, first_line: int) -> None:
+    """An "Upgrade date" is the start. If no other date heads the form, it may be no more than the order's date."""
+    is_dated = any(fact.rank < DOUBTFUL and fact.row < first_line for fact in facts.found["order_date"])
+    for fact in facts.found.pop("change", []):
+        facts.found["service_start"].append(fact if is_dated else fact._replace(rank=DOUBTFUL))
+        if not is_dated:
+            facts.found["order_date"].append(fact)
 
 
 def blocks_of(rows: Sequence[Row]) -> list[Block]:
@@ -198,6 +216,8 @@ def _dates(block: Block, names: Mapping[str, str], is_above_lines: bool) -> Iter
         claim = _date_claim(block, span, since, names)
         since = span.stop
         is_bare = span.stop == len(text) and re.fullmatch(r"(?:[^\W\d]+(?: [^\W\d]+)?, )?", text[: span.start])
+        if not claim and is_above_lines and (is_bare and block.before or text[: span.start].endswith(": ")):
+            yield Claim("unexplained"), span.dates[0]
         if not claim and is_bare and is_above_lines and len(span.dates) == 1:  # as a letter is dated
             claim = Claim("order_date", DOUBTFUL)
         if claim and len(span.dates) == 2 and claim.field:
@@ -255,7 +275,7 @@ def _numbers(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, st
 
 
 def _under_the_title(block: Block, number: str) -> Claim | None:
-    is_code = block.text == number and re.fullmatch(r"[A-Z]{1,5}[-/]?\d[\w/-]{3,}", number)
+    is_code = _PARTING.split(block.text)[0] == number and re.fullmatch(r"[A-Z]{1,5}[-/]?\d[\w/-]{3,}", number)
     is_labelled = any(
         each and each.phrases[0].size < 1.2 * block.phrases[0].size for each in (block.before, block.above)
     )
@@ -280,6 +300,7 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
         is_stacked = block.below and (not beside or _is_a_label(beside, block))
         next_label = block.below or block.above
         is_listed = beside and next_label and next_label.text.endswith(":") and ":" not in beside.text
+        is_listed = is_listed or _ends_a_list(block)
         is_stacked = is_stacked and not is_listed  # in a column of labels, however far off their values are
         value = block.below if is_stacked else beside
         for _ in range(4 if name == "customer" else 1):
@@ -290,6 +311,14 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
                 break
             yield Claim(name, rank), value.text
             value = value.below if value.below and value.below.row.gap_below(value.row) < 0.9 else None
+
+
+def _ends_a_list(label: Block) -> bool:
+    """Whether it is the last of a column of labels with values beside them, and other text follows."""
+    value, upper, lower = label.after, label.above, label.below
+    if not (value and upper and upper.after and lower) or ":" in value.text:
+        return False
+    return value.above is upper.after and _holds_a_value(upper.after.text) and ": " in lower.text
 
 
 def _is_a_label(other: Block, label: Block) -> bool:

@@ -63,6 +63,16 @@ _SUBJECT = r"subscriptions?|licen[cs]\w+|services?|term|contract|agreement|plan|
 _START = any_word(
     r"start\w*|begin\w*|commenc\w+|from|activation|go.?live|first day|début|ingangsdatum|startdatum|\w+beginn"
 )
+_DAY_OF_THE_CHANGE = re.compile(
+    r"(?i)\W*(?:date of )?(?:upgrade|upsell|expansion|add-?on|change|provision\w*|access|availab\w+|enablement|"
+    r"in.service)(?: date| on)?\W*"
+)
+_RENEWS = re.compile(r"(?i)\W*(?:(?:next|subscription|contract|co-?term\w*) )?renew(?:al|s)(?: date| on)?\W*")
+LENGTH = re.compile(
+    r"(?i)(?:(?:order|add-?on|subscription|service|licen[cs]e|remaining|co-?term\w*|prorated) )?"
+    r"(?:term(?: length)?|length|duration|period)(?P<unit> \((?:in )?months\))?:? "
+    r"(?P<months>[1-9]\d?)(?(unit)| months?)"
+)
 _EFFECTIVE = any_word(r"effective|effect")
 _END = any_word(
     r"end|ends|ending|until|through|thru|till|to(?=\W*$)|co-?term\w*(?: date)?(?=\W*$)|last day|terminat\w+|fin|"
@@ -132,6 +142,10 @@ def number_claim(lead: str) -> Claim | None:
 
 def date_claim(lead: str, *, is_range: bool) -> Claim | None:
     """Of a date that follows a label."""
+    if not is_range and _RENEWS.fullmatch(lead):
+        return Claim("renewal")
+    if not is_range and _DAY_OF_THE_CHANGE.fullmatch(lead):
+        return Claim("change")
     if _NOT_OURS.search(lead) and not re.search(r"(?i)\bvalid from|licen[cs]e valid", lead):
         return Claim("")
     if _ABOUT_OTHER_THINGS.search(lead) or _AN_EARLIER_ORDER.search(lead):

@@ -41,6 +41,7 @@ class Found:
     end: str = ""
     is_undated: bool = False
     may_start_later: bool = False  # its start could be the subscription's, and the form has a later day
+    end_is_implied: bool = False  # by a renewal date or a number of months
     doubts: list[str] = field(default_factory=list)
 
     def cell(self, role: str) -> str:
@@ -102,8 +103,8 @@ def _dates_in_words(found: Found, texts: Sequence[str]) -> None:
             elif len(span.dates) == 2 and (not claim or claim.field):
                 starts.add(span.dates[0])
                 ends.add(span.dates[1])
-            elif claim and claim.field in ("service_start", "coterm_end"):
-                (starts if claim.field == "service_start" else ends).add(span.dates[0])
+            elif claim and claim.field in ("service_start", "change", "coterm_end"):
+                (ends if claim.field == "coterm_end" else starts).add(span.dates[0])
     if len(starts) > 1 or len(ends) > 1:
         found.doubts.append("it gives more than one period")
     found.start, found.end = found.start or min(starts, default=""), found.end or min(ends, default="")

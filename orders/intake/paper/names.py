@@ -17,6 +17,11 @@ _CODE = re.compile(r"(?<![\w-])(?:[A-Z0-9]+(?:[-_./][A-Z0-9]+)+|[A-Z]{2,}\d*|\d{
 _CODE_LABEL = re.compile(r"(?i)\b(?:sku|code|part|item|art|article|product|ref)\b\.?(?: (?:no|code|number|#)\.?)?:?")
 _DATE_LABEL = re.compile(r"(?i)\b(?:\w+ )?(?:period|term|dates?|from|starts?|ends?|to|until)\b:?|\([\d.]+ \w+\)")
 _NUMBERING = re.compile(r"^\(?(?:\d{1,2}(?:\.\d)?|[a-z])[.)] ")
+_HOW_IT_IS_SOLD = re.compile(
+    r"(?i)(?: [-–—] | ?\()(?:(?:annual|yearly|subscription|licen[cs]es?|seats?|users?|additional|add-?on|"
+    r"co-?term(?:ed)?|pro-?rated)\b[ ,]*)+\)?$"
+)
+_MORE_OF = re.compile(r"(?i)(?:additional|extra) ((.+) (?:users?|seats?|licen[cs]es?))")
 _MOST_LINES = 7  # of one name
 
 
@@ -44,6 +49,8 @@ def names_of(entry: Entry, roles: Roles) -> tuple[str, ...]:
             *(name[: cut.start()] for cut in cuts if _describes([name[cut.end() :]])),
         ]
         names += [_without_codes(name).strip(" -–—:()[]·|"), _NUMBERING.sub("", name)]
+    names += [_HOW_IT_IS_SOLD.sub("", name) for name in names]
+    names += [part for found in map(_MORE_OF.fullmatch, names) if found for part in found.groups()]
     worded = (without(text, spans_in(text)) for text in entry.texts if not value_of(text))
     codes = [code for text in worded for code in _CODE.findall(text)]
     return tuple(dict.fromkeys(filter(None, (*names, *codes))))

@@ -1,6 +1,7 @@
 """Dates for the lines that have none of their own, from the form's header or sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from itertools import product
 
@@ -10,6 +11,7 @@ from orders.intake.paper.facts import Fact, Facts
 from orders.intake.paper.lines import Found
 from orders.intake.paper.prices import PRORATED, Figures, Priced, price_lines
 from orders.intake.values.notation import Notation
+from rulebook.engine.durations import ONE_DAY, add_months
 
 _MOST_CANDIDATES = 4
 
@@ -22,6 +24,8 @@ def date_and_price(
     _doubt_strays([found for found, _ in lines if not found.is_undated and not found.has_date_columns])
     starts = _days(facts.all("service_start"), notation) if any(not each.start for each in leaning) else {}
     ends = _days(facts.all("coterm_end"), notation) if any(not each.end for each in leaning) else {}
+    if is_implied := not ends and any(not each.end and (each.start or starts) for each in leaning):
+        ends = _implied_ends(facts, starts, notation, ends_are_exclusive=ends_are_exclusive)
 
     def tried(start: date | None, end: date | None) -> list[Priced]:
         for found, figures in lines:
@@ -42,6 +46,11 @@ def date_and_price(
         if day and (doubt := _doubt(name, day, candidates, is_proved)):
             for found in leaning:
                 found.doubts += [doubt] * (not getattr(found, name))
+    if start and end and starts[start].rank >= labels.LIKELY and (other := _unexplained(facts, notation, start, end)):
+        for found in leaning:
+            found.doubts += [f"its start may be {other}, whose label is not understood"] * (not found.start)
+    for found in leaning:
+        found.end_is_implied = is_implied and bool(end) and not found.end
     priced = tried(start, end)
     stated = _days(facts.all("service_start"), notation)
     for found, figures in lines:
@@ -51,6 +60,30 @@ def date_and_price(
         if not figures.dates and (found.start or found.end or (found in leaning and (start or end))):
             found.doubts.append(f"the form gives no {'end' if found.start or start else 'start'} date for it")
     return priced
+
+
+def _implied_ends(
+    facts: Facts, starts: Iterable[date], notation: Notation, *, ends_are_exclusive: bool
+) -> dict[date, Fact]:
+    """From a number of months or a renewal date. Either may be the agreement's, so arithmetic must bear it out."""
+    after = {add_months(start, int(fact.text)): fact for fact in facts.all("months")[:1] for start in starts}
+    after |= _known_days(facts.all("renewal"), notation)
+    return {
+        day if ends_are_exclusive else day - ONE_DAY: fact._replace(rank=labels.DOUBTFUL) for day, fact in after.items()
+    }
+
+
+def _unexplained(facts: Facts, notation: Notation, start: date, end: date) -> date | None:
+    return next((day for day in _known_days(facts.all("unexplained"), notation) if start < day < end), None)
+
+
+def _known_days(facts: list[Fact], notation: Notation) -> dict[date, Fact]:
+    """Of dates that the form can be read without."""
+    days: dict[date, Fact] = {}
+    for fact in facts[:_MOST_CANDIDATES]:
+        with suppress(Unreadable):
+            days |= _days([fact], notation)
+    return days
 
 
 def _doubt_strays(lines: list[Found]) -> None:

@@ -55,6 +55,9 @@ def read_paper(name: str, document: Document, digest: str, options: IntakeOption
         may_start_later=frozenset(
             number for reading in readings for number, each in enumerate(reading.found, 1) if each.may_start_later
         ),
+        implied_ends=frozenset(
+            number for reading in readings for number, each in enumerate(reading.found, 1) if each.end_is_implied
+        ),
     )
     draft = Draft(order, name, "".join(f"{row.text}\n" for row in form.rows), digest, (*aside, *document.set_aside))
     yield replace(draft, marks=tuple(filter(None, marks)), unmatched=unmatched, mapping=options.mapping)

@@ -240,8 +240,12 @@ def _ascend(values: list[Value]) -> bool:
 
 
 def _place_quantities(roles: Roles, counts: list[Column], unnamed: list[Column]) -> None:
+    has_total = any(re.search(r"(?i)\btotal\b", each.own_title) for each in counts)
+    is_a_sum = has_total and len(counts) == 3 and any(_PRIOR.search(each.own_title) for each in counts)
     for column in list(counts):
         own = column.own_title
+        if is_a_sum:  # of "Existing", "New" and "Total", the second is what is added
+            own = re.sub(r"(?i)\bnew\b", "added", own)
         if len(counts) > 1 or unnamed:
             is_after = _NEW_TOTAL.search(own) and (not _CHANGE.search(own) or re.search(r"(?i)after|total", own))
             is_before = _PRIOR.search(own) and not is_after
@@ -283,6 +287,7 @@ def _place_money(
     if not roles.get("extended") and money and not is_per_unit(best := max(money, key=fitness)):
         roles.columns["extended"] = best
         money.remove(best)
+    displaced = None
     for column in money:
         title, own = column.title, column.own_title
         if _WHOLE_LINE.search(own) and not is_per_unit(column):
@@ -293,13 +298,17 @@ def _place_money(
             role = "list_price"
         elif _NET.search(own) and _has_plain_price(roles):
             role = "unit_price"
-            roles.others.append(roles.columns.pop(role))
+            roles.others.append(displaced := roles.columns.pop(role))
         else:
             role = "unit_price"
         if not role or roles.columns.setdefault(role, column) is not column:
             roles.others.append(column)
         elif not (is_per_unit(column) or says.PRICE.search(title)):
             roles.guessed.append(role)  # "Annual fees" may be for all the units
+    if displaced and is_per_unit(displaced) and not any(map(roles.get, ("list_price", "discount", "discount_pct"))):
+        roles.others.remove(displaced)  # "Unit price" before "Your price" is the list price
+        roles.columns["list_price"] = displaced
+        roles.guessed.append("unit_price")
 
 
 def _has_plain_price(roles: Roles) -> bool:
