@@ -6,8 +6,17 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import Meaning, meaning_of, names_a_start, words_of
+from orders.intake.accounting.labels import (
+    Meaning,
+    meaning_of,
+    names_a_revised_quantity,
+    names_a_start,
+    names_an_end,
+    names_something_free,
+    words_of,
+)
 from orders.intake.accounting.ledger import (
+    ANOTHER_END,
     ANOTHER_START,
     DOES_NOT_ADD_UP,
     NO_RESULT,
@@ -29,6 +38,7 @@ _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: co
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
 _OF_THE_SUBSCRIPTION = re.compile(r"\b(?:mrr|tcv|elp)\b|^rate plan charge$")  # Zuora's other measures
 _PROGRESS = re.compile(r"\b(?:status|stage|reason)$")
+_CALLED_OFF = re.compile(r"(?i)cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|superseded|do not bill")
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
@@ -47,11 +57,15 @@ class _Role(Enum):
     NOTE = auto()
     CURRENCY = auto()
     START = auto()
+    END = auto()
+    QUANTITY = auto()  # a later word on the line's
+    FREE = auto()  # a count of months or units
     PROGRESS = auto()  # a status, which may say that an add-on is live
 
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
 _NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS)
+_OF_THE_LINE = (_Role.END, _Role.QUANTITY, _Role.FREE)
 
 
 class _Column(NamedTuple):
@@ -85,7 +99,7 @@ class OtherColumns:
 
     def could_charge(self, place: int) -> bool:
         """Whether a figure in this column may be money that is asked for."""
-        return self._roles.get(place) not in (_Role.NAMED, Meaning.INFORMATION, Meaning.TAX, *_NO_MONEY)
+        return self._roles.get(place) not in (_Role.NAMED, Meaning.INFORMATION, Meaning.TAX, *_NO_MONEY, *_OF_THE_LINE)
 
     def is_charge(self, place: int) -> bool:
         return self._roles.get(place) is Meaning.CHARGE
@@ -103,7 +117,13 @@ class OtherColumns:
         held = set()
         for line, cells in rows:
             for column in self._watched:
-                if (text := _cell(cells, column)) and (why := self._objection(ledger, column, text, line, cells)):
+                if not (text := _cell(cells, column)):
+                    continue
+                if column.role is _Role.PROGRESS and line and _is_called_off_alone(text, column, rows):
+                    why = "is on a line that is still charged"
+                else:
+                    why = self._objection(ledger, column, text, line, cells)
+                if why:
                     ledger.hold(f"{column.title or f'Column {column.place + 1}'}: {text}", why + _advice(column))
                     held.add(column)
         for listing in _listings([each for each in self._columns if each not in held]) if held else self._listings:
@@ -118,6 +138,8 @@ class OtherColumns:
                 ledger.currency(currency, f"{column.title}: {text}")
             entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
             return NOT_A_LINE if entry and entry.figure.currency and entry.value else ""
+        if line and role in _OF_THE_LINE:
+            return _against_the_line(role, text, line)
         if role is _Role.START and (day := parse_date(text)):
             return ANOTHER_START if line and line.service_start not in (None, *day.days.values()) else ""
         if role is _Role.CURRENCY:
@@ -186,6 +208,22 @@ class OtherColumns:
         return any(abs(step(gross) - net) <= _CENT for net in nets for gross in higher if gross > net for step in steps)
 
 
+def _is_called_off_alone(status: str, column: _Column, rows: Sequence[LineCells]) -> bool:
+    """A status that all the rows share is the order's, and does not change what it would charge."""
+    return bool(_CALLED_OFF.fullmatch(status)) and any(_cell(cells, column) != status for line, cells in rows if line)
+
+
+def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
+    if role is _Role.END:
+        day = parse_date(text)
+        return ANOTHER_END if day and line.coterm_end not in (None, *day.days.values()) else ""
+    if not (count := lone_figure("", text)):
+        return ""
+    if role is _Role.QUANTITY:
+        return "" if line.quantity in count.values else "is another quantity than the line's"
+    return "gives something free, which only an exception on record can" if count.value else ""
+
+
 def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _Column:
     currencies = currencies_in(title, is_heading=True)
     role = _Role.NAMED if title and squash(title) in named else _role(title, prices_are_net)
@@ -208,6 +246,12 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.INFORMATION if _ANOTHER_OBJECT.match(said) else _Role.CURRENCY
     if names_a_start(field) and (meaning is not Meaning.CHARGE or said == "activation"):
         return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
+    if names_an_end(field) and owner != "subscription":
+        return _Role.END
+    if names_a_revised_quantity(field):
+        return _Role.QUANTITY
+    if names_something_free(field):
+        return _Role.FREE
     if prices_are_net and meaning is not Meaning.REFERENCE and _WATERFALL & set(words) and "fee" not in words:
         return Meaning.INFORMATION
     if meaning in (Meaning.TOTAL, Meaning.UNKNOWN) and (said == "cost" and prices_are_net or words[:1] == ("account",)):

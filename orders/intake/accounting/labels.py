@@ -30,6 +30,12 @@ _START = re.compile(
     r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
     r"available (?:on|from|date|since)|(?:service|actual|billing) start)\b"
 )
+_END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
+_REVISED_COUNT = re.compile(
+    r"\b(?:revised|corrected|amended|billed) (?:quantity|qty|seats|units|users|licen[cs]es)$|"
+    r"\b(?:quantity|qty) (?:revised|corrected|amended|billed)$"
+)
+_FREE_COUNT = re.compile(r"\b(?:free|complimentary) (?:months|days|period|quantity|qty)$|\b(?:months|days) free$")
 _TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
 _ASIDE = re.compile(r"\([^()]*\)")
 _CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - _set("all top cup pen")
@@ -157,6 +163,20 @@ def only_informs(label: str) -> bool:
 def names_a_start(label: str) -> bool:
     """Whether a date under it would be the day that an add-on was made available."""
     return bool(_START.search(" ".join(words_of(label))))
+
+
+def names_an_end(label: str) -> bool:
+    """Whether a date under it would be the last day of an add-on."""
+    return bool(_END.search(" ".join(words_of(label))))
+
+
+def names_a_revised_quantity(label: str) -> bool:
+    return bool(_REVISED_COUNT.search(" ".join(words_of(label))))
+
+
+def names_something_free(label: str) -> bool:
+    """Whether a count under it would be time or units that are not to be charged."""
+    return bool(_FREE_COUNT.search(" ".join(words_of(label))))
 
 
 def _telling_words(label: str) -> list[str]:

@@ -14,6 +14,7 @@ from orders.intake.accounting.mentions import (
     Entry,
     currencies_in,
     customer_given,
+    end_given,
     entries_in,
     is_mere_prose,
     lacks_its_figure,
@@ -33,6 +34,7 @@ NO_CHARGE = "it states no charge"
 ADDS_UP = "it adds up"
 DOES_NOT_ADD_UP = "is not what the lines add up to"
 ANOTHER_START = "is another start than the lines'"
+ANOTHER_END = "is another end than the lines'"
 NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
 NOT_A_LINE = "could be a charge, and is not a line"
 NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to include"
@@ -87,6 +89,8 @@ class Ledger:
             self.customers.add(customer)
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
+        if (days := end_given(text)) and days.isdisjoint(line.coterm_end for line in self.order.lines):
+            self.hold(text, ANOTHER_END)
         if days := start_given(text):
             self._start(days, text)
         elif speaks_of_a_start(text):

@@ -1,13 +1,13 @@
 """The figures and currencies that a piece of text mentions, and whether each stands as an entry or in a sentence."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import CHARGES, Meaning, meaning_of, names_a_start, words_of
+from orders.intake.accounting.labels import CHARGES, Meaning, meaning_of, names_a_start, names_an_end, words_of
 from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
 from orders.intake.values.text import tidy
@@ -320,8 +320,17 @@ def start_given(row: str) -> set[date]:
     """The days that it may mean, if the row is a label such as Go-live date, and a date."""
     if said := _SERVICE_STARTS.fullmatch(row.strip()):
         row = f"Service start: {said[1]}"
+    return _days_given(row, names_a_start)
+
+
+def end_given(row: str) -> set[date]:
+    """Likewise, for a label such as Co-term end."""
+    return _days_given(row, names_an_end)
+
+
+def _days_given(row: str, is_its_label: Callable[[str], bool]) -> set[date]:
     label, *values = cells_in(row.replace(": ", "\t", 1)) or [""]
-    written = parse_date(values[0]) if len(values) == 1 and names_a_start(label) else None
+    written = parse_date(values[0]) if len(values) == 1 and is_its_label(label) else None
     return set(written.days.values()) if written else set()
 
 

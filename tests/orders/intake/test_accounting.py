@@ -64,6 +64,7 @@ def closed(text, order=ORDER):
         "Fees: unpaid sums of over one thousand dollars bear interest until they are paid.",
         "A 3% surcharge applies if you pay by card.",
         "A late fee of 1.5% will be added to overdue invoices.",
+        "Co-term end: 31 December 2026\nQuote expires: 2026-09-30",
         "Euro Freight Ltd\nALL RIGHTS RESERVED\nMSA-EUR-7",
     ],
 )
@@ -120,6 +121,7 @@ def test_what_is_harmless_holds_nothing(text):
         ("Discount   -$50.00", "discount"),
         ("Less 10% discount", "discount"),
         ("Prices in EUR or GBP", "several currencies"),
+        ("Co-term end: 2027-09-18", "another end"),
     ],
 )
 def test_what_could_be_a_charge_is_held_and_quoted(text, why):
@@ -206,6 +208,7 @@ def with_columns(cells, harmless=(), prices_are_net=False):
         {"Opportunity: Amount": "9000.00", "Account.AnnualRevenue": "5000000", "Fiscal Year": "2026"},
         {"SBQQ__SubscriptionTerm__c": "12.00", "Charge Number": "C-0001", "Go-live date": "2026-09-19"},
         {"SBQQ__LISTPRICE__C": "600.0", "Win %": "75", "Days remaining": "104", "Region": "EUR", "Storage (GB)": "500"},
+        {"Revised quantity": "10", "Free months": "0", "Revised end": "2026-12-31", "Status": "Rejected"},
         {"Widget": "blue", "Shipping City": "Leeds", "Shipping Zip/Postal Code": "44719", "Support level": "24x7"},
     ],
 )
@@ -230,6 +233,9 @@ def test_ordinary_columns_hold_nothing(cells):
         {"Tax": "45.58", "Total incl. tax": "1015.38"},
         {"Go-live date": "2026-08-01"},
         {"Billing start": "2026-08-01"},
+        {"Revised end date": "2027-09-18"},
+        {"Revised quantity": "8"},
+        {"Free months": "2"},
     ],
 )
 def test_a_column_that_could_charge_holds_until_it_is_named(cells):
@@ -237,6 +243,13 @@ def test_a_column_that_could_charge_holds_until_it_is_named(cells):
     (held,) = with_columns(cells).unaccounted
     assert f"{title}: {text}" in held and f'harmless = ["{title}"]' in held
     assert with_columns(cells, [title.upper()]).unaccounted == ()
+
+
+def test_a_line_that_is_called_off_and_still_charged_holds_its_order():
+    ledger = Ledger(ORDER)
+    OtherColumns({0: "Status"}, prices_are_net=False).account(ledger, [(SEATS, ["Active"]), (FLOW, ["Cancelled"])])
+    (held,) = ledger.close()[0].unaccounted
+    assert held.startswith('"Status: Cancelled" is on a line that is still charged')
 
 
 def test_the_steps_down_to_a_net_price_are_inside_it():
