@@ -47,10 +47,12 @@ def _memory(shared: SharedRecords) -> dict[type[AgreementRecord], dict[str, list
 
 
 def _remembered(model: type[AgreementRecord], agreements: set[str], shared: SharedRecords) -> dict[str, list[Any]]:
-    """`_in_force`, without reading again the agreements that an import's earlier batches have read."""
+    """`_in_force`, without reading again what an import's earlier batches have read. Holdings come as facts."""
     known = _memory(shared).get(model, {})
     missing = agreements - known.keys()
     read = _in_force(model, missing)
+    if model is models.Entitlement:
+        read = {name: [each for row in rows for each in holdings_in(row)] for name, rows in read.items()}
     known = known | {name: read.get(name, []) for name in missing}
     _memory(shared)[model] = known if sum(map(len, known.values())) + len(known) <= _MOST_REMEMBERED else {}
     return defaultdict(list, {name: known[name] for name in agreements if known[name]})
@@ -58,11 +60,13 @@ def _remembered(model: type[AgreementRecord], agreements: set[str], shared: Shar
 
 def subscriptions_of(agreements: Collection[str], shared: SharedRecords | None = None) -> dict[str, Any]:
     """The subscription in force for each name that has one, in whatever spelling, as a named row of its values."""
-    found = {name: row for name, (row,) in _in_force(models.Subscription, agreements).items()}
+    model = models.Subscription
+    rows = _remembered(model, set(agreements), shared) if shared else _in_force(model, agreements)
+    found = {name: row for name, (row,) in rows.items()}
     if missing := set(agreements) - found.keys():
         spellings = (shared or shared_records()).spellings
         stored = {name: spellings[key] for name in missing if (key := number_key(name)) in spellings}
-        rows = _in_force(models.Subscription, set(stored.values()))
+        rows = _in_force(model, set(stored.values()))
         found |= {name: rows[spelling][0] for name, spelling in stored.items() if spelling in rows}
     return found
 
@@ -71,11 +75,10 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
     shared = shared_records()
     subscriptions = subscriptions_of({order.agreement for order in orders}, shared)
     agreements = {row.agreement for row in subscriptions.values()}
-    terms, schedules, prices, entitlements, provisioning = (
+    terms, schedules, prices, holdings, provisioning = (
         _remembered(model, agreements, shared)
         for model in (models.Term, models.PriceSchedule, models.Price, models.Entitlement, models.Provisioning)
     )
-    holdings = {name: [each for row in rows for each in holdings_in(row)] for name, rows in entitlements.items()}
     limits = models.HouseLimits.in_force()
 
     def record_for(order: facts.Order) -> facts.StoredRecord:

@@ -86,8 +86,10 @@ def _database() -> dict[str, Any]:
         database["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            # Without recursive_triggers, INSERT OR REPLACE would pass the delete guard.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA recursive_triggers=ON",
+            # Without recursive_triggers, INSERT OR REPLACE would pass the delete guard. The last two keep an
+            # import's batch in memory until it commits, and let several batches share a checkpoint.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA recursive_triggers=ON; "
+            "PRAGMA cache_size=-12000; PRAGMA wal_autocheckpoint=10000",
         }
     elif not engine.endswith("postgresql"):
         raise ImproperlyConfigured("DATABASE_URL must begin with postgres:// or sqlite://.")

@@ -3,17 +3,18 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.files import read_path
 from orders.intake.options import IntakeOptions
+from rulebook.engine.facts import Line, Order, Price
 
 Found = Path | Rejection | Notice
 _Read = list[list[IntakeItem] | None]  # for each file of a share; None where it is left to the first process
@@ -38,7 +39,6 @@ def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterab
         for share in chain(first, later, shares):
             yield from _items(share, None, options)
         return
-    from loky import ProcessPoolExecutor  # unlike the standard one, it neither forks nor runs __main__ again
 
     def send(share: list[Found]) -> tuple[list[Found], Future[_Read] | None]:
         try:
@@ -46,13 +46,32 @@ def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterab
         except (BrokenExecutor, OSError):
             return share, None
 
-    with ProcessPoolExecutor(1, timeout=_IDLE_SECONDS) as pool:
+    with _second_process() as pool:
         waiting = deque([*((share, None) for share in first), *map(send, later)])
         while waiting:
             share, sent = waiting.popleft()
             if len(waiting) < SHARES_AHEAD:
                 waiting.extend(map(send, islice(shares, 1)))
             yield from _items(share, sent.result() if sent and not sent.exception() else None, options)
+
+
+def _second_process() -> Executor:
+    from loky import ProcessPoolExecutor  # unlike the standard one, it neither forks nor runs __main__ again
+
+    quickly = dict.fromkeys((Line, Order, Price), _as_arguments)
+    pool: Executor = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, result_reducers=quickly)
+    return pool
+
+
+def _as_arguments(fact: Any) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+    """A dataclass with slots looks up its fields anew for each instance that is pickled, and again to load it."""
+    return _from_values, (type(fact), *map(fact.__getattribute__, fact.__slots__))
+
+
+def _from_values(kind: Any, *values: Any) -> Any:
+    fact = object.__new__(kind)
+    deque(map(object.__setattr__, repeat(fact), kind.__slots__, values), maxlen=0)
+    return fact
 
 
 def _read_share(share: list[Found], options: IntakeOptions) -> _Read:
@@ -82,10 +101,8 @@ def _is_large_table(path: Path) -> bool:
 
 
 def _table_ahead(path: Path, options: IntakeOptions) -> Iterator[IntakeItem]:
-    from loky import ProcessPoolExecutor
-
     given = 0
-    with suppress(BrokenExecutor, OSError, KeyError), ProcessPoolExecutor(1, timeout=_IDLE_SECONDS) as pool:
+    with suppress(BrokenExecutor, OSError, KeyError), _second_process() as pool:
         waiting = deque(pool.submit(_read_part, path, options, ITEMS_PER_PART, not at) for at in range(PARTS_AHEAD))
         while part := waiting.popleft().result():
             waiting.append(pool.submit(_read_part, path, options, ITEMS_PER_PART, False))

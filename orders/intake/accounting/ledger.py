@@ -273,7 +273,8 @@ class Ledger:
                 if not all(line.currency and any(common_currency(line.currency, c) for c in named) for line in lines):
                     self.hold(text, "names several currencies, and the lines do not say which is theirs")
             elif all(common_currency(line.currency, one) for line in lines):
-                lines = tuple(replace(line, currency=common_currency(line.currency, one) or "") for line in lines)
+                if any(common_currency(line.currency, one) != line.currency for line in lines):
+                    lines = tuple(replace(line, currency=common_currency(line.currency, one) or "") for line in lines)
                 if self._aside.get(_shown(text)) == NO_CHARGE:
                     self._aside[_shown(text)] = "it gives the order's currency"
             else:

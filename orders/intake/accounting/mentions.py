@@ -28,6 +28,9 @@ _CODE = rf"(?:{'|'.join(_CODES)}|(?i:usd|eur|gbp|chf|jpy|aud))"
 _NAME = "(?i:(?:{})s?)".format("|".join(map(re.escape, sorted(_NAMES, key=len, reverse=True))))
 _UNIT = rf"(?<![^\W\d])(?:{_CODE} ?[$€£¥]|{_CODE}|{_NAME}|{SIGN})(?![^\W\d])|[$€£¥]"
 _CURRENCY = re.compile(_UNIT)
+_LAST_WORDS = {name.split()[-1] + plural for name in _NAMES for plural in ("", "s")}
+_CURRENCY_WORDS = frozenset({*map(str.lower, _CODES), *_LAST_WORDS, "kr", "$"})
+_WORD_OR_DOLLAR = re.compile(r"[a-z]+|\$")
 _NUMBER = r"\d{1,3}(?: \d{3})+[.,]\d\d|\d(?:[\d.,'’]{0,30}\d)?"
 _FIGURE = re.compile(
     rf"(?P<minus>(?<![\w)])[-−–(])?(?:(?<!\w-)(?P<before>{_UNIT}) ?(?P<inner>[-−–(])?|(?<![\w#/.,])(?<!\w[-:]))"
@@ -144,11 +147,18 @@ def lone_figure(label: str, text: str) -> Entry | None:
     return _entry(label, found, stands_alone=True) if found else None
 
 
+def _names_a_currency(text: str) -> bool:
+    """The pattern is slow, so most text is turned away by its words."""
+    if text.isascii() and _CURRENCY_WORDS.isdisjoint(_WORD_OR_DOLLAR.findall(text.lower())):
+        return False
+    return bool(_CURRENCY.search(text))
+
+
 def is_mere_prose(text: str) -> bool:
     """A quick test that spares most narratives a search: one cell of words, with no amount, fee or currency."""
     lower = text.lower()
     return bool(text.isascii() and text.isprintable() and _SOME_WORDS.search(lower)) and not (
-        _MAY_CONCERN_MONEY.search(lower) or _CELL_GAP.search(text) or _CURRENCY.search(text)
+        _MAY_CONCERN_MONEY.search(lower) or "  " in text or "|" in text or "..." in text or _names_a_currency(text)
     )
 
 
@@ -268,7 +278,7 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
     if only := currency_named(text.strip(". ")):
         return (only,)
     named: list[str] = []
-    if _CURRENCY.search(text):
+    if _names_a_currency(text):
         for sentence in _sentences(_FIGURE.sub(" ", text)):
             is_title = is_heading and len(words_of(sentence)) < 12 and not _VERB.search(sentence)
             is_stated = _CURRENCY_STATEMENT.search(sentence)
