@@ -65,6 +65,7 @@ class _Role(Enum):
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
 _NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS)
+_SECOND_DATES = {"start": _Role.START, "start date": _Role.START, "end": _Role.END, "end date": _Role.END}
 _OF_THE_LINE = (_Role.END, _Role.QUANTITY, _Role.FREE)
 
 
@@ -248,6 +249,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
     if names_an_end(field) and owner != "subscription":
         return _Role.END
+    if not owner and not prices_are_net and said in _SECOND_DATES:  # a billing system's are the quote's
+        return _SECOND_DATES[said]
     if names_a_revised_quantity(field):
         return _Role.QUANTITY
     if names_something_free(field):

@@ -65,6 +65,17 @@ _CONDITION = re.compile(
     r"annual\w*|a (?:month|year)|separately|from)\b",
     re.IGNORECASE,
 )
+# Here "includes" and "each" set no condition: the order itself is said to hold more than its lines.
+_HOLDS_MORE = re.compile(
+    r"\b(?:order|quote|amendment) also (?:includes|covers|adds)\b|"
+    r"\binclud(?:es|ing) an? (?:extra|additional|further) (?:\S+ ){0,3}(?:fee|charge)\b",
+    re.IGNORECASE,
+)
+_INCLUDES_OR_EACH = re.compile(r"\b(?:includ\w+|each|per)\b", re.IGNORECASE)
+_TAKEN_OFF = re.compile(
+    r"^(?:less|minus)\b(?! than)|\b(?:credit|rebate)\b.{0,30}\b(?:on|to|against|off) this (?:order|quote)\b",
+    re.IGNORECASE,
+)
 _ADDED_CHARGE = re.compile(
     r"\b(?:one[- ](?:time|off)|on-?boarding|set-?up|set up fee|implementation|installation|activation|migration|"
     r"training|shipping|surcharge)\b|\b(?:plus|also|additional|in addition|on top|extra|add)\b.*\b(?:fee|charge)|"
@@ -76,11 +87,15 @@ _APPLIED_SHARE = re.compile(
     r"\b(discount|rebate|surcharge|fee)\b.{0,40}\b(?:applies|(?:is|be) (?:added|deducted)|will (?:apply|be applied))\b",
     re.IGNORECASE,
 )
+_BILLED_SHARE = re.compile(
+    r"(?i)\b(?:is|are|be) (billed|charged|invoiced) at \S+ ?% of (?:the|this) (?:fees|order|total)"
+)
 _OF_THE_RECORD = re.compile(r"\b(?:list|contract\w*|agreement|standard|usual|partner|volume|tier\w*)\b", re.IGNORECASE)
-_LEADING_PLUS = re.compile(r"\s*(?:plus|\+)\s*$", re.IGNORECASE)
+_LEADING_PLUS = re.compile(r"\s*(?:plus|add|\+)\s*$", re.IGNORECASE)
 _STATED_TOTAL = re.compile(
     r"\b(?:order total|grand total|(?:total|amount|balance) (?:\w+ ){0,2}(?:due|payable|(?:for|of) this order)|"
-    r"total(?= (?:is|comes to)\b)|please pay|pay a total)",
+    r"total(?= (?:is|comes to)\b)|please pay|pay a total|(?:order|quote) (?:comes to|totals|amounts to)|"
+    r"(?:agrees to|shall|will) pay (?=\W{0,3}\d\S* (?:on|upon|at) sign))",
     re.IGNORECASE,
 )
 _CURRENCY_STATEMENT = re.compile(
@@ -221,17 +236,25 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
 
 @lru_cache(maxsize=8)
 def _claim_of(sentence: str) -> str:
+    if _HOLDS_MORE.search(sentence) and not _CONDITION.search(_INCLUDES_OR_EACH.sub("", sentence)):
+        return "charge"
     if _CONDITION.search(sentence):
         return ""
-    return "total" if _STATED_TOTAL.search(sentence) else "charge" if _ADDED_CHARGE.search(sentence) else ""
+    if _STATED_TOTAL.search(sentence):
+        return "total"
+    return "charge" if _ADDED_CHARGE.search(sentence) or _TAKEN_OFF.search(sentence) else ""
 
 
 def _share_applied(sentence: str) -> str:
     """What a percentage is, where the sentence applies it outright and it is not one that the records give."""
-    found = _APPLIED_SHARE.search(sentence)
+    found = _APPLIED_SHARE.search(sentence) or (not _names_tax(sentence) and _BILLED_SHARE.search(sentence))
     if not found or _CONDITION.search(sentence) or _OF_THE_RECORD.search(sentence):
         return ""
     return APPLIED_DISCOUNT if found[1].lower() in ("discount", "rebate") else "charge"
+
+
+def _names_tax(sentence: str) -> bool:
+    return any(meaning_of(word) is Meaning.TAX for word in words_of(sentence))
 
 
 def _is_money(found: re.Match[str]) -> bool:
