@@ -26,6 +26,9 @@ _TRUTH = dict.fromkeys(("true", "1", "1.0", "yes", "y", "checked", "wahr", "vrai
     ("false", "0", "0.0", "no", "n", "unchecked", "falsch", "faux", "falso"), False
 )
 _NULL = "#N/A"  # how Salesforce's loaders write an empty field
+_DITTO = re.compile(
+    r"""(?i)["'“”„″〃^.,–—-]+|ditto|do\.|idem|same|(?:same )?as above|see above|cont(?:'?d|inued)?\.?"""
+)
 _FLOATED_NUMBER = re.compile(r"\d+\.0")
 _PROFILE_NOTICES = {CPQ: "read as a Salesforce CPQ export", ZUORA: "read as a Zuora export"}
 
@@ -37,6 +40,8 @@ def body_rows(table: Table, header: Header) -> Iterator[TableRow]:
 def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str, str]:
     given, size = row.cells, len(row.cells)
     cells = {field: _value(given[place]) if place < size else "" for field, place in header.places.items()}
+    if "order" in cells and _DITTO.fullmatch(cells["order"]):  # else the row would be an order of its own
+        cells["order"] = ""
     for field, constant in header.constants.items():
         cells[field] = cells.get(field) or constant
     if options.mapping and "type" in cells:

@@ -49,6 +49,8 @@ TWINS = {  # a table with a gap, what is sound in the gap, and what is not
     ),
     "a line above the header": (f"{{}}\n{HEADER}\n{CORE}", "Add-ons,Third quarter,2026", FLOW),
     "a line with no order": (f"{HEADER}\n{CORE}\n{{}}", FLOW, FLOW.replace("A-101,MSA-HF", ",MSA-TM")),
+    "a ditto mark for an order": (f"{HEADER}\n{CORE}\n{FLOW.replace('A-101', '{}')}", "A-101", '""""'),
+    "a ditto word for an order": (f"{HEADER}\n{CORE}\n{FLOW.replace('A-101', '{}')}", "A-101", "as above"),
     "a repeated row": (f"{HEADER}\n{CORE}\n{{}}", FLOW, CORE),
     "a number spelled otherwise": (f"{HEADER}\n{CORE}\na 0101,msa hf,{FLOW[13:-6]}{{}}", "284.90", "384.90"),
     "another agreement": (f"{HEADER}\n{CORE}\n{FLOW.replace('MSA-HF', '{}')}", "MSA-HF", "MSA-TM"),
