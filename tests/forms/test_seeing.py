@@ -193,3 +193,9 @@ def test_a_start_or_a_whole_total_in_our_own_forms_footer_counts():
     document.sections[0].footer.add_paragraph("Grand total 798")
     order = word(document).order
     assert ("went live" in order.sales_notes, "Grand total" in order.unaccounted[0]) == (True, True)
+
+
+@pytest.mark.parametrize("foot", ["Page 1 of 2", "Continued on next page"])
+def test_a_form_that_promises_another_page_is_cut_short(foot):
+    assert "cut short" in pdf(drawn_text(foot, 40, 30)).rejection.cause
+    assert pdf(drawn_text("Page 1 of 1", 40, 30)).order == pdf().order

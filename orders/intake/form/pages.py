@@ -8,6 +8,8 @@ from orders.intake.form.labelled import read_labelled
 from orders.intake.form.panels import END, HEADER, LINES, Form, is_title
 from rulebook.engine.identifiers import number_key
 
+CUT_SHORT = "the form seems cut short: it ends by promising another page; give all its pages in one file"
+
 _ALL = re.compile(r"\ball\b", re.IGNORECASE)
 _PAGE = re.compile(r"\bpage (\d{1,3}) ?(?:of|/) ?(\d{1,3})\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"\bcontinue[sd] (?:overleaf|on (?:the )?(?:next )?page)|^\W*continued\W*$", re.IGNORECASE)
@@ -31,6 +33,14 @@ def whole_forms(forms: Iterable[Form]) -> Iterator[Form]:
         last = form
     if last:
         yield last
+
+
+def promises_a_page(last_page: list[str], count: int | None) -> bool:
+    """Whether a document's last rows say that it goes on. `count` is its pages, where they are fixed."""
+    numbers = [(int(page[1]), int(page[2])) for row in last_page if (page := _PAGE.search(row))]
+    if count and numbers and all(max(number, count) < of for number, of in numbers):
+        return True
+    return any(_GOES_ON.search(row) for row in last_page[-1:])
 
 
 def lacks_a_page(form: Form, rows: list[str]) -> bool:

@@ -11,7 +11,7 @@ from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.labelled import read_labelled
 from orders.intake.form.lines import LineRow, LinesPanel, unreadable_line
-from orders.intake.form.pages import lacks_a_page, whole_forms
+from orders.intake.form.pages import CUT_SHORT, lacks_a_page, whole_forms
 from orders.intake.form.panels import HEADER, LINES, NOTES, SCHEDULE, SIGN_OFF, TERM, Form, split_forms
 from orders.intake.form.remainder import account_for_form, is_line
 from orders.intake.form.schedule import SchedulePanel
@@ -136,8 +136,7 @@ class _FormReader:
             cause = "the form seems cut short: no total, later panel or END OF ORDER follows its lines"
             raise Unreadable(cause, self.lines.lines[-1].last_row)
         if lacks_a_page(self.form, self.rows):
-            cause = "the form seems cut short: it ends by promising another page; give all its pages in one file"
-            raise Unreadable(cause, self.lines.lines[-1].last_row)
+            raise Unreadable(CUT_SHORT, self.lines.lines[-1].last_row)
         if SCHEDULE in panels:
             self.schedule.read(headings[SCHEDULE], panels[SCHEDULE])
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
-from orders.intake.documents.pages import Document
+from orders.intake.documents.pages import Document, in_rows
 from orders.intake.errors import Unreadable, quoted
+from orders.intake.form.pages import CUT_SHORT, promises_a_page
 from orders.intake.limits import MAX_IDENTIFIER, MAX_LINES_PER_ORDER
 from orders.intake.options import IntakeOptions
 from orders.intake.paper import labels
@@ -86,6 +87,10 @@ class Survey:
                 found.append(f"a table headed {', '.join(quoted(each.text, 30) for each in grid.headings[:20])}")
             listed = "; ".join(found) or "none of these"
             raise Unreadable(f"the form cannot be read. Missing: {missing}. Found: {listed}. {ADVICE}")
+        pages = self.document.pages
+        last_rows = [" ".join(each.text for each in row) for row in in_rows(pages[-1].phrases)]
+        if promises_a_page(last_rows, len(pages) if pages[-1].to_picture else None):
+            raise Unreadable(CUT_SHORT)
         if len(self.found) > MAX_LINES_PER_ORDER:
             raise Unreadable(TOO_MANY_LINES)
         numbers = self.facts.all("order")
