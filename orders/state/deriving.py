@@ -23,7 +23,6 @@ from orders.models import (
 from orders.models.codec import NOTES
 from orders.state.dispositions import repeats
 from orders.state.saving import FROM_CHECK, FROM_REVISION, advance, settle
-from rulebook.engine.findings import Recommendation
 from rulebook.engine.notes import Note
 from rulebook.engine.rules import Verdict
 
@@ -67,9 +66,9 @@ def _earlier_findings(revised: list[Any], known: Q) -> dict[str, int | None]:
         settle(state)
         if state.disposition in STANDING_FINDINGS:
             standing.add(state.current_check_id)
-    checks = Check.objects.filter(known, revision__in=rows, recommendation=Recommendation.REPRICE).order_by("id")
+    checks = Check.objects.filter(known, revision__in=rows, recommendation__isnull=False).order_by("id")
     findings: dict[str, Any] = {}
-    for check in checks.values_list("id", "revision__order", *FROM_CHECK, named=True):
+    for check in checks.values_list("id", "revision_id", "revision__order", *FROM_CHECK, named=True):
         number = check.revision__order
         if number in findings and repeats(check, findings[number]):
             del findings[number]

@@ -1,12 +1,16 @@
 """What the review has made of each order, and the money that goes with it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from orders.models import Check, Closure, Disposition, OrderState, Outcome
+from orders.models import Check, Closure, Disposition, Line, OrderState, Outcome
+from rulebook.engine.facts import LINE_FIELDS
 from rulebook.engine.findings import Recommendation
 
 ON_PRINTED_RECORD = "on-printed-record"
+_NOT_FIGURES = ("number", "item", "narrative", "citation", "source_row")
+_FIGURES = ("revision__agreement", "revision__order_date", *(name for name in LINE_FIELDS if name not in _NOT_FIGURES))
 
 
 class Found(NamedTuple):
@@ -19,10 +23,16 @@ class Found(NamedTuple):
 
 
 def repeats(check: Check, earlier: Check) -> bool:
-    """Whether a later revision's check has an earlier finding's figures, so that the revision put nothing right."""
+    """Whether a later revision's check shows that the revision put nothing of an earlier finding right."""
+    if check.recommendation == Recommendation.PASS:  # on the same figures, so a record or a reading cleared it
+        return _figures(check.revision_id) == _figures(earlier.revision_id)
     return check.recommendation == Recommendation.REPRICE and all(
         getattr(check, name) == getattr(earlier, name) for name in Found._fields
     )
+
+
+def _figures(revision_id: int) -> Counter[tuple[object, ...]]:
+    return Counter(Line.objects.filter(revision=revision_id).values_list(*_FIGURES))
 
 
 def disposition_of(state: OrderState) -> Disposition:

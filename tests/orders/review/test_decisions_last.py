@@ -264,6 +264,23 @@ def test_a_revision_that_repeats_a_finding_has_not_put_it_right(returned):
     verify_audit()
 
 
+@pytest.mark.parametrize("prices", [("210.00", "210.00"), ("205.00", "210.00")])
+def test_a_finding_that_the_records_clear_is_not_put_right_by_a_revision_of_other_things(returned, ana, prices):
+    sign_off(**seen(returned), user=ana, agrees=True)
+    load(prices[0])
+    upload(raised_by="Tom Other")
+    load(prices[1])
+    assert (state_of().revision.number, state_of().disposition) == (2, "pass")
+    verify_audit()
+
+
+def test_a_finding_is_put_right_by_new_figures_though_a_misreading_failed_them_at_first(ana):
+    store(OVERPRICED)
+    correct(store(a_line(narrative="They were live on 10 September.")), ana, start=PRINTED_START)
+    assert state_of().disposition == "put-right"
+    verify_audit()
+
+
 def test_a_signed_pass_that_the_records_now_fail_is_not_given_as_a_clean_one(ana):
     store_agreement()
     sign_off(**seen(upload(a_line())), user=ana, agrees=True)
