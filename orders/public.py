@@ -27,6 +27,7 @@ from orders.importing.mappings import with_taught
 from orders.importing.outcomes import Imported, current_finding
 from orders.intake import IntakeOptions, find_files, read_path
 from orders.intake.drafts import Draft, Notice, Rejection
+from orders.intake.errors import BadOption
 from orders.models import Check, OrderState
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead, ReaderUnavailable
@@ -46,6 +47,7 @@ __all__ = [
     "Arrival",
     "Audit",
     "BadFields",
+    "BadOption",
     "CotermError",
     "Draft",
     "FilesRejected",
@@ -140,7 +142,7 @@ def import_orders(
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores drafts as they are iterated over, and says what came of each."""
     return conductor.import_orders(
-        items,
+        map(_intake_item, items),
         reader=desk_reader(reader),
         actor=command_actor(),
         dry_run=dry_run,
@@ -214,6 +216,12 @@ def replay(number: str = "") -> list[str]:
     """How stored checks, of one order or of all, differ when judged again on what they kept. Normally empty."""
     checks = Check.objects.filter(revision__order=_state_of(number).number) if number else Check.objects.all()
     return [f"{check.revision}, {check}: {each}" for check, found in verifying.replay(checks) for each in found]
+
+
+def _intake_item(item: object) -> Draft | Rejection | Notice:
+    if not isinstance(item, Draft | Rejection | Notice):  # it would pass through, as if it had been imported
+        raise TypeError(f"import_orders takes what read_files or draft_from_fields gives, not {type(item).__name__}.")
+    return item
 
 
 def _state_of(number: str) -> OrderState:

@@ -1,9 +1,13 @@
-"""The one error of intake. It never leaves the package: callers get a Rejection."""
+"""The errors of intake. Unreadable never leaves the package: callers get a Rejection."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rulebook.errors import CotermError
+
+
+class BadOption(CotermError, ValueError):
+    """An option for reading files has a value that is not allowed."""
 
 
 class Unreadable(CotermError):

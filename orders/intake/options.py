@@ -1,6 +1,7 @@
 """What a sender may say about a file when the file cannot say it."""
 
 import os
+import re
 from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -9,7 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from orders.intake.decoding import decode
-from orders.intake.errors import Unreadable
+from orders.intake.errors import BadOption, Unreadable
 from orders.intake.limits import MAX_PRICE_PERIOD, MEGABYTE
 from orders.intake.table.layouts import PROFILE_NAMES
 from orders.intake.table.mapping import parse_mapping
@@ -30,7 +31,7 @@ _CHOICES = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IntakeOptions:
-    """Blank means: infer it from the file. A value that is not allowed raises ValueError."""
+    """Blank means: infer it from the file. A value that is not allowed raises BadOption."""
 
     encoding: str = ""
     separator: str = ""
@@ -49,19 +50,23 @@ class IntakeOptions:
 
     def __post_init__(self) -> None:
         for name, allowed in _CHOICES.items():
-            if (value := getattr(self, name)) and value not in allowed:
-                raise ValueError(f"--{name.replace('_', '-')} is {value!r}; use one of {', '.join(map(repr, allowed))}")
+            word = str((value := getattr(self, name)) or "").lower()
+            object.__setattr__(self, name, word := _MARKS.get(word, word))
+            if word and word not in allowed:
+                raise BadOption(f"--{name.replace('_', '-')} is {value!r}; use one of {', '.join(map(repr, allowed))}")
         if self.price_period_months is not None and not 1 <= self.price_period_months <= MAX_PRICE_PERIOD:
-            raise ValueError(f"--price-period-months must be from 1 to {MAX_PRICE_PERIOD}")
+            raise BadOption(f"--price-period-months must be from 1 to {MAX_PRICE_PERIOD}")
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
-            raise ValueError(f"--encoding {self.encoding!r} is not known; try utf-8, utf-16 or cp1252") from None
+            raise BadOption(f"--encoding {self.encoding!r} is not known; try utf-8, utf-16 or cp1252") from None
         try:
             if self.time_zone:
                 ZoneInfo(self.time_zone)
         except (LookupError, ValueError, OSError):
-            raise ValueError(f"--time-zone {self.time_zone!r} is not known; try America/Los_Angeles or UTC") from None
+            raise BadOption(f"--time-zone {self.time_zone!r} is not known; try America/Los_Angeles or UTC") from None
+        if isinstance(self.mapping, os.PathLike) or re.fullmatch(r"[^#=]+\.toml", self.mapping):
+            raise BadOption(f"The mapping is the name {str(self.mapping)!r}; give that file's text.")
         parse_mapping(self.mapping)
 
     @property
@@ -90,8 +95,6 @@ def add_intake_arguments(parser: ArgumentParser) -> None:
 def intake_options(parsed: Mapping[str, Any]) -> IntakeOptions:
     """From a command line, where `mapping` is a path. Web forms build IntakeOptions themselves."""
     given = {each.name: value for each in fields(IntakeOptions) if (value := parsed.get(each.name)) not in (None, "")}
-    for name in _CHOICES.keys() & given.keys():
-        given[name] = _MARKS.get(given[name].lower(), given[name].lower())
     if "mapping" in given:
         given["mapping"] = _mapping_text(Path(given["mapping"]))
     return IntakeOptions(**given)
@@ -102,6 +105,6 @@ def _mapping_text(path: Path) -> str:
         with path.open("rb") as file:
             return decode(file.read(MEGABYTE), "")
     except OSError as error:
-        raise ValueError(f"--mapping {path}: {error.strerror}") from None
+        raise BadOption(f"--mapping {path}: {error.strerror}") from None
     except Unreadable as error:
-        raise ValueError(f"--mapping {path}: {error.cause}") from None
+        raise BadOption(f"--mapping {path}: {error.cause}") from None

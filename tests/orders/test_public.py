@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 
@@ -87,3 +88,30 @@ def test_a_mistaken_argument_is_named(folder, ana):
     for name, value in (("kind", "New product"), ("start", "2026-09-10"), ("start", datetime(2026, 9, 10, 9))):
         with pytest.raises(public.Refused, match=f"`{name}`"):
             public.correct_reading(review, 1, username="ana", reason="I asked.", **{name: value})
+
+
+def test_options_take_the_commands_words():
+    options = public.IntakeOptions(separator="semicolon", decimal_mark="comma", date_order="DMY")
+    assert (options.separator, options.decimal_mark, options.date_order) == (";", ",", "dmy")
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"date_order": "day first"}, "use one of 'dmy'"),
+        ({"time_zone": "Mars/Olympus"}, "is not known"),
+        ({"mapping": 'colour = "Colour"'}, "not one of our columns"),
+        ({"mapping": "desk.toml"}, "give that file's text"),
+        ({"mapping": Path("desk.toml")}, "give that file's text"),
+    ],
+)
+def test_a_bad_option_is_a_coterm_error(given, message):
+    with pytest.raises(public.CotermError, match=message) as raised:
+        public.IntakeOptions(**given)
+    assert isinstance(raised.value, public.BadOption) and isinstance(raised.value, ValueError)
+
+
+def test_what_is_no_draft_does_not_pass_as_imported(folder, db):
+    for item in (str(folder), fields(), public.draft_from_fields(fields()).order):
+        with pytest.raises(TypeError, match="read_files or draft_from_fields"):
+            list(public.import_orders([item]))
