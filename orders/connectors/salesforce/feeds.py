@@ -99,6 +99,7 @@ SUBSCRIPTIONS = Feed(
         *_cpq("Bundled ProrateMultiplier Discount PartnerDiscount NetPrice"),
     ),
 )
+# A contract's own fields, such as Evergreen, come with its subscriptions. A copy on the quote would go stale.
 QUOTES = Feed(
     name="quotes",
     sobject="SBQQ__QuoteLine__c",
@@ -116,7 +117,6 @@ QUOTES = Feed(
     optional=(
         *("SBQQ__Quote__r.SBQQ__Account__r.Name", "SBQQ__Quote__r.SBQQ__SalesRep__r.Name", SELLER_EMAIL, CURRENCY),
         *_cpq("Type NetAmount Notes", "SBQQ__Quote__r"),
-        *_cpq("Evergreen", "SBQQ__Quote__r.SBQQ__MasterContract__r"),
         *_cpq("Number ProductName Description Existing UpgradedSubscription Bundled Optional PriorQuantity Quantity"),
         *_cpq("SegmentLabel DefaultSubscriptionTerm ProrateMultiplier UnproratedNetPrice"),
         *_cpq("SubscriptionPricing SubscriptionType ChargeType PricingMethod DiscountScheduleType"),

@@ -74,8 +74,8 @@ class Pull:
             yield from self._groups({key for key in now.keys() | self.sizes.keys() if now[key] != self.sizes[key]})
 
     def namesakes_of(self, groups: Sequence[Group]) -> Iterator[Group]:
-        """Records are stored by name, so a group cannot be stored without the others that have its name, or had it."""
-        names = {name for group in groups for name in (group.name, group.former_name)}
+        """Groups are stored by name, so one cannot be stored without the others that have its name, or had it."""
+        names = {name for group in groups for name in (group.name, group.former_name) if name}
         others = {key for key, name in self.names.items() if name in names and self.sizes[key]}
         return self._groups(others - {group.key for group in groups})
 

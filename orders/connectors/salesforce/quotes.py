@@ -1,5 +1,6 @@
 """Pulled quotes to checked orders, through the reader of CPQ's exports."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ from rulebook.trail.chain import Entry, append, writing
 
 GONE = "was deleted, has lost all its lines, or no longer amends a contract"
 NO_CHANGE = "no longer changes anything"
+SAME_NUMBER = "another quote has the same number"
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,13 @@ class QuoteImporter:
     def run(self) -> Iterator[list[Imported | Rejection]]:
         """A batch is remembered only once it is stored, so a sync that is killed loses nothing."""
         for groups in _batches(self.pull.changed_groups()):
-            yield self._store(groups)
+            latest = {group.key: group for group in (*groups, *self.pull.namesakes_of(groups))}
+            yield self._store(list(latest.values()))  # a quote that is edited meanwhile can come twice
 
     def _store(self, groups: Sequence[Group]) -> list[Imported | Rejection]:
-        read = self._read([group for group in groups if group.rows])
+        uses = Counter(group.name for group in groups if group.rows)
+        read = self._read([group for group in groups if group.rows and uses[group.name] == 1])
+        read += [Rejection(SOURCE, SAME_NUMBER, order=name) for name, count in uses.items() if count > 1]
         drafts = [each for each in read if isinstance(each, Draft)]
         outcomes = [*self._follow(drafts), *(each for each in read if isinstance(each, Rejection))]
         problems = {each.order: each.cause for each in outcomes if isinstance(each, Rejection)}

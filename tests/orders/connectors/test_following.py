@@ -145,6 +145,18 @@ def test_a_changed_record_rechecks_its_orders_and_leaves_the_desks_own_alone(syn
     assert typed == [list(model.objects.values()) for model in (Clauses, ApprovedException)]
 
 
+@pytest.mark.parametrize("keeps_its_end", [True, False])
+def test_a_contract_that_stops_being_evergreen_releases_its_orders(salesforce, keeps_its_end):
+    contract = salesforce.contract_of(SEATS)
+    end = contract["EndDate"]
+    salesforce.edit(contract, SBQQ__Evergreen__c=True, EndDate=end if keeps_its_end else None)
+    salesforce.edit(salesforce.find(QUOTE, Name="Q-20002"))
+    result = salesforce.sync()[SEATS]
+    assert result["held"] and "evergreen" in notes_of(result)
+    salesforce.edit(contract, SBQQ__Evergreen__c=False, EndDate=end)
+    assert salesforce.sync()[SEATS]["recommendation"] == "PASS" and stored_results() == truth()
+
+
 def test_a_deleted_subscription_is_withdrawn(synced):
     contract = synced.contract_of(SEATS)
     held = Entitlement.in_force().filter(agreement=contract["ContractNumber"]).values_list("sku", flat=True)
@@ -226,6 +238,18 @@ def test_a_clone_repeats_its_quote_only_while_that_quote_exists(synced, syncs_be
     synced.edit(quote, IsDeleted=False)
     assert "Q-30001" in notes_of(synced.sync()[SEATS])
     verify_audit()
+
+
+@pytest.mark.parametrize("remedy", [{"Name": "Q-20002"}, {"IsDeleted": True}])
+def test_two_quotes_with_one_number_are_held_until_one_gives_it_up(synced, remedy):
+    other = synced.edit(synced.find(QUOTE, Name="Q-20002"), Name=SEATS)
+    result = synced.sync()[SEATS]
+    assert result["held"] and "another quote has the same number" in notes_of(result)
+    assert "rejected: 1" in synced.failure and synced.sync() == {}
+    synced.edit(other, **remedy)
+    assert synced.sync()[SEATS]["recommendation"] == "PASS" and synced.failure == ""
+    assert state_of(SEATS).agreement == synced.contract_of(SEATS)["ContractNumber"]
+    assert not SyncedGroup.objects.exclude(problem="").exists()
 
 
 def test_an_org_with_one_currency_and_fewer_fields(salesforce, settings):
