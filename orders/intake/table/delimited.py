@@ -5,7 +5,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from orders.intake.errors import Unreadable
 from orders.intake.limits import MAX_COLUMNS, MAX_ROW_LENGTH
@@ -27,17 +27,28 @@ def _table(file: BinaryIO, encoding: str, separator: str) -> Table:
     return Table(lambda: _rows(_lines(file, encoding), separator))
 
 
+class _Pass(io.RawIOBase):
+    """One reading of a file, from its start. It keeps its own place, and leaves the file open."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._place = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        self._file.seek(self._place)
+        data = self._file.read(size)
+        self._place += len(data)
+        return data
+
+
 def _lines(file: BinaryIO, encoding: str) -> Iterator[tuple[int, str]]:
-    file.seek(0)
-    text = io.TextIOWrapper(file, encoding)
-    try:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_LENGTH + 1), ""), 1):
-            if len(line) > MAX_ROW_LENGTH:
-                raise Unreadable(f"the row is longer than {MAX_ROW_LENGTH:,} characters, which is the limit", number)
-            yield number, line.lstrip("\ufeff\x1a")
-    finally:
-        if not file.closed:
-            text.detach()  # or the wrapper would close the file, which is read again
+    text = io.TextIOWrapper(cast(BinaryIO, _Pass(file)), encoding)
+    for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_LENGTH + 1), ""), 1):
+        if len(line) > MAX_ROW_LENGTH:
+            raise Unreadable(f"the row is longer than {MAX_ROW_LENGTH:,} characters, which is the limit", number)
+        yield number, line.lstrip("\ufeff\x1a")
 
 
 def _rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[TableRow]:

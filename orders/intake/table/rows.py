@@ -1,4 +1,4 @@
-"""What every table format gives: rows that can be gone through more than once."""
+"""What every table format gives: rows that can be gone through more than once, even one pass inside another."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple

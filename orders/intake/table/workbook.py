@@ -85,13 +85,20 @@ def _spooled(source: Iterator[TableRow], cleanup: ExitStack) -> Callable[[], Ite
     spool = cleanup.enter_context(SpooledTemporaryFile(8 * MEGABYTE))  # noqa: SIM115
 
     def rows() -> Iterator[TableRow]:
-        spool.seek(0)
-        for saved in iter(spool.readline, b""):
-            number, cells, *rest = json.loads(saved)
-            yield TableRow(number, [cell if isinstance(cell, str) else StoredNumber(cell[0]) for cell in cells], *rest)
-        for row in source:
-            cells = [[cell] if isinstance(cell, StoredNumber) else cell for cell in row.cells]
-            spool.write(json.dumps([row.number, cells, row.text, row.problem]).encode() + b"\n")
+        place = 0  # this pass's own, as another may run before it ends
+        while True:
+            spool.seek(place)
+            if saved := spool.readline():
+                number, cells, *rest = json.loads(saved)
+                row = TableRow(
+                    number, [cell if isinstance(cell, str) else StoredNumber(cell[0]) for cell in cells], *rest
+                )
+            elif fresh := next(source, None):
+                row, cells = fresh, [[cell] if isinstance(cell, StoredNumber) else cell for cell in fresh.cells]
+                spool.write(saved := json.dumps([row.number, cells, row.text, row.problem]).encode() + b"\n")
+            else:
+                return
+            place += len(saved)
             yield row
 
     return rows
