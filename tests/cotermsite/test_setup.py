@@ -94,15 +94,16 @@ def test_files_are_told_by_their_headers_not_their_names(set_up, quarter, tmp_pa
     assert results() == truth(quarter)
 
 
-def test_a_workbook_may_hold_records_and_orders_together(set_up, quarter, tmp_path):
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_workbook_may_hold_records_and_orders_together(set_up, quarter, tmp_path, is_named):
     book = openpyxl.Workbook()
     book.active.append(["Exported on Monday"])
     for path in quarter.glob("*/*.csv"):
-        sheet = book.create_sheet(path.stem)
+        sheet = book.create_sheet(path.stem if is_named else None)
         for row in csv.reader(path.read_text().splitlines()):
             sheet.append(row)
     book.save(tmp_path / "all.xlsx")
-    set_up(tmp_path / "all.xlsx")
+    assert "Rejected" not in set_up(tmp_path / "all.xlsx")
     assert results() == truth(quarter)
 
 

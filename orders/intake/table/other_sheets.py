@@ -9,8 +9,10 @@ from orders.intake.accounting.ledger import NOT_A_LINE
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_ODD_ROWS
+from orders.intake.options import IntakeOptions
 from orders.intake.table.cells import cells_of
-from orders.intake.table.headers import Header
+from orders.intake.table.headers import Header, best_header
+from orders.intake.table.record_layouts import EXCEPTIONS, RECORD_LAYOUTS
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.rows import Table
 from orders.intake.values.text import squash, tidy
@@ -21,15 +23,24 @@ _LOOK_UP = re.compile(
 _ADVICE = "(if the sheet is harmless, add harmless = [{}] to the mapping, or its name to COTERM_HARMLESS_COLUMNS)"
 
 
-def account_for_sheet(table: Table, header: Header, remainder: Remainder) -> None:
-    """`header` is the row that comes nearest to one of lines."""
+def kind_of_records(table: Table, header: Header, options: IntakeOptions) -> str:
+    """By its headers; blank if it is none, or may be lines that lack a column."""
+    found = None if "extended" in header.places else best_header(table.rows(), RECORD_LAYOUTS, options)
+    if not found or found.problem or ("order" in header.places and "order" not in found.places):
+        return ""
+    return found.layout.name
+
+
+def account_for_sheet(table: Table, header: Header, records: str, remainder: Remainder) -> None:
+    """`header` is the row that comes nearest to one of lines, and `records` its kind, if it holds records."""
     name, options = f"Sheet {quoted(table.sheet, 200)}", remainder.survey.options
     has_lines = {"quantity", "extended"} <= header.places.keys()
+    is_look_up = records or (_LOOK_UP.search(table.sheet) and "extended" not in header.places)
     if squash(table.sheet) in map(squash, options.harmless):
         why = "the desk named it as harmless"
-    elif _LOOK_UP.search(table.sheet) and "extended" not in header.places and meaning_of(table.sheet) != Meaning.CHARGE:
+    elif is_look_up and meaning_of(table.sheet) != Meaning.CHARGE:
         why = "it is a list of prices or records"
-        if "exception" not in table.sheet.lower():  # an approved price names its order
+        if records != EXCEPTIONS.name and "exception" not in table.sheet.lower():  # an approved price names its order
             _account_for_rows(table, None, remainder, named_only=True)
     else:
         why = "its figures were compared with the lines"

@@ -12,7 +12,7 @@ from orders.intake.table.building import OrderBuilder
 from orders.intake.table.cells import body_rows, cells_of, header_notices, skipped_notice
 from orders.intake.table.headers import Header, usable
 from orders.intake.table.other_rows import OtherRows
-from orders.intake.table.other_sheets import account_for_margins, account_for_sheet
+from orders.intake.table.other_sheets import account_for_margins, account_for_sheet, kind_of_records
 from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import Table, TableRow
 from orders.intake.table.survey import Survey
@@ -35,8 +35,9 @@ def read_lines(
     account_for_margins(remainder)
     for table, its_header in tables:
         if table is not survey.table:
-            account_for_sheet(table, its_header, remainder)
-            yield _word_on_sheet(name, table, its_header)
+            records = kind_of_records(table, its_header, options)
+            account_for_sheet(table, its_header, records, remainder)
+            yield _word_on_sheet(name, table, its_header, records)
     yield from (Notice(name, message) for message in (*header_notices(header), *_skipped(survey, others.skipped)))
     yield from (Rejection(name, error.cause, error.row) for error in others.strays)
     for order, error in survey.spoiled.items():
@@ -54,10 +55,10 @@ def read_lines(
             yield Draft(built, name, "\n".join(row.text for row in shown) + "\n", digest, set_aside)
 
 
-def _word_on_sheet(name: str, table: Table, header: Header) -> Rejection | Notice:
+def _word_on_sheet(name: str, table: Table, header: Header, records: str) -> Rejection | Notice:
     if not table.is_offered:
         return Notice(name, f"took no lines from the sheet {quoted(table.sheet)}, which is hidden or was not chosen")
-    if len(header.places) >= len(header.layout.required) - 2:
+    if not records and len(header.places) >= len(header.layout.required) - 2:
         return Rejection(name, f"the sheet {quoted(table.sheet)}: {header.problem}", header.row.number)
     return Notice(name, f"skipped the sheet {quoted(table.sheet)}, which is not a table of lines")
 

@@ -165,6 +165,24 @@ def test_a_sheet_that_was_not_chosen_may_hold_more_of_an_order(row, outcome):
     assert outcomes("a.xlsx", data, sheet="May") == {"A-101": outcome}
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_adding_up_a_files_total_loses_none_of_its_orders(name):
+    numbers = [f"A-{number}" for number in range(101, 301)]  # more than one buffer of text
+    rows = ["Total: $113960.00", HEADER, *(CORE.replace("A-101", number) for number in numbers)]
+    content = "\n".join(rows) if name == "a.csv" else saved(book_of(Lines=rows))
+    assert outcomes(name, content) == dict.fromkeys(numbers, "PASS")
+
+
+def test_a_total_on_another_sheet_loses_no_order():
+    book = book_of(Lines=[HEADER, CORE, OTHER], Summary=["Total,854.70"])
+    assert outcomes("a.xlsx", saved(book)) == {"A-101": "PASS", "A-102": "PASS"}
+
+
+def test_lines_that_lack_their_amount_are_not_taken_for_a_sheet_of_holdings():
+    rows = ["order,agreement,sku,quantity,unit_price,start,end", "A-102,MSA-HF,FLOW,10,100.00,2026-09-19,2026-12-31"]
+    assert outcomes("a.xlsx", saved(book_of(Lines=[HEADER, CORE], More=rows)))["A-101"] == "held"
+
+
 def hide_a_faulty_row(sheet):
     sheet.append(FLOW.replace("284.90", "384.90").split(","))
     sheet.row_dimensions[3].hidden = True
