@@ -29,7 +29,7 @@ _PRINTED = (
     r"(?:printed|listed|stated|shown|scheduled|contractual|contracted|quoted|nominal|official|booked|planned|given"
     r"|indicated|recorded|entered|written|specified|keyed|typed|billed|papered|documented|agreed|original|displayed"
     r"|noted|expected|promised|advertised|intended|formal|paper|stipulated|published|mentioned|appearing"
-    r"|appointed|showing)"
+    r"|appointed|showing|foreseen)"
 )
 _PAPER = rf"{_THE}(?:order[ -])?(?:line(?: item)?|form|order|row|paperwork|paper|quote|sheet|page|contract|document)"
 _WHERE = (
@@ -46,7 +46,7 @@ _START = (
     rf"|in) {_THE}order\b(?! line)){_WHERE}"
     rf"(?<!date)(?<!day)(?<!one)|date {_PRINTED}{_WHERE}"
     rf"|(?:what |the date )?{_PAPER} (?:says|shows|states|has it|reads|gives|lists)"
-    rf"|(?:{_PAPER}(?:'s)? |the )?(?:service(?: period)?|line) (?:(?:is|was) (?:due|set|meant) to )?(?:start"
+    rf"|(?:{_PAPER}(?:'s)? |the )?(?:service(?: period)?|line) (?:(?:is|was) (?:due |set |meant )?to )?(?:start"
     rf"(?:s|ed)?|begins?|began|opened)"
     r"|(?:it|they) (?:is|was|were) (?:due|set|meant|supposed) to (?:start|begin)"
     rf"|what(?:'s| is| was)(?= ){_WHERE}(?<!is)(?<!was)(?<!'s)|ssd)\b"
@@ -54,7 +54,7 @@ _START = (
 # "Than planned" is the printed start, unless the narrative has given the plan a date of its own.
 _PLAN = (
     rf"(?:(?:the )?(?:schedule|plan|target)|(?:originally |first |we |was )?{_PRINTED}{_WHERE}|{_PAPER}"
-    rf"|it should have(?: been)?)\b"
+    rf"|(?:it|they) should have(?: been)?|(?:it was|they were) (?:meant|supposed|due) to(?! [a-z]))\b"
 )
 
 ORDER, START, PLAN = (re.compile(pattern, re.ASCII) for pattern in (_ORDER, _START, _PLAN))
@@ -154,12 +154,15 @@ def _start_day(scene: Scene, match: re.Match[str]) -> Found | None:
 
 
 def _from_today(scene: Scene, match: re.Match[str]) -> Found:
-    step = {"yesterday": -1, "tomorrow": 1}.get(match[0], 0)
+    step = {"yesterday": -1, "last night": -1, "tomorrow": 1}.get(match[0], 0)
     return found(match, Form.ANCHOR, [date.fromordinal(scene.order_date.toordinal() + step)])
 
 
 RULES = rules(
     (r"(?:(?:the|this|their|our) )?(?:order|date|day)\b", _order_day),
     (_START, _start_day),
-    (r"(?:today|yesterday|tomorrow|this (?:morning|afternoon))\b", _from_today),
+    (
+        r"(?:today|tonight|just now|yesterday|last night|tomorrow|this (?:morning|afternoon|evening|very day))\b",
+        _from_today,
+    ),
 )

@@ -175,7 +175,8 @@ RULES = rules(
     (rf"{_LEAD}(?P<day>{DAY})(?: day)?(?: of |\.? ?|[-/]|, )(?P<month>{MONTH}){_YEAR}{_TRAIL}", _named_month),
     (rf"{_LEAD}(?P<day>{CARDINAL_WORD})(?: of)? (?P<month>{MONTH}){_YEAR}", _named_month),
     (
-        rf"{_LEAD}(?P<month>{MONTH})(?:\.? ?|[-/]|, (?={ORDINAL}))(?:the )?(?P<day>{DAY}|{CARDINAL_WORD}){NOT_A_COUNT}"
+        rf"{_LEAD}(?P<month>{MONTH})(?:\.? ?|[-/]|, (?={ORDINAL}))(?:the )?(?P<day>{DAY}|(?<!\. ){CARDINAL_WORD})"
+        rf"{NOT_A_COUNT}"
         rf"(?! (?:of )?{MONTH}(?! ?\d)){_YEAR}{_TRAIL}",
         _named_month,
     ),
@@ -188,8 +189,8 @@ RULES = rules(
     ),
     (rf"{_LEAD}(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?){_FIGURES_END}{_TRAIL}", _figures),
     ("(?:" + "|".join(re.sub(r"s\b", "'?s", name).replace("st ", r"st\.? ") for name in HOLIDAYS) + r")\b", _holiday),
-    (rf"(?:(?P<weekday>{WEEKDAY}),? )?the (?P<day>{ORDINAL_DIGITS}|{ORDINAL_WORD}{PAUSE})", _bare_day),
-    (rf"(?P<weekday>{WEEKDAY}),? (?:the )?(?P<day>{DAY}){_FIGURES_END}", _bare_day),
+    (rf"(?:(?P<weekday>{WEEKDAY}),? )?the (?P<day>{ORDINAL_DIGITS}|{ORDINAL_WORD}(?:{PAUSE}|(?<=teenth)))", _bare_day),
+    (rf"(?P<weekday>{WEEKDAY}),? (?:the )?(?!first thing)(?P<day>{DAY}){_FIGURES_END}", _bare_day),
     (rf"(?P<day>{ORDINAL_DIGITS})", _bare_day),
     (rf"(?:the day|the|day) (?P<day>\d\d?){_FIGURES_END}(?:(?=[.,;]|$)|(?<=on the \d\d)|(?<=on the \d))", _bare_day),
     (rf"(?:the )?(?P<day>{DAY}){_EITHER}(?P<last>{DAY})(?: of)? (?P<month>{MONTH})", _days_of_one_month),

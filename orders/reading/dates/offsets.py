@@ -29,10 +29,10 @@ _LENGTH = (
     rf"(?:(?:a (?:full|whole|further|mere) )?{_COUNT}(?: \(\d+\))?[ -]?{_FILLER}{_UNIT}"
     rf"(?:,? (?:and |plus )?{_COUNT} days?\b| and a half)?"
     rf"|(?:the )?{ORDINAL} {_FILLER}{_UNIT}|(?:the )?(?:very )?(?:next |last )?{_UNIT}(?<![sdwh])"
-    r"|the (?:morning|evening|afternoon)|the (?:next )?month)"
+    r"|(?:the |(?=morning after))(?:morning|evening|afternoon)|the (?:next )?month)"
 )
 _FORWARD = (
-    r"(?:after(?: of)?|following(?: to)?|(?:on |out )?from|form|(?:in arrears|adrift) of|posterior to|post|past"
+    r"(?:after(?: of)?|following(?: to)?|(?:on |out )?from|form|(?:in arrears?|adrift|astern) of|posterior to|post|past"
     r"|behind|beyond|later than|subsequent to|since|into|of delay"
     r"(?: (?:with )?(?:respect|compared) to| from| on| against)|(?:late|later)(?= ))"
 )
@@ -120,6 +120,31 @@ def _ago(scene: Scene, match: re.Match[str]) -> Found:
     return _shifted(match.start(), match.end(), [scene.order_date], match["length"], False, is_round)
 
 
+def _ahead(scene: Scene, match: re.Match[str]) -> Found:
+    """Counted from the day of writing, as in "a week today" or "in two days' time"."""
+    is_round = bool(re.search("month|year", match["length"]))
+    return _shifted(match.start(), match.end(), [scene.order_date], match["length"], True, is_round)
+
+
+def _moved_by(scene: Scene, match: re.Match[str]) -> Found | None:
+    """As in "pushed the switch-on back a week". What was moved stays outside the mention, for the models to see."""
+    verb = _MOVED.search(scene.before(match.start(), 60))
+    if not verb:
+        return None
+    return _shifted(
+        match.start(), match.end(), planned_days(scene, match.start()), match["length"], bool(verb["later"])
+    )
+
+
+def _beside_the_start(scene: Scene, match: re.Match[str]) -> Found | None:
+    """As in "add a week to the start". Only the verb gives the direction, and the start itself is never meant."""
+    if not (start := START.match(scene.text, match.end())):
+        return None
+    verb = _ADDED_OR_TAKEN.search(scene.before(match.start()))
+    days = [scene.service_start] if verb else []
+    return _shifted(match.start(), start.end(), days, match["length"], bool(verb and verb["added"]))
+
+
 def _sum(scene: Scene, match: re.Match[str]) -> Found | None:
     """As in "order date + 3 days" or "start minus a week"."""
     for pattern, day in ((START, scene.service_start), (ORDER, scene.order_date)):
@@ -165,6 +190,16 @@ def _eve(scene: Scene, match: re.Match[str]) -> Found | None:
 _STEP = re.compile(rf" ?(?P<sign>\+|plus|minus|less|-(?= ?\d)) ?(?:(?P<length>{_LENGTH})|(?P<number>\d\d?)\b)")
 _COUNTING_FROM = re.compile(r",? (?:count(?:ing|ed)|reckoned|measured) from ")
 _BY = re.compile(rf",? (?:but )?(?:only )?by (?P<length>{_LENGTH})")
+_OBJECT = r"(?: [a-z'-]+){1,3}"
+_MOVED = re.compile(
+    rf"\b(?:(?P<later>(?:push(?:e[sd]|ing)?|set(?:s|ting)?|put(?:s|ting)?){_OBJECT} back(?: by)?"
+    rf"|push[a-z]*{_OBJECT} out(?: by)?|(?:delay|defer|postpon)[a-z]*{_OBJECT} by)"
+    rf"|(?:bring(?:s|ing)?|brought|pull[a-z]*){_OBJECT} forward(?: by)?|advanc(?:e[sd]?|ing){_OBJECT} by) $"
+)
+_ADDED_OR_TAKEN = re.compile(
+    r"\b(?:(?P<added>add(?:s|ed|ing)?|tack(?:s|ed)?|cost(?:s|ing)?(?: us| them)?|lost)"
+    r"|knock(?:s|ed)?|take|took|shaved?|gained|saved) $"
+)
 _TO_THE_DAY = r"(?:,? (?:to the day|exactly),?|'s?)?"
 RULES = rules(
     (
@@ -192,6 +227,10 @@ RULES = rules(
         _from_antecedent,
     ),
     (rf"(?P<length>{_LENGTH}) ago\b", _ago),
+    (rf"(?P<length>{_LENGTH})(?: from now| hence|(?<=week) today|(?<=weeks) today|(?<=night) today)\b", _ahead),
+    (rf"in (?P<length>{_LENGTH})(?:'s?)? time\b", _ahead),
+    (rf"(?P<length>{_LENGTH})", _moved_by),
+    (rf"(?P<length>{_LENGTH}) (?:to|onto|on|off|against) ", _beside_the_start),
     (r"(?=[^+\n]{1,45}?(?:\+|plus|minus|less|-) ?(?:\d|[a-z]+ (?:day|week|month|bus|work|fort|cal)))", _sum),
     (rf"(?P<sign>\+ ?|plus |minus )(?P<length>{_LENGTH})(?: after|{_AGAINST}) ", _signed),
     (

@@ -43,6 +43,8 @@ _VARIANTS = {
     "following": "foll",
     "next": "nxt",
     "tomorrow": "tmrw tmr",
+    "yesterday": "yday",
+    "schedule": "sched",
     "march": "marhc mrach",
     "april": "apirl aprl arpil",
     "july": "jly",

@@ -21,8 +21,10 @@ _BOUND_BEFORE = re.compile(
 )
 # "Nobody could sign in before 1 June" reports the first day, as "until" would. A forecast only bounds it.
 _WAS_SHUT_BEFORE = re.compile(
-    r"\b(?:(?:could(?: not|n'?t)|(?:nobody|no[ -]one) could) (?:(?:sign|log|get) ?(?:in|on)|use|access|be used)"
-    r"|had no access)(?: (?:to )?(?:it|them|the [a-z]+))? before $"
+    r"\b(?:(?:could(?: not|n'?t)|(?:nobody|no[ -]one) could) (?:(?:sign|log|get) ?(?:in|on)|use|open|access|be used)"
+    r"|had no (?:access|way (?:in|to use|of using))"
+    r"|(?:was|were)(?: not|n'?t) (?:unlocked|opened|available|usable|live|enabled|activated|switched on|provisioned)"
+    r")(?: (?:to )?(?:it|them|the [a-z]+))? before $"
 )
 _HEDGE_AFTER = re.compile(
     r"(?:[ -]?ish\b|,? \(?(?:or so|or thereabouts|give or take|more or less|at the (?:latest|earliest)|i think"

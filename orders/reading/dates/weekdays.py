@@ -65,9 +65,9 @@ def _of_week(scene: Scene, match: re.Match[str]) -> Found:
     groups = match.groupdict()
     weekday, weeks = weekday_number(match["weekday"]), _WHICH.get(groups.get("which") or groups.get("link") or "", 0)
     base = None
-    if groups.get("which") in ("order", "order's") or re.search(r" (?:this|of next|of last) week", match[0]):
+    if groups.get("which") in ("order", "order's") or re.search(r"(?<!the) (?:this|next|last) week", match[0]):
         base = found(match, Form.WEEKDAY, [scene.order_date])
-    elif groups.get("which") and re.search("start|line", groups["which"]):
+    elif groups.get("which") and re.search("start|line|commence", groups["which"]):
         base = found(match, Form.WEEKDAY, [scene.service_start])
     elif scene.text.startswith(" ", match.end()) and (groups.get("link") or re.search("the (?:same )?week", match[0])):
         base = reference(scene, match.end() + 1)
@@ -81,9 +81,13 @@ def _from_today(scene: Scene, match: re.Match[str]) -> Found:
     weekday, today = weekday_number(match["weekday"]), scene.order_date
     if match["which"] == "next":
         return found(match, Form.WEEKDAY, [_step(today, weekday, 1), _in_week(today, weekday, 1)])
-    if match["which"] in ("last", "this past"):
+    if match["which"] in ("last", "this past", "just gone"):
         return found(match, Form.WEEKDAY, [_step(today, weekday, -1)])
     return found(match, Form.WEEKDAY, [_step(today, weekday, 1)] + [today] * (today.weekday() == weekday))
+
+
+def _in_next_week(scene: Scene, match: re.Match[str]) -> Found:
+    return found(match, Form.WEEKDAY, [_in_week(scene.order_date, weekday_number(match["weekday"]), 1)])
 
 
 def _alone(scene: Scene, match: re.Match[str]) -> Found | None:
@@ -144,13 +148,15 @@ RULES = rules(
     (
         rf"(?:the |that )?{_WEEKDAY},? (?:(?:of|in) )?(?:the |that |this )?(?:same (?=order))?"
         r"(?:(?P<which>following|next|previous|preceding|prior|last|same|order(?:'s)?|(?:service[ -]|printed "
-        r"|line(?:'s)? )?start(?: date|ing)?|line's first)[ -])?"
+        r"|line(?:'s)? )?start(?: date|ing)?|line's first|commencement)[ -])?"
         r"week\b(?: (?P<link>after|following|before|preceding|of|as|in which|that|when|containing|commencing"
         r"|beginning)\b)?",
         _of_week,
     ),
     (rf"that (?:same )?{_WEEKDAY}", _of_week),
     (rf"(?P<which>next|last|this past|this coming|this|the coming) {_WEEKDAY}", _from_today),
+    (rf"(?:the )?{_WEEKDAY} (?P<which>coming|just gone)\b", _from_today),
+    (rf"next week(?: on|'s|,) {_WEEKDAY}", _in_next_week),
     (rf"(?:the )?(?P<weekday>{WEEKDAY})", _alone),
     (
         rf"(?:the )?(?P<nth>second[ -](?:to[ -])?last|{ORDINAL}|last|final|penultimate) (?:(?P<weekday>{WEEKDAY})"

@@ -91,6 +91,19 @@ def test_a_day_is_found_whole_and_worked_out(words, day):
         ("Invoice 25/3, opened 3/4.", "04-03"),
         ("Opened Friday 3/4.", "04-03"),
         ("Opened 3/11.", "03-11"),
+        ("It opens a week today.", "03-11"),
+        ("It opens two business days from now.", "03-06"),
+        ("It opens in three days' time.", "03-07"),
+        ("It opens Tuesday next week.", "03-10"),
+        ("It opens next week on Tuesday.", "03-10"),
+        ("Loaded Monday just gone.", "03-02"),
+        ("Switched on yday.", "03-03"),
+        ("We pushed the switch-on back a week.", "03-23"),
+        ("They asked us to delay access by two weeks.", "03-30"),
+        ("We have pulled access forward by three days.", "03-13"),
+        ("Add two working days to the start shown.", "03-18"),
+        ("Knock four days off the start.", "03-12"),
+        ("It was not unlocked before 23 March.", "03-23"),
     ],
 )
 def test_the_rest_of_the_text_settles_a_day(text, day):
@@ -154,6 +167,8 @@ def test_two_readings_are_both_given(words, candidates):
         ("the day after kickoff", []),
         ("a week after the purchase order", []),
         ("on Friday", []),
+        ("Friday first thing", []),
+        ("three days against the printed start", []),
     ],
 )
 def test_what_names_no_one_day_is_vague(words, bounds):
