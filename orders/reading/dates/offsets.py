@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 
@@ -32,12 +33,12 @@ _LENGTH = (
     r"|(?:the |(?=morning after))(?:morning|evening|afternoon)|the (?:next )?month)"
 )
 _FORWARD = (
-    r"(?:after(?: of)?|following(?: to)?|(?:on |out )?from|form|(?:in arrears?|adrift|astern) of|posterior to|post|past"
+    r"(?:after(?: of| than)?|following(?: to)?|(?:on |out )?from|form|(?:in arrears?|adrift|astern) of|posterior to|post|past"
     r"|behind|beyond|later than|subsequent to|since|into|of delay"
     r"(?: (?:with )?(?:respect|compared) to| from| on| against)|(?:late|later)(?= ))"
 )
 _BACKWARD = (
-    r"(?:before(?: of)?|prior to|ahead of|(?:earlier|sooner) than|in advance of|preceding|pre|(?:short|shy) of"
+    r"(?:before(?: of)?|prior to|ahead of|(?:earlier|sooner|more early) than|in advance of|preceding|pre|(?:short|shy) of"
     r"|early(?= ))"
 )
 _AGAINST = r"(?: (?:vs\.?|versus|against|relative to|compared (?:to|with)|on|from|to|than|of|per))"
@@ -88,7 +89,20 @@ def _from_reference(scene: Scene, match: re.Match[str]) -> Found | None:
         return None
     if not base.days and re.match(r"(?:and|but|so|as|on|in|at|with|because|or)\b", scene.text[match.end() :]):
         return None
-    return _shifted(match.start(), base.end, base.days, match["length"], bool(match["forward"]), base.vague)
+    return _counted_from(scene, match, base)
+
+
+def _counted_from(scene: Scene, match: re.Match[str], base: Found) -> Found:
+    """In "a week early on 9 March" the date is the day itself. It may be so wherever no word makes it the base."""
+    shifted = _shifted(match.start(), base.end, base.days, match["length"], bool(match["forward"]), base.vague)
+    link = _LATE_OR_EARLY.search(scene.text[match.start() : base.start])
+    if not link or base.form is Form.ANCHOR or base.vague:
+        return shifted
+    if link["on"] or _from_plan(scene, match).days == base.days:
+        return replace(base, start=match.start())
+    if base.days == planned_days(scene, match.start()):
+        return shifted
+    return replace(shifted, days=shifted.days and tuple(sorted({*shifted.days, *base.days})))
 
 
 def _from_plan(scene: Scene, match: re.Match[str]) -> Found:
@@ -100,7 +114,7 @@ def _slip(scene: Scene, match: re.Match[str]) -> Found:
     link = re.compile(rf"(?: (?:{_FORWARD}|{_BACKWARD})|{_AGAINST}) ").match(scene.text, match.end())
     base = reference(scene, link.end()) if link and not link[0].endswith(" to ") else None
     if base and base.days:
-        return _shifted(match.start(), base.end, base.days, match["length"], bool(match["forward"]), base.vague)
+        return _counted_from(scene, match, base)
     return _from_plan(scene, match)
 
 
@@ -116,7 +130,7 @@ def _from_antecedent(scene: Scene, match: re.Match[str]) -> Found:
 
 def _ago(scene: Scene, match: re.Match[str]) -> Found:
     # "Two months ago" is a round figure, as "two days ago" is not.
-    is_round = not re.search("day", match["length"])
+    is_round = not re.search("day", match[0])
     return _shifted(match.start(), match.end(), [scene.order_date], match["length"], False, is_round)
 
 
@@ -190,6 +204,9 @@ def _eve(scene: Scene, match: re.Match[str]) -> Found | None:
 _STEP = re.compile(rf" ?(?P<sign>\+|plus|minus|less|-(?= ?\d)) ?(?:(?P<length>{_LENGTH})|(?P<number>\d\d?)\b)")
 _COUNTING_FROM = re.compile(r",? (?:count(?:ing|ed)|reckoned|measured) from ")
 _BY = re.compile(rf",? (?:but )?(?:only )?by (?P<length>{_LENGTH})")
+_LATE_OR_EARLY = re.compile(
+    r" (?:(?P<on>on)|(?:late|later|early|earlier|ahead|behind)(?: from| since| as of)?)(?: the)? $"
+)
 _OBJECT = r"(?: [a-z'-]+){1,3}"
 _MOVED = re.compile(
     rf"\b(?:(?P<later>(?:push(?:e[sd]|ing)?|set(?:s|ting)?|put(?:s|ting)?){_OBJECT} back(?: by)?"
@@ -226,7 +243,7 @@ RULES = rules(
         r"|morning)\b",
         _from_antecedent,
     ),
-    (rf"(?P<length>{_LENGTH}) ago\b", _ago),
+    (rf"(?P<length>{_LENGTH}) ago(?: today)?\b", _ago),
     (rf"(?P<length>{_LENGTH})(?: from now| hence|(?<=week) today|(?<=weeks) today|(?<=night) today)\b", _ahead),
     (rf"in (?P<length>{_LENGTH})(?:'s?)? time\b", _ahead),
     (rf"(?P<length>{_LENGTH})", _moved_by),

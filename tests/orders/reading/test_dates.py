@@ -91,6 +91,17 @@ def test_a_day_is_found_whole_and_worked_out(words, day):
         ("Invoice 25/3, opened 3/4.", "04-03"),
         ("Opened Friday 3/4.", "04-03"),
         ("Opened 3/11.", "03-11"),
+        ("Switched on a week early on 9 March.", "03-09"),
+        ("Switched on four days late on the 20th.", "03-20"),
+        ("Switched on two days later on Wednesday 18 March.", "03-18"),
+        ("Switched on two days late on the printed start.", "03-18"),
+        ("Live a week early from 9 March.", "03-09"),
+        ("Live a week late as of 23 March.", "03-23"),
+        ("Live 7 days early 9 March.", "03-09"),
+        ("Live a week late from 16 March.", "03-23"),
+        ("It slipped a week from 23 March.", "03-30"),
+        ("Live a week later than 23 March.", "03-30"),
+        ("It opened a week ago today.", "02-25"),
         ("It opens a week today.", "03-11"),
         ("It opens two business days from now.", "03-06"),
         ("It opens in three days' time.", "03-07"),
@@ -138,7 +149,12 @@ def test_a_bare_day_leans_to_after_the_order():
 
 @pytest.mark.parametrize(
     ("words", "candidates"),
-    [("3/4", ["03-04", "04-03"]), ("Tuesday 23 March", ["03-23", "03-24"]), ("next Friday", ["03-06", "03-13"])],
+    [
+        ("3/4", ["03-04", "04-03"]),
+        ("Tuesday 23 March", ["03-23", "03-24"]),
+        ("next Friday", ["03-06", "03-13"]),
+        ("two days late from 20 March", ["03-20", "03-22"]),
+    ],
 )
 def test_two_readings_are_both_given(words, candidates):
     mention = last_mention(f"Opened {words}.")
