@@ -111,7 +111,7 @@ class Review:
 def read_files(paths: Paths, options: IntakeOptions = _INFERRED) -> Iterator[Draft | Rejection | Notice]:
     """Each order in these files or folders, as a draft or a rejection. It uses no database."""
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    for found in find_files(map(Path, given)):
+    for found in find_files(given):
         yield from read_path(found, options) if isinstance(found, Path) else [found]
 
 

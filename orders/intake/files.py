@@ -38,9 +38,10 @@ _NO_OPTIONS = IntakeOptions()
 def find_files(paths: Iterable[str | Path]) -> Iterator[Path | Rejection | Notice]:
     """Files of every type are given, so that one which cannot be read is rejected rather than overlooked."""
     seen: set[str] = set()
-    for path in map(Path, paths):
-        if not os.path.exists(path):
-            yield Rejection(_storable(path), "there is no such file or folder")
+    for given in paths:
+        path = Path(given)
+        if not os.path.exists(given):  # Path would take "", as an unset variable gives, for this folder
+            yield Rejection(_storable(path) if given else '""', "there is no such file or folder")
             continue
         is_empty = True
         for item in _walk(path, seen):

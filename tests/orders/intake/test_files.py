@@ -84,3 +84,7 @@ def test_options_come_from_flags_and_survive_json(tmp_path):
 def test_a_bad_option_is_named(flag):
     with pytest.raises(ValueError, match=flag):
         parsed(flag, "nonsense")
+
+
+def test_an_empty_path_is_not_the_current_folder():
+    assert [str(each) for each in find_files([""])] == ['"": there is no such file or folder']
