@@ -35,7 +35,7 @@ _LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 _NO_OPTIONS = IntakeOptions()
 
 
-def find_files(paths: Iterable[str | Path]) -> Iterator[Path | Rejection | Notice]:
+def find_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path | Rejection | Notice]:
     """Files of every type are given, so that one which cannot be read is rejected rather than overlooked."""
     seen: set[str] = set()
     for given in paths:

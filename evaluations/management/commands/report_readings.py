@@ -50,7 +50,7 @@ class Command(BaseCommand):
 
 
 def _items(paths: list[str], intake: IntakeOptions) -> Iterator[IntakeItem]:
-    for each in find_files(map(Path, paths)):
+    for each in find_files(paths):
         yield from read_path(each, intake) if isinstance(each, Path) else [each]
 
 

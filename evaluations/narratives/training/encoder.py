@@ -59,11 +59,11 @@ def base_vocabulary() -> Path:
 
 
 def fine_tune(
-    network: Network, examples: Sequence[Example], *, epochs: int, rate: float, seed: int, report: Callable[[str], None]
+    network: Network, passes: Sequence[Sequence[Example]], *, rate: float, seed: int, report: Callable[[str], None]
 ) -> None:
     chance, vocabulary = random.Random(seed), Vocabulary(base_vocabulary())
     torch.manual_seed(seed)
-    batches = [batch for _ in range(epochs) for batch in _batches(examples, vocabulary, chance)]
+    batches = [batch for examples in passes for batch in _batches(examples, vocabulary, chance)]
     optimiser = torch.optim.AdamW(_rates(network, rate), weight_decay=0.01, fused=True)
     warm_up = max(1, len(batches) // 16)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -113,7 +113,9 @@ def _loss(network: Network, batch: list[tuple[Example, Tokens]]) -> Tensor:
     examples = [example for example, _ in batch]
     ids = padded([tokens.ids for _, tokens in batch])
     mask = padded([[1] * len(tokens.ids) for _, tokens in batch]).bool()
-    kind, start, tags = network(ids, padded([tokens.names_item for _, tokens in batch]), mask)
+    with torch.autocast("cpu", torch.bfloat16):
+        outputs = network(ids, padded([tokens.names_item for _, tokens in batch]), mask)
+    kind, start, tags = (output.float() for output in outputs)
     loss = functional.cross_entropy(kind, torch.tensor([int(each.kind) for each in examples]), label_smoothing=0.02)
 
     # One choice among the classes and the tokens. Spreading the target over the whole expression lets

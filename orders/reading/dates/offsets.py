@@ -33,13 +33,13 @@ _LENGTH = (
     r"|(?:the |(?=morning after))(?:morning|evening|afternoon)|the (?:next )?month)"
 )
 _FORWARD = (
-    r"(?:after(?: of| than)?|following(?: to)?|(?:on |out )?from|form|(?:in arrears?|adrift|astern) of|posterior to|post|past"
-    r"|behind|beyond|later than|subsequent to|since|into|of delay"
+    r"(?:after(?: of| than)?|following(?: to)?|(?:on |out )?from|form|(?:in arrears?|adrift|astern) of"
+    r"|posterior to|post|past|behind|beyond|later than|subsequent to|since|into|of delay"
     r"(?: (?:with )?(?:respect|compared) to| from| on| against)|(?:late|later)(?= ))"
 )
 _BACKWARD = (
-    r"(?:before(?: of)?|prior to|ahead of|(?:earlier|sooner|more early) than|in advance of|preceding|pre|(?:short|shy) of"
-    r"|early(?= ))"
+    r"(?:before(?: of)?|prior to|ahead of|(?:earlier|sooner|more early) than|in advance of|preceding|pre"
+    r"|(?:short|shy) of|early(?= ))"
 )
 _AGAINST = r"(?: (?:vs\.?|versus|against|relative to|compared (?:to|with)|on|from|to|than|of|per))"
 _LATE = r"(?:late|behind|overdue|(?:of )?delay(?:ed)?|slip(?:page)?|lag)"
