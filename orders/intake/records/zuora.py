@@ -32,7 +32,8 @@ def charges(rows: Sequence[RecordRow]) -> Iterator[RecordRow]:
 
 
 def _latest_versions(rows: Sequence[RecordRow]) -> list[RecordRow]:
-    """Each amendment copies the whole subscription into a new version."""
+    """Each amendment copies the whole subscription into a new version. A draft is not yet in force."""
+    rows = [row for row in rows if squash(row.values.get("status", "")) != "draft"]
     latest: dict[str, Decimal] = {}
     for row in rows:
         name, version = row.values["agreement"], row.values.get("version", 0)

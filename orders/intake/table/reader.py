@@ -81,11 +81,14 @@ def _grouped(survey: Survey) -> Iterator[tuple[str, list[TableRow]]]:
     header = survey.header
     order_only = replace(header, places={"order": header.places["order"]} if "order" in header.places else {})
     waiting: OrderedDict[str, list[TableRow]] = OrderedDict()
+    reached = 0
     for row in body_rows(survey.table, header):
-        if row.number in survey.not_lines:
+        if (reached := row.number) in survey.not_lines:
             continue
         order = number_key(cells_of(row, order_only, survey.options)["order"])
         if order in survey.last_rows and order not in survey.spoiled:
             waiting.setdefault(order, []).append(row)
         while waiting and survey.last_rows[next(iter(waiting))] <= row.number:
             yield waiting.popitem(last=False)
+    if reached < max(survey.last_rows.values()):
+        raise Unreadable("the file was cut short while it was being read, so its later orders are not checked", reached)

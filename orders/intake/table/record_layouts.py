@@ -31,7 +31,7 @@ _CPQ_CONTRACT = {field: _CPQ_LINES[field] for field in ("agreement", "customer",
 }
 _ZUORA_SUBSCRIPTION = {
     field: _ZUORA_LINES[field] for field in ("agreement", "customer", "term_start", "term_end", "currency", "term_type")
-} | {"version": "subscription.version"}
+} | {"version": "subscription.version", "status": "subscription.status"}
 _SETTINGS = ("convention", "rounding", "price_period_months")  # no billing system exports these
 
 SUBSCRIPTIONS = Layout(
@@ -48,7 +48,7 @@ SUBSCRIPTIONS = Layout(
         },
         ZUORA: _ZUORA_SUBSCRIPTION,
     },
-    helpers=("term_type", "version"),
+    helpers=("term_type", "version", "status"),
     settings=_SETTINGS,
     never=("order", "sku"),
     cpq_signs=("contractstartdate",),
@@ -96,7 +96,7 @@ ENTITLEMENTS = Layout(
     helpers=(
         *("customer", "term_start", "term_end", "currency", "evergreen", "price_book", "term_type", "version"),
         *("net_price", "factor", "price_period_months", "terminated", "bundled", "reference", *_ZUORA_CHARGE),
-        *("segment_start", "segment_end", "segment_quantity"),
+        *("segment_start", "segment_end", "segment_quantity", "status"),
     ),
     settings=("convention", "rounding"),
     never=("extended",),

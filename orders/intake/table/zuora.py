@@ -44,6 +44,8 @@ def translate(cells: dict[str, str], header: Header, notation: Notation) -> dict
             claims["unsure"] = error.cause
     if not is_blank(gross := cells.get("gross", "")) and notation.amount("gross", gross)[0] != amount:
         claims["unsure"] = "a discount charge parts its Net Amount from its Gross Amount, so its price is not shown"
+    if (action := squash(cells["type"]).removesuffix("subscription")) in ("suspend", "resume"):
+        claims["unsure"] = f"it is a {action} action, which no rule covers"
     if "discount" in squash(cells.get("pricing_method", "")):
         claims["unsure"] = "it is a discount charge"
     if squash(cells.get("term_type", "")) == "evergreen" or (cells.get("term_start") and not cells["term_end"]):

@@ -244,6 +244,13 @@ def test_zuoras_latest_segments_give_terms_quantities_and_prices(load, check):
     )
 
 
+def test_a_draft_version_is_not_in_force(load):
+    header, first, *drafted = ZUORA.format(price=25).splitlines()
+    rows = [f"{header},Subscription: Status", f"{first},Active", *(f"{row},Draft" for row in drafted)]
+    load(held="\n".join(rows) + "\n", clauses=CLAUSES)
+    assert quantities_on(date(2026, 7, 1)) == 100
+
+
 def test_a_zuora_segment_does_not_justify_the_order_that_repriced_it(load, check):
     load(held=ZUORA.format(price=25), clauses=CLAUSES)
     assert check("CORE", 10, 25, 1500, agreement="A-S1") == ["held-no-basis"]

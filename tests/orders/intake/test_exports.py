@@ -179,6 +179,7 @@ def test_list_price_base_gives_the_price_period(base, months):
         ({"RatePlanCharge.ListPriceBase": "Per Week"}, "List Price Base"),
         ({"Subscription.TermType": "EVERGREEN", "OrderDeltaTcb.EndDate": ""}, "evergreen"),
         ({"OrderDeltaTcb.GrossAmount": "1400.00"}, "discount charge"),
+        ({"OrderAction.Type": "Suspend"}, "suspend action"),
     ],
 )
 def test_a_delta_that_cannot_be_judged_says_why(cells, reason):

@@ -4,6 +4,7 @@ import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
+from orders.intake import read_path
 from tests.orders.intake.helpers import Result, table
 from tests.orders.intake.sources import CORE, FLOW, HEADER, book_of, outcomes, saved
 
@@ -171,6 +172,15 @@ def test_adding_up_a_files_total_loses_none_of_its_orders(name):
     rows = ["Total: $113960.00", HEADER, *(CORE.replace("A-101", number) for number in numbers)]
     content = "\n".join(rows) if name == "a.csv" else saved(book_of(Lines=rows))
     assert outcomes(name, content) == dict.fromkeys(numbers, "PASS")
+
+
+def test_a_file_that_is_cut_short_between_its_two_readings_says_so(tmp_path):
+    rows = [f"{HEADER},Widget", *(f"{CORE.replace('A-101', f'A-{number}')},blue" for number in range(101, 301))]
+    (path := tmp_path / "a.csv").write_text("\n".join(rows))
+    items = read_path(path)
+    assert "columns not read" in str(next(items))
+    path.write_text("\n".join(rows[:3]) + "\n")
+    assert "cut short while it was being read" in str(list(items)[-1])
 
 
 def test_a_total_on_another_sheet_loses_no_order():
