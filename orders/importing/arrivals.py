@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from orders.intake.drafts import Draft, Rejection
-from orders.models import LaterSource, Line, OrderState, Revision
+from orders.models import LaterSource, Line, OrderState, Outcome, Revision
 
 MAKE_CURRENT = 'give it alone with --make-current (on the upload page, "Make current")'
 
@@ -53,8 +53,7 @@ def remark_on(received: Received, before: OrderState | None, *, checked_anew: bo
     """A sentence for an arrival that changes a stored order, or is ignored. It reads right before and after."""
     order, revision = f"Order {received.revision.order}", received.revision.number
     decided = before is not None and bool(before.outcome)
-    under_way = before is not None and bool(before.outcome or before.dispute)
-    reopened = f" It is reopened: it was {before.get_status_display().lower()}." if before and under_way else ""
+    reopened = f" It is reopened: it was {done}." if before and (done := _done_with(before)) else ""
     match received.arrival:
         case Arrival.REVISED:
             return f"{order} is revised: revision {revision} replaces revision {revision - 1}.{reopened}"
@@ -71,3 +70,11 @@ def remark_on(received: Received, before: OrderState | None, *, checked_anew: bo
             then = "It keeps its review, and is marked." if decided else f"It is held.{reopened}"
             return f"{order} has a form and an export that differ. {then}"
     return f"{order} gets a new check.{reopened}" if checked_anew and decided else ""
+
+
+def _done_with(state: OrderState) -> str:
+    """Its review and its dispute, since its status names only one of them."""
+    review = "signed off" if state.outcome else ""
+    if state.outcome == Outcome.CLOSED:
+        review = "checked by hand" if state.conclusion else 'closed as "cannot be checked"'
+    return " and ".join(filter(None, (review, state.dispute)))

@@ -10,6 +10,7 @@ from orders.importing.conductor import import_orders
 from orders.importing.receiving import content_digest
 from orders.importing.rows import new_revision
 from orders.models import Check, OrderKey, OrderState, Revision
+from orders.review.disputes import move_dispute
 from orders.review.signing import sign_off
 from orders.state.rebuilding import rebuild_states
 from rulebook.models import Event
@@ -161,6 +162,16 @@ class TestAnEarlierRevision:
         for line in (a_line(), OVERPRICED, a_line(), a_line()):
             (last,) = import_orders([a_draft(line)], reader=ScriptedReader(), actor="sync", live=True)
         assert (last.arrival, last.revision_number, state_of().recommendation) == ("already stored", 3, "PASS")
+
+
+@pytest.mark.parametrize(("is_signed", "was"), [(True, "signed off and returned"), (False, "returned")])
+def test_a_revision_names_both_the_review_and_the_dispute_that_it_ends(tmp_path, ana, is_signed, was):
+    check(write_form(tmp_path / "a.txt", OVERPRICED))
+    if is_signed:
+        sign_off(**seen(state_of()), user=ana, agrees=True)
+    move_dispute(**seen(state_of()), user=ana, stage="returned")
+    for flags in (["--dry-run"], []):
+        assert f"It is reopened: it was {was}." in check(write_form(tmp_path / "b.txt"), *flags).err
 
 
 def test_the_same_file_leaves_a_signed_order_alone_after_a_record_changes(tmp_path, ana):
