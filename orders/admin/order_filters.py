@@ -24,7 +24,7 @@ from orders.models import (
 from orders.reporting.agreements import orders_on
 from orders.reporting.holds import holds_by_cause
 from orders.reporting.overview import AGES, GROUPS, MARKED, waiting_by_age
-from orders.reporting.results import NOT_STATED, currencies, sellers
+from orders.reporting.results import Sellers, currencies
 from orders.reporting.workings import VERDICT_NAMES
 from orders.review.assigning import reviewers
 from orders.state.dispositions import ON_PRINTED_RECORD
@@ -137,7 +137,9 @@ class SellerFilter(ChoiceFilter):
     title = parameter_name = "seller"
 
     def options(self, request: HttpRequest) -> dict[str, tuple[str, Q]]:
-        return {key: (name, Q(seller="" if key == NOT_STATED else key)) for key, name in sellers().items()}
+        sellers = Sellers()
+        choices = sellers.choices(self.value() or "")
+        return {key: (name, Q(seller__in=sellers.spellings(key))) for key, name in choices.items()}
 
 
 class CurrencyFilter(ChoiceFilter):

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from orders.admin.downloads import download
 from orders.reporting.report import Report
-from orders.reporting.results import Results, Selection, currencies, quarters, sellers
+from orders.reporting.results import Results, Selection, Sellers, currencies, quarters
 from rulebook.admin.base import render_page
 from rulebook.models import Head
 
@@ -21,11 +21,11 @@ QUARTERS_OFFERED = 6
 class SelectionForm(forms.Form):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        day = {"type": "date"}
+        day, sellers = {"type": "date"}, Sellers().choices(self.data.get("seller", ""))
         self.fields = {
             "from": forms.DateField(label="Dated from", required=False, widget=forms.DateInput(day)),
             "to": forms.DateField(label="To", required=False, widget=forms.DateInput(day)),
-            "seller": forms.ChoiceField(required=False, choices={"": "Every seller"} | sellers()),
+            "seller": forms.ChoiceField(required=False, choices={"": "Every seller"} | sellers),
             "currency": forms.ChoiceField(
                 required=False, choices={"": "Every currency"} | {c: c for c in currencies()}
             ),

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from orders.models import FINDINGS, Closure, OrderState, SignOff
+from orders.models import FINDINGS, Closure, DisputeStep, OrderState, SignOff
 from orders.reporting.caveats import caveats
 from orders.reporting.holds import cause_of
 from orders.reporting.results import Row
@@ -19,7 +19,7 @@ def order_table(states: QuerySet[OrderState]) -> Iterator[Sequence[Any]]:
     yield (
         *("order", "agreement", "customer", "seller", "order_date", "result", "held", "caveats", "verdicts"),
         *("held_for", "status", "review", "marked", "currency", "overcharged", "undercharged", "in_full", "net"),
-        *("reviewed_by", "reviewed_at", "comment", "assignee", "received_at"),
+        *("reviewed_by", "reviewed_at", "comment", "assignee", "received_at", "dispute", "dispute_reference"),
     )
     remaining = states.iterator(ORDERS_PER_BATCH)
     while page := list(islice(remaining, ORDERS_PER_BATCH)):
@@ -31,6 +31,9 @@ def order_table(states: QuerySet[OrderState]) -> Iterator[Sequence[Any]]:
                 "order_check", "recorded_by", "recorded_at", words
             )
         }
+        disputed = [state.current_check_id for state in page if state.dispute]
+        steps = DisputeStep.objects.filter(order_check__in=disputed).exclude(reference="").order_by("id")
+        references = dict(steps.values_list("order_check", "reference"))  # the latest that was given
         for state, (currency, *found) in with_found(page):
             yield (
                 *(state.number, state.agreement, state.customer, state.seller, state.order_date),
@@ -39,5 +42,5 @@ def order_table(states: QuerySet[OrderState]) -> Iterator[Sequence[Any]]:
                 *(state.get_status_display(), state.get_disposition_display(), state.marked, currency),
                 *(Row("", currency, 1, *found).amounts if state.disposition in FINDINGS else [None] * 4),
                 *reviews.get(state.current_check_id, [None] * 3),
-                *(state.assignee, state.received_at),
+                *(state.assignee, state.received_at, state.dispute, references.get(state.current_check_id, "")),
             )

@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 
 from orders.models import FINISHED, TO_REVIEW, WITH_SELLER, Status, Tally
 from orders.reporting.charts import Bar, bar_chart, column_chart
-from orders.reporting.results import NOT_STATED
+from orders.reporting.results import NOT_STATED, Sellers
 from orders.reporting.workings import VERDICT_NAMES
 from orders.state.tallies import Chart
 from rulebook.engine.findings import Recommendation
@@ -132,9 +132,10 @@ class Overview:
 
     @cached_property
     def by_seller(self) -> SafeString | None:
+        counts = Sellers().ranked(_tallies(Chart.SELLER).values_list("key", "orders"))
         bars = [
             Bar(name or "Not stated", orders, tone="bad", url=list_url(found="standing", seller=name or NOT_STATED))
-            for name, orders in _tallies(Chart.SELLER).order_by("-orders").values_list("key", "orders")[:SELLERS_SHOWN]
+            for name, orders in list(counts.items())[:SELLERS_SHOWN]
         ]
         return bar_chart("Findings that stand, by seller", bars) if bars else None
 

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString
 from orders.models import FINDINGS, STANDING_FINDINGS, Disposition
 from orders.reporting.charts import Bar, bar_chart, column_chart
 from orders.reporting.overview import SELLERS_SHOWN, list_url
-from orders.reporting.results import NOT_STATED, Results, Row, Selection
+from orders.reporting.results import NOT_STATED, Results, Row, Selection, Sellers
 from orders.state.dispositions import ON_PRINTED_RECORD
 from rulebook.engine.money import display_amount
 
@@ -59,19 +59,20 @@ class Report:
         return self._linked(Row(ON_PRINTED_RECORD, "", self.results.on_printed_record))
 
     @property
-    def money_charts(self) -> list[SafeString]:
-        return [
-            bar_chart(
+    def money_charts(self) -> dict[str, SafeString]:
+        return {
+            currency: bar_chart(
                 f"Gross amounts in {currency}",
                 [Bar(row.label, row.gross, display_amount(row.gross, currency), tone, url) for row, url, tone in rows],
             )
             for currency, (*rows, _) in self.findings.items()
-        ]
+        }
 
     @property
     def by_seller(self) -> SafeString | None:
-        counts, query = self.results.orders_by("seller", STANDING_FINDINGS), self.selection.query
-        raised = self.results.orders_by("seller", Disposition.values)
+        sellers, query = Sellers(), self.selection.query
+        counts = sellers.ranked(self.results.orders_by("seller", STANDING_FINDINGS).items())
+        raised = sellers.ranked(self.results.orders_by("seller", Disposition.values).items())
         bars = [
             Bar(
                 name or "Not stated",
@@ -80,7 +81,7 @@ class Report:
                 "bad",
                 list_url(**query | {"seller": name or NOT_STATED, "found": "standing"}),
             )
-            for name, orders in sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:SELLERS_SHOWN]
+            for name, orders in list(counts.items())[:SELLERS_SHOWN]
         ]
         return bar_chart("Findings that stand, by seller", bars) if bars else None
 

@@ -36,7 +36,8 @@ class Selection:
         return {name: str(value) for name, value in chosen.items() if value}
 
     def takes(self, entry: "Entry") -> bool:
-        return self.seller in ("", entry.seller or NOT_STATED) and self.currency in ("", entry.currency)
+        is_theirs = self.seller.casefold() in ("", entry.seller.casefold() or NOT_STATED)
+        return is_theirs and self.currency in ("", entry.currency)
 
 
 class Entry(NamedTuple):
@@ -155,10 +156,32 @@ def entries_of(states: Iterable[OrderState]) -> Iterator[Entry]:
             yield Entry(_month(state.order_date), heading, currency, state.seller, (1, *amounts))
 
 
-def sellers() -> dict[str, str]:
-    """Each one's value in a filter, and name."""
-    names = Tally.objects.filter(chart=Chart.RAISED).values_list("key", flat=True)
-    return {name or NOT_STATED: name or "Not stated" for name in sorted(names, key=str.casefold)}
+class Sellers:
+    """Names that differ only in case are one seller, who is shown by the spelling on the most orders."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        raised = Tally.objects.filter(chart=Chart.RAISED).values_list("key", "orders")
+        for name, _ in sorted(raised, key=lambda each: (-each[1], each[0].isupper(), each[0])):
+            self._spellings[name.casefold()].append(name)
+
+    def spellings(self, value: str) -> list[str]:
+        """Of the seller that a filter's value names."""
+        return [""] if value == NOT_STATED else self._spellings.get(value.casefold(), [value])
+
+    def choices(self, chosen: str = "") -> dict[str, str]:
+        """Each one's value in a filter, and name. The chosen one keeps its spelling, so that any link works."""
+        return {
+            (chosen if key == chosen.casefold() else name) if name else NOT_STATED: name or "Not stated"
+            for key, (name, *_) in sorted(self._spellings.items())
+        }
+
+    def ranked(self, counts: Iterable[tuple[str, int]]) -> dict[str, int]:
+        """Each seller's spellings added up, the highest first."""
+        sums: Counter[str] = Counter()
+        for name, orders in counts:
+            sums[self.spellings(name)[0]] += orders
+        return dict(sorted(sums.items(), key=lambda each: (-each[1], each[0])))
 
 
 def currencies() -> list[str]:

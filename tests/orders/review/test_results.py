@@ -14,6 +14,7 @@ from orders.pack.export import export_pack
 from orders.reporting.overview import Overview
 from orders.reporting.report import Report
 from orders.reporting.results import Results, Selection, quarters
+from orders.review.disputes import move_dispute
 from orders.review.errors import Refused
 from orders.review.signing import close_by_hand, sign_off
 from tests.builders import PRINTED, a_line
@@ -160,3 +161,30 @@ def test_other_lists_are_exported_only_to_those_who_may_see_them(client, admin_c
         assert client.get(f"/admin/export/{name}").status_code == 404
     monkeypatch.setattr(downloads, "MOST_XLSX_ROWS", 6)
     assert "Narrow the list" in client.get("/admin/export/orders/orderstate.xlsx", follow=True).text
+
+
+def test_a_seller_spelt_in_two_cases_is_one_seller(client):
+    for number, name in (("lower", "p. hallberg"), ("upper", "P. HALLBERG"), ("mixed", "José"), ("capitals", "JOSÉ")):
+        store(OVERPRICED, number=number, agreement=f"MSA-{number}", raised_by=name)
+    chart = Overview().by_seller
+    assert chart.index(f"{PETER}: 3") < chart.index("José: 2") and "HALLBERG" not in chart
+    for name in (PETER, "p. hallberg"):
+        query = {"seller": name}
+        report = client.get("/admin/results/", query).context["report"]
+        assert f"{PETER}: 3 of 4" in report.by_seller and report.results.orders == 4
+        assert set(listed(client, report.orders_url)) == {"dismissed", "euros", "lower", "upper"}
+    choices = client.get("/admin/results/").context["form"].fields["seller"].choices
+    assert [name for _, name in choices] == ["Every seller", "José", MARIA, PETER]
+
+
+def test_each_chart_of_money_is_titled_with_its_currency(client):
+    page = client.get("/admin/results/").text
+    assert "<h2>Gross amounts in EUR" in page and "<h2>Gross amounts in USD" in page
+
+
+def test_the_lists_export_gives_a_disputes_stage_and_latest_reference(client, ana):
+    for stage, reference in (("returned", "T-1"), ("contested", "T-2"), ("resolved", "")):
+        move_dispute(**seen(state_of("confirmed")), user=ana, stage=stage, reference=reference, comment="Noted.")
+    rows = rows_of(client.get("/admin/export/orders/orderstate.csv").getvalue())
+    disputes = {row["order"]: (row["dispute"], row["dispute_reference"]) for row in rows}
+    assert disputes.pop("confirmed") == ("resolved", "T-2") and set(disputes.values()) == {("", "")}
