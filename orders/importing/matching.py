@@ -136,6 +136,11 @@ class _Records:
     def _customer(self, agreement: _Agreement, form: Unmatched) -> str:
         """Of the lines under a customer's label, the one that is the company and not a contact or a street."""
         companies, stored = _companies(form), agreement.customer
+        bought = self._named_in(form.buyers)
+        if stored and agreement not in bought and not any(may_be_one_customer(each, stored) for each in form.buyers):
+            others = [*(each.customer for each in bought), *filter(_LEGAL_FORM.search, form.buyers)]
+            if others:  # whoever is billed
+                return others[0]
         named = self._named_in(form.customers) or self._named_in(form.wording * (not companies))
         if agreement in named:
             return stored

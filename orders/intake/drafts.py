@@ -30,6 +30,7 @@ class Unmatched:
     may_end_a_day_late: bool = False  # nothing says whether its end dates are the last day or the one after
     may_start_later: frozenset[int] = frozenset()  # lines whose start could be the whole subscription's
     implied_ends: frozenset[int] = frozenset()  # lines whose end comes from a renewal date or a number of months
+    buyers: tuple[str, ...] = ()  # of `customers`, those under End customer, else under Sold to
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from rulebook.models import Price, Subscription, Term
 from rulebook.records import store_records
 from tests.desk import ScriptedReader
 from tests.forms import scoring
-from tests.forms.building import FORM, HEAD, SAMPLES, UNDATED, a_docx, a_pdf, drawn_form
+from tests.forms.building import FORM, HEAD, SAMPLES, UNDATED, a_docx, a_pdf, drawn_form, drawn_text
 from tests.forms.drawing import as_scan
 from tests.forms.layouts import Layout
 from tests.orders.intake.helpers import edited
@@ -264,3 +264,23 @@ def test_a_customer_at_the_foot_of_a_list_of_labels():
 def test_a_number_under_the_title_may_share_its_line():
     form = edited(FORM, "Order no: Q-7001", "Q-7001 • Confidential")
     assert match(form).number == "Q-7001"
+
+
+@pytest.mark.parametrize(
+    ("parties", "result"),
+    [
+        ("Bill to: Resell Partners Ltd\nSold to: {}", "PASS"),
+        ("Sold to: Resell Partners Ltd\nEnd customer: {}", "PASS"),
+        ("Bill to: {}\nSold to: Jane Doe", "PASS"),
+        ("Bill to: {}\nSold to: Borealis Freight Ltd", None),
+        ("Customer: {}\nEnd customer: Borealis Freight Ltd", None),
+    ],
+)
+def test_a_form_is_sold_to_the_agreements_customer(parties, result):
+    name = "Pennywhistle Garden Centres Ltd"
+    assert verdict(checked("a.docx", a_docx(edited(FORM, f"Customer: {name}", parties.format(name))))) == result
+
+
+@pytest.mark.parametrize(("y", "size", "result"), [(620, 60, "refused"), (400, 30, "refused"), (400, 9, None)])
+def test_a_level_stamp_calls_a_form_off(y, size, result):
+    assert verdict(checked("a.pdf", a_pdf(drawn_form() + drawn_text("CANCELLED", 90, y, size)))) == result

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from orders.intake.accounting.labels import (
     Meaning,
+    buyer_rank,
+    may_name_a_start,
+    may_name_an_end,
     meaning_of,
     names_a_revised_quantity,
     names_a_start,
@@ -25,6 +28,7 @@ from orders.intake.accounting.ledger import (
     Ledger,
 )
 from orders.intake.accounting.mentions import Entry, currencies_in, currency_named, lone_figure, speaks_of_a_start
+from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.errors import quoted
 from orders.intake.values.dates import parse_date
 from orders.intake.values.figures import parse_currency
@@ -60,13 +64,13 @@ class _Role(Enum):
     END = auto()
     QUANTITY = auto()  # a later word on the line's
     FREE = auto()  # a count of months or units
+    BUYER = auto()  # the company that is sold to
     PROGRESS = auto()  # a status, which may say that an add-on is live
 
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
 _NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS)
-_SECOND_DATES = {"start": _Role.START, "start date": _Role.START, "end": _Role.END, "end date": _Role.END}
-_OF_THE_LINE = (_Role.END, _Role.QUANTITY, _Role.FREE)
+_OF_THE_LINE = (_Role.END, _Role.QUANTITY, _Role.FREE, _Role.BUYER)
 
 
 class _Column(NamedTuple):
@@ -139,6 +143,9 @@ class OtherColumns:
                 ledger.currency(currency, f"{column.title}: {text}")
             entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
             return NOT_A_LINE if entry and entry.figure.currency and entry.value else ""
+        if role is _Role.BUYER:
+            ledger.buyer(f"{column.title}: {text}")
+            return ""
         if line and role in _OF_THE_LINE:
             return _against_the_line(role, text, line)
         if role is _Role.START and (day := parse_date(text)):
@@ -222,7 +229,7 @@ def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
         return ""
     if role is _Role.QUANTITY:
         return "" if line.quantity in count.values else "is another quantity than the line's"
-    return "gives something free, which only an exception on record can" if count.value else ""
+    return SOMETHING_FREE if count.value else ""
 
 
 def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _Column:
@@ -249,8 +256,12 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
     if names_an_end(field) and owner != "subscription":
         return _Role.END
-    if not owner and not prices_are_net and said in _SECOND_DATES:  # a billing system's are the quote's
-        return _SECOND_DATES[said]
+    if not owner and not prices_are_net and may_name_a_start(field) and meaning is not Meaning.CHARGE:
+        return _Role.START  # a billing system's dates are the quote's
+    if not owner and may_name_an_end(field) and (not prices_are_net or words[0] == "contract"):
+        return _Role.END
+    if not owner and buyer_rank(field) > prices_are_net:  # and its Sold To is a contact
+        return _Role.BUYER
     if names_a_revised_quantity(field):
         return _Role.QUANTITY
     if names_something_free(field):

@@ -31,6 +31,17 @@ _START = re.compile(
     r"available (?:on|from|date|since)|(?:service|actual|billing) start)\b"
 )
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
+_PLAIN_START = re.compile(
+    r"(?:(?:subscription|licen[cs]e|access|line|new) )?(?:starts?|starting|begins?|commencement)(?: date| on)?|"
+    r"(?:effective|active|billed|service) from"
+)
+_PLAIN_END = re.compile(
+    r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new) )?(?:ends?|ending|termination)(?: date| on)?|"
+    r"(?:contract|subscription|licen[cs]e|service) expir\w+(?: date| on)?|(?:runs?|active|billed|"
+    r"service) (?:until|through|to)"
+)
+_END_CUSTOMER = re.compile(r"(?:end (?:customer|client|user)|licensee)(?: company| account| legal)?(?: name)?")
+_SOLD_TO = re.compile(r"sold to(?: company| account| customer| party)?(?: name)?")
 _REVISED_COUNT = re.compile(
     r"\b(?:revised|corrected|amended|billed) (?:quantity|qty|seats|units|users|licen[cs]es)$|"
     r"\b(?:quantity|qty) (?:revised|corrected|amended|billed)$"
@@ -168,6 +179,22 @@ def names_a_start(label: str) -> bool:
 def names_an_end(label: str) -> bool:
     """Whether a date under it would be the last day of an add-on."""
     return bool(_END.search(" ".join(words_of(label))))
+
+
+def may_name_a_start(label: str) -> bool:
+    """True of a plain "Start date" too, which in a billing system's export is the quote's."""
+    return bool(_PLAIN_START.fullmatch(" ".join(words_of(label)))) or names_a_start(label)
+
+
+def may_name_an_end(label: str) -> bool:
+    """Likewise, of "End date" and "Contract end"."""
+    return bool(_PLAIN_END.fullmatch(" ".join(words_of(label)))) or names_an_end(label)
+
+
+def buyer_rank(label: str) -> int:
+    """2 for the end customer; 1 for the one sold to, which may then be a reseller; else 0."""
+    said = " ".join(words_of(label))
+    return 2 if _END_CUSTOMER.fullmatch(said) else int(bool(_SOLD_TO.fullmatch(said)))
 
 
 def names_a_revised_quantity(label: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
@@ -12,6 +12,8 @@ from itertools import accumulate, islice
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
     Entry,
+    amounts_in,
+    buyer_given,
     currencies_in,
     customer_given,
     end_given,
@@ -22,11 +24,21 @@ from orders.intake.accounting.mentions import (
     speaks_of_a_start,
     start_given,
 )
-from orders.intake.accounting.sifting import TOTALS, is_of_account, is_plain_charge, may_be_an_amount, whole_rows
+from orders.intake.accounting.sifting import (
+    TOTALS,
+    has_a_stray_charge,
+    is_of_account,
+    is_plain_charge,
+    may_be_an_amount,
+    whole_rows,
+)
+from orders.intake.accounting.terms import CALLED_OFF, adds, changes_in, ends_in, has_stamp, may_charge, takes_off
 from orders.intake.errors import quoted
+from orders.intake.limits import MAX_NAME
 from orders.intake.values.figures import common_currency
 from orders.intake.values.text import UNCALCULATED, tidy
-from rulebook.engine.facts import Order
+from rulebook.engine.facts import Line, Order
+from rulebook.engine.identifiers import may_be_one_customer
 
 SetAside = tuple[tuple[str, str], ...]  # each part of the source, and why it is harmless
 
@@ -51,7 +63,10 @@ class Ledger:
 
     def __init__(self, order: Order) -> None:
         self.order = order
-        self.customers: set[str] = set()  # the names that its rows label as the customer's
+        self._customers: set[str] = set()  # the names that its rows label as the customer's
+        self._buyers: dict[int, dict[str, str]] = {}  # by the rank of their label, each name with its text
+        self._ends: list[tuple[set[date], str]] = []  # that prose gives
+        self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
         self._currencies: dict[tuple[str, ...], str] = {}  # likewise; the order's is one of each tuple
         self._displayed: dict[tuple[str, ...], str] = {}  # a report's, which gives way to a line's own
@@ -86,7 +101,12 @@ class Ledger:
             self.hold(text, NOT_A_LINE)
         self._stated_currency(text, is_heading=True)
         if customer := customer_given(text):
-            self.customers.add(customer)
+            self._customers.add(customer)
+        self.buyer(text)
+        if has_stamp(text):
+            self.hold(text, CALLED_OFF)
+        self._terms(text)
+        self._mentioned(text, entries, paragraph=text)
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
         if (days := end_given(text)) and days.isdisjoint(line.coterm_end for line in self.order.lines):
@@ -97,14 +117,37 @@ class Ledger:
             self._note(text)
 
     def remark(self, text: str) -> None:
-        """A narrative or a note, which is read elsewhere. Only what is plainly a charge, total or currency counts."""
+        """A narrative or a note, which is read elsewhere. It may restate a line's own figures."""
+        self._terms(text)
         if is_mere_prose(text):
             return
-        for entry in entries_in(text):
-            is_plain = is_of_account(entry) if entry.stands_alone else is_plain_charge(entry)
-            if is_plain and entry.values.isdisjoint(self._own_figures if not entry.stands_alone else ()):
+        plain = [e for e in entries_in(text) if (is_of_account(e) if e.stands_alone else is_plain_charge(e))]
+        for entry in plain:
+            if entry.stands_alone or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
+        self._mentioned(text, plain)
         self._stated_currency(text, is_heading=False)
+
+    def buyer(self, text: str) -> None:
+        """The text may be a label such as Sold to, and a name."""
+        rank, name = buyer_given(text)
+        if rank:
+            self._buyers.setdefault(rank, {}).setdefault(name, text)
+
+    def name_the_customer(self) -> None:
+        """An order that names none takes the one that was entered, so that it is compared with the record's."""
+        buyers = self._buyers[max(self._buyers)] if self._buyers else {}
+        entered = next(iter(self._customers if len(self._customers) == 1 else buyers), "")
+        customer = self.order.customer or entered[:MAX_NAME]
+        for name, text in buyers.items():
+            if not may_be_one_customer(name, customer):
+                self.hold(text, f"is another company than {quoted(customer)}")
+        if customer != self.order.customer:
+            self.order = replace(self.order, customer=customer)
+
+    def _start(self, days: set[date], text: str) -> None:
+        if days.isdisjoint(line.service_start for line in self.order.lines):
+            self.hold(text, ANOTHER_START)
 
     def own_remarks(self) -> None:
         """Enters the order's notes, and each line's narrative and item."""
@@ -135,7 +178,11 @@ class Ledger:
         self._held |= dict.fromkeys(islice(settled._held, _MOST_HELD))
         self._aside = dict(islice(settled._aside.items(), _MOST_OF_A_FILE)) | self._aside
         self._currencies = settled._currencies | self._currencies
-        self.customers |= settled.customers
+        self._customers |= settled._customers
+        self._ends += settled._ends
+        self._amounts += settled._amounts
+        if sum(map(len, settled._buyers.values())) == len(settled._buyers):  # several are a list of customers
+            self._buyers = settled._buyers | self._buyers
         self._displayed = settled._displayed | self._displayed
 
     def settle(self) -> None:
@@ -147,6 +194,7 @@ class Ledger:
     def close(self) -> tuple[Order, SetAside]:
         """The order, with what holds it and any currency and notes that were found; and what was set aside."""
         self.settle()
+        self._settle_prose()
         order = self._in_stated_currency(self.order)
         if self._taxes and order.printed_total != self.total and order.printed_total in self.totals_with_tax:
             self.set_aside(f"Total {order.printed_total}", "it adds up, with tax")
@@ -203,9 +251,44 @@ class Ledger:
         if named := currencies_in(text, is_heading=is_heading):
             (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(named, text)
 
-    def _start(self, days: set[date], text: str) -> None:
-        if days.isdisjoint(line.service_start for line in self.order.lines):
-            self.hold(text, ANOTHER_START)
+    def _terms(self, text: str) -> None:
+        if text:
+            for why in changes_in(text):
+                self.hold(text, why)
+            self._ends += ((days, text) for days in ends_in(text))
+
+    def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "") -> None:
+        known = {abs(entry.value) for entry in entered}
+        amounts = (each for each in amounts_in(text) if abs(each.value) not in known)
+        self._amounts += ((each, text) for each in amounts if may_charge(each.sentence, paragraph))
+
+    def _restatable(self, entry: Entry) -> set[Decimal]:
+        """A credit can only restate a reduction, and an added fee a one-time line, whatever the others cost."""
+        lines: Iterable[Line] = self.order.lines
+        if entry.value < 0 or takes_off(entry.sentence):
+            lines = (line for line in lines if line.extended < 0)
+        elif adds(entry.sentence):
+            lines = (line for line in lines if not line.service_start or adds(f"{line.sku} {line.item}"))
+        figures = (each for line in lines for each in (line.unit_price, line.prorated_unit_price, line.extended))
+        return {signed for each in figures if each is not None for signed in (each, -each)}
+
+    def _settle_prose(self) -> None:
+        """A file's prose waits until here, to be compared with each order's own lines."""
+        lines = self.order.lines
+        ends = {line.coterm_end + timedelta(late) for line in lines if line.coterm_end for late in (0, 1)}
+        for days, text in self._ends:
+            if ends and days.isdisjoint(ends) and max(days) > min(line.service_start or date.max for line in lines):
+                self.hold(text, ANOTHER_END)
+        for entry, text in self._amounts:
+            known = self._restatable(entry)
+            if not (takes_off(entry.sentence) or adds(entry.sentence)):
+                known |= {self.total, *self.totals_with_tax, *self._taxes, *self._gross_figures}
+                known |= {line.quantity * line.unit_price for line in lines if line.unit_price}
+                known |= set(filter(self.is_subtotal, entry.values))
+            elif self.total < 0:
+                known.add(-self.total)
+            if entry.values.isdisjoint(known):
+                self.hold(text, NOT_A_LINE)
 
     def _note(self, text: str) -> None:
         if tidy(text) not in self.order.sales_notes:
@@ -217,6 +300,8 @@ class Ledger:
         if meaning is Meaning.INFORMATION:
             why = "it is not charged by this order"
         elif meaning is Meaning.TAX:
+            if entry.value and has_a_stray_charge(text):
+                return self.hold(text, NOT_A_LINE)
             why = "it is tax"
         elif meaning in TOTALS and not entry.is_percent:
             if not self._adds_up(entry):

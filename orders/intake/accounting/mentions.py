@@ -7,7 +7,15 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import CHARGES, Meaning, meaning_of, names_a_start, names_an_end, words_of
+from orders.intake.accounting.labels import (
+    CHARGES,
+    Meaning,
+    buyer_rank,
+    meaning_of,
+    names_a_start,
+    names_an_end,
+    words_of,
+)
 from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
 from orders.intake.values.text import tidy
@@ -118,8 +126,10 @@ _SOME_DAY = re.compile(
 _MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
 APPLIED_DISCOUNT = "applied discount"
-_NO_NAME = re.compile(r"(?i)^(?:all|any|various|multiple|none|see|n/a|tb[acd])\b|\d{3}")
-_CUSTOMER = re.compile(r"(?i)(?:end )?(?:customer|client)(?: name)?|account name")
+_NO_NAME = re.compile(
+    r"(?i)^(?:all|any|various|multiple|none|see|same|as above|direct|yes|no|true|false|n/a|tb[acd])\b|\d{3}"
+)
+_CUSTOMER = re.compile(r"(?i)(?:customer|client)(?: name)?|account name")
 _SERVICE_STARTS = re.compile(r"(?i)(?:the )?(?:service|billing) (?:starts|begins|commences):? +(?:on )?(.{6,30}?)\.?")
 _DIGIT = re.compile(r"\d")
 _OF_ACCOUNT = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.CHARGE)
@@ -134,6 +144,7 @@ class Entry(NamedTuple):
     is_money: bool = True  # it has a currency, cents or grouped thousands
     stands_alone: bool = True  # in a cell of its own
     rate: Decimal | None = None  # a percentage within the label
+    sentence: str = ""  # that it was found in
 
     @property
     def meaning(self) -> Meaning:
@@ -191,14 +202,14 @@ def entries_in(text: str) -> tuple[Entry, ...]:
             entries.append(entry._replace(rate=_rate_in(label)))
             is_used = True
             continue
-        for sentence in _sentences(_NOT_A_FIGURE.sub(" ", cell)):
+        for sentence in sentences_in(_NOT_A_FIGURE.sub(" ", cell)):
             entries += _entries_of(sentence, "" if is_used else label)
         label, is_used = cell if is_used or meaning_of(cell) is not Meaning.UNKNOWN else f"{label} {cell}"[-300:], False
     priced = {entry.label for entry in entries if entry.is_money}  # beside an amount, a whole number is a quantity
     return tuple(entry for entry in entries if entry.is_money or entry.is_percent or entry.label not in priced)
 
 
-def _sentences(text: str) -> Iterable[str]:
+def sentences_in(text: str) -> Iterable[str]:
     """Each once. A very long one is cut up, so that the time taken grows only with the text's length."""
     return dict.fromkeys(piece.strip() for each in _SENTENCE_END.split(text) for piece in _PIECE.findall(each))
 
@@ -231,7 +242,17 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
         elif found["percent"] or meaning_of(f"{label} {after}") is Meaning.INFORMATION:
             label = f"{cell_before} {before} {after}"
         if entry := _entry(label if words_of(label) else cell_before, found, stands_alone=False):
-            yield entry._replace(rate=_rate_in(before + after))
+            yield entry._replace(rate=_rate_in(before + after), sentence=text)
+
+
+def amounts_in(text: str) -> Iterator[Entry]:
+    """Every amount of money that stands among words, whatever they say."""
+    for cell in cells_in(_CLAUSE_NUMBER.sub("", text, 1)) if _DIGIT.search(text) else ():
+        for sentence in sentences_in(_NOT_A_FIGURE.sub(" ", cell)) if not lone_figure("", cell) else ():
+            for found in filter(_is_money, _FIGURE.finditer(sentence)):
+                entry = _entry("", found, stands_alone=False)
+                if entry and entry.value and (entry.figure.currency or entry.value.as_tuple().exponent == -2):
+                    yield entry._replace(sentence=sentence)
 
 
 @lru_cache(maxsize=8)
@@ -302,7 +323,7 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
         return (only,)
     named: list[str] = []
     if _names_a_currency(text):
-        for sentence in _sentences(_FIGURE.sub(" ", text)):
+        for sentence in sentences_in(_FIGURE.sub(" ", text)):
             is_title = is_heading and len(words_of(sentence)) < 12 and not _VERB.search(sentence)
             is_stated = _CURRENCY_STATEMENT.search(sentence)
             for found in _CURRENCY.finditer(sentence):
@@ -375,6 +396,16 @@ def customer_given(row: str) -> str:
     name = re.sub(r" ?\(.*", "", values[0])  # as in "(2 records)"
     may_be_a_header = ":" not in row and (len(words_of(name)) < 2 or meaning_of(name) is not Meaning.UNKNOWN)
     return "" if may_be_a_header or not name[:1].isupper() or _NO_NAME.search(name) else name
+
+
+def buyer_given(row: str) -> tuple[int, str]:
+    """The label's rank and the name, if the row is a label such as Sold to and a name. Else the rank is 0."""
+    label, *values = cells_in(row.replace(":", "\t", 1)) or [""]
+    if len(values) != 1 or not (rank := buyer_rank(label)):
+        return 0, ""
+    name = re.sub(r" ?\(.*", "", values[0])
+    is_a_header = ":" not in row and (name.lower().endswith(" to") or meaning_of(name) is Meaning.REFERENCE)
+    return (0, "") if is_a_header or not name[:1].isupper() or _NO_NAME.search(name) else (rank, name)
 
 
 def is_entry(row: str, above: str) -> bool:

@@ -1,8 +1,9 @@
 """Which figures of a text must be accounted for, and which rows belong together."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from orders.intake.accounting.labels import Meaning, words_of
+from orders.intake.accounting.labels import Meaning, meaning_of, words_of
 from orders.intake.accounting.mentions import (
     APPLIED_DISCOUNT,
     Entry,
@@ -16,6 +17,7 @@ from orders.intake.accounting.mentions import (
 TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _LONGEST_PARAGRAPH = 5_000
 _OF_THE_ORDER = (("grand", "total"), ("order", "total"), ("amount", "due"), ("total", "due"))
+_ON_WHAT_IS_TAXED = re.compile(r"(?i)^\W*(?:on|for) |\b(?:services?|reverse charge|tax|vat|gst)\b")
 _SERVICES = frozenset({"setup", "onboarding", "implementation", "training", "migration", "consulting", "fee"})
 
 
@@ -53,6 +55,18 @@ def is_plain_charge(entry: Entry) -> bool:
     if entry.meaning is Meaning.UNKNOWN:
         return 0 < len(words) <= 3 and words[-1] not in ("at", "of", "to", "for", "is", "was") and _has_cents(entry)
     return names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT)
+
+
+def has_a_stray_charge(row: str) -> bool:
+    """Whether a cell or a bracket names a charge that has no figure of its own, as "Setup fee" does on a row of tax."""
+    priced = [entry.label for entry in entries_in(row) if entry.meaning is Meaning.CHARGE]
+    return any(
+        meaning_of(part) is Meaning.CHARGE
+        and not _ON_WHAT_IS_TAXED.search(part)
+        and not any(part.strip() in label for label in priced)
+        for cell in cells_in(row)
+        for part in re.split(r"[()]| [-–] ", cell)
+    )
 
 
 def whole_rows(texts: Iterable[str]) -> Iterator[str]:

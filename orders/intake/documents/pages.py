@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from orders.intake.accounting.labels import Meaning
-from orders.intake.accounting.mentions import currencies_in, entries_in, speaks_of_a_start
+from orders.intake.accounting.mentions import amounts_in, currencies_in, entries_in, speaks_of_a_start
+from orders.intake.accounting.terms import changes_in, ends_in, has_stamp, may_charge
 from orders.intake.drafts import Mark
 from orders.intake.errors import Unreadable, quoted
 
@@ -98,7 +99,12 @@ class Document:
 
 def _could_matter(text: str) -> bool:
     has_figure = any(each.is_money or each.meaning is not Meaning.UNKNOWN for each in entries_in(_PAGE.sub("", text)))
-    return has_figure or bool(currencies_in(text, is_heading=True)) or speaks_of_a_start(text)
+    return has_figure or bool(currencies_in(text, is_heading=True)) or speaks_of_a_start(text) or _alters(text)
+
+
+def _alters(text: str) -> bool:
+    is_charge = any(may_charge(each.sentence, text) for each in amounts_in(text))
+    return is_charge or has_stamp(text) or any(changes_in(text)) or any(ends_in(text))
 
 
 def struck_out(phrase: Phrase) -> Unreadable:

@@ -18,6 +18,7 @@ from pdfminer.pdftypes import dict_value, list_value, resolve1, stream_value
 from pdfminer.utils import decode_text
 from pypdfium2.raw import FLAT_NORMALDISPLAY, FPDFPage_Flatten
 
+from orders.intake.accounting.terms import is_stamp
 from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of
 from orders.intake.documents.page_layout import Run, lay_out_with_margins
 from orders.intake.documents.pages import Document, Page, Phrase
@@ -37,6 +38,7 @@ _MONEY = re.compile(r"[$€£¥] ?\d|\d ?[€£%]|(?<![\d.,])\d[\d,.]*[.,]\d\d(?
 _CANCELLED = re.compile(r"(?i)\b(?:void|cancell?ed|superseded)\b")
 _DRAWN = ("Widget", "FreeText", "Stamp")  # annotations that show their text on the page
 _STAMP = 200  # characters: a scanner or a signing service may print this many over a scan
+_STAMPED = 1.3  # times the size of most text
 _WATERMARK = 2.5  # times the size of the text that it lies over
 
 
@@ -185,6 +187,9 @@ def _without_overprinting(phrases: list[Phrase], number: int) -> list[Phrase]:
     """Drops shadows and level watermarks. A figure with another printed over it could be either."""
     sizes = sorted(each.size for each in phrases)
     large = [each for each in phrases if each.size > _WATERMARK * sizes[len(sizes) // 2]]
+    for each in phrases:
+        if each.size > _STAMPED * sizes[len(sizes) // 2] and is_stamp(each.text):
+            raise Unreadable(f"page {number} is stamped {quoted(each.text)}")
     dropped = {each for each in large if not _MONEY.search(each.text) and any(_covers(each, on) for on in phrases)}
     ordered = sorted((each for each in phrases if each not in dropped), key=lambda each: each.middle)
     for at, phrase in enumerate(ordered):

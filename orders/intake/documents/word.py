@@ -7,18 +7,20 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
+from orders.intake.accounting.terms import is_stamp
 from orders.intake.archives import open_archive
 from orders.intake.documents.pages import Document
 from orders.intake.documents.symbols import from_symbol_font, refuse_unknown_signs
 from orders.intake.documents.word_layout import Block, Cell, Paragraph, Table, placed, text_rows
 from orders.intake.documents.word_styles import Styles
-from orders.intake.errors import Unreadable, damaged_as
+from orders.intake.errors import Unreadable, damaged_as, quoted
 from orders.intake.limits import MAX_COLUMNS
 from orders.intake.values.text import tidy
 
 _KIND = "a DOCX document"
 _TRACKED = tuple(qn(f"w:{tag}") for tag in ("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"))
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_WORD_ART = "{urn:schemas-microsoft-com:vml}textpath"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a second copy of a text box
 
 
@@ -68,6 +70,9 @@ class _Reader:
             raise Unreadable("the document has unresolved tracked changes; accept or reject them, and save it again")
         if next(root.iter(qn("w:altChunk"), qn("w:object")), None) is not None:
             raise Unreadable("the document embeds another, such as a spreadsheet; save it as a PDF")
+        for watermark in root.iter(_WORD_ART):
+            if is_stamp(said := watermark.get("string", "")):
+                raise Unreadable(f"the document is stamped {quoted(said)}")
         return list(self._blocks(root))
 
     def _blocks(self, parent: Any) -> Iterator[Block]:

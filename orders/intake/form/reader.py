@@ -52,19 +52,19 @@ def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Ite
         if not form.panels and not found:
             break
         found = True
-        reader = _FormReader(form, rows, options)
+        reader, excerpt = _FormReader(form, rows, options), _excerpt(rows, form)
         try:
             reader.refuse_loose_lines()
             if not form.panels:
                 yield Notice(name, f"the text from row {form.loose[0].number} on is not an order, and was skipped")
                 continue
             order, set_aside = account_for_form(
-                reader.order(), form, reader.values.values(), reader.lines, reader.schedule
+                reader.order(), form, excerpt, reader.values.values(), reader.lines, reader.schedule
             )
         except Unreadable as error:
             yield Rejection(name, error.cause, error.row, reader.value("order")[:MAX_IDENTIFIER])
             continue
-        yield Draft(order, name, _excerpt(rows, form), digest, set_aside)
+        yield Draft(order, name, excerpt, digest, set_aside)
     if not found:
         raise Unreadable(_NO_FORM if text.strip() else "the file is empty")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.ledger import NOT_A_LINE, SetAside
 from orders.intake.accounting.mentions import is_entry
+from orders.intake.accounting.terms import CALLED_OFF, has_stamp
 from orders.intake.form.columns import USUAL_COLUMNS, split_row
 from orders.intake.form.lines import LinesPanel
 from orders.intake.form.panels import HEADER, NOTES, SIGN_OFF, TERM, Form, Row
@@ -14,9 +15,9 @@ from rulebook.engine.facts import Order
 
 
 def account_for_form(
-    order: Order, form: Form, values: Iterable[Row], lines: LinesPanel, schedule: SchedulePanel
+    order: Order, form: Form, text: str, values: Iterable[Row], lines: LinesPanel, schedule: SchedulePanel
 ) -> tuple[Order, SetAside]:
-    """`values` are those read from the header and the term record."""
+    """`text` is the whole form's. `values` are those read from the header and the term record."""
     ledger, read = Ledger(order), {row.number for row in values}
     for row in form.titles:
         ledger.row(row.text, is_listed=False)
@@ -33,6 +34,10 @@ def account_for_form(
     _account_for_notes(ledger, form.panels.get(NOTES, []))
     if lines.total and (total := parse_figure(lines.total.text)) and not order.disagreements:
         ledger.currency(total.currency, f"Total {lines.total.text}")
+    for stamp in filter(has_stamp, text.split("\n")):
+        if not stamp.islower() and not is_line(Row(0, stamp)):  # a sentence may wrap at "cancelled"
+            ledger.hold(stamp, CALLED_OFF)
+    ledger.name_the_customer()
     return ledger.close()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from orders.intake.accounting.labels import buyer_rank
 from orders.intake.documents.pages import Phrase
 from orders.intake.paper import labels
 from orders.intake.paper.labels import DOUBTFUL, LIKELY, TAUGHT, Claim
@@ -292,8 +293,11 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
             continue
         rank = TAUGHT if taught == name else LIKELY if re.match(r"(?i)(?:for|to|company)\b", text) else labels.PLAIN
         beside, style = block.after, block.phrases[0].style
+        claims = [Claim(name, rank)]
+        if name == "customer" and (standing := buyer_rank(label)):
+            claims.append(Claim("end_customer" if standing > 1 else "sold_to", rank))
         if rest.strip():
-            yield Claim(name, rank), rest.strip()
+            yield from ((claim, rest.strip()) for claim in claims)
             continue
         if beside and all(each and _SIGNATURE.match(each.text) for each in (block.below, beside.below)):
             continue  # the heads of the two parties' signatures
@@ -309,7 +313,7 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
             is_alike = style and value.phrases[0].style == style and not is_listed
             if is_alike and _is_a_label(value, block) and value.below is None:
                 break
-            yield Claim(name, rank), value.text
+            yield from ((claim, value.text) for claim in claims)
             value = value.below if value.below and value.below.row.gap_below(value.row) < 0.9 else None
 
 

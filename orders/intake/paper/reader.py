@@ -48,6 +48,7 @@ def read_paper(name: str, document: Document, digest: str, options: IntakeOption
     unmatched = Unmatched(
         agreements=form.agreements,
         customers=tuple(fact.text for fact in form.facts.all("customer")),
+        buyers=tuple(fact.text for fact in form.facts.all("end_customer") or form.facts.all("sold_to")),
         wording=tuple(block.text for block in form.facts.blocks),
         names=tuple(names_of(each.entry, each.roles) for each in found),
         other_dates=others[0].order if others else None,

@@ -8,7 +8,6 @@ from orders.intake.accounting.ledger import SetAside
 from orders.intake.accounting.mentions import currencies_in
 from orders.intake.aliases import AMOUNT, LINE_COLUMNS, PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
-from orders.intake.limits import MAX_NAME
 from orders.intake.table import cpq, zuora
 from orders.intake.table.cells import cells_of, day_in, refuse_uncalculated, truth, wrong_width
 from orders.intake.table.layouts import CANONICAL, CPQ, ZUORA
@@ -58,10 +57,8 @@ class OrderBuilder:
         lines = {line.source_row: line for line in order.lines}
         charging = (row for row in rows if self.survey.unsold.get(row.number) != NOT_TAKEN)
         self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])
-        order, set_aside = ledger.close()
-        if not order.customer and len(ledger.customers) == 1:  # so that it is compared with the record's
-            order = replace(order, customer=ledger.customers.pop()[:MAX_NAME])
-        return order, set_aside
+        ledger.name_the_customer()
+        return ledger.close()
 
     def _cell(self, row: TableRow, field: str) -> str:
         place = self.header.places.get(field, len(row.cells))

@@ -1,11 +1,12 @@
 """A workbook's other sheets, hidden ones too. A figure there repeats one of the lines' or holds the order."""
 
 import re
+from datetime import date, timedelta
 from functools import partial
 
 from orders.intake.accounting import Ledger
-from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.ledger import NOT_A_LINE
+from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
+from orders.intake.accounting.ledger import ANOTHER_END, ANOTHER_START, NOT_A_LINE
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_ODD_ROWS
@@ -15,6 +16,7 @@ from orders.intake.table.headers import Header, best_header
 from orders.intake.table.record_layouts import EXCEPTIONS, RECORD_LAYOUTS
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.rows import Table
+from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash, tidy
 
 _LOOK_UP = re.compile(
@@ -45,6 +47,7 @@ def account_for_sheet(table: Table, header: Header, records: str, remainder: Rem
     else:
         why = "its figures were compared with the lines"
         _account_for_rows(table, header if has_lines else None, remainder, named_only=bool(options.sheet))
+        _compare_dates(table, header, remainder)
     remainder.post(EVERY_ORDER, partial(Ledger.set_aside, text=name, why=why))
 
 
@@ -76,6 +79,30 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
             if charges := list(filter(_could_charge, entries)):
                 remainder.post(order, partial(_enter, sheet=table.sheet, text=text, charges=charges))
+
+
+def _compare_dates(table: Table, header: Header, remainder: Remainder) -> None:
+    """A row that names an order, or repeats one of its lines, must have that line's dates."""
+    is_start = {at: True for at, title in enumerate(header.row.cells) if may_name_a_start(title)}
+    is_start |= {at: False for at, title in enumerate(header.row.cells) if may_name_an_end(title)}
+    is_start |= {header.places[f]: f == "service_start" for f in ("service_start", "coterm_end") if f in header.places}
+    is_sole = len(remainder.survey.last_rows) == 1 and "order" not in header.places
+    for row in table.rows() if is_start else ():
+        cells = list(map(tidy, row.cells))
+        order = remainder.order_named(list(filter(None, cells)))
+        if order or (is_sole and "extended" in header.places and not remainder.survey.options.sheet):
+            for at in is_start:
+                if at < len(cells) and (written := parse_date(cells[at])):
+                    days = set(written.days.values())
+                    remainder.post(order, partial(_enter_date, table.sheet, cells, days, is_start[at]))
+
+
+def _enter_date(sheet: str, cells: list[str], days: set[date], is_start: bool, ledger: Ledger) -> None:
+    lines = [line for line in ledger.order.lines if line.sku in cells] or ledger.order.lines
+    own = {day for line in lines if (day := line.service_start if is_start else line.coterm_end)}
+    if own and days.isdisjoint(own if is_start else own | {day + timedelta(1) for day in own}):  # it may be exclusive
+        why = ANOTHER_START if is_start else ANOTHER_END
+        ledger.hold("\t".join(cells), f"on the sheet {quoted(sheet)} {why} {_ADVICE.format(quoted(sheet, 200))}")
 
 
 def _label(title: str, words: dict[int, str], place: int) -> str:

@@ -42,6 +42,9 @@ _CURRENCY_BY_LOCALE = {
 }  # fmt: skip
 _SUM_OF_A_COLUMN = re.compile(r"=(?:SUM\(|SUBTOTAL\(\d+, ?)(?:[^!()+]+!)?\$?([A-Z]+)[$\d]*:\$?\1[$\d]*\)")
 _ESCAPED_CHARACTER = re.compile(r"_x00(0[9AD])_")
+_SHOWN_NEGATIVE = re.compile(
+    r"[^#0?]*(?:\([^#0?()]*[#0?.,]+[^#0?()]*\)[^#0?]*|(?<![A-Za-z])[-−][^#0?]?[#0?.,]+[^#0?]*)"
+)
 _MOST_PLACES_TYPED = 8
 
 
@@ -141,6 +144,8 @@ def _shown(cell: Any) -> str:
         return "" if value is None else str(value)
     places, width, is_percent, currency = _number_format(cell.number_format or "")
     number = Decimal(f"{value:.15g}" if isinstance(value, float) else value).scaleb(2 * is_percent)
+    if number.is_finite() and number and _shows_the_other_sign(cell.number_format or "", number < 0):
+        number = -number
     if not number.is_finite() or abs(number.adjusted()) > 20:
         return str(number)
     # A typed figure keeps every place, even one that its format hides. A computed one is what was shown.
@@ -159,6 +164,17 @@ def _number_format(code: str) -> tuple[int, int, bool, str]:
     currency = _format_currency(section)
     width = len(digits) if set(digits) == {"0"} else 0
     return len(places[1]) if places else 0, width, "%" in digits, currency + " " * currency.isalpha()
+
+
+@lru_cache(maxsize=256)
+def _shows_the_other_sign(code: str, is_negative: bool) -> bool:
+    """Whether a format brackets a positive figure, or shows a negative one just as it does a positive."""
+    if re.search(r"\[[<>=]", code):  # its sections are chosen by size
+        return False
+    positive, *others = (re.sub(r'\[\$[^]]*]|[_*].|[\\" ]', "", section) for section in code.split(";"))
+    if _SHOWN_NEGATIVE.fullmatch(re.sub(r"\[[^]]*]", "", positive)):
+        return not is_negative or (bool(others) and not re.search(r"[-−(]", others[0]))
+    return is_negative and others[:1] == [positive]
 
 
 def _format_currency(section: str) -> str:

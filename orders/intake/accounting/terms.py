@@ -1,0 +1,166 @@
+"""Prose that changes what an order charges: an amount, another end, free time, a scale, or a VOID stamp."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from orders.intake.accounting.mentions import cells_in, sentences_in
+from orders.intake.values.dates import DATE, parse_date
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+
+
+SOMETHING_FREE = "gives something free, which only an exception on record can"
+CALLED_OFF = "says that the order is called off"
+
+_LONGEST_REMARK = 35  # words; a longer sentence is a clause of the terms
+_CONDITIONAL = _any(
+    r"if|unless|may(?! \d)(?<!\d may)|might|would|could|can|should|when(?:ever)?|where|whichever|"
+    r"in (?:the )?(?:event|case)|"
+    r"any|every|optional|otherwise|on request"
+)
+_PAST = _any(
+    r"was|were|had|did|ran|ended|expired|paid|already|previous\w*|prior|earlier|original\w*|last (?:year|\w+ly)"
+)
+_LEGAL = _any(
+    r"late|overdue|unpaid|interest|penalt\w+|liab\w+|indemn\w+|damages|insur\w+|warrant\w+|disput\w+|arbitrat\w+|"
+    r"reminders?|returned|dishono\w+|notice|terminat\w+ (?:for|early)|early terminat\w+|\w*capital|\w*kapital|"
+    r"mahn\w+|verzug\w*|haftung\w*|retard|indemnité|pénalités?"
+)
+_RATE_OR_BOUND = _any(
+    r"per|each|an? (?:month|year|day|hour|seat|user)|hourly|daily|monthly|yearly|annual\w*|p\.a|rates?|(?:unit|"
+    r"seat) price|prices|"
+    r"than|exceed\w*|limit\w*|cap|capped|up to|at (?:least|most)|minimum|maximum|threshold|overage|pro|par|je"
+)
+_BOUNDED = re.compile(r"(?i)\b(?:over|under|above|below|from|ab) (?:[A-Z]{2,3} ?)?\W?\d|\d ?/ ?[a-z]")
+_NOT_CHARGED = _any(
+    r"waive\w*|free|no (?:\w+ )?(?:charge|cost|fee)|not (?:be )?(?:charged|billed|invoiced|part|included)|separate\w*|"
+    r"another order|renew\w*|future|budget\w*|arr|mrr|acv|tcv|forecast|pipeline|quota|commission|revenue|spend|"
+    r"list|sav(?:es?|ings?)|worth|valued?|packs?|bundles?|allowance|credits|vouchers?|gift|referr\w+|tax(?:es)?|"
+    r"vat|gst|mwst|ust|tva|"
+    r"(?:po|purchase order) (?:\S+ )?(?:for|covers|of|is)|(?:please|ask\w*|wants?|"
+    r"request\w*) (?:\w+ ){0,3}(?:credit|refund)"
+)
+_DESCRIBES = _any(r"includ\w+|incl|comes with")  # as a catalogue does
+_THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
+_BESIDE_THE_POINT = re.compile(
+    r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b"
+)
+_TAKES_OFF = _any(r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w+|less(?! than)|minus|off(?<!one.off)|goodwill")
+_ADDS = _any(
+    r"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|"
+    r"set-?up|on-?boarding|implementation|installation|shipping|surcharge"
+)
+
+_ENDS = re.compile(
+    r"(?i:\b(?:until|till|through|thru|(?:runs?|running|extend\w*|co-?term\w*) (?:\w+ ){0,2}to|"
+    r"(?:ends?|ending|expir(?:es?|ing|y)|terminat(?:es?|ing)|stops?)(?: date)?(?: is| will be|"
+    r" of)?(?: on)?):?\s+(?:the )?)"
+    rf"(?P<day>{DATE}|(?P<month>[A-Z][a-z]{{2,8}} 20\d\d))(?!\w)"
+)
+_ENDS_SOMETHING_ELSE = _any(
+    r"(?:order|form) (?:is |remains )?valid|not|\w+n.t|activation|start\w*|go.live|offer|quot\w+|proposal|"
+    r"pric\w+|promo\w*|discount|trial|pilot|closed|open|held|hold|sign\w*|accept\w*|"
+    r"pay\w*|due|po|purchase order|card|master|msa|agreement|framework|initial|fiscal|quarter|away|leave|freeze"
+)
+_OF_A_SERVICE = _any(
+    r"runs?|running|seats?|licen[cs]es?|subscriptions?|services?|add-?ons?|lines?|order|term|co-?term\w*|contract|"
+    r"access|billing|billed|charged|users?|extend\w*|these|they"
+)
+_FREE = _any(
+    r"(?<!toll.)(?<!feel )(?<!\w-)free(?! (?:up|to|on|trial|evaluation|support|plan|tier|storage))|no (?:charge|"
+    r"cost|fees?)|waived?|"
+    r"half.price|\d+ ?% off(?! list)|"
+    r"complimentary|gratis|on us|without charge|(?:not|won.t) (?:be )?(?:charged?|bill(?:ed)?|invoiced?)"
+)
+_SOME_TIME_OR_UNITS = _any(
+    r"(?<!per )(?<!each )(?:months?|weeks?|quarter)|(?:\d+|first) (?:days|year)|until(?! now)|"
+    r"(?:\d+|one|two|three|four|five|ten) (?:of the \w+|(?:free )?(?:seats?|licen[cs]es?|users?))|"
+    r"january|february|march|april|june|july|august|september|october|november|december"
+)
+_CITES_AN_EXCEPTION = re.compile(r"(?i:approv|exception).*\b[A-Z]+-?\d")  # which the rules look up
+_SCALE = re.compile(
+    r"(?i)(?:^\W*|\(|\b(?:amounts?|figures|values|prices|totals?|fees|numbers|sums|beträge|angaben|"
+    r"montants)\b.{0,30}\b)"
+    r"(?:in|en) (?:\S{1,3} )?(?:thousands|millions|hundreds|cents|pence|tausend|milliers|['’]?000s?)\b"
+    r"(?! of (?!\w* ?(?:dollars|euros|pounds|usd|eur|gbp)))|"
+    r"(?:\(|\b(?:amounts|figures|values|prices) )[x×] ?1[,.]?000\b|"
+    r"(?:[$€£]|\b(?:usd|eur|gbp)) ?['’]?(?:000s?|thousands|millions)\b(?![.,]\d)|\(['’]?000s\)|\b(?:teur|keur|kusd)\b"
+)
+_OFF = r"(?:void(?:ed)?|cancell?ed|superseded|withdrawn|rescinded|storniert|annulée?|do not (?:process|bill|use|book))"
+_ORDER_IS_OFF = re.compile(rf"(?i)(?:^|\. )this (?:order|quote) (?:is|was|has been) (?:now )?{_OFF}(?:\.|$)")
+_STAMP = re.compile(
+    rf"(?i)\W*(?:(?:(?:this |the )?(?:order|quote|form|document|amendment) ?(?:form )?)?"
+    rf"(?:status\W+|is |was |has been )?(?:now )?){_OFF}"
+    rf"(?:\W+(?:{_OFF}|order|copy|(?:by|see|replaced by) .{{1,30}}|(?:on )?(?:{DATE})))*\W*"
+)
+
+
+def changes_in(text: str) -> Iterator[str]:
+    """Why the text holds its order whatever the lines are."""
+    if _SCALE.search(text):
+        yield "gives the amounts another scale"
+    if _ORDER_IS_OFF.search(text):
+        yield CALLED_OFF
+    if _FREE.search(text):
+        gifts = (each for each in _statements(text) if _FREE.search(each) and _SOME_TIME_OR_UNITS.search(each))
+        if not all(_only_describes(each) or _CITES_AN_EXCEPTION.search(each) for each in gifts):
+            yield SOMETHING_FREE
+
+
+def ends_in(text: str) -> Iterator[set[date]]:
+    """For each last day that a sentence gives to what is ordered, the days that it may mean."""
+    for sentence in _statements(text) if _ENDS.search(text) else ():
+        for found in _ENDS.finditer(sentence):
+            lead = sentence[: found.start("day")]
+            is_ours = _OF_A_SERVICE.search(lead) or re.match(r"(?i)\W*(?:end|until|through)", lead)
+            spellings = [f"{day} {found['month']}" for day in range(1, 32)] if found["month"] else [found["day"]]
+            days = {day for written in filter(None, map(parse_date, spellings)) for day in written.days.values()}
+            if days and is_ours and not _ENDS_SOMETHING_ELSE.search(lead):
+                yield days
+
+
+def may_charge(sentence: str, paragraph: str = "") -> bool:
+    """An amount in a short sentence is this order's, unless the sentence shows that it is not."""
+    if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
+        return False
+    said = _BESIDE_THE_POINT.sub("", sentence)
+    if not _is_statement(said) or _only_describes(said) or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
+        return False
+    return not _RATE_OR_BOUND.search(said)
+
+
+def takes_off(sentence: str) -> bool:
+    return bool(_TAKES_OFF.search(sentence))
+
+
+def adds(sentence: str) -> bool:
+    return bool(_ADDS.search(_BESIDE_THE_POINT.sub("", sentence)))
+
+
+def is_stamp(text: str) -> bool:
+    """Whether it says that the order is called off, and nothing else."""
+    words = text.split()
+    said = ("" if all(len(word) == 1 for word in words) else " ").join(words)  # as in V O I D
+    return len(said) < 80 and bool(_STAMP.fullmatch(said))
+
+
+def has_stamp(row: str) -> bool:
+    """Beside other cells, only capitals make a stamp."""
+    return is_stamp(row) or any(cell.isupper() and is_stamp(cell) for cell in cells_in(row))
+
+
+def _statements(text: str) -> Iterator[str]:
+    return filter(_is_statement, sentences_in(" ".join(text.split())))
+
+
+def _is_statement(sentence: str) -> bool:
+    """Short, outright, and about now."""
+    is_short = sentence.count(" ") < _LONGEST_REMARK
+    return is_short and not (_CONDITIONAL.search(sentence) or _PAST.search(sentence) or _LEGAL.search(sentence))
+
+
+def _only_describes(sentence: str) -> bool:
+    return bool(_DESCRIBES.search(sentence)) and not _THIS_ORDER.search(sentence)
