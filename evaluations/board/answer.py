@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from evaluations.board import advice
+from evaluations.board.live import Gauge
 from evaluations.board.watching import Breach, Standing, breaches_of
 from evaluations.models import Run, RunResult
 from evaluations.runs.baselines import baselines_for, latest_results
@@ -65,9 +66,10 @@ def answer_for_the_reader() -> Answer:
     return Answer(Standing.IN_BAND, sentence, results=counted)
 
 
-def with_live_work(answer: Answer, live: Sequence[Breach]) -> Answer:
+def with_live_work(answer: Answer, gauges: Sequence[Gauge]) -> Answer:
     """A breach in live work is the board's answer too, unless the reader has one of its own."""
-    live = sorted(live, key=lambda each: each.precedence)
+    breached = (each.as_breach() for each in gauges if each.standing is Standing.BREACH)
+    live = sorted(breached, key=lambda each: each.precedence)
     breaches = [*answer.breaches, *live]
     if not live:
         return answer

@@ -1,12 +1,12 @@
 """Writes to the trail when a guardrail is breached, and when it no longer is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.db.models import Max
 from django.urls import reverse
 
-from evaluations.board.answer import Answer, answer_for_the_reader
-from evaluations.board.live import gauges
+from evaluations.board.answer import Answer, answer_for_the_reader, with_live_work
+from evaluations.board.live import Gauge, gauges
 from evaluations.board.watching import Standing
 from rulebook.models import Event
 from rulebook.trail.actions import GUARDRAIL_BREACHED, GUARDRAIL_CLEARED
@@ -14,19 +14,19 @@ from rulebook.trail.chain import SYSTEM, Entry, append, writing
 
 
 def record_changes() -> Answer:
-    """One event for each guardrail that has entered or left breach since its last. Gives the reader's answer."""
-    answer = answer_for_the_reader()
-    now = list(_as_events(answer))
+    """One event for each guardrail that has entered or left breach since its last. Gives the board's answer."""
+    answer, live = answer_for_the_reader(), gauges()
+    now = list(_as_events(answer, live))
     if _news(now):
         with writing():
             append(_news(now), actor=SYSTEM)
-    return answer
+    return with_live_work(answer, live)
 
 
-def _as_events(answer: Answer) -> Iterator[Entry]:
+def _as_events(answer: Answer, live: Sequence[Gauge]) -> Iterator[Entry]:
     path = answer.breaches[0].url if answer.breaches else reverse("admin:evaluations_board")
     yield _event("reader", answer.standing, "The reader in use", answer.sentence, answer.command, path)
-    for gauge in gauges():
+    for gauge in live:
         breached = gauge.standing is Standing.BREACH
         sentence = f"Breach in live work: {gauge.as_breach()}." if breached else f"{gauge.title}: no longer in breach."
         yield _event(gauge.key, gauge.standing, gauge.title, sentence, gauge.command if breached else "", gauge.url)

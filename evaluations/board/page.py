@@ -57,7 +57,7 @@ def board(volume: int) -> dict[str, Any]:
     }
     finished = [run.result for runs in history.values() for run in runs if hasattr(run, "result")]
     of_the_reader = answer_for_the_reader()
-    answer = with_live_work(of_the_reader, [each.as_breach() for each in live if each.standing is Standing.BREACH])
+    answer = with_live_work(of_the_reader, live)
     baselines = baselines_for([*latest, *finished, *answer.results])
     own = next((each for each in answer.results if is_labelled(each)), None)
     probe = next((each for each in answer.results if each.run.block == Run.Block.PROBE), None)

@@ -200,6 +200,17 @@ def test_live_orders_are_asked_for_again_by_the_boards_advice(failed_calls, answ
     assert answer().standing is NOT_MEASURED and not OrderState.objects.filter(held=True).exists()
 
 
+def test_commands_give_the_pages_answer_when_only_live_work_is_in_breach(failed_calls, answer, settings):
+    settings.COTERM_BAND_MODEL_FAILURE_PCT, settings.COTERM_BAND_HOLD_PCT = 1, 100
+    failed_calls.default = right_readings
+    out, said = run("run_eval --format json")
+    expected = "Breach in live work: Model failures is 6.2%, and must be at most 1%. Run: check_orders --open"
+    assert answer_for_the_reader().standing is GREEN and str(answer()) == expected
+    assert json.loads(out)["board"] == expected and f"The board: {expected}" in said
+    assert expected in printed("fill_board")[0]
+    assert "reader breached" not in told()
+
+
 def test_calls_that_failed_in_a_run_without_labels_are_asked_for_again_by_the_boards_advice(model, answer, settings):
     model.default = Reply("No.")
     printed("run_eval", settings.COTERM_FIXTURES / "sample", "--limit", 4, "--yes")
