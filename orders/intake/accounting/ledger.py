@@ -32,7 +32,17 @@ from orders.intake.accounting.sifting import (
     may_be_an_amount,
     whole_rows,
 )
-from orders.intake.accounting.terms import CALLED_OFF, adds, changes_in, ends_in, has_stamp, may_charge, takes_off
+from orders.intake.accounting.terms import (
+    CALLED_OFF,
+    SOMETHING_FREE,
+    adds,
+    changes_in,
+    ends_in,
+    gives_something_free,
+    has_stamp,
+    may_charge,
+    takes_off,
+)
 from orders.intake.errors import quoted
 from orders.intake.limits import MAX_NAME
 from orders.intake.values.figures import common_currency
@@ -105,6 +115,8 @@ class Ledger:
         self.buyer(text)
         if has_stamp(text):
             self.hold(text, CALLED_OFF)
+        if gives_something_free(text):  # in a seller's note, such words count for nothing
+            self.hold(text, SOMETHING_FREE)
         self._terms(text)
         self._mentioned(text, entries, paragraph=text)
         if UNCALCULATED in text:
@@ -145,7 +157,7 @@ class Ledger:
         if customer != self.order.customer:
             self.order = replace(self.order, customer=customer)
 
-    def _start(self, days: set[date], text: str) -> None:
+    def _start(self, days: frozenset[date], text: str) -> None:
         if days.isdisjoint(line.service_start for line in self.order.lines):
             self.hold(text, ANOTHER_START)
 

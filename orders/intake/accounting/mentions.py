@@ -132,6 +132,7 @@ _NO_NAME = re.compile(
 _CUSTOMER = re.compile(r"(?i)(?:customer|client)(?: name)?|account name")
 _SERVICE_STARTS = re.compile(r"(?i)(?:the )?(?:service|billing) (?:starts|begins|commences):? +(?:on )?(.{6,30}?)\.?")
 _DIGIT = re.compile(r"\d")
+_CENTS = re.compile(r"\d[.,]\d\d")
 _OF_ACCOUNT = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.CHARGE)
 
 
@@ -180,6 +181,7 @@ def _names_a_currency(text: str) -> bool:
     return bool(_CURRENCY.search(text))
 
 
+@lru_cache(maxsize=1024)
 def is_mere_prose(text: str) -> bool:
     """A quick test that spares most narratives a search: one cell of words, with no amount, fee or currency."""
     lower = text.lower()
@@ -247,10 +249,12 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
 
 def amounts_in(text: str) -> Iterator[Entry]:
     """Every amount of money that stands among words, whatever they say."""
-    for cell in cells_in(_CLAUSE_NUMBER.sub("", text, 1)) if _DIGIT.search(text) else ():
+    if not (_CENTS.search(text) or (_DIGIT.search(text) and _names_a_currency(text))):
+        return
+    for cell in cells_in(_CLAUSE_NUMBER.sub("", text, 1)):
         for sentence in sentences_in(_NOT_A_FIGURE.sub(" ", cell)) if not lone_figure("", cell) else ():
             for found in filter(_is_money, _FIGURE.finditer(sentence)):
-                entry = _entry("", found, stands_alone=False)
+                entry = None if found["scale"] else _entry("", found, stands_alone=False)  # "$90k" is talk
                 if entry and entry.value and (entry.figure.currency or entry.value.as_tuple().exponent == -2):
                     yield entry._replace(sentence=sentence)
 
@@ -346,6 +350,7 @@ def _is_no_statement(found: re.Match[str]) -> bool:
     return bool(re.fullmatch(r"\w[-_]", before) or re.fullmatch(r"[-_]\w", after))
 
 
+@lru_cache(maxsize=1024)
 def speaks_of_a_start(text: str) -> bool:
     """Whether a reader should see it: it may say when an add-on was made available."""
     if not (_AVAILABILITY.search(text) and _SOME_DAY.search(text)):
@@ -358,6 +363,7 @@ def looks_like_a_line(text: str) -> bool:
     return len(text) > 25 and bool(_LINE.search(text))
 
 
+@lru_cache(maxsize=1024)
 def lacks_its_figure(row: str) -> bool:
     """A total or a fee whose amount is an error, is mistyped, is in words or is still to come."""
     *labels, value = cells_in(row.replace(": ", "\t", 1)) or [""]
@@ -370,24 +376,26 @@ def lacks_its_figure(row: str) -> bool:
     return meaning_of(labels[0]) in (Meaning.TOTAL, Meaning.SUBTOTAL) or "fee" in words_of(labels[0])
 
 
-def start_given(row: str) -> set[date]:
+def start_given(row: str) -> frozenset[date]:
     """The days that it may mean, if the row is a label such as Go-live date, and a date."""
     if said := _SERVICE_STARTS.fullmatch(row.strip()):
         row = f"Service start: {said[1]}"
     return _days_given(row, names_a_start)
 
 
-def end_given(row: str) -> set[date]:
+def end_given(row: str) -> frozenset[date]:
     """Likewise, for a label such as Co-term end."""
     return _days_given(row, names_an_end)
 
 
-def _days_given(row: str, is_its_label: Callable[[str], bool]) -> set[date]:
+@lru_cache(maxsize=1024)
+def _days_given(row: str, is_its_label: Callable[[str], bool]) -> frozenset[date]:
     label, *values = cells_in(row.replace(": ", "\t", 1)) or [""]
     written = parse_date(values[0]) if len(values) == 1 and is_its_label(label) else None
-    return set(written.days.values()) if written else set()
+    return frozenset(written.days.values() if written else ())
 
 
+@lru_cache(maxsize=1024)
 def customer_given(row: str) -> str:
     """The name, if the row is a label such as Customer and a name, rather than two headers."""
     label, *values = cells_in(row.replace(":", "\t", 1)) or [""]
@@ -398,6 +406,7 @@ def customer_given(row: str) -> str:
     return "" if may_be_a_header or not name[:1].isupper() or _NO_NAME.search(name) else name
 
 
+@lru_cache(maxsize=1024)
 def buyer_given(row: str) -> tuple[int, str]:
     """The label's rank and the name, if the row is a label such as Sold to and a name. Else the rank is 0."""
     label, *values = cells_in(row.replace(":", "\t", 1)) or [""]

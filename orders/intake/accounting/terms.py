@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 
 from orders.intake.accounting.mentions import cells_in, sentences_in
 from orders.intake.values.dates import DATE, parse_date
@@ -91,6 +92,10 @@ _SCALE = re.compile(
 )
 _OFF = r"(?:void(?:ed)?|cancell?ed|superseded|withdrawn|rescinded|storniert|annulée?|do not (?:process|bill|use|book))"
 _ORDER_IS_OFF = re.compile(rf"(?i)(?:^|\. )this (?:order|quote) (?:is|was|has been) (?:now )?{_OFF}(?:\.|$)")
+# Quick tests on text in lower case, which spare most of it the slow patterns.
+_MAY_CHANGE = re.compile(r"thousand|milli|hundred|cents|pence|tausend|000|eur|usd|this order|this quote")
+_MAY_BE_OFF = re.compile(r"void|cancel|superseded|withdrawn|rescinded|storniert|annul|donot")
+_MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
 _STAMP = re.compile(
     rf"(?i)\W*(?:(?:(?:this |the )?(?:order|quote|form|document|amendment) ?(?:form )?)?"
     rf"(?:status\W+|is |was |has been )?(?:now )?){_OFF}"
@@ -100,19 +105,25 @@ _STAMP = re.compile(
 
 def changes_in(text: str) -> Iterator[str]:
     """Why the text holds its order whatever the lines are."""
+    if not _MAY_CHANGE.search(text.lower()):
+        return
     if _SCALE.search(text):
         yield "gives the amounts another scale"
     if _ORDER_IS_OFF.search(text):
         yield CALLED_OFF
-    if _FREE.search(text):
-        gifts = (each for each in _statements(text) if _FREE.search(each) and _SOME_TIME_OR_UNITS.search(each))
-        if not all(_only_describes(each) or _CITES_AN_EXCEPTION.search(each) for each in gifts):
-            yield SOMETHING_FREE
+
+
+@lru_cache(maxsize=1024)
+def gives_something_free(text: str) -> bool:
+    if not _FREE.search(text):
+        return False
+    gifts = (each for each in _statements(text) if _FREE.search(each) and _SOME_TIME_OR_UNITS.search(each))
+    return not all(_only_describes(each) or _CITES_AN_EXCEPTION.search(each) for each in gifts)
 
 
 def ends_in(text: str) -> Iterator[set[date]]:
     """For each last day that a sentence gives to what is ordered, the days that it may mean."""
-    for sentence in _statements(text) if _ENDS.search(text) else ():
+    for sentence in _statements(text) if _MAY_END.search(text.lower()) and _ENDS.search(text) else ():
         for found in _ENDS.finditer(sentence):
             lead = sentence[: found.start("day")]
             is_ours = _OF_A_SERVICE.search(lead) or re.match(r"(?i)\W*(?:end|until|through)", lead)
@@ -149,6 +160,8 @@ def is_stamp(text: str) -> bool:
 
 def has_stamp(row: str) -> bool:
     """Beside other cells, only capitals make a stamp."""
+    if not _MAY_BE_OFF.search(row.replace(" ", "").lower()):
+        return False
     return is_stamp(row) or any(cell.isupper() and is_stamp(cell) for cell in cells_in(row))
 
 

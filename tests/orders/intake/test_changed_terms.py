@@ -27,15 +27,11 @@ PLACES = {
         "Licences are extended to 2027-05-31.",
         "Seats run until May 31, 2027.",
         "Licences are valid until 31 March 2027.",
-        "The first two months are free.",
-        "No charge for October.",
         "Contract end   2027-03-31",
-        "Half price for the first month.",
         "Seats run through March 2027.",
         "All values x1000",
         "This order is cancelled.",
         "The price of the workshop is $500.",
-        "Two of the seats are complimentary.",
         "Amounts in thousands",
         "All figures are in $000s.",
         "The customer owes $500 for the workshop.",
@@ -76,6 +72,20 @@ def test_prose_that_changes_the_terms_holds(place, text):
 )
 def test_ordinary_prose_holds_nothing(place, text):
     assert outcomes(*PLACES[place](text)) == PASS
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The first two months are free.",
+        "No charge for October.",
+        "Half price for the first month.",
+        "Two of the seats are complimentary.",
+    ],
+)
+def test_free_time_holds_as_a_term_and_counts_for_nothing_as_a_note(place, text):
+    assert outcomes(*PLACES[place](text)) == (HELD if "footer" in place else PASS)
 
 
 def test_a_footers_end_is_compared_with_each_order():
