@@ -10,16 +10,18 @@ if not (apps.ready or apps.loading):  # a plain script gets the set-up that the 
     django.setup()
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
+from decimal import Context, localcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from pydantic import ValidationError
 
 from orders.auditing import verifying
-from orders.auditing.verifying import Audit, NotAHead, verify_audit
+from orders.auditing.verifying import Audit, NotAHead
 from orders.importing import conductor
 from orders.importing.arrivals import Arrival
 from orders.importing.corpus import order_objects
@@ -32,7 +34,7 @@ from orders.models import Check, OrderState
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead, ReaderUnavailable
 from orders.reading.desk import desk_reader
-from orders.reporting.findings import order_object as as_json
+from orders.reporting.findings import order_object
 from orders.review import correcting, signing
 from orders.review.errors import Refused
 from orders.state.identities import stored_number
@@ -40,6 +42,7 @@ from rulebook.engine.facts import Kind, Order, StoredRecord
 from rulebook.engine.findings import LineFinding, OrderFinding
 from rulebook.engine.judge import judge_order
 from rulebook.errors import CotermError
+from rulebook.lookup import as_if_loaded
 from rulebook.trail.chain import command_actor
 from rulebook.trail.verify import TrailBroken
 
@@ -82,6 +85,7 @@ __all__ = [
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _INFERRED, _NOTHING_STORED = IntakeOptions(), StoredRecord()
+_Item = TypeVar("_Item")
 
 
 class BadFields(CotermError, ValueError):
@@ -108,13 +112,31 @@ class Review:
     marked: bool
 
 
+@contextmanager
+def _usual_decimals() -> Iterator[None]:
+    """A caller's own decimal precision would otherwise round figures and change digests."""
+    with localcontext(Context()):
+        yield
+
+
+def _in_usual_decimals(items: Iterator[_Item]) -> Iterator[_Item]:
+    """Between items, the caller has its own context back."""
+    while True:
+        with _usual_decimals():
+            item = next(items, None)
+        if item is None:
+            return
+        yield item
+
+
 def read_files(paths: Paths, options: IntakeOptions = _INFERRED) -> Iterator[Draft | Rejection | Notice]:
     """Each order in these files or folders, as a draft or a rejection. It uses no database."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    given, options = [paths] if isinstance(paths, str | os.PathLike) else paths, _options(options)
     for found in find_files(given):
-        yield from read_path(found, options) if isinstance(found, Path) else [found]
+        yield from _in_usual_decimals(read_path(found, options)) if isinstance(found, Path) else [found]
 
 
+@_usual_decimals()
 def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") -> Draft:
     """An order written as the JSON API takes it. Raises BadFields, naming each field at fault."""
     try:
@@ -124,12 +146,20 @@ def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") ->
         raise BadFields("; ".join(faults)) from None
 
 
+@_usual_decimals()
 def judge(order: Order, record: StoredRecord = _NOTHING_STORED, *, reader: str = "embedded") -> OrderFinding:
     """Judges against `record`, or else the order's own printed one. It uses no database, so no model either."""
     if (chosen := get_reader(reader)).calls_a_model:
         raise ReaderUnavailable(f'"{reader}" counts its calls in the database. Use check_files with dry_run=True.')
+    record = as_if_loaded(order, record)
     (narratives,) = chosen.read_orders([OrderToRead(order, record, "")])
     return judge_order(order, record, narratives)
+
+
+@_usual_decimals()
+def as_json(finding: OrderFinding) -> dict[str, Any]:
+    """The object that `check_orders --format jsonl` prints."""
+    return order_object(finding)
 
 
 def import_orders(
@@ -141,7 +171,7 @@ def import_orders(
     new_check: bool = False,
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores drafts as they are iterated over, and says what came of each."""
-    return conductor.import_orders(
+    results = conductor.import_orders(
         map(_intake_item, items),
         reader=desk_reader(reader),
         actor=command_actor(),
@@ -149,6 +179,7 @@ def import_orders(
         make_current=make_current,
         new_check=new_check,
     )
+    return _in_usual_decimals(results)
 
 
 def check_files(paths: Paths, options: IntakeOptions = _INFERRED, **how: Any) -> Iterator[OrderFinding]:
@@ -157,7 +188,7 @@ def check_files(paths: Paths, options: IntakeOptions = _INFERRED, **how: Any) ->
     Raises FilesRejected after the last finding, if any file or order was rejected.
     """
     rejections = []
-    for item in import_orders(read_files(paths, with_taught(options)), **how):
+    for item in import_orders(read_files(paths, with_taught(_options(options))), **how):
         if isinstance(item, Rejection):
             rejections.append(item)
         elif isinstance(item, Imported) and item.is_news:
@@ -166,6 +197,7 @@ def check_files(paths: Paths, options: IntakeOptions = _INFERRED, **how: Any) ->
         raise FilesRejected(rejections)
 
 
+@_usual_decimals()
 def finding_of(number: str) -> OrderFinding:
     """A stored order's current result."""
     state = _state_of(number)
@@ -181,6 +213,7 @@ def review_of(number: str) -> Review:
     )
 
 
+@_usual_decimals()
 def sign_off(review: Review, *, username: str, agrees: bool, comment: str = "") -> Review:
     """Refused if the order has had another check since `review` was read."""
     if agrees not in (True, False):
@@ -190,6 +223,7 @@ def sign_off(review: Review, *, username: str, agrees: bool, comment: str = "") 
     return review_of(review.number)
 
 
+@_usual_decimals()
 def correct_reading(
     review: Review, line: int, *, username: str, reason: str, kind: Kind | str = "", start: date | None = None
 ) -> OrderFinding:
@@ -212,10 +246,23 @@ def correct_reading(
     ).finding
 
 
+@_usual_decimals()
+def verify_audit(*, earlier_head: str = "") -> Audit:
+    """Raises TrailBroken, naming the first break."""
+    return verifying.verify_audit(earlier_head=earlier_head)
+
+
+@_usual_decimals()
 def replay(number: str = "") -> list[str]:
     """How stored checks, of one order or of all, differ when judged again on what they kept. Normally empty."""
     checks = Check.objects.filter(revision__order=_state_of(number).number) if number else Check.objects.all()
     return [f"{check.revision}, {check}: {each}" for check, found in verifying.replay(checks) for each in found]
+
+
+def _options(options: object) -> IntakeOptions:
+    if not isinstance(options, IntakeOptions):  # every file would be rejected, as if it were at fault
+        raise TypeError(f"`options` is {options!r}; give an IntakeOptions.")
+    return options
 
 
 def _intake_item(item: object) -> Draft | Rejection | Notice:

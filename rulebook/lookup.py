@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -123,6 +124,29 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
         )
 
     return [record_for(order) for order in orders]
+
+
+def as_if_loaded(order: facts.Order, record: facts.StoredRecord) -> facts.StoredRecord:
+    """A record that a caller built, with the ordering and derived fields that the engine relies on."""
+
+    def with_tiers_ascending(product: facts.Product) -> facts.Product:
+        if not product.tiers:
+            return product
+        tiers = tuple(sorted(product.tiers.tiers, key=lambda tier: tier.from_quantity))
+        return replace(product, tiers=replace(product.tiers, tiers=tiers))
+
+    terms = _terms_for(order, sorted(record.terms, key=lambda term: term.start))
+    record = replace(record, terms=terms, catalogue=tuple(map(with_tiers_ascending, record.catalogue)))
+    if record.entitlements is None:
+        return record
+    holdings = sorted(record.entitlements, key=lambda each: each.start)
+    derived = _holdings_for(order, {line.sku.casefold() for line in order.lines}, holdings, terms)
+    return replace(
+        record,
+        entitlements=derived["entitlements"],
+        holding_discounts=record.holding_discounts or derived["holding_discounts"],
+        holding_partner_discounts=record.holding_partner_discounts or derived["holding_partner_discounts"],
+    )
 
 
 def price_books_for(

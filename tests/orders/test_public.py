@@ -2,12 +2,14 @@ import re
 import subprocess
 import sys
 from datetime import date, datetime
+from decimal import Decimal, getcontext, localcontext
 from pathlib import Path
 
 import pytest
 
 from orders import public
 from orders.models import Revision
+from rulebook.engine import facts
 from tests.desk import person
 from tests.installations import ROOT, Installation
 from tests.orders.api.conftest import an_order as fields
@@ -115,3 +117,45 @@ def test_what_is_no_draft_does_not_pass_as_imported(folder, db):
     for item in (str(folder), fields(), public.draft_from_fields(fields()).order):
         with pytest.raises(TypeError, match="read_files or draft_from_fields"):
             list(public.import_orders([item]))
+
+
+@pytest.mark.parametrize(
+    ("sku", "quantity", "price", "extended", "result"),
+    [
+        ("VAULT", 10, "100.00", "284.90", ("REPRICE", 2849)),  # list, without the partner's 10%
+        ("VAULT", 10, "90.00", "256.41", ("PASS", 0)),
+        ("VAULT", 10, "81.00", "230.76", ("PASS", 0)),  # less the discount that the holdings share
+        ("TIERED", 60, "72.00", "1230.76", ("PASS", 0)),
+        ("TIERED", 60, "81.00", "1384.61", ("REPRICE", 15385)),
+    ],
+)
+def test_a_built_record_is_judged_as_a_loaded_one(sku, quantity, price, extended, result):
+    first, last, ten = date(2026, 1, 1), date(2026, 12, 31), Decimal(10)
+    tiers = facts.Tiers("Volume", (facts.Tier(50, Decimal(20)), facts.Tier(1, Decimal(0)), facts.Tier(10, ten)))
+    record = public.StoredRecord(
+        subscription=facts.Subscription(convention="actual-days"),
+        terms=(facts.Term(first, last),),
+        catalogue=(facts.Product("VAULT", Decimal(100)), facts.Product("TIERED", Decimal(100), tiers=tiers)),
+        entitlements=(facts.Entitlement("CORE", first, last, Decimal(100), Decimal(243), ten, ten),),
+    )
+    line = {"sku": sku, "type": "New product", "quantity": quantity, "unit_price": price, "extended": extended}
+    order = public.draft_from_fields(fields(line=line | {"protected_price": None})).order
+    finding = public.judge(order, record, reader="columns")
+    assert (finding.recommendation, finding.at_issue) == result
+
+
+def test_the_callers_decimal_precision_changes_nothing(folder, db):
+    with localcontext(prec=2):
+        assert public.judge(public.draft_from_fields(fields()).order, reader="columns").at_issue == 2849
+        found = [(each.recommendation, each.at_issue, getcontext().prec) for each in public.check_files(folder)]
+        assert found == [("PASS", 0, 2), ("REPRICE", 2849, 2)]
+        assert public.as_json(public.finding_of("AO-2"))["amount_at_issue_total"] == "28.49"
+        assert public.replay() == [] and public.verify_audit().orders == 2
+    assert {each.arrival for each in public.import_orders(public.read_files(folder))} == {public.Arrival.ALREADY_STORED}
+
+
+@pytest.mark.parametrize("options", [None, {"date_order": "dmy"}])
+def test_mistaken_options_are_not_blamed_on_the_files(folder, options):
+    for call in (public.read_files, public.check_files):
+        with pytest.raises(TypeError, match="give an IntakeOptions"):
+            list(call(folder, options))
