@@ -1,6 +1,7 @@
 """The rules that each shape of line must keep. The first that it breaks gives the verdict."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from rulebook.engine.facts import Reductions
 from rulebook.engine.money import COTERM_ROUNDING, display_amount
 from rulebook.engine.notes import Note, note
 from rulebook.engine.rules import AT_ISSUE_IN_FULL, Verdict
-from rulebook.engine.v2.amendment import Amendment
+from rulebook.engine.v2.amendment import Amendment, Row
 from rulebook.engine.v2.basis import CannotJudge
 from rulebook.engine.v2.case import Case, applied_factor
 from rulebook.engine.v2.figures import Exact, amount_of, in_minor, is_factor, may_show
@@ -85,8 +86,8 @@ def _own_amount(case: Case) -> int:
 
 def objection_to_reduction(case: Case) -> str:
     """C-11. Why the reduction is not allowed, or blank if it is. Raises CannotJudge."""
-    own, default, row = case.amendment.stored.clauses, case.amendment.stored.default_clauses, case.row
-    net = abs(row.line.quantity) + row.alongside - row.offset
+    own, default = case.amendment.stored.clauses, case.amendment.stored.default_clauses
+    net = _net_reduction(case.row)
     if net <= 0:  # a credit and its rebill
         return ""
     allowed = own.reductions or default.reductions
@@ -100,6 +101,21 @@ def objection_to_reduction(case: Case) -> str:
     if limit is not None and Fraction(net) * 100 > case.held * Fraction(limit):
         return f"The agreement allows a reduction of at most {limit.normalize():f}% of the quantity held."
     return _objection_to_swap(case, case.amendment) if allowed == Reductions.SWAP_ONLY else ""
+
+
+def _doubt_of_credit(case: Case) -> Note | None:
+    """C-11 counts the quantity held on the first day only, but the credit runs on past a holding that ends or falls."""
+    row, net = case.row, _net_reduction(case.row)
+    if row.shape is not Shape.REDUCTION or net <= 0:
+        return None
+    for day in row.record.price_changes(case.start, row.line.coterm_end or case.last_day):
+        if (held := row.record.quantity_on(day)) is not None and held < net:
+            return note("held-holding", problem=f"from {day} the records give less than the line credits")
+    return None
+
+
+def _net_reduction(row: Row) -> Decimal:
+    return abs(row.line.quantity) + row.alongside - row.offset
 
 
 def _objection_to_swap(case: Case, amendment: Amendment) -> str:
@@ -156,6 +172,8 @@ def rule_on(case: Case) -> Ruling:
         return Ruling(verdict, case.sign * case.charged, None, tuple(broken[1:]))
     if case.owed is None:
         return Ruling(None, None, case.problem)
+    if doubt := _doubt_of_credit(case):
+        return Ruling(None, None, doubt)
     gap = case.sign * (case.charged - case.owed)
     if gap and not broken:  # whatever the rules above missed, a line that is not what it owes never ties
         verdict = Verdict.EXTENDED_AMOUNT_WRONG

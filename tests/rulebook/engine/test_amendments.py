@@ -88,6 +88,21 @@ ODD_TIER = with_tiers(graduated=True, tiers=(Tier(1, D(0)), Tier(101, D("12.49")
 ODD_DISCOUNT = {"clauses": Clauses(discount_pct=D("12.498"))}
 CASES = {
     "an expansion takes the price paid": ([ADD], {}, [TIES]),
+    "a credit that outlasts a holding": (
+        [DROP],
+        allows("credited") | {"entitlements": (replace(SEATS, end=date(2026, 9, 30)),)},
+        [["held-holding"]],
+    ),
+    "a credit for units that a later removal takes": (
+        [DROP],
+        allows("credited") | {"entitlements": (SEATS, replace(SEATS, start=OCTOBER, quantity=D(-91)))},
+        [["held-holding"]],
+    ),
+    "a credit for the units that a later removal leaves": (
+        [DROP],
+        allows("credited") | {"entitlements": (SEATS, replace(SEATS, start=OCTOBER, quantity=D(-90)))},
+        [TIES],
+    ),
     "an expansion at list": ([line("CORE", 10, "300", "1500")], {}, [(PRICE, 50000)]),
     "a contracted price outranks the price paid": (
         [ADD],
