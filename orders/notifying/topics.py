@@ -8,12 +8,13 @@ from django.db.models import Count, QuerySet, Value
 from django.db.models.functions import Substr
 from django.urls import reverse
 
-from orders.models import FINISHED, TO_REVIEW, OrderState, order_subject
+from orders.models import FINISHED, TO_REVIEW, OrderState, Revision, order_subject
 from orders.notifying.message import Message, count_of, emails_of_leads, listing, named, path_to, people_who_may
 from orders.notifying.seller_notes import seller_notes
 from orders.reporting.overview import Overview
 from orders.review.second_review import clearing_authors
 from orders.review.standing import has_raised
+from orders.state.identities import is_outdated
 from rulebook.models import Event
 from rulebook.trail import actions
 
@@ -30,6 +31,19 @@ class Topic(NamedTuple):
 def _orders_in(events: Events) -> QuerySet[OrderState]:
     numbers = events.annotate(number=Substr("subject", Value(len(order_subject("")) + 1))).values("number")
     return OrderState.objects.filter(number__in=numbers).defer("words")
+
+
+def _without_withdrawals(events: Events) -> Events:
+    """The sync holds an order whose quote is gone by storing a revision, but nothing was received."""
+    imports = events.filter(action=actions.ORDER_IMPORTED)
+    revisions = Revision.objects.filter(order__in=_orders_in(imports).values("number"), number__gt=1)
+    withdrawn = {
+        (order_subject(order), number)
+        for order, number, unaccounted in revisions.values_list("order", "number", "unaccounted")
+        if is_outdated(unaccounted)
+    }
+    stored = imports.values_list("seq", "subject", "data") if withdrawn else ()
+    return events.exclude(seq__in=[seq for seq, subject, data in stored if (subject, data["revision"]) in withdrawn])
 
 
 def _assigned(events: Events) -> Iterator[Message]:
@@ -64,7 +78,9 @@ def _second_review(events: Events) -> Iterator[Message]:
 
 
 def _imported(events: Events) -> Iterator[Message]:
-    states = list(_orders_in(events))
+    events = _without_withdrawals(events)
+    if not (states := list(_orders_in(events))):
+        return
     results = Counter(state.recommendation or ("held" if state.held else "not checked yet") for state in states)
     summary = ", ".join(f"{count:,} {result}" for result, count in sorted(results.items()))
     questioned = [state for state in states if state.recommendation != "PASS"]
@@ -74,7 +90,7 @@ def _imported(events: Events) -> Iterator[Message]:
 
 
 def _digest(events: Events) -> Iterator[Message]:
-    done = dict(events.values_list("action").annotate(orders=Count("subject", distinct=True)))
+    done = dict(_without_withdrawals(events).values_list("action").annotate(orders=Count("subject", distinct=True)))
     waiting = OrderState.objects.filter(status__in=TO_REVIEW)
     figures = {figure.key: figure for figure in Overview().figures}
     if not (done or figures["to-review"].orders or figures["with-seller"].orders):

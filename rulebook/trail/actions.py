@@ -122,7 +122,7 @@ TOKEN_REVOKED = _action("token.revoked", "API token revoked")
 
 SYNC_FAILED = _action("sync.failed", "A sync failed", lambda data: f"A sync failed. {data['problem']}")
 SYNC_RECOVERED = _action("sync.recovered", "The sync works again")
-QUOTE_GONE = _action("order.quote_gone", "Its quote was deleted, or no longer amends a contract")
+QUOTE_GONE = _action("order.quote_gone", "Its quote was deleted or renumbered, or no longer amends a contract")
 
 GUARDRAIL_BREACHED = _action("guardrail.breached", "A guardrail was breached", lambda data: data["sentence"])
 GUARDRAIL_CLEARED = _action("guardrail.cleared", "A guardrail is no longer breached", lambda data: data["sentence"])

@@ -18,7 +18,7 @@ from rulebook.engine.facts import OUTDATED
 from rulebook.trail.actions import QUOTE_GONE
 from rulebook.trail.chain import Entry, append, writing
 
-GONE = "was deleted, has lost all its lines, or no longer amends a contract"
+GONE = "was deleted or renumbered, has lost all its lines, or no longer amends a contract"
 NO_CHANGE = "no longer changes anything"
 SAME_NUMBER = "another quote has the same number"
 

@@ -12,6 +12,7 @@ from cotermsite.benchmark.salesforce_org import made_up_org, write_exports
 from orders.auditing.verifying import verify_audit
 from orders.connectors.salesforce.tables import as_csv
 from orders.models import Revision, SyncedGroup
+from orders.notifying.topics import TOPICS
 from orders.review.signing import sign_off
 from rulebook.models import ApprovedException, Clauses, ContractedPrice, Entitlement, Event, Subscription
 from tests.desk import seen, state_of
@@ -124,6 +125,25 @@ def test_a_signed_order_whose_quote_is_deleted_keeps_its_review(synced, ana, cli
     assert synced.sync() == synced.sync() == {} and state_of(SEATS).status == "signed"
     assert Event.objects.filter(action="order.quote_gone").count() == 1
     assert "Quote gone from Salesforce" in client.get(page).text
+
+
+def test_a_quote_that_is_gone_is_not_announced_as_received(synced):
+    events = Event.objects.filter(seq__gt=Event.objects.latest("seq").seq, action="order.imported")
+    quote = synced.find(QUOTE, Name=SEATS)
+    synced.edit(quote, IsDeleted=True)
+    assert synced.sync()[SEATS]["held"] and list(TOPICS["imported"].compose(events)) == []
+    assert "0 received" in next(TOPICS["digest"].compose(events)).lines[0]
+    synced.edit(quote, IsDeleted=False)
+    synced.sync()
+    assert [each.subject for each in TOPICS["imported"].compose(events)] == [f"Order {SEATS} received"]
+    assert "1 received" in next(TOPICS["digest"].compose(events)).lines[0]
+
+
+def test_a_renumbered_quote_is_not_said_only_to_be_deleted(synced):
+    synced.edit(synced.find(QUOTE, Name=SEATS), Name="Q-29999")
+    printed = synced.sync()
+    assert printed["Q-29999"]["recommendation"] == "PASS"
+    assert printed[SEATS]["held"] and "renumbered" in notes_of(printed[SEATS])
 
 
 def test_a_quote_moved_to_another_contract_and_back(synced):
