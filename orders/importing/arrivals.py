@@ -30,11 +30,19 @@ class Received:
     revision: Revision  # the one with the draft's content, or else the order's current one
     lines: Sequence[Line]
     arrival: Arrival
-    draft: Draft  # with its numbers spelt as they are stored
+    given: Draft | None = None
     source: LaterSource | None = None  # a new one, to be stored
     refusal: str = ""  # why the draft is rejected
     advice: str = ""  # what that does to the stored order, and what to do next
     is_its_content: bool = True  # False where the draft says something other than `revision` does
+
+    @property
+    def draft(self) -> Draft:
+        """With its numbers spelt as they are stored. If none was given, it is the revision's own content."""
+        stored = self.revision
+        return self.given or Draft(
+            stored.as_facts(self.lines), stored.source_name, stored.source_text, stored.source_digest
+        )
 
     @property
     def is_new(self) -> bool:

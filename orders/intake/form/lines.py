@@ -50,9 +50,9 @@ class LineRow:
 class LinesPanel:
     lines: list[LineRow] = field(default_factory=list)
     total: Row | None = None
+    columns: Columns = USUAL_COLUMNS
     entries: list[Row] = field(default_factory=list)  # sums, tax and the like, among the lines or just under them
     others: list[Row] = field(default_factory=list)  # whatever else is no line
-    columns: Columns = USUAL_COLUMNS
     _is_headed: bool = False
     _margin: int = 0  # the panel heading's indent: a printer wraps rows back to it
     _width: int = 0  # of the longest row
