@@ -18,7 +18,7 @@ from evaluations.corpus.quarter import QuarterPlan, Style, write_quarter
 from evaluations.models import Run
 from orders.intake import render_form
 from orders.models import OrderState
-from rulebook.models import Event
+from rulebook.models import Clauses, Event
 from tests.builders import an_order
 from tests.installations import ROOT, Installation, free_port, running, wait_until
 
@@ -168,6 +168,17 @@ def test_the_sample_never_joins_a_desks_own_data(set_up, quarter):
     assert not OrderState.objects.exists()
 
 
+def test_the_sample_sets_no_default_and_is_not_loaded_again_over_a_desks_own_data(set_up, settings):
+    settings.COTERM_READER = "columns"
+    set_up("--sample")
+    assert not Clauses.objects.filter(agreement="*").exists()
+    events = Event.objects.count()
+    assert "Stored orders: 95 already stored." in set_up("--sample") and Event.objects.count() == events
+    call_command("loaddata", ROOT / "docs" / "examples" / "corpus.json", verbosity=0)
+    with pytest.raises(CommandError, match="holds a desk's own data"):
+        set_up("--sample")
+
+
 def test_the_sample_is_checked_fills_the_board_and_shows_a_password_once(coterm, rf):
     first = coterm("setup", "--sample", COTERM_READER="columns")
     assert first.returncode == 0, first.stderr
@@ -177,6 +188,7 @@ def test_the_sample_is_checked_fills_the_board_and_shows_a_password_once(coterm,
     assert (len(plain), plain.count("PASS")) == (60, 32)  # 16 sound, and 16 whose fault only a narrative shows
     assert results(number__startswith="Q") == truth(settings.COTERM_FIXTURES / "quarter")
     assert {"modal", "columns", "embedded"} <= set(Run.objects.values_list("reader", flat=True))
+    assert "Stored orders: 95 new." in first.stdout
     assert "password:" not in coterm("setup").stdout
     assert User.objects.count() == 1
 

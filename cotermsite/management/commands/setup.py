@@ -1,6 +1,6 @@
 import shlex
 import subprocess
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from django.conf import settings
@@ -11,19 +11,20 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from cotermsite.access.users import create_user
 from cotermsite.trial import holds_nothing, in_the_trial, trial_home
 from orders.checking.suggesting import settings_not_on_record
+from orders.importing.corpus.fixtures import read_fixtures
 from orders.importing.record_changes import every_row, load_record_rows
 from orders.importing.record_tables import InvalidRows
 from orders.intake import IntakeOptions, add_intake_arguments, intake_options
+from orders.intake.records.rows import RecordRow
 from orders.intake.sorting import SortedFiles, sort_files
 from orders.models import OrderState
 from orders.support.plain_text import one_line, refusal
-from rulebook.engine.money import COTERM_ROUNDING
-from rulebook.models import Clauses
+from rulebook.models import Subscription
+from rulebook.models.clauses import EVERY_AGREEMENT
 from rulebook.records import store_records
 from rulebook.trail.chain import command_actor
 
 FIRST_USER = "admin"
-SAMPLE_ORDERS = "SAMPLE-00"
 
 
 class Command(BaseCommand):
@@ -61,7 +62,7 @@ class Command(BaseCommand):
         self.stdout.write(f"\nData and keys are in {settings.COTERM_HOME}.")
         self._create_first_user()
 
-    def _take_in(self, paths: list[Any], options: dict[str, Any], *more_to_check: str) -> None:
+    def _take_in(self, paths: list[Any], options: dict[str, Any]) -> None:
         try:
             intake = intake_options(options)
         except ValueError as error:
@@ -80,7 +81,7 @@ class Command(BaseCommand):
         self._tell(f"Checking the orders in {_some(len(files.orders), 'file')}.")
         reading = {field.name: options[field.name] for field in fields(IntakeOptions) if field.name in options}
         try:
-            arguments = [*more_to_check, "--", *map(str, files.orders)]
+            arguments = ["--", *map(str, files.orders)]
             call_command("check_orders", *arguments, stdout=self.stdout, stderr=self.stderr, **reading)
         except CommandError as error:
             if not OrderState.objects.exists():
@@ -96,14 +97,19 @@ class Command(BaseCommand):
         self.stdout.write("\n".join([*report.account, f"Records: {report}.\n"]))
 
     def _take_in_the_sample(self, options: dict[str, Any]) -> None:
-        if not (holds_nothing() or OrderState.objects.filter(number__startswith=SAMPLE_ORDERS).exists()):
-            raise CommandError("This home holds a desk's own data, and the sample could never be taken out of it.")
-        call_command("loaddata", "sample", verbosity=0)
-        # These orders come from another vendor than the quarter's, whose default rounding must not reach them.
-        agreements = OrderState.objects.filter(number__startswith=SAMPLE_ORDERS).values_list("agreement", flat=True)
-        store_records([Clauses(agreement=each, rounding=COTERM_ROUNDING) for each in agreements], actor=command_actor())
         quarter = settings.COTERM_FIXTURES / "quarter"
-        self._take_in([quarter / "records", quarter / "orders"], options, "--unchecked")
+        records, _ = read_fixtures([str(settings.COTERM_FIXTURES / "sample.json")])
+        intake = IntakeOptions()
+        rows = _without_defaults(every_row(sort_files([quarter / "records"], intake).record_rows(intake), self._tell))
+        invented = {each.agreement for each in records if isinstance(each, Subscription)}
+        invented |= {row.values["agreement"] for row in rows if row.kind == "clauses"}
+        stored = (OrderState.objects.all(), Subscription.in_force())
+        is_begun = any(each.filter(agreement__in=invented).exists() for each in stored)
+        if not (holds_nothing() or is_begun) or any(each.exclude(agreement__in=invented).exists() for each in stored):
+            raise CommandError("This home holds a desk's own data, and the sample could never be taken out of it.")
+        store_records(records, actor=command_actor())
+        load_record_rows(rows, actor=command_actor())
+        self._take_in([settings.COTERM_FIXTURES / "sample", quarter / "orders"], options)
 
     def _start_a_trial(self) -> None:
         self._tell("Checking the sample.")
@@ -128,6 +134,16 @@ class Command(BaseCommand):
     def _tell(self, message: object) -> None:
         if not self.is_quiet:
             self.stderr.write(one_line(message), style_func=str)
+
+
+def _without_defaults(rows: list[RecordRow]) -> list[RecordRow]:
+    """Writes the quarter's `*` clauses into each of its agreements' own, so that they reach no other agreement."""
+    (default,) = (row for row in rows if row.values.get("agreement") == EVERY_AGREEMENT)
+    return [
+        replace(row, values=default.values | row.values) if row.kind == default.kind else row
+        for row in rows
+        if row is not default
+    ]
 
 
 def _some(count: int, noun: str) -> str:
