@@ -14,10 +14,10 @@ from evaluations.board.live import Gauge
 from evaluations.board.watching import Breach, Standing, breaches_of
 from evaluations.models import Run, RunResult
 from evaluations.runs.baselines import baselines_for, latest_results
-from evaluations.runs.corpora import SAMPLE, last_loaded_labels
+from evaluations.runs.corpora import ALL_STORED, SAMPLE, own_corpora, reading_lines_in
 from evaluations.runs.standing import results_of, still_standing
 from evaluations.runs.trust import full_measure_needs, is_full_measure, is_labelled
-from evaluations.runs.versions import reader_versions
+from evaluations.runs.versions import has_usual_scorer, reader_versions
 from orders.reading.base import ReaderUnavailable
 from orders.reading.desk import desk_reader
 from rulebook.engine import RULEBOOK_VERSION
@@ -57,9 +57,7 @@ def answer_for_the_reader() -> Answer:
         counted.sort(key=lambda each: first not in by_run[each.run_id])
         return Answer(Standing.BREACH, sentence, first.command, breaches, counted)
     if gap := _what_is_unmeasured(results, counted):
-        return Answer(
-            Standing.NOT_MEASURED, f"Not measured: {reader} {gap[0]}.", advice.measure_on(gap[1]), (), counted
-        )
+        return Answer(Standing.NOT_MEASURED, f"Not measured: {reader} {gap[0]}.", gap[1], (), counted)
     run = counted[0].run
     where = "the generated sample, not yet on your own orders" if run.corpus == SAMPLE else f'"{run.corpus}"'
     sentence = f"Green: {reader} met the desk's thresholds on the {run.orders:,} orders of {where}."
@@ -85,13 +83,25 @@ def _acceptances_of(model: str | None) -> list[RunResult]:
 
 
 def _what_is_unmeasured(results: Sequence[RunResult], counted: Sequence[RunResult]) -> tuple[str, str] | None:
-    """Why green cannot be claimed, and the corpus that would settle it."""
-    own_labels, loaded = last_loaded_labels()
+    """Why green cannot be claimed, and the command that would settle it, if any would."""
+    own = own_corpora()
     labelled = [each.run for each in results if is_labelled(each)]
-    if not labelled:
-        return "has not been scored on labelled orders as it now is", own_labels
-    if own_labels != SAMPLE and not any(run.corpus == own_labels and run.event_seq > loaded for run in labelled):
-        return f'has not been scored on all of the desk\'s own labels, "{own_labels}"', own_labels
-    if not any(map(is_full_measure, counted)):
-        return f"has been scored on too little to tell, which takes {full_measure_needs()}", SAMPLE
-    return None
+    if not labelled and (own or _is_large_enough(SAMPLE)):
+        return "has not been scored on labelled orders as it now is", advice.measure_on(next(iter(own), SAMPLE))
+    for name, loaded in own.items():
+        if not any(run.corpus == name and run.event_seq > loaded for run in labelled):
+            return f'has not been scored on all of the desk\'s own labels, "{name}"', advice.measure_on(name)
+    if any(map(is_full_measure, counted)):
+        return None
+    too_little = f"has been scored on too little to tell, which takes {full_measure_needs()}"
+    usual = [run for run in labelled if has_usual_scorer(run)]
+    for name, loaded in ({SAMPLE: 0} | own | {ALL_STORED: max(own.values(), default=0)}).items():
+        is_tried = any(run.corpus == name and run.event_seq > loaded for run in usual)
+        if _is_large_enough(name) and (name == SAMPLE or not is_tried):
+            return too_little, advice.measure_on(name)
+    way_out = "There is none here: load more labels, or lower COTERM_TRUST_MIN_READING_LINES"
+    return f"can be measured only on {full_measure_needs()}. {way_out}", ""
+
+
+def _is_large_enough(corpus: str) -> bool:
+    return bool(reading_lines_in(corpus) >= settings.COTERM_TRUST_MIN_READING_LINES)

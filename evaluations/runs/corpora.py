@@ -9,6 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Max
 
 from evaluations.models import GoldLabel
 from evaluations.runs import CannotRun
@@ -30,6 +31,7 @@ from rulebook.records import InvalidRecords, store_records
 from rulebook.trail.chain import SYSTEM, writing
 
 SAMPLE = "sample"
+SAMPLE_READING_LINES = 16  # stated, to spare the board from parsing the sample
 ALL_STORED = "stored"
 _FIXTURE_SUFFIXES = (".json", ".jsonl")
 _PROBLEMS_SHOWN = 10
@@ -52,13 +54,21 @@ class Corpus:
 
 def default_corpus_name() -> str:
     """The desk's own labels, as last loaded, or else the sample."""
-    return last_loaded_labels()[0]
+    return next(iter(own_corpora()), SAMPLE)
 
 
-def last_loaded_labels() -> tuple[str, int]:
-    """The default corpus, and the event that last added to its labels or changed one."""
-    own = GoldLabel.in_force().exclude(corpus=SAMPLE).order_by("-id")
-    return own.values_list("corpus", "event_seq").first() or (SAMPLE, 0)
+def own_corpora() -> dict[str, int]:
+    """Each corpus of the desk's own labels, the last loaded first, with the event that last added or changed one."""
+    own = GoldLabel.in_force().exclude(corpus=SAMPLE).values("corpus")
+    loaded = own.annotate(last=Max("id"), event=Max("event_seq")).order_by("-last")
+    return {each["corpus"]: each["event"] for each in loaded}
+
+
+def reading_lines_in(name: str) -> int:
+    if name == SAMPLE:
+        return SAMPLE_READING_LINES
+    labels = GoldLabel.in_force().filter(needs_reading=True)
+    return (labels if name == ALL_STORED else labels.filter(corpus=name)).count()
 
 
 def named_corpus(name: str) -> Corpus:

@@ -8,6 +8,7 @@ from typing import Self
 from rulebook.engine.facts import Order
 from rulebook.engine.findings import OrderFinding, Recommendation
 from rulebook.engine.money import from_minor
+from rulebook.engine.notes import READING_HOLDS
 from rulebook.engine.rules import AGREEMENT_TERMS, Verdict
 
 
@@ -73,7 +74,10 @@ class OrderAnswer:
             )
             for line, unread in zip(finding.lines, failed, strict=True)
         )
-        notes = [*finding.notes, *(note for line in finding.lines for note in line.notes)]
+        notes = list(finding.notes)
+        for line, unread in zip(finding.lines, failed, strict=True):
+            # Why a call failed is our fixed advice on a setting, which the cap can mistake for a change to the deal.
+            notes += [note for note in line.notes if not (unread and note.code in READING_HOLDS)]
         return cls(
             lines=lines,
             state=State.FAILED if any(failed) else State.HELD if finding.held else State.DECIDED,

@@ -13,7 +13,8 @@ from django.utils.html import escape
 from evaluations.board import live
 from evaluations.board.answer import answer_for_the_reader
 from evaluations.board.watching import Standing
-from evaluations.models import GoldLabel
+from evaluations.models import GoldLabel, RunResult
+from evaluations.runs.corpora import SAMPLE_READING_LINES, sample_corpus
 from orders.auditing.verifying import verify_audit
 from orders.models import ModelCall, OrderState
 from orders.reading import get_reader
@@ -134,6 +135,51 @@ def test_the_sample_does_not_speak_for_the_desks_own_labels(model, answer, own_l
     run(answer().command)
     run("run_eval --corpus sample")
     assert answer().standing is BREACH and '"mine"' in answer().sentence
+
+
+def load_as_two_corpora(own_labels):
+    objects = json.loads(own_labels.read_text())
+    labels = [each["fields"] for each in objects if each["model"] == "evaluations.goldlabel"]
+    read = [each["order"] for each in labels if each["needs_reading"]]
+    for each in labels:
+        each["corpus"] = "west" if each["order"] == read[0] else "east"
+    own_labels.write_text(json.dumps(objects))
+    printed("loaddata", own_labels)
+
+
+@pytest.mark.parametrize(("first", "other"), [("east", "west"), ("west", "east")])
+def test_green_needs_a_run_on_each_corpus_of_the_desks_own(answer, own_labels, first, other):
+    load_as_two_corpora(own_labels)
+    run("run_eval --corpus sample")
+    run(f"run_eval --corpus {first}")
+    assert (answer().standing, answer().command) == (NOT_MEASURED, f"run_eval --corpus {other}")
+    run(answer().command)
+    assert answer().standing is GREEN
+
+
+def test_the_board_advises_no_corpus_that_is_too_small_to_turn_it_green(answer, settings, own_labels):
+    labels = [label for case in sample_corpus().cases for label in case.labels]
+    assert sum(each.needs_reading for each in labels) == SAMPLE_READING_LINES == 16
+    settings.COTERM_TRUST_MIN_READING_LINES = 17
+    for _ in range(2):
+        assert (answer().standing, answer().command) == (NOT_MEASURED, "")
+        assert "load more labels, or lower COTERM_TRUST_MIN_READING_LINES" in answer().sentence
+        run("run_eval")
+    printed("loaddata", "sample", own_labels)
+    for corpus in ("mine", "stored"):
+        assert answer().command == f"run_eval --corpus {corpus}"
+        run(answer().command)
+    assert answer().standing is GREEN
+
+
+@pytest.mark.parametrize("cause", ["context_length_exceeded", "Unknown field: store", "the daily cap"])
+def test_why_a_call_failed_is_not_a_forbidden_sentence(model, settings, cause):
+    model.default = error(400, message=cause)
+    if cause == "the daily cap":
+        settings.COTERM_MAX_CALLS_PER_DAY = 0
+    run("run_eval --limit 2")
+    rates = RunResult.objects.get().rates()
+    assert (rates["orders_failed"].hits, rates["forbidden"].hits) == (2, 0)
 
 
 def test_withdrawing_the_labels_of_an_order_lets_the_rest_be_measured_again(answer, own_labels, settings, tmp_path):
