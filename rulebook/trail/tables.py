@@ -4,12 +4,14 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
 from django.apps import apps
 from django.db import connection, models
 
+from rulebook.fields import PrintedDecimalField
 from rulebook.models.trail import Evidence
 
 
@@ -38,10 +40,12 @@ def _stored_as_is(field: models.Field) -> type | None:
 
 
 def _preparer(field: models.Field) -> Callable[[Any], Any]:
-    """Django's way, with a short cut for the days and enum members that most rows hold."""
+    """Django's way, with a short cut for the days, figures and enum members that most rows hold."""
     prepare = field.get_prep_value
     if type(field) is models.DateField:
         return lambda value: value.isoformat() if type(value) is date else plain(prepare(value))
+    if type(field) is PrintedDecimalField:
+        return lambda value: f"{value:f}" if type(value) is Decimal else plain(prepare(value))
     if type(field) is models.TextField:
         return lambda value: str(value) if isinstance(value, str) else plain(prepare(value))
     return lambda value: plain(prepare(value))
