@@ -134,6 +134,26 @@ def test_what_could_be_a_misreading_holds_every_line(text, why):
     assert all(why in (line.unsure or "") for line in read(text).order.lines)
 
 
+@pytest.mark.parametrize(
+    ("label", "sound", "faulty", "why"),
+    [
+        ("Activated", "14 May 2026", "1 April 2026", "another start"),
+        ("Go-live date", "14 May 2026", "1 April 2026", "another start"),
+        ("Subscription expiry", "14 March 2027", "13 May 2027", "another end"),
+        ("Expires", "6 June 2026", "13 May 2027", "another end"),
+    ],
+)
+def test_a_day_beside_its_label_is_the_lines_own(label, sound, faulty, why):
+    assert sure_lines(f"{FORM}\n{label}|{sound}") == sure_lines(FORM)
+    (held,) = read(f"{FORM}\n{label}|{faulty}").order.unaccounted
+    assert why in held
+
+
+def test_hours_at_a_rate_are_no_price_list():
+    (held,) = read(f"{FORM}\nService|Hours|Rate\nOnboarding|10|£150.00").order.unaccounted
+    assert "Onboarding" in held
+
+
 def test_a_refusal_says_what_was_found_and_what_is_missing():
     cause = read(edited(FORM, "Order no: Q-7001\n", "")).rejection.cause
     assert "Missing: the order number. Found: order date" in cause

@@ -15,6 +15,7 @@ from orders.intake.accounting.labels import (
     names_a_revised_quantity,
     names_a_start,
     names_an_end,
+    names_an_expiry,
     names_something_free,
     words_of,
 )
@@ -62,6 +63,7 @@ class _Role(Enum):
     CURRENCY = auto()
     START = auto()
     END = auto()
+    EXPIRY = auto()  # of the offer, or of the line
     QUANTITY = auto()  # a later word on the line's
     FREE = auto()  # a count of months or units
     BUYER = auto()  # the company that is sold to
@@ -70,7 +72,7 @@ class _Role(Enum):
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
 _NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS)
-_OF_THE_LINE = (_Role.END, _Role.QUANTITY, _Role.FREE, _Role.BUYER)
+_OF_THE_LINE = (_Role.END, _Role.EXPIRY, _Role.QUANTITY, _Role.FREE, _Role.BUYER)
 
 
 class _Column(NamedTuple):
@@ -146,6 +148,9 @@ class OtherColumns:
         if role is _Role.BUYER:
             ledger.buyer(f"{column.title}: {text}")
             return ""
+        if role is _Role.EXPIRY:
+            day = parse_date(text)
+            return ANOTHER_END if day and ledger.outlasts_the_lines(day.days.values()) else ""
         if line and role in _OF_THE_LINE:
             return _against_the_line(role, text, line)
         if role is _Role.START and (day := parse_date(text)):
@@ -260,6 +265,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.START  # a billing system's dates are the quote's
     if not owner and may_name_an_end(field) and (not prices_are_net or words[0] == "contract"):
         return _Role.END
+    if not owner and not prices_are_net and names_an_expiry(field):
+        return _Role.EXPIRY
     if not owner and buyer_rank(field) > prices_are_net:  # and its Sold To is a contact
         return _Role.BUYER
     if names_a_revised_quantity(field):

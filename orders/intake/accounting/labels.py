@@ -28,6 +28,7 @@ _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|[%#]")
 _START = re.compile(
     r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
+    r"^(?:date )?activated(?: on)?$|access (?:granted|given)|"
     r"available (?:on|from|date|since)|(?:service|actual|billing) start)\b"
 )
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
@@ -40,6 +41,7 @@ _PLAIN_END = re.compile(
     r"(?:contract|subscription|licen[cs]e|service) expir\w+(?: date| on)?|(?:runs?|active|billed|"
     r"service) (?:until|through|to)"
 )
+_EXPIRY = re.compile(r"expir\w+(?: date| on)?|valid (?:to|until|through)")
 _END_CUSTOMER = re.compile(r"(?:end (?:customer|client|user)|licensee)(?: company| account| legal)?(?: name)?")
 _SOLD_TO = re.compile(r"sold to(?: company| account| customer| party)?(?: name)?")
 _REVISED_COUNT = re.compile(
@@ -189,6 +191,11 @@ def may_name_a_start(label: str) -> bool:
 def may_name_an_end(label: str) -> bool:
     """Likewise, of "End date" and "Contract end"."""
     return bool(_PLAIN_END.fullmatch(" ".join(words_of(label)))) or names_an_end(label)
+
+
+def names_an_expiry(label: str) -> bool:
+    """Whether a date under it could be the last day of either the offer or the lines."""
+    return bool(_EXPIRY.fullmatch(" ".join(words_of(label))))
 
 
 def buyer_rank(label: str) -> int:

@@ -18,6 +18,7 @@ from orders.intake.accounting.mentions import (
     customer_given,
     end_given,
     entries_in,
+    expiry_given,
     is_mere_prose,
     lacks_its_figure,
     looks_like_a_line,
@@ -41,6 +42,7 @@ from orders.intake.accounting.terms import (
     gives_something_free,
     has_stamp,
     may_charge,
+    spells_out_a_fee,
     takes_off,
 )
 from orders.intake.errors import quoted
@@ -66,6 +68,7 @@ _HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
 _CONVERTED = re.compile(r"(?i)\b(?:display|convert|corporate|report(?:ing)? currency)|^[-$%\s]+$")  # or a row of units
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE, _WIDTH = 10, 60, 20, 160
 _CENT = Decimal("0.01")
+_LONGEST_OFFER = timedelta(92)
 
 
 class Ledger:
@@ -122,6 +125,8 @@ class Ledger:
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
         if (days := end_given(text)) and days.isdisjoint(line.coterm_end for line in self.order.lines):
+            self.hold(text, ANOTHER_END)
+        if self.outlasts_the_lines(expiry_given(text)):
             self.hold(text, ANOTHER_END)
         if days := start_given(text):
             self._start(days, text)
@@ -241,6 +246,14 @@ class Ledger:
         running, by_sort = self._partial_sums
         return amount in by_sort or (bool(amount) and any(each - amount in running for each in running))
 
+    def outlasts_the_lines(self, expiry: Iterable[date]) -> bool:
+        """Whether an expiry is too late to be the offer's, and is after the lines' end."""
+        day = min(expiry, default=None)
+        if not day or day - self.order.order_date <= _LONGEST_OFFER:
+            return False
+        ends = [line.coterm_end for line in self.order.lines if line.coterm_end]
+        return bool(ends) and (day - max(ends)).days > 1
+
     def repeats(self, entry: Entry) -> bool:
         """Whether the figure is one of the lines' own, or a sum of them."""
         return bool(entry.values & self._own_figures) or any(map(self.is_subtotal, entry.values))
@@ -267,6 +280,8 @@ class Ledger:
         if text:
             for why in changes_in(text):
                 self.hold(text, why)
+            if spells_out_a_fee(text):
+                self.hold(text, NOT_A_LINE)
             self._ends += ((days, text) for days in ends_in(text))
 
     def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "") -> None:

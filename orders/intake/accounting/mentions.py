@@ -14,6 +14,7 @@ from orders.intake.accounting.labels import (
     meaning_of,
     names_a_start,
     names_an_end,
+    names_an_expiry,
     words_of,
 )
 from orders.intake.values.dates import DATE, parse_date
@@ -61,6 +62,7 @@ _VERB = re.compile(
 _LEADS_ON = re.compile(r"\b(?:of|at|to|for|than|over|under|above|below|by|or|and|about|from|an?|the)\s*$", re.I)
 _COMPARES = re.compile(r"\b(?:than|over|under|above|below|equals?|equal to|up to|from)\W*$", re.IGNORECASE)
 _FEE_OF = re.compile(r"\b(?:fee|charge) of $", re.IGNORECASE)
+_PLUS_A_FEE = re.compile(r"(?:\+|\bplus )\d{2,6} (?:[a-z-]+ ){0,2}fee\b", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0[1-9]|1[0-2])")
 _MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users?|seats?|units?|am|pm)\b")
 _CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
@@ -92,7 +94,9 @@ _ADDED_CHARGE = re.compile(
     re.IGNORECASE,
 )
 _APPLIED_SHARE = re.compile(
-    r"\b(discount|rebate|surcharge|fee)\b.{0,40}\b(?:applies|(?:is|be) (?:added|deducted)|will (?:apply|be applied))\b",
+    r"\b(discount|rebate|surcharge|fee)\b(?:.{0,40}\b(?:applies|(?:is|be) (?:added|deducted)|will apply|"
+    r"(?:will|to) be applied)| (?:on|off) the (?:amounts?|totals?|prices) above|"
+    r".{0,60}\b(?:due|payable|invoiced|billed|charged) with this (?:order|quote))\b",
     re.IGNORECASE,
 )
 _BILLED_SHARE = re.compile(
@@ -219,6 +223,11 @@ def sentences_in(text: str) -> Iterable[str]:
 def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
     figures = list(_FIGURE.finditer(text))
     amounts = [found for found in figures if _is_money(found)]
+    if not amounts and figures and (fee := _PLUS_A_FEE.search(text)) and not _CONDITION.search(text):
+        counts = (
+            _entry("charge", each, stands_alone=False) for each in figures if fee.start() <= each.start() < fee.end()
+        )
+        yield from (entry._replace(sentence=text) for entry in counts if entry)
     if not amounts:  # a percentage, else a whole number that ends the text
         amounts = [each for each in figures if each["percent"]] or [
             each
@@ -386,6 +395,12 @@ def start_given(row: str) -> frozenset[date]:
 def end_given(row: str) -> frozenset[date]:
     """Likewise, for a label such as Co-term end."""
     return _days_given(row, names_an_end)
+
+
+def expiry_given(row: str) -> frozenset[date]:
+    """Likewise, for a label such as Expires."""
+    lower = row[:30].lower()
+    return _days_given(row, names_an_expiry) if "expir" in lower or "valid" in lower else frozenset()
 
 
 @lru_cache(maxsize=1024)

@@ -25,6 +25,7 @@ _CONDITIONAL = _any(
 _PAST = _any(
     r"was|were|had|did|ran|ended|expired|paid|already|previous\w*|prior|earlier|original\w*|last (?:year|\w+ly)"
 )
+_ONLY_PAST = re.compile(rf"(?is)^(?!.*\b(?:is|are|will)\b).*{_PAST.pattern}")
 _LEGAL = _any(
     r"late|overdue|unpaid|interest|penalt\w+|liab\w+|indemn\w+|damages|insur\w+|warrant\w+|disput\w+|arbitrat\w+|"
     r"reminders?|returned|dishono\w+|notice|terminat\w+ (?:for|early)|early terminat\w+|\w*capital|\w*kapital|"
@@ -46,13 +47,20 @@ _NOT_CHARGED = _any(
 )
 _DESCRIBES = _any(r"includ\w+|incl|comes with")  # as a catalogue does
 _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
+# These charge outright, even at a rate or beside a word about the past.
+_OUTRIGHT = _any(
+    r"(?:is|are|be) (?:due|payable|invoiced|billed|charged|added) (?:with|on|to) this (?:order|quote)|"
+    r"(?:is|are) added at|\d+ (?:\w+ )?(?:days|hours|sessions) at|^(?:also|plus) \d+ (?:\w+ ){1,3}at"
+)
+_IN_WORDS = _any(r"(?:hundred|thousand) (?:\w+ ){0,3}(?:dollars|euros|pounds)")
 _BESIDE_THE_POINT = re.compile(
     r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b"
 )
 _TAKES_OFF = _any(r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w+|less(?! than)|minus|off(?<!one.off)|goodwill")
 _ADDS = _any(
     r"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|"
-    r"set-?up|on-?boarding|implementation|installation|shipping|surcharge"
+    r"set-?up|on-?boarding|implementation|installation|shipping|surcharge|"
+    r"(?:extra|additional|further) \S+ for (?:training|consulting|migration)"
 )
 
 _ENDS = re.compile(
@@ -113,6 +121,14 @@ def changes_in(text: str) -> Iterator[str]:
         yield CALLED_OFF
 
 
+def spells_out_a_fee(text: str) -> bool:
+    """Whether it adds one whose amount is only in words."""
+    if "undred" not in text and "housand" not in text:
+        return False
+    spelled = (each for each in sentences_in(text) if _IN_WORDS.search(each) and not re.search(r"\d", each))
+    return any((adds(each) or "fee of" in each) and may_charge(each, text) for each in spelled)
+
+
 @lru_cache(maxsize=1024)
 def gives_something_free(text: str) -> bool:
     if not _FREE.search(text):
@@ -138,9 +154,11 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
         return False
     said = _BESIDE_THE_POINT.sub("", sentence)
-    if not _is_statement(said) or _only_describes(said) or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
+    if _only_describes(said) or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
         return False
-    return not _RATE_OR_BOUND.search(said)
+    if _OUTRIGHT.search(said):
+        return not (_CONDITIONAL.search(said) or _LEGAL.search(said) or _ONLY_PAST.search(said))
+    return _is_statement(said) and not _RATE_OR_BOUND.search(said)
 
 
 def takes_off(sentence: str) -> bool:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 
 from orders.intake.accounting import Ledger
-from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.ledger import ADDS_UP, NOT_A_LINE, SetAside
+from orders.intake.accounting.labels import Meaning, may_name_an_end, meaning_of, names_a_start, names_an_expiry
+from orders.intake.accounting.ledger import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, SetAside
 from orders.intake.accounting.mentions import Entry, entries_in
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
@@ -19,6 +20,7 @@ from orders.intake.paper.prices import Figures
 from orders.intake.paper.roles import Roles, months_in
 from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Value, any_word, figures_in, value_of
+from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash
 from rulebook.engine.facts import Order
 
@@ -35,6 +37,7 @@ class Proof:
     def __init__(self, order: Order) -> None:
         self.ledger = Ledger(order)
         self._texts: list[str] = []
+        self._other_days: list[str] = []  # these hold the order, but cast no doubt on how its lines were read
         self._tax = Decimal(0)
         self._table_sums: list[Decimal] = []
 
@@ -82,6 +85,23 @@ class Proof:
                 self._texts.append(f"{label.text}\t{block.text}")
             elif block not in used:
                 self._texts.append(block.text)
+            self._other_days += self._other_day(block)
+
+    def _other_day(self, block: Block) -> Iterator[str]:
+        """A go-live or an end that stands apart from its label, and is no line's own."""
+        label = block.before if block.before and not parse_date(block.before.text) else block.above
+        if not label or len(label.text.split()) > 4 or not (written := parse_date(block.text)):
+            return
+        days, lines = set(written.days.values()), self.ledger.order.lines
+        starts = {line.service_start for line in lines if line.service_start}
+        ends = {line.coterm_end + timedelta(late) for line in lines if line.coterm_end for late in (0, 1)}
+        said = quoted(f"{label.text} {block.text}")
+        # A "Service start" may be the whole subscription's, and is weighed when the lines are dated.
+        if names_a_start(label.text) and "service" not in label.text.lower() and starts and days.isdisjoint(starts):
+            yield f"{said} {ANOTHER_START}"
+        is_another_end = may_name_an_end(label.text) and ends and days.isdisjoint(ends)
+        if is_another_end or (names_an_expiry(label.text) and self.ledger.outlasts_the_lines(days)):
+            yield f"{said} {ANOTHER_END}"
 
     def close(self) -> tuple[Order, SetAside]:
         """If anything is left over, or no total is printed, no line is sure: the reading itself may be at fault."""
@@ -117,6 +137,7 @@ class Proof:
         elif any(taxes) and not is_tax_added and any(_TAX_INSIDE.search(text) for text in lone):
             doubt = "its amount may include tax."
         lines = tuple(replace(line, unsure=line.unsure or doubt or None) for line in order.lines)
+        order = replace(order, unaccounted=(*order.unaccounted, *self._other_days[:10]))
         return replace(order, lines=lines, printed_total=total if total in printed else None), aside
 
     def _harmless(self, text: str, entry: Entry, wholes: set[Decimal]) -> str:

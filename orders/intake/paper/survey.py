@@ -26,7 +26,9 @@ from orders.intake.values.text import squash
 ADVICE = "A mapping file can name the form's labels and columns (see --mapping)."
 
 _NOT_ORDERED = any_word(r"existing|current|already|for (?:information|reference)|not (?:included|ordered)|optional")
-_PRICE_LIST = any_word(r"rates?|overage|usage|schedule|tiers?|price list|future")
+_PRICE_LIST = any_word(r"overage|usage|schedule|tiers?|price list|rate card|future")
+_RATES = any_word(r"rates?")
+_COUNTS = frozenset({"hours", "days", "sessions", "qty", "quantity"})  # at a rate, these are a charge
 _DATE_FACTS = ("order_date", "service_start", "coterm_end")
 _FACT_NAMES = {"order": "order number", "order_date": "order date", "agreement": "agreement"}
 
@@ -65,7 +67,9 @@ class Survey:
     def only_informs(self, grid: Grid) -> bool:
         """Of a table that is not ordered: whether it says that it charges nothing."""
         words = " ".join((grid.caption, *(heading.text for heading in grid.headings)))
-        return bool(_NOT_ORDERED.search(words) or _PRICE_LIST.search(words))
+        if _NOT_ORDERED.search(words) or _PRICE_LIST.search(words):
+            return True
+        return bool(_RATES.search(words)) and _COUNTS.isdisjoint(squash(heading.text) for heading in grid.headings)
 
     def given(self, name: str) -> str:
         return self.facts.best(name) or self.mapping.values.get(name, "")

@@ -42,6 +42,16 @@ PLACES = {
         "A credit of $200.00 applies.",
         "Credit applied (200.00)",
         "Plus a setup fee of $200.",
+        "+500 setup fee",
+        "Also 3 FLOW seats at $200.00 each.",
+        "We will invoice an additional $569.80 for training.",
+        "As was agreed, a setup fee of $900 is due with this order.",
+        "Premium support is added at $450 per month.",
+        "Training: 2 days at $900 per day.",
+        "Customer shall pay an implementation fee of five thousand dollars.",
+        "Customer receives a 15% discount on the amounts above.",
+        "Extra 10% discount to be applied on invoice",
+        "A support fee equal to 20% of the subscription fees will be invoiced with this order.",
     ],
 )
 def test_prose_that_changes_the_terms_holds(place, text):
@@ -66,6 +76,10 @@ def test_prose_that_changes_the_terms_holds(place, text):
         "Orders over $10,000 are signed by a director.",
         "Our liability is limited to $5,000.",
         "A returned cheque costs $25.",
+        "We paid for 2 days at $900 per day.",
+        "Customer may book 2 days at $900 per day.",
+        "An additional $569.80 is due with this order.",
+        "A late fee of one hundred dollars applies.",
         "The plan includes $100 of usage.",
         "The order can be cancelled within 14 days.",
     ],
@@ -99,6 +113,10 @@ def test_a_footers_end_is_compared_with_each_order():
     [
         ("Contract end", "2026-12-31", "2027-03-31"),
         ("Licence expiry", "2026-12-31", "2027-03-31"),
+        ("Expiry date", "2026-10-05", "2027-09-18"),
+        ("Valid to", "2026-12-31", "2027-09-18"),
+        ("Activated", "2026-09-19", "2026-08-01"),
+        ("Access granted", "2026-09-19", "2026-08-01"),
         ("Subscription start", "2026-09-19", "2026-08-01"),
         ("Sold to", "Total Marine Supply Ltd", "Borealis Freight"),
         ("customer,End customer", "Total Marine Supply,Total Marine", "Total Marine Supply,Borealis Freight"),
@@ -108,6 +126,11 @@ def test_a_footers_end_is_compared_with_each_order():
 def test_a_column_agrees_or_holds(titles, sound, faulty):
     assert outcomes("a.csv", f"{HEADER},{titles}\n{CORE},{sound}") == PASS
     assert outcomes("a.csv", f"{HEADER},{titles}\n{CORE},{faulty}") == HELD
+
+
+@pytest.mark.parametrize(("day", "result"), [("2026-10-05", PASS), ("2026-12-31", PASS), ("2027-09-18", HELD)])
+def test_a_forms_expiry_is_the_offers_or_the_lines(day, result):
+    assert outcomes("a.txt", a_form(header=f"  Expires      {day}\n")) == result
 
 
 @pytest.mark.parametrize("label", ["Sold to", "End customer"])
