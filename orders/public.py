@@ -38,6 +38,7 @@ from orders.reporting.findings import order_object
 from orders.review import correcting, signing
 from orders.review.errors import Refused
 from orders.state.identities import stored_number
+from rulebook.built_records import faults_in
 from rulebook.engine.facts import Kind, Order, StoredRecord
 from rulebook.engine.findings import LineFinding, OrderFinding
 from rulebook.engine.judge import judge_order
@@ -94,8 +95,11 @@ class BadFields(CotermError, ValueError):
 
 class FilesRejected(CotermError):
     def __init__(self, rejections: Sequence[Rejection]) -> None:
-        super().__init__("\n".join(map(str, rejections)))
+        super().__init__(rejections)  # a worker process hands an error back by its arguments
         self.rejections = rejections
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.rejections))
 
 
 class NoSuchOrder(CotermError, LookupError):
@@ -149,6 +153,10 @@ def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") ->
 @_usual_decimals()
 def judge(order: Order, record: StoredRecord = _NOTHING_STORED, *, reader: str = "embedded") -> OrderFinding:
     """Judges against `record`, or else the order's own printed one. It uses no database, so no model either."""
+    if not isinstance(order, Order):
+        raise TypeError(f"judge takes a draft's `order`, not {type(order).__name__}.")
+    if faults := list(faults_in(record, StoredRecord, "record")):
+        raise BadFields("; ".join(faults))
     if (chosen := get_reader(reader)).calls_a_model:
         raise ReaderUnavailable(f'"{reader}" counts its calls in the database. Use check_files with dry_run=True.')
     record = as_if_loaded(order, record)

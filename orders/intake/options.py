@@ -54,7 +54,7 @@ class IntakeOptions:
             object.__setattr__(self, name, word := _MARKS.get(word, word))
             if word and word not in allowed:
                 raise BadOption(f"--{name.replace('_', '-')} is {value!r}; use one of {', '.join(map(repr, allowed))}")
-        if self.price_period_months is not None and not 1 <= self.price_period_months <= MAX_PRICE_PERIOD:
+        if self.price_period_months not in (None, *range(1, MAX_PRICE_PERIOD + 1)):
             raise BadOption(f"--price-period-months must be from 1 to {MAX_PRICE_PERIOD}")
         try:
             "a".encode(self.encoding or "utf-8")
@@ -65,6 +65,8 @@ class IntakeOptions:
                 ZoneInfo(self.time_zone)
         except (LookupError, ValueError, OSError):
             raise BadOption(f"--time-zone {self.time_zone!r} is not known; try America/Los_Angeles or UTC") from None
+        if not isinstance(self.mapping, str | os.PathLike):
+            raise BadOption(f"The mapping is {self.mapping!r}; give a mapping file's text.")
         if isinstance(self.mapping, os.PathLike) or re.fullmatch(r"[^#=]+\.toml", self.mapping):
             raise BadOption(f"The mapping is the name {str(self.mapping)!r}; give that file's text.")
         parse_mapping(self.mapping)

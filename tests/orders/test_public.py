@@ -1,3 +1,4 @@
+import pickle
 import re
 import subprocess
 import sys
@@ -105,6 +106,8 @@ def test_options_take_the_commands_words():
         ({"mapping": 'colour = "Colour"'}, "not one of our columns"),
         ({"mapping": "desk.toml"}, "give that file's text"),
         ({"mapping": Path("desk.toml")}, "give that file's text"),
+        ({"mapping": {"order": "Deal ID"}}, "give a mapping file's text"),
+        ({"price_period_months": "12"}, "from 1 to 120"),
     ],
 )
 def test_a_bad_option_is_a_coterm_error(given, message):
@@ -142,6 +145,38 @@ def test_a_built_record_is_judged_as_a_loaded_one(sku, quantity, price, extended
     order = public.draft_from_fields(fields(line=line | {"protected_price": None})).order
     finding = public.judge(order, record, reader="columns")
     assert (finding.recommendation, finding.at_issue) == result
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"clauses": facts.Clauses(reductions="not_allowed")}, "clauses.reductions: give one of credited, swap-only"),
+        ({"default_clauses": facts.Clauses(reductions="no")}, "default_clauses.reductions: give one of"),
+        ({"clauses": facts.Clauses(reduction_limit_pct=Decimal(150))}, "reduction_limit_pct: give 0 to 100"),
+        ({"catalogue": [facts.Product("CORE", 16.99)]}, "catalogue.0.list_price: give Decimal, not float"),
+        ({"catalogue": [facts.Product("CORE", Decimal("NaN"))]}, "give a finite number"),
+        ({"catalogue": [facts.Product("CORE", -1)]}, "give 0 or more"),
+        ({"catalogue": [facts.Product("CORE", 100, charge="one_time")]}, "charge: give one of"),
+        ({"catalogue": [facts.Product("CORE", 100, price_period_months=0)]}, "give 1 to 120"),
+        ({"subscription": facts.Subscription(convention="", currency="usd")}, "give an ISO code"),
+        ({"terms": [facts.Term(datetime(2026, 1, 1), date(2026, 12, 31))]}, "start: give date, not datetime"),
+        ({"terms": [facts.Term(date(2026, 1, 1), date.max)]}, "end: give 1900-01-01 to 2199-12-31"),
+        ({"limits": "backdating at most 30 days"}, "limits: give a tuple, not str"),
+    ],
+)
+def test_a_built_record_is_refused_where_loading_would_refuse_it(given, message):
+    with pytest.raises(public.BadFields, match=message):
+        public.judge(public.draft_from_fields(fields()).order, public.StoredRecord(**given), reader="columns")
+
+
+def test_judge_says_that_a_draft_is_not_its_order():
+    with pytest.raises(TypeError, match="a draft's `order`"):
+        public.judge(public.draft_from_fields(fields()))
+
+
+def test_rejections_survive_the_way_back_from_a_worker_process(tmp_path):
+    error = pickle.loads(pickle.dumps(public.FilesRejected(list(public.read_files(tmp_path / "nope")))))
+    assert str(error) == str(error.rejections[0]) and "no such file" in str(error)
 
 
 def test_the_callers_decimal_precision_changes_nothing(folder, db):

@@ -1,0 +1,60 @@
+"""A record that a caller built has met none of loading's checks, and the engine takes its values on trust."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin
+
+from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, Charge, Reductions
+from rulebook.engine.money import MINOR_PLACES
+
+# An unknown convention or rounding is not here, since the engine holds the lines that need it.
+_ONE_OF: dict[str, list[str]] = {"reductions": list(Reductions), "charge": list(Charge)}
+_PRICES = ("protected_price", "list_price", "unit_price", "tolerance")
+
+
+def faults_in(value: Any, hint: Any, path: str) -> Iterator[str]:
+    """Names each value, at any depth, that does not suit its field."""
+    if isinstance(hint, UnionType):
+        if value is not None:
+            (wanted,) = set(get_args(hint)) - {NoneType}
+            yield from faults_in(value, wanted, path)
+    elif get_origin(hint) is tuple:
+        if isinstance(value, tuple | list):
+            for index, each in enumerate(value):
+                yield from faults_in(each, get_args(hint)[0], f"{path}.{index}")
+        else:
+            yield f"{path}: give a tuple, not {type(value).__name__}"
+    elif not _is_a(value, hint):
+        yield f"{path}: give {hint.__name__}, not {type(value).__name__}"
+    elif is_dataclass(value):
+        for field in fields(value):
+            yield from faults_in(getattr(value, field.name), field.type, f"{path}.{field.name}")
+    elif wanted := _allowed_instead(path.rpartition(".")[2], value):
+        yield f"{path}: give {wanted}, not {value!r}"
+
+
+def _is_a(value: object, kind: type) -> bool:
+    if kind is Decimal:
+        return isinstance(value, Decimal | int)
+    return isinstance(value, kind) and not isinstance(value, datetime)
+
+
+def _allowed_instead(name: str, value: Any) -> str:
+    if isinstance(value, Decimal) and not value.is_finite():
+        return "a finite number"
+    if name in _ONE_OF and value not in ("", *_ONE_OF[name]):
+        return f"one of {', '.join(_ONE_OF[name])}"
+    if name == "currency" and value not in MINOR_PLACES:
+        return "an ISO code in capitals"
+    if (name.endswith("_pct") or name == "percent") and not 0 <= value <= 100:
+        return "0 to 100"
+    if name in _PRICES and value < 0:
+        return "0 or more"
+    if name == "price_period_months" and not 1 <= value <= 120:
+        return "1 to 120"
+    if isinstance(value, date) and not EARLIEST_DATE <= value <= LATEST_DATE:
+        return f"{EARLIEST_DATE} to {LATEST_DATE}"
+    return ""
