@@ -29,6 +29,13 @@ def run(*arguments):
     return out.getvalue()
 
 
+def test_a_table_of_records_is_told_its_own_command(folder):
+    (folder / "terms.csv").write_text("agreement,term_start,term_end\nMSA-1,2026-01-01,2026-12-31\n")
+    (folder / "lines.csv").write_text("order,sku,quantity\nAO-3,CORE,1\n")
+    with pytest.raises(CommandError, match=r"rejected: 2\..* coterm load_records \S+terms.csv$"):
+        run(folder)
+
+
 def test_jsonl_has_the_fixed_shape(folder):
     passed, failed = map(json.loads, run(folder, "--format=jsonl").splitlines())
     assert (passed["recommendation"], passed["lines"][0]["citation"]) == ("PASS", None)

@@ -1,3 +1,4 @@
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,7 @@ from orders.importing.receiving import Arrival
 from orders.intake import IntakeOptions, add_intake_arguments, find_files, intake_options
 from orders.intake.ahead import read_each
 from orders.intake.drafts import IntakeItem, Rejection
+from orders.intake.sorting import sort_files
 from orders.models import OrderState, Status
 from orders.reading import READERS
 from orders.reading.base import ReaderUnavailable
@@ -54,13 +56,15 @@ class Command(BaseCommand):
         out: Any = self.stdout
         report, summary = REPORTS[options["format"]](out), Summary()
         arrivals: Counter[Arrival] = Counter()
-        rejected = 0
+        rejected, unread = 0, set()
         with self._progress(streaming=options["format"] != "table") as progress:
             items = self._items(options, intake, progress)
             asked = {name: options[name] for name in ("dry_run", "make_current", "new_check")}
             for item in import_orders(items, reader=reader, actor=command_actor(), **asked):
                 if not isinstance(item, Imported):
                     rejected += isinstance(item, Rejection)
+                    if isinstance(item, Rejection) and not item.order:
+                        unread.add(item.source_name)
                     self._tell(f"Rejected {item}" if isinstance(item, Rejection) else item, progress)
                     continue
                 arrivals[item.arrival] += 1
@@ -85,7 +89,7 @@ class Command(BaseCommand):
             "\n".join(["", *summary.sentences(), f"Reader: {reader.name}. {closing}", ""])
         )
         if rejected:
-            raise CommandError(f"Files or orders rejected: {rejected}. The rest were checked.")
+            raise CommandError(f"Files or orders rejected: {rejected}. The rest were checked.{_advice(unread, intake)}")
 
     def _progress(self, *, streaming: bool) -> Progress:
         errors: Any = self.stderr
@@ -117,3 +121,10 @@ class Command(BaseCommand):
         for items in read_each(find_files(options["paths"]), intake):
             yield from items
             progress.advance(task)
+
+
+def _advice(unread: set[str], intake: IntakeOptions) -> str:
+    files = sort_files(sorted(unread), intake)
+    if not (records := sorted({str(path) for path, _ in files.records if path not in files.orders})):
+        return ""
+    return f" Tables of records are loaded with: {one_line(shlex.join(['coterm', 'load_records', *records]))}"
