@@ -42,7 +42,7 @@ _NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|
 _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code| name| symbol)?$")
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
 _OF_THE_SUBSCRIPTION = re.compile(r"\b(?:mrr|tcv|elp)\b|^rate plan charge$")  # Zuora's other measures
-_PROGRESS = re.compile(r"\b(?:status|stage|reason)$")
+_PROGRESS = re.compile(r"\b(?:status|stage|reason|terms)$")
 _CALLED_OFF = re.compile(r"(?i)cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|superseded|do not bill")
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
@@ -67,7 +67,7 @@ class _Role(Enum):
     QUANTITY = auto()  # a later word on the line's
     FREE = auto()  # a count of months or units
     BUYER = auto()  # the company that is sold to
-    PROGRESS = auto()  # a status, which may say that an add-on is live
+    PROGRESS = auto()  # a status, a reason or terms, whose words may add a charge or say that an add-on is live
 
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
@@ -141,6 +141,8 @@ class OtherColumns:
         if not line and role not in (Meaning.CHARGE, Meaning.TOTAL):
             return ""
         if role in _NO_MONEY:
+            if role is _Role.PROGRESS and " " in text and not lone_figure("", text):
+                ledger.remark(text)
             if len(text) <= 3 and (currency := currency_named(text)) and not _PLACE.search(column.title):
                 ledger.currency(currency, f"{column.title}: {text}")
             entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None

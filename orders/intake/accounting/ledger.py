@@ -167,11 +167,13 @@ class Ledger:
             self.hold(text, ANOTHER_START)
 
     def own_remarks(self) -> None:
-        """Enters the order's notes, and each line's narrative and item."""
+        """Enters the order's notes, and each line's narrative, item and group."""
         self.remark(self.order.sales_notes)
         for line in self.order.lines:
             self.remark(line.narrative)
             self.remark(line.item)
+        for group in dict.fromkeys(line.group for line in self.order.lines if line.group):
+            self.remark(group)
 
     def currency(self, currency: str, text: str) -> None:
         """The text says that the order is in this currency."""

@@ -62,7 +62,15 @@ _VERB = re.compile(
 _LEADS_ON = re.compile(r"\b(?:of|at|to|for|than|over|under|above|below|by|or|and|about|from|an?|the)\s*$", re.I)
 _COMPARES = re.compile(r"\b(?:than|over|under|above|below|equals?|equal to|up to|from)\W*$", re.IGNORECASE)
 _FEE_OF = re.compile(r"\b(?:fee|charge) of $", re.IGNORECASE)
-_PLUS_A_FEE = re.compile(r"(?:\+|\bplus )\d{2,6} (?:[a-z-]+ ){0,2}fee\b", re.IGNORECASE)
+_WORK = r"(?:set[- ]?up|on-?boarding|implementation|installation|activation|migration|training|shipping|handling)"
+_WHOLE = r"(?:(?!20[2-4]\d)\d{2,6}|\d{1,3}(?:\.\d)?k)"  # but not a year
+_CLAUSE_ENDS = r"(?=\s*(?:$|[.,;)](?!\d)|extra\b|on top\b))"  # so the number counts nothing
+_WHOLE_FEE = re.compile(
+    rf"(?:\+|\bplus )\d{{2,6}} (?:[a-z-]+ ){{0,2}}fee\b|\b{_WHOLE} {_WORK} (?:fee|charge)\b|"
+    rf"\b{_WORK} (?:fee|charge)(?::| is)? {_WHOLE}{_CLAUSE_ENDS}|"
+    rf"(?:\+ ?|\bplus )(?!\d\d ){_WHOLE} (?:for )?{_WORK}{_CLAUSE_ENDS}|\b{_WORK} {_WHOLE} (?:extra|on top)\W*$",
+    re.IGNORECASE,
+)
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0[1-9]|1[0-2])")
 _MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users?|seats?|units?|am|pm)\b")
 _CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
@@ -127,7 +135,9 @@ _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
-_MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
+_MAY_CONCERN_MONEY = re.compile(
+    r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|(?:\+ ?|plus )\d|[\dk] (?:extra|on top)"
+)
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
 APPLIED_DISCOUNT = "applied discount"
 _NO_NAME = re.compile(
@@ -223,7 +233,7 @@ def sentences_in(text: str) -> Iterable[str]:
 def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
     figures = list(_FIGURE.finditer(text))
     amounts = [found for found in figures if _is_money(found)]
-    if not amounts and figures and (fee := _PLUS_A_FEE.search(text)) and not _CONDITION.search(text):
+    if not amounts and figures and (fee := _WHOLE_FEE.search(text)) and not _CONDITION.search(text):
         counts = (
             _entry("charge", each, stands_alone=False) for each in figures if fee.start() <= each.start() < fee.end()
         )
