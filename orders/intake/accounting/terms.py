@@ -52,6 +52,11 @@ _OUTRIGHT = _any(
     r"(?:is|are|be) (?:due|payable|invoiced|billed|charged|added) (?:with|on|to) this (?:order|quote)|"
     r"(?:is|are) added at|\d+ (?:\w+ )?(?:days|hours|sessions) at|^(?:also|plus) \d+ (?:\w+ ){1,3}at"
 )
+# A condition on when a service is paid for is none on whether it is charged.
+_WHEN_PAID = re.compile(
+    r"(?is)^(?=.*\b(?:set-?up|on-?boarding|implementation|installation|migration|training|consulting)\b)(.*?\d.*?)"
+    r"\b(?:due|payable|invoiced|billed|to be paid) (?:net|on|upon|when|once|within|in|at|after|by)\b(?!.*[$€£]).*"
+)
 _IN_WORDS = _any(r"(?:hundred|thousand) (?:\w+ ){0,3}(?:dollars|euros|pounds)")
 _BESIDE_THE_POINT = re.compile(
     r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b"
@@ -59,7 +64,7 @@ _BESIDE_THE_POINT = re.compile(
 _TAKES_OFF = _any(r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w+|less(?! than)|minus|off(?<!one.off)|goodwill")
 _ADDS = _any(
     r"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|"
-    r"set-?up|on-?boarding|implementation|installation|shipping|surcharge|"
+    r"set-?up|on-?boarding|implementation|installation|shipping|surcharge|migration|"
     r"(?:extra|additional|further) \S+ for (?:training|consulting|migration)"
 )
 
@@ -154,6 +159,8 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
         return False
     said = _BESIDE_THE_POINT.sub("", sentence)
+    if said.count(" ") < _LONGEST_REMARK and not _LEGAL.search(said) and not _OUTRIGHT.search(said):
+        said = _WHEN_PAID.sub(r"\1", said)
     if _only_describes(said) or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
         return False
     if _OUTRIGHT.search(said):
