@@ -79,6 +79,10 @@ class _Sync:
         reader, began = desk_reader(), client.sign_in()
         if self.state.org != configured_org():  # its timestamps say nothing about this one
             self.state.org, self.state.marks = configured_org(), {}
+        if self.state.marks.get("currency") != settings.COTERM_SALESFORCE_CURRENCY:  # the stored records may carry it
+            self.state.marks["currency"] = settings.COTERM_SALESFORCE_CURRENCY
+            for feed in RECORD_FEEDS:
+                self.state.marks.pop(feed.name, None)
 
         pulls = [Pull(client, feed, self._since(feed)) for feed in RECORD_FEEDS]
         yield from store_changed_records(pulls, actor=self.actor)

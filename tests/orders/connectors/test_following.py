@@ -282,6 +282,25 @@ def test_an_org_with_one_currency_and_fewer_fields(salesforce, settings):
     assert set(Subscription.objects.values_list("currency", flat=True)) == {"EUR"}
 
 
+def test_a_currency_that_is_set_after_the_first_sync_reaches_every_record_and_order(salesforce, settings):
+    salesforce.objects["PricebookEntry"] = [e for e in salesforce.objects["PricebookEntry"] if "USD" in e.values()]
+    salesforce.hide("CurrencyIsoCode")
+    salesforce.add(
+        "SBQQ__ContractedPrice__c",
+        SBQQ__Account__c=salesforce.contract_of(SEATS)["AccountId"],
+        SBQQ__Product__c=paid_line(salesforce)["SBQQ__Product__c"],
+        SBQQ__Price__c=100,
+    )
+    result = salesforce.sync()[SEATS]
+    assert (result["recommendation"], result["currency"]) == ("REPRICE", "USD")
+    before = stored_results()
+    settings.COTERM_SALESFORCE_CURRENCY = "EUR"
+    results = salesforce.sync()
+    assert (salesforce.failure, results.keys()) == ("", before.keys())
+    assert {each["currency"] for each in results.values()} == {"EUR"} and stored_results() == before
+    assert salesforce.sync() == {} and len(salesforce.requests) == 11
+
+
 def test_an_org_that_has_every_field_gives_the_same_results(salesforce, capsys):
     objects = salesforce.objects
     for line in objects[LINE]:
