@@ -2,11 +2,13 @@ import os
 import socket
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 
+from cotermsite.environment import text
 from cotermsite.operations.schedule import keep_the_schedule
 from cotermsite.operations.starting import require_the_trail_key
 from cotermsite.trial import in_the_trial, only_the_trial_is_in_use
@@ -50,6 +52,8 @@ class Command(BaseCommand):
         except (OSError, OverflowError) as error:
             raise CommandError(f"Port {port} cannot be used ({error}). Choose another with --port.") from None
         require_the_trail_key()
+        if not settings.COTERM_PUBLIC and not text("COTERM_SITE_URL"):
+            settings.COTERM_SITE_URL = f"http://{HOST}:{port}"  # for the links in notices
         connections.close_all()  # a connection must not cross the fork
         self.stdout.write(f"Coterm is at http://{HOST}:{port}/ (Ctrl+C stops it).")
         self.stdout.flush()

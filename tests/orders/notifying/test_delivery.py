@@ -81,6 +81,8 @@ def test_doctor_tests_each_channel_and_shows_no_secret(people, stopped_mailbox, 
 def test_serve_sends_them_without_a_broker(people, mailbox, process_env, tmp_path):
     env = process_env | {"COTERM_EMAIL_URL": mailbox.url, "COTERM_SWEEP_SECONDS": "1", "COTERM_NOTICES": "assigned"}
     hand(people, "ana", store())
-    with running([sys.executable, "manage.py", "serve", "--port", free_port()], env, tmp_path / "log"):
+    port = free_port()
+    with running([sys.executable, "manage.py", "serve", "--port", port], env, tmp_path / "log"):
         wait_until(lambda: mailbox.received, "the mail arrives")
     assert mailbox.subjects == [("ana@desk.example", "Order AO-1 assigned to ana")]
+    assert f"http://127.0.0.1:{port}/admin/" in mailbox.received[0][1].get_content()
