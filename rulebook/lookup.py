@@ -101,6 +101,8 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
         schedule = _schedule_for(order, schedules[name], prices[name], skus)
         books = price_books_for(name, row.currency, shared, row.price_book, schedule.price_book if schedule else "")
         known |= _prices_for(order, skus, shared, row.customer, row.currency, books)
+        if not row.customer:
+            known["contracted"] = _unmatched_prices(order, skus, shared, row.currency)
         if name in holdings:
             known |= _holdings_for(order, skus, holdings[name], its_terms)
         return facts.StoredRecord(
@@ -186,6 +188,16 @@ def _prices_for(
             if (row := contracted.get(sku) or contracted.get(EVERY_SKU))
         ),
     }
+
+
+def _unmatched_prices(
+    order: facts.Order, skus: set[str], shared: SharedRecords, currency: str
+) -> tuple[facts.ContractedPrice, ...]:
+    """Those that may apply to an agreement with no customer. The order's own word must not win it a price."""
+    doubt = "it has a contracted price, but the agreement's record names no customer to match it to"
+    customers = [order.customer] if order.customer else shared.contracted
+    prices = (each for name in customers for each in _prices_for(order, skus, shared, name, currency, ())["contracted"])
+    return tuple(facts.ContractedPrice(sku, None, None, doubt) for sku in sorted({each.sku for each in prices}))
 
 
 def _holdings_for(

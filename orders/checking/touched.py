@@ -28,6 +28,7 @@ def touched_agreements(subjects: Sequence[str]) -> list[str]:
     if not (agreements or customers or touches_all):
         return []
     if customers:
+        agreements |= set(Subscription.in_force().filter(customer="").values_list("agreement", flat=True))
         for owners in (Subscription.objects, OrderState.objects):
             pairs = owners.order_by().values_list("agreement", "customer").distinct()
             agreements |= {agreement for agreement, customer in pairs if name_key(customer) in customers}

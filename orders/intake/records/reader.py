@@ -143,13 +143,14 @@ def _furniture(rows: list[tuple[TableRow, dict[str, str]]], header: Header) -> s
     """The numbers of the rows that are totals, repeated headers or a report's footer."""
     subject = header.layout.required[0]
     is_dated = any(field in DATES for field in header.layout.required)
+    telling = header.places.keys() - {"price_period_months"}  # which CPQ's blank fills, even on a footer
     found, data = set(), {}
     for row, cells in rows:
         has_date = any(parse_date(cells.get(field, "")) for field in DATES)
         label = next(filter(None, map(str.strip, row.cells)), "")
         if row.cells == header.row.cells or (not has_date and _TOTAL.match(label[:200])):
             found.add(row.number)
-        elif has_date if is_dated else sum(bool(cells[field]) for field in header.places) > 1:
+        elif has_date if is_dated else sum(bool(cells[field]) for field in telling) > 1:
             data[row.number] = _shape(cells[subject])
     last, shapes = max(data, default=0), set(data.values())
     return found | {
@@ -206,3 +207,5 @@ def _vendor_notices(header: Header) -> Iterator[str]:
         yield "there is no schedule Type, so new tiers are taken as Range (volume)"
     if header.layout is PRICE_BOOKS and not {"charge", "subscription_pricing", "charge_type"} & header.places.keys():
         yield "there is no charge or Subscription Pricing, so new products are taken as recurring"
+    if header.profile == CPQ and header.layout is PRICE_BOOKS and "price_period_months" not in header.places:
+        yield "there is no Subscription Term, so a new product's price buys the agreement's period, by default a year"

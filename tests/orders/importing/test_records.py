@@ -3,9 +3,10 @@
 import json
 from datetime import date
 from decimal import Decimal
+from io import StringIO
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from orders.importing.record_tables import store_record_rows
 from orders.importing.withdrawals import Whole
@@ -269,6 +270,30 @@ def test_an_export_replaces_a_contracted_price_whose_date_was_moved(desk, load, 
     assert check("CORE", 10, 200, 1000) == "PASS"
     load(prices=prices.format("2026-09-01"))
     assert check("CORE", 10, 200, 1000) == "-200.00"
+
+
+def test_a_contracted_price_is_doubt_until_the_agreement_names_its_customer(load, check):
+    load(held=HELD.replace("Account Name,", "").replace("Harrow Freight,", ""), book=BOOK, clauses=CLAUSES)
+    assert check(*SEATS, store=True) == "PASS"
+    load(prices="Account Name,Product Code,Price,Expiration Date\nHarrow Freight,CORE,200.00,2026-12-31\n")
+    assert not OrderState.objects.get().recommendation
+    assert [check(*SEATS), check("SETUP", 2, 250, 500, number="Q-2")] == [["held-pricing"], "PASS"]
+    load(held=HELD)
+    assert check(*SEATS) == "200.00"
+
+
+def test_a_price_books_footer_is_skipped_under_its_product_codes(load):
+    book = "Product Code,Price Book Name,List Price,Subscription Pricing,Subscription Term\n"
+    load(book=f"{book}CORE,Standard,300.00,Fixed Price,12\n\nPrice Books with Products\nConfidential\n")
+    assert [each.sku for each in PriceBookEntry.in_force()] == ["CORE"]
+
+
+@pytest.mark.parametrize(("column", "cell", "is_said"), [("", "", True), (",Subscription Term", ",1", False)])
+def test_a_price_book_with_no_subscription_term_says_what_it_assumes(tmp_path, column, cell, is_said):
+    book = f"Price Book Name,Product Code,List Price,Subscription Pricing{column}\nStandard,CORE,25,Fixed Price{cell}\n"
+    (tmp_path / "book.csv").write_text(book)
+    call_command("load_records", tmp_path / "book.csv", stdout=(said := StringIO()), stderr=said)
+    assert ("there is no Subscription Term" in said.getvalue()) is is_said
 
 
 def test_typed_holdings_of_one_day_are_both_kept(desk, load):
