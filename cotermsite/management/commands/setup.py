@@ -102,9 +102,10 @@ class Command(BaseCommand):
         intake = IntakeOptions()
         rows = _without_defaults(every_row(sort_files([quarter / "records"], intake).record_rows(intake), self._tell))
         invented = {each.agreement for each in records if isinstance(each, Subscription)}
-        invented |= {row.values["agreement"] for row in rows if row.kind == "clauses"}
         stored = (OrderState.objects.all(), Subscription.in_force())
+        # The quarter's contract numbers are no sign of the sample, since a desk may have the same.
         is_begun = any(each.filter(agreement__in=invented).exists() for each in stored)
+        invented |= {row.values["agreement"] for row in rows if row.kind == "clauses"}
         if not (holds_nothing() or is_begun) or any(each.exclude(agreement__in=invented).exists() for each in stored):
             raise CommandError("This home holds a desk's own data, and the sample could never be taken out of it.")
         store_records(records, actor=command_actor())
