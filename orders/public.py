@@ -85,7 +85,7 @@ __all__ = [
 ]
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-_INFERRED, _NOTHING_STORED = IntakeOptions(), StoredRecord()
+_INFERRED = IntakeOptions()
 _Item = TypeVar("_Item")
 
 
@@ -151,10 +151,11 @@ def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") ->
 
 
 @_usual_decimals()
-def judge(order: Order, record: StoredRecord = _NOTHING_STORED, *, reader: str = "embedded") -> OrderFinding:
+def judge(order: Order, record: StoredRecord | None = None, *, reader: str = "embedded") -> OrderFinding:
     """Judges against `record`, or else the order's own printed one. It uses no database, so no model either."""
     if not isinstance(order, Order):
         raise TypeError(f"judge takes a draft's `order`, not {type(order).__name__}.")
+    record = StoredRecord() if record is None else record
     if faults := list(faults_in(record, StoredRecord, "record")):
         raise BadFields("; ".join(faults))
     if (chosen := get_reader(reader)).calls_a_model:
@@ -167,11 +168,12 @@ def judge(order: Order, record: StoredRecord = _NOTHING_STORED, *, reader: str =
 @_usual_decimals()
 def as_json(finding: OrderFinding) -> dict[str, Any]:
     """The object that `check_orders --format jsonl` prints."""
+    _require(OrderFinding, finding=finding)
     return order_object(finding)
 
 
 def import_orders(
-    items: Iterable[Draft | Rejection | Notice],
+    items: Draft | Iterable[Draft | Rejection | Notice],
     *,
     reader: str = "",
     dry_run: bool = False,
@@ -180,7 +182,7 @@ def import_orders(
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores drafts as they are iterated over, and says what came of each."""
     results = conductor.import_orders(
-        map(_intake_item, items),
+        map(_intake_item, [items] if isinstance(items, Draft) else items),
         reader=desk_reader(reader),
         actor=command_actor(),
         dry_run=dry_run,
@@ -224,6 +226,8 @@ def review_of(number: str) -> Review:
 @_usual_decimals()
 def sign_off(review: Review, *, username: str, agrees: bool, comment: str = "") -> Review:
     """Refused if the order has had another check since `review` was read."""
+    _require(Review, review=review)
+    _require(str, username=username, comment=comment)
     if agrees not in (True, False):
         raise Refused(f"`agrees` is {agrees!r}; give True or False.")
     user = _reviewer(username)
@@ -236,6 +240,10 @@ def correct_reading(
     review: Review, line: int, *, username: str, reason: str, kind: Kind | str = "", start: date | None = None
 ) -> OrderFinding:
     """Sets the kind or effective start of the line with that number, and gives the order's new finding."""
+    _require(Review, review=review)
+    _require(str, username=username, reason=reason)
+    if not str(line).isdecimal():
+        raise Refused(f"`line` is {line!r}; give the line's number.")
     if kind and kind not in list(Kind):
         raise Refused(f"`kind` is {kind!r}; give {' or '.join(Kind)}.")
     if not isinstance(start, date | None) or isinstance(start, datetime):
@@ -257,6 +265,7 @@ def correct_reading(
 @_usual_decimals()
 def verify_audit(*, earlier_head: str = "") -> Audit:
     """Raises TrailBroken, naming the first break."""
+    _require(str, earlier_head=earlier_head or "")
     return verifying.verify_audit(earlier_head=earlier_head)
 
 
@@ -265,6 +274,12 @@ def replay(number: str = "") -> list[str]:
     """How stored checks, of one order or of all, differ when judged again on what they kept. Normally empty."""
     checks = Check.objects.filter(revision__order=_state_of(number).number) if number else Check.objects.all()
     return [f"{check.revision}, {check}: {each}" for check, found in verifying.replay(checks) for each in found]
+
+
+def _require(kind: type, **arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, kind):
+            raise TypeError(f"`{name}` must be {kind.__name__}, not {type(value).__name__}.")
 
 
 def _options(options: object) -> IntakeOptions:
@@ -280,6 +295,7 @@ def _intake_item(item: object) -> Draft | Rejection | Notice:
 
 
 def _state_of(number: str) -> OrderState:
+    _require(str, number=number)
     if "\0" in number or not (state := OrderState.objects.filter(number=stored_number(number)).first()):
         raise NoSuchOrder(f"No order {number!r} is stored.")
     return state

@@ -1,18 +1,30 @@
 """A record that a caller built has met none of loading's checks, and the engine takes its values on trust."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
+from rulebook.engine import facts
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, Charge, Reductions
+from rulebook.engine.limits.grammar import NotUnderstood, parse_limit
 from rulebook.engine.money import MINOR_PLACES
 
 # An unknown convention or rounding is not here, since the engine holds the lines that need it.
 _ONE_OF: dict[str, list[str]] = {"reductions": list(Reductions), "charge": list(Charge)}
 _PRICES = ("protected_price", "list_price", "unit_price", "tolerance")
+# Holdings are not here, since several may begin on one day.
+_KEYS: dict[type, tuple[str, ...]] = {
+    facts.Term: ("start",),
+    facts.Price: ("sku", "price_from"),
+    facts.Product: ("sku",),
+    facts.Tier: ("from_quantity",),
+    facts.ContractedPrice: ("sku",),
+    facts.ApprovedException: ("sku",),
+    facts.Provisioning: ("sku", "line"),
+}
 
 
 def faults_in(value: Any, hint: Any, path: str) -> Iterator[str]:
@@ -23,8 +35,9 @@ def faults_in(value: Any, hint: Any, path: str) -> Iterator[str]:
             yield from faults_in(value, wanted, path)
     elif get_origin(hint) is tuple:
         if isinstance(value, tuple | list):
-            for index, each in enumerate(value):
-                yield from faults_in(each, get_args(hint)[0], f"{path}.{index}")
+            kind = get_args(hint)[0]
+            faults = [fault for index, each in enumerate(value) for fault in faults_in(each, kind, f"{path}.{index}")]
+            yield from faults or _faults_in_rows(value, kind, path)
         else:
             yield f"{path}: give a tuple, not {type(value).__name__}"
     elif not _is_a(value, hint):
@@ -34,6 +47,23 @@ def faults_in(value: Any, hint: Any, path: str) -> Iterator[str]:
             yield from faults_in(getattr(value, field.name), field.type, f"{path}.{field.name}")
     elif wanted := _allowed_instead(path.rpartition(".")[2], value):
         yield f"{path}: give {wanted}, not {value!r}"
+
+
+def _faults_in_rows(rows: Sequence[Any], kind: type, path: str) -> Iterator[str]:
+    """Of two rows with one key, the engine would take one by its position."""
+    first: dict[tuple[str, ...], int] = {}
+    for index, row in enumerate(rows):
+        if kind in _KEYS:
+            earlier = first.setdefault(tuple(str(getattr(row, name)).casefold() for name in _KEYS[kind]), index)
+            if rows[earlier] != row:
+                yield f"{path}.{index}: it has the {' and '.join(_KEYS[kind])} of {path}.{earlier}; give only one"
+        if kind in (facts.Term, facts.Entitlement) and row.end and row.end < row.start:
+            yield f"{path}.{index}: it ends before it starts"
+        if path.endswith(".limits"):
+            try:
+                parse_limit(row)
+            except NotUnderstood as reason:
+                yield f"{path}.{index}: {reason}"
 
 
 def _is_a(value: object, kind: type) -> bool:

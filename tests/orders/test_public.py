@@ -93,6 +93,32 @@ def test_a_mistaken_argument_is_named(folder, ana):
             public.correct_reading(review, 1, username="ana", reason="I asked.", **{name: value})
 
 
+def test_an_argument_of_the_wrong_type_is_named(folder, ana):
+    list(public.check_files(folder))
+    review = public.review_of("AO-1")
+    for name, call in (
+        ("number", lambda: public.finding_of(1)),
+        ("number", lambda: public.review_of(None)),
+        ("review", lambda: public.sign_off("AO-1", username="ana", agrees=True)),
+        ("comment", lambda: public.sign_off(review, username="ana", agrees=True, comment=None)),
+        ("review", lambda: public.correct_reading("AO-1", 1, username="ana", reason="I asked.", kind="expansion")),
+        ("reason", lambda: public.correct_reading(review, 1, username="ana", reason=None, kind="expansion")),
+        ("finding", lambda: public.as_json(review)),
+        ("earlier_head", lambda: public.verify_audit(earlier_head=public.verify_audit())),
+    ):
+        with pytest.raises(TypeError, match=f"`{name}` must be"):
+            call()
+    with pytest.raises(public.Refused, match="`line`"):
+        public.correct_reading(review, "CORE", username="ana", reason="I asked.", kind="expansion")
+    assert public.review_of("AO-1") == review
+
+
+def test_one_draft_needs_no_list_and_no_record(folder, db):
+    draft = public.draft_from_fields(fields())
+    (imported,) = public.import_orders(draft)
+    assert imported.finding.at_issue == public.judge(draft.order, None, reader="columns").at_issue == 2849
+
+
 def test_options_take_the_commands_words():
     options = public.IntakeOptions(separator="semicolon", decimal_mark="comma", date_order="DMY")
     assert (options.separator, options.decimal_mark, options.date_order) == (";", ",", "dmy")
@@ -162,6 +188,12 @@ def test_a_built_record_is_judged_as_a_loaded_one(sku, quantity, price, extended
         ({"terms": [facts.Term(datetime(2026, 1, 1), date(2026, 12, 31))]}, "start: give date, not datetime"),
         ({"terms": [facts.Term(date(2026, 1, 1), date.max)]}, "end: give 1900-01-01 to 2199-12-31"),
         ({"limits": "backdating at most 30 days"}, "limits: give a tuple, not str"),
+        ({"limits": ["term is short"]}, 'limits.0: it has no "at most"'),
+        ({"catalogue": [facts.Product("CORE", 100), facts.Product("core", 90)]}, "catalogue.1: it has the sku of"),
+        ({"contracted": [facts.ContractedPrice("CORE", each) for each in (200, 210)]}, "give only one"),
+        ({"schedule": facts.Schedule([facts.Price("CORE", each, None) for each in (200, 210)], None)}, "only one"),
+        ({"provisioning": [facts.Provisioning("CORE", date(2026, 9, day)) for day in (12, 19)]}, "only one"),
+        ({"entitlements": [facts.Entitlement("CORE", date(2026, 2, 1), date(2026, 1, 1))]}, "ends before it starts"),
     ],
 )
 def test_a_built_record_is_refused_where_loading_would_refuse_it(given, message):
