@@ -2,6 +2,8 @@
 
 import hashlib
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import requests
@@ -46,7 +48,33 @@ class Adapter(DefaultSocialAccountAdapter):
         raise ImmediateHttpResponse(_refusal(request, "The provider did not confirm who you are.", 401))
 
 
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    """allauth takes the shape of an answer on trust. A malformed one counts as a failed request."""
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise requests.RequestException(f"The provider's {what} cannot be read: {error!r}") from error
+
+
 class _Provider(OpenIDConnectOAuth2Adapter):
+    @property
+    def openid_config(self) -> dict[str, Any]:
+        with _reading("configuration"):
+            config: dict[str, Any] = super().openid_config
+            for name in ("issuer", "authorization_endpoint", "token_endpoint"):
+                if not isinstance(config[name], str):
+                    raise KeyError(name)
+        return config
+
+    def get_access_token_data(self, *args: Any, **kwargs: Any) -> Any:
+        with _reading("token"):
+            return super().get_access_token_data(*args, **kwargs)
+
+    def parse_token(self, data: Any) -> SocialToken:
+        with _reading("token"):
+            return super().parse_token(data)
+
     def scopes(self) -> list[str]:
         """Okta sends groups only for the `groups` scope, and Entra refuses a scope that it does not list."""
         if settings.COTERM_OIDC_SCOPES:
@@ -55,12 +83,13 @@ class _Provider(OpenIDConnectOAuth2Adapter):
         return ["openid", "profile", "email", *(["groups"] if offered and settings.COTERM_OIDC_ROLES else [])]
 
     def complete_login(self, request: HttpRequest, app: SocialApp, token: SocialToken, **kwargs: Any) -> SocialLogin:
-        try:
+        with _reading("details of the user"):
             login = super().complete_login(request, app, token, **kwargs)
-        except KeyError as missing:
-            raise OAuth2Error(f"The provider's answer has no {missing}.") from None
+            subjects = [claims["sub"] for claims in login.account.extra_data.values()]
+        if any(subject in (None, "") for subject in subjects):
+            raise OAuth2Error("The provider's answer names nobody.")
         account, issuer = login.account, self.openid_config["issuer"]
-        if any(str(claims.get("sub")) != account.uid for claims in account.extra_data.values()):
+        if any(str(subject) != account.uid for subject in subjects):
             raise OAuth2Error("The ID token and the user's details name different people.")
         subject, account.uid = account.uid, hashlib.sha256(f"{issuer}\n{account.uid}".encode()).hexdigest()
         _adopt_old_account(account, issuer, subject)
@@ -132,7 +161,7 @@ def _asking_provider(request: HttpRequest, view: Any, provider_id: str) -> HttpR
         raise Http404 from None
     except requests.RequestException as error:
         logger.error("The sign-in provider failed: %s", error)
-        return _refusal(request, "The sign-in provider cannot be reached.", 502)
+        return _refusal(request, "The sign-in provider cannot be reached, or gave an unusable answer.", 502)
     return response
 
 

@@ -23,6 +23,7 @@ class Provider(ThreadingHTTPServer):
         self.key = rsa.generate_private_key(65537, 2048)
         self.person, self.token_changes, self.down, self.challenges = {}, {}, False, {}
         self.discovery_changes, self.scopes_asked = {}, []
+        self.bodies = {}  # by path, in place of the proper answers
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -61,7 +62,7 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content-Type": "application/json"}).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.wfile.write(json.dumps(self.server.bodies.get(self.path, body)).encode())
 
     def log_message(self, *arguments):
         pass

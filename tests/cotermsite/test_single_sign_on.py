@@ -114,6 +114,35 @@ def test_an_account_opens_only_for_its_own_issuer(site, monkeypatch, name):
     assert actions_on(site, name).count("user.signed_in") == 3
 
 
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/userinfo", []),
+        ("/userinfo", None),
+        ("/userinfo", "odd"),
+        ("/token", ["access_token"]),
+        ("/token", {"access_token": "access", "expires_in": "soon"}),
+    ],
+)
+def test_a_malformed_answer_is_refused(site, monkeypatch, path, body):
+    monkeypatch.setattr(site.provider, "bodies", {path: body})
+    page = sign_in(site, "odd", groups=["audit"])
+    assert (page.status_code, page.signed_in, actions_on(site, "odd")) == (401, False, [])
+
+
+@pytest.mark.parametrize("subject", [None, ""])
+def test_a_blank_subject_opens_no_account(site, subject):
+    page = sign_in(site, "blank", sub=subject, groups=["audit"])
+    assert (page.status_code, page.signed_in, actions_on(site, "blank")) == (401, False, [])
+
+
+@pytest.mark.parametrize("body", [[], {"error": "unknown realm"}])
+def test_an_issuer_with_no_configuration_is_named(site, monkeypatch, body):
+    monkeypatch.setattr(site.provider, "bodies", {"/.well-known/openid-configuration": body})
+    page = sign_in(site, "odd")
+    assert page.status_code == 502 and "cannot be reached, or gave an unusable answer" in page.text
+
+
 def test_an_unknown_provider_is_not_found(site):
     assert requests.get(f"{site.url}/sign-in/other/callback/", timeout=60).status_code == 404
 
