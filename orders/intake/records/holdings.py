@@ -49,7 +49,7 @@ def stretches_of(rows: Sequence[RecordRow]) -> Iterator[RecordRow]:
             holdings.append(as_part(row.values))
             changes[start] += quantity
             changes[end + ONE_DAY if end < date.max else end] -= quantity
-    holdings.sort(key=lambda part: (part["start"], part.get("reference", "")))
+    holdings.sort(key=_rank)
     stretches: list[list[date]] = []
     held = 0
     for day in sorted(changes):
@@ -81,7 +81,13 @@ def joined(rows: Sequence[RecordRow]) -> Iterator[RecordRow]:
                 continue
             whole = {field: first.values[field] for field in ("agreement", "sku", "start")}
             whole |= {"end": max(each["end"] for each in values)} if all("end" in each for each in values) else {}
-            yield replace(first, values=whole | {"parts": list(map(as_part, values))}, columns=_TYPED_IN)
+            yield replace(first, values=whole | {"parts": sorted(map(as_part, values), key=_rank)}, columns=_TYPED_IN)
+
+
+def _rank(part: dict[str, Any]) -> tuple[date, str, Decimal, list[str]]:
+    """A gap is measured from the first holding, so how a table was sorted must not decide which that is."""
+    rest = [str(part.get(field, "")) for field in _HOLDING]
+    return part["start"], part.get("reference", ""), -Decimal(part.get("quantity", 0)), rest
 
 
 def as_part(values: dict[str, Any]) -> dict[str, Any]:

@@ -331,3 +331,24 @@ def test_a_bad_table_is_named_and_nothing_loads(load, text, message):
     with pytest.raises(CommandError, match=f"bad.csv, {message}"):
         load(held=HELD, bad=text)
     assert not Subscription.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (
+            f"{CONTRACT},Product Code,Quantity,Start Date,End Date,Net Price",
+            [f"{HARROW},CORE,{each},1/1/2026,12/31/2026,{price}" for each, price in ((20, 200), (100, 240), (20, 220))],
+        ),
+        (
+            "agreement,sku,start,quantity,unit_price",
+            [f"00000101,CORE,2026-01-01,{each},{price}" for each, price in ((20, 200), (100, 240), (20, 220))],
+        ),
+    ],
+    ids=["exported", "typed"],
+)
+def test_how_holdings_are_sorted_changes_nothing(desk, load, check, header, rows):
+    held, resorted = ("\n".join([header, *each, ""]) for each in (rows, rows[::-1]))
+    load(held=held, copy=resorted)
+    assert "0 added, 0 changed" in load(held=resorted)
+    assert check("CORE", 10, 300, 1500) == "300.00"  # from the 240 of the largest
