@@ -83,8 +83,10 @@ def shape_holds(
         yield note("held-type", type=line.coded_type)
     claimed = line.charge or typed_charge
     if claimed and claimed != record.charge and (shape is not Shape.UNLISTED or claimed != Charge.RECURRING):
-        recorded = "nothing" if shape is Shape.UNLISTED else record.charge
-        yield note("held-charge", claimed=claimed, sku=line.sku, recorded=recorded)
+        if shape is Shape.UNLISTED:
+            yield note("held-sku", sku=line.sku)
+        else:
+            yield note("held-charge", claimed=claimed, sku=line.sku, recorded=record.charge)
     elif record.charge is not Charge.ONE_TIME:
         yield from _date_holds(line, order, stored, agreement)
     if record.product and record.product.unsupported and shape is not Shape.BUNDLED:

@@ -239,6 +239,7 @@ CASES = {
     "typed Reduction": ([replace(ADD, coded_type="Reduction")], {}, [["held-type"]]),
     "typed Renewal": ([replace(ADD, coded_type="Renewal")], {}, [["held-renewal"]]),
     "claims to be one-time": ([replace(ADD, charge="one-time")], {}, [["held-charge"]]),
+    "a fee that is not on record": ([line("FEE", 1, "90", "90", None, charge="one-time")], {}, [["held-sku"]]),
     "block pricing": ([line("BLOCK", 1, "900", "450")], {}, [["held-pricing"]]),
     "evergreen": ([ADD], {"subscription": replace(RECORD.subscription, evergreen=True)}, [["held-evergreen"]]),
     "two price books": ([ADD], {"price_books": ("Direct", "Partner")}, [["held-price-book"]]),
