@@ -14,7 +14,7 @@ from orders.intake.limits import MAX_RECORD_ROWS
 from orders.intake.options import IntakeOptions
 from orders.intake.records import cpq, holdings, zuora
 from orders.intake.records.rows import RecordItem, RecordRow
-from orders.intake.records.values import DATES, observe, values_of
+from orders.intake.records.values import DATES, observe, possible_fractions, values_of
 from orders.intake.table.cells import (
     body_rows,
     cells_of,
@@ -116,6 +116,7 @@ def _read_table(source: str, table: Table, header: Header, options: IntakeOption
     # Many rows repeat a subscription, and leave its cells blank to say nothing.
     columns = () if header.layout is SUBSCRIPTIONS and header.profile == CANONICAL else tuple(header.places)
     records, idle, is_export = [], [], header.profile != CANONICAL
+    fractions: dict[str, list[RecordRow]] = {}
     for row, cells in rows:
         if row.number in furniture:
             continue
@@ -127,16 +128,26 @@ def _read_table(source: str, table: Table, header: Header, options: IntakeOption
                 continue
             values = values_of(cells, _required(cells, header), header, notation)
             records.append(RecordRow(header.layout.name, values, source, row.number, columns, is_export))
+            for field in possible_fractions(cells, values):
+                fractions.setdefault(field, []).append(records[-1])
         except Unreadable as error:
             yield Rejection(source, error.cause, row.number)
     yield Notice(source, f"{len(records):,} row{'s' * (len(records) != 1)} of {header.layout.name}")
     yield from (Notice(source, message) for message in (*header_notices(header), *_vendor_notices(header)))
+    yield from (Notice(source, _fraction_notice(field, found)) for field, found in fractions.items())
     skipped = [*(row.number for row in header.rows_above), *furniture]
     for what, numbers in (("title, total or footer row", skipped), ("inactive or uncoded row", idle)):
         if numbers:
             yield Notice(source, skipped_notice(what, numbers))
     translate = _TRANSLATIONS.get((header.profile, header.layout.name))
     yield from translate(records) if translate else records
+
+
+def _fraction_notice(field: str, rows: list[RecordRow]) -> str:
+    figure = rows[0].values[field].normalize()
+    where = f"row {rows[0].row}" + f" and {len(rows) - 1:,} more like it" * (len(rows) > 1)
+    meant = f"{(figure * 100).normalize():f}"
+    return f"{field} {figure:f} is read as {figure:f}% ({where}); if you mean {meant}%, write {meant}"
 
 
 def _furniture(rows: list[tuple[TableRow, dict[str, str]]], header: Header) -> set[int]:

@@ -52,6 +52,12 @@ def values_of(cells: dict[str, str], required: set[str], header: Header, notatio
     return values | {"currency": common} if common else values
 
 
+def possible_fractions(cells: dict[str, str], values: dict[str, Any]) -> list[str]:
+    """The percentages that may have been meant as fractions, such as 0.15 for 15%."""
+    small = [field for field in _PERCENTS if 0 < values.get(field, 0) < 1]
+    return [field for field in small if read.without_percent(cells[field]) == cells[field]]
+
+
 def _without_float_noise(figure: Decimal) -> Decimal:
     return (
         round(figure, _STORED_PLACES).normalize() + Decimal("0.00")

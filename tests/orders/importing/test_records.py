@@ -352,3 +352,23 @@ def test_how_holdings_are_sorted_changes_nothing(desk, load, check, header, rows
     load(held=held, copy=resorted)
     assert "0 added, 0 changed" in load(held=resorted)
     assert check("CORE", 10, 300, 1500) == "300.00"  # from the 240 of the largest
+
+
+@pytest.mark.parametrize(
+    ("cells", "warning"),
+    [
+        (["0.15"], "discount_pct 0.15 is read as 0.15% (row 2); if you mean 15%, write 15"),
+        (
+            ["5", "0.10", "0.2"],
+            "discount_pct 0.1 is read as 0.1% (row 3 and 1 more like it); if you mean 10%, write 10",
+        ),
+        (["0.15%", "0.5 pct", "0", "1", "15", ""], None),
+    ],
+)
+def test_a_percentage_that_may_be_a_fraction_loads_with_a_warning(tmp_path, cells, warning):
+    rows = "".join(f"A-{at},{cell}\n" for at, cell in enumerate(cells))
+    (path := tmp_path / "clauses.csv").write_text(f"agreement,discount_pct\n{rows}")
+    call_command("load_records", str(path), stdout=StringIO(), stderr=(said := StringIO()))
+    warnings = [line for line in said.getvalue().splitlines() if "is read as" in line]
+    assert warnings == ([f"{path}: {warning}"] if warning else [])
+    assert Clauses.in_force().count() == len(cells)
