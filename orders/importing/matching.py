@@ -17,17 +17,13 @@ from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_NAME
 from rulebook.engine.durations import ONE_DAY
 from rulebook.engine.facts import Line, Order
-from rulebook.engine.identifiers import may_be_one_customer, number_key
+from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
 from rulebook.lookup import price_books_for
 from rulebook.models import Price, PriceSchedule, Subscription, Term
 from rulebook.shared_records import shared_records
 
 T = TypeVar("T")
 
-_LEGAL_FORM = re.compile(
-    r"(?i)[\s,]+(?:inc|incorporated|corp|corporation|co|company|llc|llp|lp|ltd|limited|plc|gmbh|ag|kg|s\.?a\.?s?|sarl|"
-    r"srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b(?!-\w)\.?"
-)
 _SUBSCRIPTION = ("agreement", "customer", "currency", "price_book")
 _NUMBER = re.compile(r"(?=[\w/.-]*\d)[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?")
 _LOOK_ALIKES = str.maketrans("oil|sb", "011158")
@@ -138,7 +134,7 @@ class _Records:
         companies, stored = _companies(form), agreement.customer
         bought = self._named_in(form.buyers)
         if stored and agreement not in bought and not any(may_be_one_customer(each, stored) for each in form.buyers):
-            others = [*(each.customer for each in bought), *filter(_LEGAL_FORM.search, form.buyers)]
+            others = [*(each.customer for each in bought), *filter(LEGAL_FORM.search, form.buyers)]
             if others:  # whoever is billed
                 return others[0]
         named = self._named_in(form.customers) or self._named_in(form.wording * (not companies))
@@ -149,7 +145,7 @@ class _Records:
 
 
 def _companies(form: Unmatched) -> list[str]:
-    return [each for each in form.customers if _LEGAL_FORM.search(each)]
+    return [each for each in form.customers if LEGAL_FORM.search(each)]
 
 
 def _words(text: str) -> str:
@@ -158,7 +154,7 @@ def _words(text: str) -> str:
 
 
 def _company_key(name: str) -> str:
-    return _words(_LEGAL_FORM.sub("", name))
+    return _words(LEGAL_FORM.sub("", name))
 
 
 def _looked_up(known: Mapping[str, T], key: str, is_scanned: bool) -> T | None:

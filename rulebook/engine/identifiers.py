@@ -9,6 +9,10 @@ _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
 _LONGEST_RUN = 8  # words in an agreement's number
+LEGAL_FORM = re.compile(
+    r"(?i)[\s,]+(?:inc|incorporated|corp|corporation|co|company|llc|llp|lp|ltd|limited|plc|gmbh|ag|kg|s\.?a\.?s?|sarl|"
+    r"srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b(?!-\w)\.?"
+)
 _COMPANY_WORDS = frozenset(
     re.findall(
         r"\w+",

@@ -284,3 +284,20 @@ def test_a_form_is_sold_to_the_agreements_customer(parties, result):
 @pytest.mark.parametrize(("y", "size", "result"), [(620, 60, "refused"), (400, 30, "refused"), (400, 9, None)])
 def test_a_level_stamp_calls_a_form_off(y, size, result):
     assert verdict(checked("a.pdf", a_pdf(drawn_form() + drawn_text("CANCELLED", 90, y, size)))) == result
+
+
+@pytest.mark.parametrize(
+    ("label", "first", "same", "other"),
+    [
+        ("Order ID", "SO-4471", "so-04471", "SO-3020"),
+        ("Order date", "7 May 2026", "2026-05-07", "7 May 2025"),
+        ("Customer name", "Harbor Foods Ltd", "Dana Reyes", "Zenith Mills Inc"),
+    ],
+)
+def test_a_label_that_comes_twice_has_one_value(label, first, same, other):
+    def conflicts(second):
+        (draft,) = read_bytes("a.docx", a_docx(f"{label}: {first}\n{NAMED}\n{label}: {second}\n"))
+        return draft.order.unaccounted
+
+    assert not conflicts(same)
+    assert conflicts(other) == (f'"{label}: {other}" differs from the form\'s earlier "{first}"',)

@@ -26,6 +26,7 @@ from orders.intake.accounting.ledger import (
     NO_RESULT,
     NOT_A_LINE,
     NOT_IN_THE_PRICES,
+    STILL_CHARGED,
     Ledger,
 )
 from orders.intake.accounting.mentions import Entry, currencies_in, currency_named, lone_figure, speaks_of_a_start
@@ -52,6 +53,7 @@ _WATERFALL = {
     "previous", "target", "quantity",
 }  # fmt: skip
 _TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
+_YES = re.compile(r"(?i)true|yes|[xy1]")
 _SHARE = re.compile(r"(?i)%\W*$|percent|\bpct\b")
 _IDENTIFIER = re.compile(r"0\d+|\d{7,}|\d")
 _CENT = Decimal("0.01")
@@ -66,13 +68,14 @@ class _Role(Enum):
     EXPIRY = auto()  # of the offer, or of the line
     QUANTITY = auto()  # a later word on the line's
     FREE = auto()  # a count of months or units
+    CALLED_OFF = auto()  # a box such as Deleted
     BUYER = auto()  # the company that is sold to
     PROGRESS = auto()  # a status, a reason or terms, whose words may add a charge or say that an add-on is live
 
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
 _NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS)
-_OF_THE_LINE = (_Role.END, _Role.EXPIRY, _Role.QUANTITY, _Role.FREE, _Role.BUYER)
+_OF_THE_LINE = (_Role.END, _Role.EXPIRY, _Role.QUANTITY, _Role.FREE, _Role.CALLED_OFF, _Role.BUYER)
 
 
 class _Column(NamedTuple):
@@ -127,7 +130,7 @@ class OtherColumns:
                 if not (text := _cell(cells, column)):
                     continue
                 if column.role is _Role.PROGRESS and line and _is_called_off_alone(text, column, rows):
-                    why = "is on a line that is still charged"
+                    why = STILL_CHARGED
                 else:
                     why = self._objection(ledger, column, text, line, cells)
                 if why:
@@ -165,7 +168,10 @@ class OtherColumns:
             return NO_RESULT
         if not (entry := lone_figure(column.title, text)):
             ledger.currency("" if _PLACE.search(column.title) else currency_named(text), f"{column.title}: {text}")
-            if role in (_Role.NOTE, _Role.START, Meaning.UNKNOWN, Meaning.TAX):
+            if line and role is _Role.NOTE:
+                ledger.remark_on(line, text)
+                return ""
+            if role in (_Role.START, Meaning.UNKNOWN, Meaning.TAX):
                 ledger.remark(text)
                 return ""
             return NOT_A_LINE if re.search(r"[1-9]", text) and not parse_date(text) and self._counts(role) else ""
@@ -232,6 +238,11 @@ def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
     if role is _Role.END:
         day = parse_date(text)
         return ANOTHER_END if day and line.coterm_end not in (None, *day.days.values()) else ""
+    if role is _Role.CALLED_OFF:
+        if _YES.fullmatch(text):
+            return STILL_CHARGED if line.quantity > 0 else ""
+        amount = lone_figure("", text)
+        return NOT_A_LINE if amount and amount.value else ""
     if not (count := lone_figure("", text)):
         return ""
     if role is _Role.QUANTITY:
@@ -259,7 +270,7 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.REFERENCE if _ANOTHER_OBJECT.match(said) or owner == "subscription" else _Role.NOTE
     if _CURRENCY.search(said):
         return Meaning.INFORMATION if _ANOTHER_OBJECT.match(said) else _Role.CURRENCY
-    if names_a_start(field) and (meaning is not Meaning.CHARGE or said == "activation"):
+    if names_a_start(field) and (meaning is not Meaning.CHARGE or said in ("activation", "start of service")):
         return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
     if names_an_end(field) and owner != "subscription":
         return _Role.END
@@ -271,6 +282,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.EXPIRY
     if not owner and buyer_rank(field) > prices_are_net:  # and its Sold To is a contact
         return _Role.BUYER
+    if _CALLED_OFF.fullmatch(said.removeprefix("is").strip()) and said != "removed":  # which counts units
+        return _Role.CALLED_OFF
     if names_a_revised_quantity(field):
         return _Role.QUANTITY
     if names_something_free(field):

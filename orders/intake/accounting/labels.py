@@ -29,6 +29,8 @@ _WORD = re.compile(r"[^\W\d_]+|[%#]")
 _START = re.compile(
     r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
     r"^(?:date )?activated(?: on)?$|access (?:granted|given)|"
+    r"turned on|^(?:date )?deployed(?: on)?$|in use (?:since|from)|first (?:log ?in|used?)(?: date| on)?$|"
+    r"usage start|start of (?:service|use|access)|"
     r"available (?:on|from|date|since)|(?:service|actual|billing) start)\b"
 )
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
@@ -39,7 +41,7 @@ _PLAIN_START = re.compile(
 _PLAIN_END = re.compile(
     r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new) )?(?:ends?|ending|termination)(?: date| on)?|"
     r"(?:contract|subscription|licen[cs]e|service) expir\w+(?: date| on)?|(?:runs?|active|billed|"
-    r"service) (?:until|through|to)"
+    r"service) (?:until|through|to)|until|through|thru|last day(?: of (?:service|access))?|end of (?:service|access)"
 )
 _EXPIRY = re.compile(r"expir\w+(?: date| on)?|valid (?:to|until|through)")
 _END_CUSTOMER = re.compile(r"(?:end (?:customer|client|user)|licensee)(?: company| account| legal)?(?: name)?")
@@ -48,7 +50,10 @@ _REVISED_COUNT = re.compile(
     r"\b(?:revised|corrected|amended|billed) (?:quantity|qty|seats|units|users|licen[cs]es)$|"
     r"\b(?:quantity|qty) (?:revised|corrected|amended|billed)$"
 )
-_FREE_COUNT = re.compile(r"\b(?:free|complimentary) (?:months|days|period|quantity|qty)$|\b(?:months|days) free$")
+_FREE_COUNT = re.compile(
+    r"\b(?:free|complimentary|bonus) (?:months|weeks|days|period|quantity|qty|seats|units|users|licen[cs]es)$|"
+    r"\b(?:months|weeks|days) free$"
+)
 _TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
 _ASIDE = re.compile(r"\([^()]*\)")
 _CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - _set("all top cup pen")

@@ -20,6 +20,7 @@ from orders.intake.accounting.mentions import (
     entries_in,
     expiry_given,
     is_mere_prose,
+    is_unpriced,
     lacks_its_figure,
     looks_like_a_line,
     speaks_of_a_start,
@@ -41,6 +42,7 @@ from orders.intake.accounting.terms import (
     ends_in,
     gives_something_free,
     has_stamp,
+    is_stamp,
     may_charge,
     spells_out_a_fee,
     takes_off,
@@ -59,6 +61,7 @@ ADDS_UP = "it adds up"
 DOES_NOT_ADD_UP = "is not what the lines add up to"
 ANOTHER_START = "is another start than the lines'"
 ANOTHER_END = "is another end than the lines'"
+STILL_CHARGED = "is on a line that is still charged"
 NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
 NOT_A_LINE = "could be a charge, and is not a line"
 NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to include"
@@ -112,6 +115,8 @@ class Ledger:
                 self._entries.append((entry, text))
         if lacks_its_figure(text) or (looks_like_a_line(text) and not any(entry.is_money for entry in entries)):
             self.hold(text, NOT_A_LINE)
+        if among_lines and is_unpriced(text):
+            self.hold(text, NOT_A_LINE)
         self._stated_currency(text, is_heading=True)
         if customer := customer_given(text):
             self._customers.add(customer)
@@ -145,6 +150,18 @@ class Ledger:
         self._mentioned(text, plain)
         self._stated_currency(text, is_heading=False)
 
+    def remark_on(self, line: Line, text: str) -> None:
+        """On a reduction, "Cancelled" only gives the reason."""
+        self.remark(text)
+        if line.quantity > 0 and len(text) < 80 and is_stamp(text):
+            self.hold(text, STILL_CHARGED)
+
+    def notes(self, text: str) -> None:
+        """Likewise, for the whole order."""
+        self.remark(text)
+        if has_stamp(text) and all(line.quantity > 0 for line in self.order.lines):
+            self.hold(text, CALLED_OFF)
+
     def buyer(self, text: str) -> None:
         """The text may be a label such as Sold to, and a name."""
         rank, name = buyer_given(text)
@@ -168,9 +185,9 @@ class Ledger:
 
     def own_remarks(self) -> None:
         """Enters the order's notes, and each line's narrative, item and group."""
-        self.remark(self.order.sales_notes)
+        self.notes(self.order.sales_notes)
         for line in self.order.lines:
-            self.remark(line.narrative)
+            self.remark_on(line, line.narrative)
             self.remark(line.item)
         for group in dict.fromkeys(line.group for line in self.order.lines if line.group):
             self.remark(group)

@@ -68,9 +68,11 @@ _CLAUSE_ENDS = r"(?=\s*(?:$|[.,;)](?!\d)|extra\b|on top\b))"  # so the number co
 _WHOLE_FEE = re.compile(
     rf"(?:\+|\bplus )\d{{2,6}} (?:[a-z-]+ ){{0,2}}fee\b|\b{_WHOLE} {_WORK} (?:fee|charge)\b|"
     rf"\b{_WORK} (?:fee|charge)(?::| is)? {_WHOLE}{_CLAUSE_ENDS}|"
-    rf"(?:\+ ?|\bplus )(?!\d\d ){_WHOLE} (?:for )?{_WORK}{_CLAUSE_ENDS}|\b{_WORK} {_WHOLE} (?:extra|on top)\W*$",
+    rf"(?:\+ ?|\bplus )(?!\d\d ){_WHOLE} (?:for )?{_WORK}{_CLAUSE_ENDS}|\b{_WORK} {_WHOLE} (?:extra|on top)\W*$|"
+    rf"\b(?!\d\d ){_WHOLE} (?:for )?{_WORK} (?:added|extra|on top)\W*$",
     re.IGNORECASE,
 )
+_THOUSANDS_FOR_WORK = re.compile(rf"(?i)k (?:for )?{_WORK}(?: fee| charge| added|{_CLAUSE_ENDS})")
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0[1-9]|1[0-2])")
 _MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users?|seats?|units?|am|pm)\b")
 _CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
@@ -136,7 +138,8 @@ _SOME_DAY = re.compile(
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
 _MAY_CONCERN_MONEY = re.compile(
-    r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|(?:\+ ?|plus )\d|[\dk] (?:extra|on top)"
+    r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|(?:\+ ?|plus )\d|[\dk] (?:extra|on top)|"
+    r"\d\S* (?:for )?\S+ (?:added|extra|on top)"
 )
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
 APPLIED_DISCOUNT = "applied discount"
@@ -273,7 +276,8 @@ def amounts_in(text: str) -> Iterator[Entry]:
     for cell in cells_in(_CLAUSE_NUMBER.sub("", text, 1)):
         for sentence in sentences_in(_NOT_A_FIGURE.sub(" ", cell)) if not lone_figure("", cell) else ():
             for found in filter(_is_money, _FIGURE.finditer(sentence)):
-                entry = None if found["scale"] else _entry("", found, stands_alone=False)  # "$90k" is talk
+                is_talk = found["scale"] and not _THOUSANDS_FOR_WORK.match(sentence, found.start("scale"))  # "$90k"
+                entry = None if is_talk else _entry("", found, stands_alone=False)
                 if entry and entry.value and (entry.figure.currency or entry.value.as_tuple().exponent == -2):
                     yield entry._replace(sentence=sentence)
 
@@ -395,6 +399,12 @@ def lacks_its_figure(row: str) -> bool:
     return meaning_of(labels[0]) in (Meaning.TOTAL, Meaning.SUBTOTAL) or "fee" in words_of(labels[0])
 
 
+def is_unpriced(row: str) -> bool:
+    """Such as Training, then TBD. Away from the lines, it may be a date that is to come."""
+    cells = cells_in(row) if "TB" in row else []
+    return len(cells) > 1 and cells[-1] in ("TBA", "TBC", "TBD") and meaning_of(cells[0]) is Meaning.CHARGE
+
+
 def start_given(row: str) -> frozenset[date]:
     """The days that it may mean, if the row is a label such as Go-live date, and a date."""
     if said := _SERVICE_STARTS.fullmatch(row.strip()):
@@ -445,7 +455,7 @@ def buyer_given(row: str) -> tuple[int, str]:
 def is_entry(row: str, above: str) -> bool:
     """Whether a row among prose is laid out as an item of account: an amount under a label of its own."""
     entries = entries_in(row)
-    if looks_like_a_line(row) or lacks_its_figure(row):
+    if looks_like_a_line(row) or lacks_its_figure(row) or is_unpriced(row):
         return True
     if any(each.stands_alone and each.label and (each.is_money or each.meaning in _OF_ACCOUNT) for each in entries):
         return True

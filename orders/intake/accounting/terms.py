@@ -46,6 +46,11 @@ _NOT_CHARGED = _any(
     r"request\w*) (?:\w+ ){0,3}(?:credit|refund)"
 )
 _DESCRIBES = _any(r"includ\w+|incl|comes with")  # as a catalogue does
+# What a total includes, or a fee for work that anything includes, is charged.
+_INCLUDES_A_CHARGE = re.compile(
+    r"(?i)\b(?:total|amount)s? (?:\w+ )?incl|\bincl\w*\.? (?:(?!\bno\b).){0,40}\b(?:fee|charge|surcharge)\b|"
+    r"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?(?:set-?up|on-?boarding|implementation|installation|migration)\W*$"
+)
 _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
 # These charge outright, even at a rate or beside a word about the past.
 _OUTRIGHT = _any(
@@ -110,7 +115,7 @@ _MAY_CHANGE = re.compile(r"thousand|milli|hundred|cents|pence|tausend|000|eur|us
 _MAY_BE_OFF = re.compile(r"void|cancel|superseded|withdrawn|rescinded|storniert|annul|donot")
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
 _STAMP = re.compile(
-    rf"(?i)\W*(?:(?:(?:this |the )?(?:order|quote|form|document|amendment) ?(?:form )?)?"
+    rf"(?i)\W*(?:draft\W+)?(?:(?:(?:this |the )?(?:order|quote|form|document|amendment|line) ?(?:form )?)?"
     rf"(?:status\W+|is |was |has been )?(?:now )?){_OFF}"
     rf"(?:\W+(?:{_OFF}|order|copy|(?:by|see|replaced by) .{{1,30}}|(?:on )?(?:{DATE})))*\W*"
 )
@@ -161,7 +166,8 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     said = _BESIDE_THE_POINT.sub("", sentence)
     if said.count(" ") < _LONGEST_REMARK and not _LEGAL.search(said) and not _OUTRIGHT.search(said):
         said = _WHEN_PAID.sub(r"\1", said)
-    if _only_describes(said) or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
+    is_catalogue_text = _only_describes(said) and not _INCLUDES_A_CHARGE.search(said)
+    if is_catalogue_text or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
         return False
     if _OUTRIGHT.search(said):
         return not (_CONDITIONAL.search(said) or _LEGAL.search(said) or _ONLY_PAST.search(said))

@@ -30,7 +30,7 @@ def account_for_form(
         ledger.rows(row.text for row in rows)
     ledger.rows((row.text for row in lines.entries), among_lines=True)
     for line in order.lines:
-        ledger.remark(line.narrative)
+        ledger.remark_on(line, line.narrative)
     _account_for_notes(ledger, form.panels.get(NOTES, []))
     if lines.total and (total := parse_figure(lines.total.text)) and not order.disagreements:
         ledger.currency(total.currency, f"Total {lines.total.text}")
@@ -56,4 +56,4 @@ def _account_for_notes(ledger: Ledger, rows: list[Row]) -> None:
         else:
             prose.append(row.text.strip())
         above = row.text
-    ledger.remark(" ".join(" ".join(prose).split()))
+    ledger.notes(" ".join(" ".join(prose).split()))

@@ -23,6 +23,7 @@ from orders.intake.paper.tokens import Value, any_word, figures_in, value_of
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash
 from rulebook.engine.facts import Order
+from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
 
 _FOR_THE_WHOLE = re.compile(r"(?i)\b(?:total|amount|sum|due|payable|pay|fees?|charges?|price|cost|value|comes to)\b")
 _PERIODIC = any_word(r"(?:per|a|each|every) (?:month|year|annum)|/ ?(?:mo|month|yr|year)|p\.a|annual\w*|monthly|yearly")
@@ -37,7 +38,7 @@ class Proof:
     def __init__(self, order: Order) -> None:
         self.ledger = Ledger(order)
         self._texts: list[str] = []
-        self._other_days: list[str] = []  # these hold the order, but cast no doubt on how its lines were read
+        self._conflicts: list[str] = []  # these hold the order, but cast no doubt on how its lines were read
         self._tax = Decimal(0)
         self._table_sums: list[Decimal] = []
 
@@ -85,7 +86,8 @@ class Proof:
                 self._texts.append(f"{label.text}\t{block.text}")
             elif block not in used:
                 self._texts.append(block.text)
-            self._other_days += self._other_day(block)
+            self._conflicts += self._other_day(block)
+        self._conflicts += _second_values(blocks)
 
     def _other_day(self, block: Block) -> Iterator[str]:
         """A go-live or an end that stands apart from its label, and is no line's own."""
@@ -137,7 +139,7 @@ class Proof:
         elif any(taxes) and not is_tax_added and any(_TAX_INSIDE.search(text) for text in lone):
             doubt = "its amount may include tax."
         lines = tuple(replace(line, unsure=line.unsure or doubt or None) for line in order.lines)
-        order = replace(order, unaccounted=(*order.unaccounted, *self._other_days[:10]))
+        order = replace(order, unaccounted=(*order.unaccounted, *self._conflicts[:10]))
         return replace(order, lines=lines, printed_total=total if total in printed else None), aside
 
     def _harmless(self, text: str, entry: Entry, wholes: set[Decimal]) -> str:
@@ -168,6 +170,32 @@ class Proof:
             Decimal(0),
         )
         return yearly, yearly / 12
+
+
+def _second_values(blocks: Sequence[Block]) -> Iterator[str]:
+    """One label with two values, as when a form is made from the last one and a page is not changed."""
+    firsts: dict[str, str] = {}
+    for block in blocks:
+        label, _, value = block.text.partition(":")
+        value = value.strip() or (block.after.text if block.after else "")
+        name = squash(label[:100])
+        if _is_comparable(name, value) and not _may_agree(name, first := firsts.setdefault(name, value), value):
+            yield f"{quoted(f'{label}: {value}')} differs from the form's earlier {quoted(first)}"
+
+
+def _is_comparable(name: str, value: str) -> bool:
+    if name == "orderdate":
+        return bool(parse_date(value))
+    if name in ("customer", "customername"):
+        return bool(LEGAL_FORM.search(value))  # and so not the person who signs
+    return name in ("ordernumber", "orderno", "orderid") and bool(re.fullmatch(r"\S*\d\S*", value))
+
+
+def _may_agree(name: str, first: str, second: str) -> bool:
+    if name == "orderdate":
+        one, other = ({*day.days.values()} for day in filter(None, map(parse_date, (first, second))))
+        return bool(one & other)
+    return may_be_one_customer(first, second) if "customer" in name else number_key(first) == number_key(second)
 
 
 def _names_all_lines(text: str) -> bool:

@@ -43,7 +43,7 @@ _CURRENCY_BY_LOCALE = {
 _SUM_OF_A_COLUMN = re.compile(r"=(?:SUM\(|SUBTOTAL\(\d+, ?)(?:[^!()+]+!)?\$?([A-Z]+)[$\d]*:\$?\1[$\d]*\)")
 _ESCAPED_CHARACTER = re.compile(r"_x00(0[9AD])_")
 _SHOWN_NEGATIVE = re.compile(
-    r"[^#0?]*(?:\([^#0?()]*[#0?.,]+[^#0?()]*\)[^#0?]*|(?<![A-Za-z])[-−][^#0?]?[#0?.,]+[^#0?]*)"
+    r"[^#0?]*(?:\([^#0?()]*[#0?.,]+[^#0?()]*\)[^#0?]*|(?<![A-Za-z])[-−][^#0?]?[#0?.,]+[^#0?]*|[#0?.,]+C[Rr])"
 )
 _MOST_PLACES_TYPED = 8
 

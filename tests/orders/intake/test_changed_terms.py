@@ -6,6 +6,7 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 
+from orders.intake import read_bytes
 from tests.orders.intake.sources import CORE, FLOW, HEADER, book_of, docx_of, outcomes, pdf_of, saved
 from tests.orders.intake.test_whole_forms import TOTAL, a_form
 
@@ -37,6 +38,13 @@ PLACES = {
         "The customer owes $500 for the workshop.",
         "We have agreed $1,500 for the data load, plus VAT.",
         "This order includes a $500 workshop.",
+        "Includes a one-time setup fee of $500",
+        "Includes $500 onboarding",
+        "Total includes a $500 workshop.",
+        "$1.5k onboarding added",
+        "1500 onboarding added",
+        "Void - do not bill",
+        "DRAFT - SUPERSEDED",
         "We knocked $50 off.",
         "Less goodwill credit of $200.",
         "A credit of $200.00 applies.",
@@ -85,6 +93,7 @@ def test_prose_that_changes_the_terms_holds(place, text):
         "An additional $569.80 is due with this order.",
         "A late fee of one hundred dollars applies.",
         "The plan includes $100 of usage.",
+        "Includes $100 of usage with no setup fee.",
         "The order can be cancelled within 14 days.",
     ],
 )
@@ -104,6 +113,36 @@ def test_ordinary_prose_holds_nothing(place, text):
 )
 def test_free_time_holds_as_a_term_and_counts_for_nothing_as_a_note(place, text):
     assert outcomes(*PLACES[place](text)) == (HELD if "footer" in place else PASS)
+
+
+@pytest.mark.parametrize(
+    ("header", "sound", "faulty"),
+    [
+        *((each, "2026-09-19", "2026-08-01") for each in ("In use since", "Turned on", "Deployed on", "First login")),
+        *((each, "2026-09-19", "2026-08-01") for each in ("Usage start", "Start of service")),
+        *((each, "2026-12-31", "2027-09-18") for each in ("Through", "Until", "Last day", "End of service")),
+        ("Bonus seats", "0", "5"),
+        ("Free units", "0", "5"),
+        ("IsDeleted", "FALSE", "TRUE"),
+        ("Cancelled", "No", "Yes"),
+        ("Comments", "Can be cancelled", "Line cancelled"),
+    ],
+)
+def test_another_column_must_agree_with_its_line(header, sound, faulty):
+    table = f"{HEADER},narrative,{header}\n{CORE},More seats.,"
+    assert (outcomes("a.csv", table + sound), outcomes("a.csv", table + faulty)) == (PASS, HELD)
+
+
+def test_a_reduction_may_say_that_it_is_cancelled():
+    reduction = CORE.replace(",10,", ",-10,").replace("569.80", "-569.80")
+    *_, draft = read_bytes("a.csv", f"{HEADER},narrative,Cancelled\n{reduction},Cancelled,Yes".encode())
+    assert not draft.order.unaccounted
+
+
+def test_a_service_among_the_lines_needs_its_amount():
+    assert outcomes("a.csv", f"{HEADER}\n{CORE}\n\nTraining,TBD") == HELD
+    assert outcomes("a.txt", a_form(under=f"      Training      TBD\n{TOTAL}")) == HELD
+    assert outcomes("a.txt", a_form(header="  Training      TBD\n")) == PASS
 
 
 def test_a_footers_end_is_compared_with_each_order():
@@ -189,7 +228,8 @@ def test_a_row_of_tax_names_no_fee(row, result):
 
 @pytest.mark.parametrize(
     ("code", "passes"),
-    [("(#,##0.00)", False), ('"("$0.00")"', False), ("\\-0.00", False), ("#,##0.00_);(#,##0.00)", True),
+    [("(#,##0.00)", False), ('0.00" CR"', False), ('0.00;0.00" CR"', True),
+     ('"("$0.00")"', False), ("\\-0.00", False), ("#,##0.00_);(#,##0.00)", True),
      ('_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)', True), ('0.00" (net)"', True), ("[$$-409]0.00", True)],
 )  # fmt: skip
 def test_an_amount_has_the_sign_that_it_shows(code, passes):
