@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Context, localcontext
+from io import IOBase
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -135,8 +136,8 @@ def _in_usual_decimals(items: Iterator[_Item]) -> Iterator[_Item]:
 
 def read_files(paths: Paths, options: IntakeOptions = _INFERRED) -> Iterator[Draft | Rejection | Notice]:
     """Each order in these files or folders, as a draft or a rejection. It uses no database."""
-    given, options = [paths] if isinstance(paths, str | os.PathLike) else paths, _options(options)
-    for found in find_files(given):
+    options = _options(options)
+    for found in find_files(map(_path, _one_or_many(paths))):
         yield from _in_usual_decimals(read_path(found, options)) if isinstance(found, Path) else [found]
 
 
@@ -156,7 +157,9 @@ def judge(order: Order, record: StoredRecord | None = None, *, reader: str = "em
     if not isinstance(order, Order):
         raise TypeError(f"judge takes a draft's `order`, not {type(order).__name__}.")
     record = StoredRecord() if record is None else record
-    if faults := list(faults_in(record, StoredRecord, "record")):
+    if not order.lines:
+        raise BadFields("order.lines: give at least one line")
+    if faults := [*faults_in(order, Order, "order", types_only=True), *faults_in(record, StoredRecord, "record")]:
         raise BadFields("; ".join(faults))
     if (chosen := get_reader(reader)).calls_a_model:
         raise ReaderUnavailable(f'"{reader}" counts its calls in the database. Use check_files with dry_run=True.')
@@ -181,8 +184,9 @@ def import_orders(
     new_check: bool = False,
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores drafts as they are iterated over, and says what came of each."""
+    _require(bool, dry_run=dry_run, make_current=make_current, new_check=new_check)  # "false" would count as true
     results = conductor.import_orders(
-        map(_intake_item, [items] if isinstance(items, Draft) else items),
+        map(_intake_item, _one_or_many(items)),
         reader=desk_reader(reader),
         actor=command_actor(),
         dry_run=dry_run,
@@ -280,6 +284,17 @@ def _require(kind: type, **arguments: object) -> None:
     for name, value in arguments.items():
         if not isinstance(value, kind):
             raise TypeError(f"`{name}` must be {kind.__name__}, not {type(value).__name__}.")
+
+
+def _one_or_many(given: object) -> Iterable[object]:
+    """An open file is one thing, although it can be iterated over."""
+    return given if isinstance(given, Iterable) and not isinstance(given, str | bytes | IOBase) else [given]
+
+
+def _path(path: object) -> str | os.PathLike[str]:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"`paths` must be strings or paths, not {type(path).__name__}.")
+    return path
 
 
 def _options(options: object) -> IntakeOptions:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
+from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
@@ -27,25 +29,28 @@ _KEYS: dict[type, tuple[str, ...]] = {
 }
 
 
-def faults_in(value: Any, hint: Any, path: str) -> Iterator[str]:
-    """Names each value, at any depth, that does not suit its field."""
+def faults_in(value: Any, hint: Any, path: str, *, types_only: bool = False) -> Iterator[str]:
+    """Names each value, at any depth, that does not suit its field. `types_only` suits an order, which may be odd."""
+    within = partial(faults_in, types_only=types_only)
     if isinstance(hint, UnionType):
         if value is not None:
             (wanted,) = set(get_args(hint)) - {NoneType}
-            yield from faults_in(value, wanted, path)
+            yield from within(value, wanted, path)
     elif get_origin(hint) is tuple:
         if isinstance(value, tuple | list):
             kind = get_args(hint)[0]
-            faults = [fault for index, each in enumerate(value) for fault in faults_in(each, kind, f"{path}.{index}")]
-            yield from faults or _faults_in_rows(value, kind, path)
+            faults = [fault for index, each in enumerate(value) for fault in within(each, kind, f"{path}.{index}")]
+            yield from faults if faults or types_only else _faults_in_rows(value, kind, path)
         else:
             yield f"{path}: give a tuple, not {type(value).__name__}"
     elif not _is_a(value, hint):
         yield f"{path}: give {hint.__name__}, not {type(value).__name__}"
     elif is_dataclass(value):
         for field in fields(value):
-            yield from faults_in(getattr(value, field.name), field.type, f"{path}.{field.name}")
-    elif wanted := _allowed_instead(path.rpartition(".")[2], value):
+            yield from within(getattr(value, field.name), field.type, f"{path}.{field.name}")
+    elif isinstance(value, Decimal) and not value.is_finite():
+        yield f"{path}: give a finite number, not {value!r}"
+    elif not types_only and (wanted := _allowed_instead(path.rpartition(".")[2], value)):
         yield f"{path}: give {wanted}, not {value!r}"
 
 
@@ -57,13 +62,34 @@ def _faults_in_rows(rows: Sequence[Any], kind: type, path: str) -> Iterator[str]
             earlier = first.setdefault(tuple(str(getattr(row, name)).casefold() for name in _KEYS[kind]), index)
             if rows[earlier] != row:
                 yield f"{path}.{index}: it has the {' and '.join(_KEYS[kind])} of {path}.{earlier}; give only one"
-        if kind in (facts.Term, facts.Entitlement) and row.end and row.end < row.start:
-            yield f"{path}.{index}: it ends before it starts"
+        if fault := _fault_between_fields(row):
+            yield f"{path}.{index}: {fault}"
         if path.endswith(".limits"):
             try:
                 parse_limit(row)
             except NotUnderstood as reason:
                 yield f"{path}.{index}: {reason}"
+    if kind is facts.Term:
+        for term, later in pairwise(sorted(set(rows), key=lambda each: each.start)):
+            if later.start <= term.end:
+                yield f"{path}: {later} overlaps {term}"
+
+
+def _fault_between_fields(row: object) -> str:
+    if isinstance(row, facts.Term | facts.Entitlement) and row.end and row.end < row.start:
+        return "it ends before it starts"
+    if isinstance(row, facts.ContractedPrice) and not row.unsupported:
+        return "give either a price or a discount" if (row.unit_price is None) == (row.discount_pct is None) else ""
+    if isinstance(row, facts.Product) and row.percent and row.charge != Charge.PERCENT_OF_TOTAL:
+        return f"only a charge of {Charge.PERCENT_OF_TOTAL} takes a percent"
+    if isinstance(row, facts.ApprovedException):
+        if not (row.approved_by.strip() and row.reference.strip()):
+            return "give approved_by and a reference"
+        if row.unit_price is not None and row.discount_pct is not None:
+            return "give a price or a discount, not both"
+        if {row.unit_price, row.discount_pct, row.charged_from, row.ends_on} == {None}:
+            return "give a price, a discount, charged_from or ends_on"
+    return ""
 
 
 def _is_a(value: object, kind: type) -> bool:
@@ -73,8 +99,6 @@ def _is_a(value: object, kind: type) -> bool:
 
 
 def _allowed_instead(name: str, value: Any) -> str:
-    if isinstance(value, Decimal) and not value.is_finite():
-        return "a finite number"
     if name in _ONE_OF and value not in ("", *_ONE_OF[name]):
         return f"one of {', '.join(_ONE_OF[name])}"
     if name == "currency" and value not in MINOR_PLACES:

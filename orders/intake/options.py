@@ -49,6 +49,9 @@ class IntakeOptions:
     price_period_months: int | None = None
 
     def __post_init__(self) -> None:
+        for name in ("encoding", "time_zone", "sheet"):
+            if not isinstance(value := getattr(self, name), str | None):
+                raise BadOption(f"--{name.replace('_', '-')} is {value!r}; give its name, as a string")
         for name, allowed in _CHOICES.items():
             word = str((value := getattr(self, name)) or "").lower()
             object.__setattr__(self, name, word := _MARKS.get(word, word))

@@ -1,10 +1,13 @@
+import io
 import pickle
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal, getcontext, localcontext
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -17,6 +20,7 @@ from tests.orders.api.conftest import an_order as fields
 from tests.orders.importing.helpers import OVERPRICED, check, write_form
 
 GUIDE = (ROOT / "docs/python.md").read_text()
+APPROVED = facts.ApprovedException(sku="CORE", approved_by="VP", reference="A-1", unit_price=Decimal(210))
 
 
 @pytest.fixture
@@ -105,6 +109,13 @@ def test_an_argument_of_the_wrong_type_is_named(folder, ana):
         ("reason", lambda: public.correct_reading(review, 1, username="ana", reason=None, kind="expansion")),
         ("finding", lambda: public.as_json(review)),
         ("earlier_head", lambda: public.verify_audit(earlier_head=public.verify_audit())),
+        ("make_current", lambda: list(public.check_files(folder, make_current="false"))),
+        ("new_check", lambda: list(public.check_files(folder, new_check="no"))),
+        ("dry_run", lambda: public.import_orders([], dry_run=None)),
+        ("paths", lambda: list(public.check_files(None))),
+        ("paths", lambda: list(public.read_files([folder, None]))),
+        ("paths", lambda: list(public.read_files(b"order,agreement"))),
+        ("paths", lambda: list(public.read_files(io.StringIO("order,agreement")))),
     ):
         with pytest.raises(TypeError, match=f"`{name}` must be"):
             call()
@@ -134,6 +145,8 @@ def test_options_take_the_commands_words():
         ({"mapping": Path("desk.toml")}, "give that file's text"),
         ({"mapping": {"order": "Deal ID"}}, "give a mapping file's text"),
         ({"price_period_months": "12"}, "from 1 to 120"),
+        ({"time_zone": ZoneInfo("UTC")}, "time-zone is .* give its name"),
+        ({"sheet": 0}, "sheet is 0; give its name"),
     ],
 )
 def test_a_bad_option_is_a_coterm_error(given, message):
@@ -144,8 +157,9 @@ def test_a_bad_option_is_a_coterm_error(given, message):
 
 def test_what_is_no_draft_does_not_pass_as_imported(folder, db):
     for item in (str(folder), fields(), public.draft_from_fields(fields()).order):
-        with pytest.raises(TypeError, match="read_files or draft_from_fields"):
-            list(public.import_orders([item]))
+        for items in ([item], item):
+            with pytest.raises(TypeError, match="read_files or draft_from_fields"):
+                list(public.import_orders(items))
 
 
 @pytest.mark.parametrize(
@@ -194,11 +208,34 @@ def test_a_built_record_is_judged_as_a_loaded_one(sku, quantity, price, extended
         ({"schedule": facts.Schedule([facts.Price("CORE", each, None) for each in (200, 210)], None)}, "only one"),
         ({"provisioning": [facts.Provisioning("CORE", date(2026, 9, day)) for day in (12, 19)]}, "only one"),
         ({"entitlements": [facts.Entitlement("CORE", date(2026, 2, 1), date(2026, 1, 1))]}, "ends before it starts"),
+        ({"terms": [facts.Term(date(2026, month, 1), date(2026, 12, 31)) for month in (6, 1)]}, "overlaps"),
+        ({"contracted": [facts.ContractedPrice("CORE")]}, "either a price or a discount"),
+        ({"contracted": [facts.ContractedPrice("CORE", 200, 10)]}, "either a price or a discount"),
+        ({"catalogue": [facts.Product("CORE", 100, percent=20)]}, "takes a percent"),
+        ({"exceptions": [replace(APPROVED, approved_by=" ")]}, "give approved_by"),
+        ({"exceptions": [replace(APPROVED, discount_pct=10)]}, "not both"),
+        ({"exceptions": [replace(APPROVED, unit_price=None)]}, "charged_from or ends_on"),
     ],
 )
 def test_a_built_record_is_refused_where_loading_would_refuse_it(given, message):
     with pytest.raises(public.BadFields, match=message):
         public.judge(public.draft_from_fields(fields()).order, public.StoredRecord(**given), reader="columns")
+
+
+def test_a_changed_order_is_judged_or_its_bad_field_is_named():
+    order = public.draft_from_fields(fields()).order
+
+    def with_line(**changes):
+        return replace(order, lines=(replace(order.lines[0], **changes),))
+
+    assert public.judge(with_line(currency="$"), public.StoredRecord(exceptions=(APPROVED,))).recommendation == "PASS"
+    for changed, message in (
+        (replace(order, lines=()), "order.lines: give at least one"),
+        (with_line(extended=598.29), "order.lines.0.extended: give Decimal, not float"),
+        (with_line(service_start="2026-09-19"), "service_start: give date, not str"),
+    ):
+        with pytest.raises(public.BadFields, match=message):
+            public.judge(changed, reader="columns")
 
 
 def test_judge_says_that_a_draft_is_not_its_order():
