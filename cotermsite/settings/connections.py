@@ -9,6 +9,7 @@ from cotermsite.environment import env, text, whole_number
 from cotermsite.settings.base import INSTALLED_APPS
 from cotermsite.settings.deployment import ALLOWED_HOSTS, COTERM_HTTPS, COTERM_PUBLIC
 from cotermsite.settings.workers import CELERY_BEAT_SCHEDULE, COTERM_SWEEP_SECONDS
+from rulebook.engine.money import MINOR_PLACES
 
 
 def _words(name: str, default: str = "") -> list[str]:
@@ -23,6 +24,13 @@ def _day(name: str) -> date | None:
         raise ImproperlyConfigured(f'{name} must be a date like 2026-01-31, not "{value}".') from None
 
 
+def _currency(name: str) -> str:
+    value = text(name, "USD")
+    if value.upper() not in MINOR_PLACES:
+        raise ImproperlyConfigured(f'{name} must be an ISO 4217 code, such as USD, not "{value}".')
+    return value.upper()
+
+
 INSTALLED_APPS.append("ninja")  # for its copy of Swagger UI
 COTERM_API_REQUESTS_PER_MINUTE = whole_number("COTERM_API_REQUESTS_PER_MINUTE", 600, minimum=1)
 
@@ -30,7 +38,7 @@ COTERM_SALESFORCE_URL = text("COTERM_SALESFORCE_URL").rstrip("/")
 COTERM_SALESFORCE_CLIENT_ID = text("COTERM_SALESFORCE_CLIENT_ID")
 COTERM_SALESFORCE_CLIENT_SECRET = text("COTERM_SALESFORCE_CLIENT_SECRET")
 COTERM_SALESFORCE_FROM = _day("COTERM_SALESFORCE_FROM")
-COTERM_SALESFORCE_CURRENCY = text("COTERM_SALESFORCE_CURRENCY", "USD").upper()
+COTERM_SALESFORCE_CURRENCY = _currency("COTERM_SALESFORCE_CURRENCY")
 COTERM_SYNC_MINUTES = whole_number("COTERM_SYNC_MINUTES", 15)
 
 _site = f"http{'s' * COTERM_HTTPS}://{ALLOWED_HOSTS[0]}" if COTERM_PUBLIC else "http://127.0.0.1:8000"
