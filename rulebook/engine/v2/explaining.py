@@ -11,6 +11,7 @@ from rulebook.engine.readings import Correction, NarrativeReading
 from rulebook.engine.rules import Verdict
 from rulebook.engine.v2.basis import Basis, Input
 from rulebook.engine.v2.case import Case
+from rulebook.engine.v2.figures import money_text
 from rulebook.engine.v2.judge import Judged, work_out
 from rulebook.engine.v2.pieces import tiers_of
 from rulebook.engine.v2.rules import objection_to_reduction
@@ -152,7 +153,12 @@ def _plain(figure: Decimal) -> str:
 
 def _why(case: Case, verdict: Verdict | None) -> str:
     line, term, shape = case.line, case.amendment.term, case.row.shape
-    price = f"{line.unit_price:,f}" if line.unit_price is not None else f"{line.prorated_unit_price:,f}, prorated"
+    currency = case.amendment.agreement.currency
+    amount, price = money_text(line.extended, currency), ""
+    if line.unit_price is not None:
+        price = money_text(line.unit_price, currency)
+    elif line.prorated_unit_price is not None:
+        price = f"{money_text(line.prorated_unit_price, currency)}, prorated"
     match verdict:
         case Verdict.REDUCTION_NOT_PERMITTED:
             return objection_to_reduction(case)
@@ -162,17 +168,17 @@ def _why(case: Case, verdict: Verdict | None) -> str:
         case Verdict.ADDON_OUTSIDE_TERM:
             return f"The add-on starts on {case.start}, which is not inside the term, {term}."
         case _ if shape is Shape.PERCENTAGE:
-            return f"The amount, {line.extended:,f}, is not the recorded percentage of the order's recurring lines."
+            return f"The amount, {amount}, is not the recorded percentage of the order's recurring lines."
         case _ if case.by_amount:
             parts = "its pieces come to" if len(case.pieces) > 1 else "the days after its free time come to"
-            return f"The amount, {line.extended:,f}, is not what {parts}."
+            return f"The amount, {amount}, is not what {parts}."
         case Verdict.UNIT_PRICE_NOT_CONTRACTED if case.basis:
             return f"{_subject(case)} takes {_words(case.basis)}. The line has {price}."
         case _ if shape is Shape.USAGE:
-            return f"Usage is billed in arrears, but the line charges {line.extended:,f}."
+            return f"Usage is billed in arrears, but the line charges {amount}."
         case Verdict.PRORATION_MISCOMPUTED if span := case.pieces[0].span:
             convention = case.amendment.agreement.convention
-            printed = f"amount, {line.extended:,f}" if line.factor is None else f"factor, {line.factor:f}"
+            printed = f"amount, {amount}" if line.factor is None else f"factor, {line.factor:f}"
             return (
                 f"From {case.start} the add-on runs for {describe_span(convention, span)}. "
                 f"The printed {printed}, is not what {convention} gives."
@@ -180,9 +186,9 @@ def _why(case: Case, verdict: Verdict | None) -> str:
         case Verdict.PRORATION_MISCOMPUTED:
             return f"A one-time charge is not prorated, but the line has a factor of {line.factor}."
     if line.unit_price is None:
-        return f"The amount, {line.extended:,f}, and the price, {price}, are not both what the basis comes to."
-    figures = " × ".join(f"{each:,f}" for each in (line.quantity, line.unit_price, line.factor) if each is not None)
-    return f"The line's own figures, {figures}, do not come to its {line.extended:,f}."
+        return f"The amount, {amount}, and the price, {price}, are not both what the basis comes to."
+    figures = f"{_plain(line.quantity)} × {price}" + ("" if line.factor is None else f" × {line.factor:,f}")
+    return f"The line's own figures, {figures}, do not come to its {amount}."
 
 
 def _subject(case: Case) -> str:

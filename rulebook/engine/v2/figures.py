@@ -28,6 +28,15 @@ def places_of(figure: Decimal) -> int:
     return max(0, -int(figure.as_tuple().exponent))
 
 
+def padded(figure: Decimal, places: int) -> Decimal:
+    """With the final zeros that JSON and spreadsheets drop. Finer places stay."""
+    return figure if places_of(figure) >= places else Decimal(f"{figure:.{places}f}")
+
+
+def money_text(figure: Decimal, currency: str) -> str:
+    return f"{padded(figure, minor_places(currency)):,f}"
+
+
 def is_half_up(rounding: str) -> bool:
     return rounding.endswith("half-up")
 
@@ -56,6 +65,11 @@ def discounted(price: Decimal, percents: tuple[Decimal, ...], currency: str, hal
 
 def distinct(prices: Iterable[Exact]) -> tuple[Exact, ...]:
     return tuple(dict.fromkeys(prices))
+
+
+def as_multiplied(printed: Decimal) -> Decimal:
+    """Nobody multiplies by a factor that was rounded to under two places: 0.5 is a half, and 1 is the whole."""
+    return padded(printed, 2)
 
 
 def is_factor(printed: Decimal, factor: Fraction, rounding: str) -> bool:

@@ -11,7 +11,7 @@ from rulebook.engine.notes import Note, note
 from rulebook.engine.rules import FAILURES, Verdict
 from rulebook.engine.v2.basis import CannotJudge, Pricing
 from rulebook.engine.v2.case import Case, shows_price
-from rulebook.engine.v2.figures import discounted, in_minor
+from rulebook.engine.v2.figures import as_multiplied, discounted, in_minor
 from rulebook.engine.v2.pieces import tiers_of
 from rulebook.engine.v2.rules import Ruling
 from rulebook.engine.v2.shapes import Shape
@@ -78,7 +78,8 @@ def _causes(case: Case, verdict: Verdict) -> Iterator[Note]:
         if span and is_plain and isinstance(quantity, int) and isinstance(case.price, int):
             agreement = replace(amendment.agreement, price_period_months=span.price_period_months)
             figures = quantity, case.price, case.charged, None, case.price, factor
-            plain = causes.Case(case.line, agreement, amendment.term, case.pricing.kind, case.start, *figures)
+            line = case.line if case.line.factor is None else replace(case.line, factor=as_multiplied(case.line.factor))
+            plain = causes.Case(line, agreement, amendment.term, case.pricing.kind, case.start, *figures)
             yield from causes.amount_causes(plain, verdict, amendment.order.order_date)
 
 

@@ -12,7 +12,7 @@ from rulebook.engine.rules import AT_ISSUE_IN_FULL, Verdict
 from rulebook.engine.v2.amendment import Amendment, Row
 from rulebook.engine.v2.basis import CannotJudge
 from rulebook.engine.v2.case import Case, applied_factor
-from rulebook.engine.v2.figures import Exact, amount_of, in_minor, is_factor, may_show
+from rulebook.engine.v2.figures import Exact, amount_of, as_multiplied, in_minor, is_factor, may_show
 from rulebook.engine.v2.shapes import Shape
 
 
@@ -39,7 +39,8 @@ def prorated_by_convention(case: Case) -> bool:
         return case.owed in (None, case.charged) or not case.takes_basis
     if case.line.factor is None:
         return case.charged == _own_amount(case)
-    return is_factor(case.line.factor, case.pieces[0].factor * case.in_line_periods, case.rounding)
+    printed = case.line.factor if case.charged == _own_amount(case) else as_multiplied(case.line.factor)
+    return is_factor(printed, case.pieces[0].factor * case.in_line_periods, case.rounding)
 
 
 def not_prorated(case: Case) -> bool:

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from orders.auditing.verifying import verify_audit
 from orders.models import Revision
+from orders.reporting.workings import Workings
 from orders.review.signing import sign_off
 from rulebook.models import Event
 from tests.desk import seen, state_of
@@ -57,6 +58,48 @@ def test_a_check_is_of_the_order_as_sent_whatever_is_stored(importer, ana):
     refused = importer.post("orders", an_order(agreement="MSA-2"))
     assert refused.status_code == 409 and "MSA-1" in refused.json()["detail"]
     assert importer.get("orders/q-1").json()["status"] == "signed"
+
+
+def test_advice_names_no_row_or_flag(importer):
+    importer.post("orders", an_order())
+    importer.post("orders", an_order(line=SOUND))
+    way_back = 'ask the desk to upload it with "Make current".'
+    assert importer.post("orders", an_order()).json()["remark"].endswith(f"To go back to it, {way_back}")
+    assert importer.post("orders", an_order(agreement="MSA-2")).json()["detail"] == (
+        "Order Q-1 is refused: it is on agreement MSA-2, and the number is stored on agreement MSA-1, from the API "
+        f"(cpq). If it is another order, give it its own number. To replace the stored one, {way_back}"
+    )
+
+
+@pytest.mark.parametrize(
+    "factor, extended, verdict, at_issue",
+    [
+        (0.5, 1000.0, "PRORATION-MISCOMPUTED", "-166.70"),
+        (1, 2000.0, "PRORATION-MISCOMPUTED", "833.30"),
+        (0.58, 1160.0, "EXTENDED-AMOUNT-WRONG", "-6.70"),
+        (0.6, 1166.7, "TIES", "0.00"),
+    ],
+)
+def test_a_short_factor_is_no_rounding_of_seven_months(importer, factor, extended, verdict, at_issue):
+    line = {"unit_price": 200.0, "service_start": "2026-06-01", "factor": factor, "extended": extended}
+    body = an_order(line=line, order_date="2026-05-20", convention="months-rounded-up", rounding="unit-half-up")
+    result = importer.post("checks", body).json()
+    assert (result["lines"][0]["verdict"], result["amount_at_issue_total"]) == (verdict, at_issue)
+    blames_rounding = "cause-rounding" in [note["code"] for note in result["lines"][0]["notes"]]
+    assert blames_rounding == (verdict == "EXTENDED-AMOUNT-WRONG")
+
+
+@pytest.mark.parametrize(
+    "line, said",
+    [
+        ({"unit_price": 550.0}, "The line has 550.00."),
+        ({"unit_price": None, "prorated_unit_price": 1550}, "The line has 1,550.00, prorated."),
+        ({"unit_price": 200, "quantity": 10.0, "extended": 570.5}, "10 × 200.00 × 0.2849, do not come to its 570.50."),
+    ],
+)
+def test_a_number_is_explained_as_money(importer, line, said):
+    importer.post("orders", an_order(line=line))
+    assert Workings(state_of("Q-1").current_check).lines[0].why.endswith(said)
 
 
 def test_the_example_in_the_docs(importer, settings):
