@@ -140,7 +140,7 @@ def _is_prorated_exactly(case: Case, price: Exact) -> bool:
     if printed is None:
         return False
     currency = case.amendment.agreement.currency
-    if places_of(printed) > minor_places(currency):
+    if places_of(printed.normalize()) > minor_places(currency):
         return may_show(printed, currency, prorated, prorated)
     return in_minor(printed, currency) == amount_of(1, price, case.pieces[0].factor, case.rounding)
 
@@ -157,8 +157,9 @@ def shows_price(case: Case, price: Exact) -> bool:
             line.unit_price, currency, Fraction(price) / periods, Fraction(price) / periods
         ):
             return False
+    is_rate = case.row.shape is Shape.USAGE  # no amount would show that 0.0100 is not 0.0125
     return line.prorated_unit_price is None or any(
-        may_show(line.prorated_unit_price, currency, price * least, price * most)
+        may_show(line.prorated_unit_price, currency, price * least, price * most, zeros_count=is_rate)
         for least, most in _own_factors(case, periods)
     )
 

@@ -33,6 +33,11 @@ def padded(figure: Decimal, places: int) -> Decimal:
     return figure if places_of(figure) >= places else Decimal(f"{figure:.{places}f}")
 
 
+def unpadded(figure: Decimal, places: int) -> Decimal:
+    """Without the zeros past `places` that an export adds to fill a column: 52420.00 yen was rounded to the yen."""
+    return figure if places_of(figure) <= places else padded(figure.normalize(), places)
+
+
 def money_text(figure: Decimal, currency: str) -> str:
     return f"{padded(figure, minor_places(currency)):,f}"
 
@@ -73,6 +78,7 @@ def as_multiplied(printed: Decimal) -> Decimal:
 
 
 def is_factor(printed: Decimal, factor: Fraction, rounding: str) -> bool:
+    printed = unpadded(printed, FACTOR_PLACES)
     if rounding != COTERM_ROUNDING and places_of(printed) > _FLOAT_PLACES:
         return abs(Fraction(printed) - factor) * 10**_FLOAT_PLACES < 1
     return shows_factor(printed, factor, rounding)
@@ -80,7 +86,7 @@ def is_factor(printed: Decimal, factor: Fraction, rounding: str) -> bool:
 
 def factors_behind(printed: Decimal) -> tuple[Fraction, Fraction]:
     """The least and most that a factor can be, if it was rounded or truncated to this."""
-    steps = 10 ** min(max(places_of(printed), FACTOR_PLACES), _FLOAT_PLACES)  # in a factor of 1
+    steps = 10 ** min(max(places_of(printed.normalize()), FACTOR_PLACES), _FLOAT_PLACES)  # in a factor of 1
     numerator, denominator = printed.as_integer_ratio()
     return (
         Fraction(2 * numerator * steps - denominator, 2 * denominator * steps),
@@ -88,8 +94,10 @@ def factors_behind(printed: Decimal) -> tuple[Fraction, Fraction]:
     )
 
 
-def may_show(printed: Decimal, currency: str, least: Exact, most: Exact) -> bool:
+def may_show(printed: Decimal, currency: str, least: Exact, most: Exact, *, zeros_count: bool = False) -> bool:
     """Whether a price from `least` to `most` minor units can be printed so, rounded or truncated."""
+    if not zeros_count:
+        printed = unpadded(printed, minor_places(currency))
     scale = 10 ** min(max(places_of(printed) - minor_places(currency), 0), _FLOAT_PLACES // 2)
     shown = (2 * in_minor(printed, currency) * scale + 1) // 2
     lowest = least.numerator * scale // least.denominator

@@ -110,6 +110,26 @@ CASES = {
         [(PRICE, 10000)],
     ),
     "a prorated price": ([line("CORE", 10, None, "1000", prorated_unit_price=D("100.00"))], {}, [TIES]),
+    "a prorated price and factor that are padded with zeros": (
+        [line("PLUS", 3, None, "625", start="2026-08-01", prorated_unit_price=D("208.3300"), factor=D("0.416700"))],
+        {},
+        [TIES],
+    ),
+    "a prorated price in yen, exported to two places": (
+        [line("PLUS", 3, None, "624", start="2026-08-01", prorated_unit_price=D("208.00"), currency="JPY")],
+        {"subscription": replace(RECORD.subscription, currency="JPY", rounding="unit-half-up")},
+        [TIES],
+    ),
+    "a padded price that is a cent out": (
+        [line("PLUS", 3, None, "625", start="2026-08-01", prorated_unit_price=D("208.3400"))],
+        {},
+        [(PRICE, 0)],
+    ),
+    "a usage rate's final zeros are places": (
+        [line("SMS", 1, None, "0", prorated_unit_price=D("0.0100"), factor=D("1.0000"))],
+        {},
+        [(PRICE, 0)],
+    ),
     "a wrong prorated price": (
         [line("CORE", 10, None, "1010", prorated_unit_price=D("101.00"))],
         {},
