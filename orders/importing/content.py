@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from rulebook.engine import facts
@@ -22,6 +23,15 @@ def _set_fields(whole: object, names: Sequence[str]) -> dict[str, object]:
         for name in names
         if (value := getattr(whole, name)) is not None and (value or isinstance(value, Decimal))
     }
+
+
+def with_factors_as(order: facts.Order, stored: Sequence[Decimal | None]) -> facts.Order | None:
+    """The order with these factors, if they differ from its own only in the final zeros that a spreadsheet drops."""
+    own = [line.factor for line in order.lines]
+    if own != list(stored) or list(map(str, own)) == list(map(str, stored)):
+        return None
+    lines = (replace(line, factor=factor) for line, factor in zip(order.lines, stored, strict=True))
+    return replace(order, lines=tuple(lines))
 
 
 def content_digest(order: facts.Order, *, later_fields: bool = True) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from orders.importing.arrivals import MAKE_CURRENT, Arrival, Received
-from orders.importing.content import content_digest
+from orders.importing.content import content_digest, with_factors_as
 from orders.importing.rows import new_revision, new_source
 from orders.importing.run import Sighting, Sightings
 from orders.intake.drafts import Draft
@@ -92,9 +92,23 @@ class History:
         agreement = self.current.agreement if self.revisions else order.agreement
         if agreement != order.agreement and number_key(agreement) != number_key(order.agreement):
             agreement = order.agreement
-        if (order.number, order.agreement) == (self.number, agreement):
-            return draft
-        return replace(draft, order=replace(order, number=self.number, agreement=agreement))
+        if (order.number, order.agreement) != (self.number, agreement):
+            draft = replace(draft, order=replace(order, number=self.number, agreement=agreement))
+        return self._as_first_saved(draft)
+
+    def _as_first_saved(self, draft: Draft) -> Draft:
+        """A digest covers a factor's places, but 1.0000 saved again as 1 must not void a sign-off."""
+        for revision in reversed(self.revisions):
+            lines = self.lines if revision is self.current else revision.lines.all()
+            order = with_factors_as(draft.order, [line.factor for line in lines])
+            if (
+                order
+                and revision.is_form == is_form(draft.source_name, draft.source_text)
+                and content_digest(order) == revision.content_digest
+            ):
+                is_current = content_digest(draft.order) == self.current.content_digest  # 0.1.0 stored both
+                return draft if is_current else replace(draft, order=order)
+        return draft
 
     def _revision_like(self, given: Draft, digest: str) -> Revision | None:
         """The latest revision with this content. `digest` is of the draft as it would be stored."""

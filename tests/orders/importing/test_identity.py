@@ -36,6 +36,20 @@ def test_another_spelling_is_the_same_order(tmp_path, spelling):
     assert list(Revision.objects.values_list("order", "number")) == [("AO-1", 1), ("AO-1", 2)]
 
 
+@pytest.mark.usefixtures("_batch_size")
+def test_a_factor_saved_without_its_zeros_is_the_same_content(tmp_path):
+    def export(name, factor):
+        return write_export(tmp_path / name, a_line(service_start="2026-01-01", factor=factor, extended="2000.00"))
+
+    first, saved_again = export("a.csv", "1.0000"), export("b.csv", "1")
+    assert check(first, saved_again).ok
+    assert "1 already stored" in check(saved_again).err
+    check(export("c.csv", "0.9"))
+    check(saved_again)
+    assert [str(each.lines.get().factor) for each in Revision.objects.order_by("number")] == ["1.0000", "0.9"]
+    verify_audit()
+
+
 def test_orders_stored_under_two_spellings_each_keep_their_own():
     drafts = a_draft(), a_draft(TWENTY, number="ao-01")
     for draft in drafts:  # as 0.1.0 stored them
