@@ -11,12 +11,12 @@ if not (apps.ready or apps.loading):  # a plain script gets the set-up that the 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Context, localcontext
 from io import IOBase
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import User
 from pydantic import ValidationError
@@ -39,7 +39,7 @@ from orders.reporting.findings import order_object
 from orders.review import correcting, signing
 from orders.review.errors import Refused
 from orders.state.identities import stored_number
-from rulebook.built_records import faults_in
+from rulebook.built_records import as_declared, faults_in
 from rulebook.engine.facts import Kind, Order, StoredRecord
 from rulebook.engine.findings import LineFinding, OrderFinding
 from rulebook.engine.judge import judge_order
@@ -156,14 +156,12 @@ def judge(order: Order, record: StoredRecord | None = None, *, reader: str = "em
     """Judges against `record`, or else the order's own printed one. It uses no database, so no model either."""
     if not isinstance(order, Order):
         raise TypeError(f"judge takes a draft's `order`, not {type(order).__name__}.")
-    record = StoredRecord() if record is None else record
-    if not order.lines:
-        raise BadFields("order.lines: give at least one line")
-    if faults := [*faults_in(order, Order, "order", types_only=True), *faults_in(record, StoredRecord, "record")]:
+    order, record = _sound_order(order), StoredRecord() if record is None else record
+    if faults := list(faults_in(record, StoredRecord, "record")):
         raise BadFields("; ".join(faults))
     if (chosen := get_reader(reader)).calls_a_model:
         raise ReaderUnavailable(f'"{reader}" counts its calls in the database. Use check_files with dry_run=True.')
-    record = as_if_loaded(order, record)
+    record = as_if_loaded(order, as_declared(record, StoredRecord))
     (narratives,) = chosen.read_orders([OrderToRead(order, record, "")])
     return judge_order(order, record, narratives)
 
@@ -184,9 +182,22 @@ def import_orders(
     new_check: bool = False,
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores drafts as they are iterated over, and says what came of each."""
+    checked = map(_intake_item, _one_or_many(items))
+    return _import(checked, reader=reader, dry_run=dry_run, make_current=make_current, new_check=new_check)
+
+
+def _import(
+    items: Iterable[Draft | Rejection | Notice],
+    *,
+    reader: str = "",
+    dry_run: bool = False,
+    make_current: bool = False,
+    new_check: bool = False,
+) -> Iterator[Imported | Rejection | Notice]:
+    """Takes drafts on trust, which spares those that come straight from intake a second pass."""
     _require(bool, dry_run=dry_run, make_current=make_current, new_check=new_check)  # "false" would count as true
     results = conductor.import_orders(
-        map(_intake_item, _one_or_many(items)),
+        items,
         reader=desk_reader(reader),
         actor=command_actor(),
         dry_run=dry_run,
@@ -202,7 +213,7 @@ def check_files(paths: Paths, options: IntakeOptions = _INFERRED, **how: Any) ->
     Raises FilesRejected after the last finding, if any file or order was rejected.
     """
     rejections = []
-    for item in import_orders(read_files(paths, with_taught(_options(options))), **how):
+    for item in _import(read_files(paths, with_taught(_options(options))), **how):
         if isinstance(item, Rejection):
             rejections.append(item)
         elif isinstance(item, Imported) and item.is_news:
@@ -306,7 +317,21 @@ def _options(options: object) -> IntakeOptions:
 def _intake_item(item: object) -> Draft | Rejection | Notice:
     if not isinstance(item, Draft | Rejection | Notice):  # it would pass through, as if it had been imported
         raise TypeError(f"import_orders takes what read_files or draft_from_fields gives, not {type(item).__name__}.")
-    return item
+    if not isinstance(item, Draft):
+        return item
+    order = _sound_order(item.order)
+    if not item.unmatched and not order.number.strip():
+        raise BadFields("order.number: give the order's number")
+    return replace(item, order=order)
+
+
+def _sound_order(order: Order) -> Order:
+    """The caller may have built or changed it since intake."""
+    if faults := list(faults_in(order, Order, "order", types_only=True)):
+        raise BadFields("; ".join(faults))
+    if not order.lines:
+        raise BadFields("order.lines: give at least one line")
+    return cast(Order, as_declared(order, Order))
 
 
 def _state_of(number: str) -> OrderState:

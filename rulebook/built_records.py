@@ -1,7 +1,7 @@
 """A record that a caller built has met none of loading's checks, and the engine takes its values on trust."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
@@ -17,6 +17,7 @@ from rulebook.engine.money import MINOR_PLACES
 # An unknown convention or rounding is not here, since the engine holds the lines that need it.
 _ONE_OF: dict[str, list[str]] = {"reductions": list(Reductions), "charge": list(Charge)}
 _PRICES = ("protected_price", "list_price", "unit_price", "tolerance")
+_MOST_PLACES = 20  # as in a table
 # Holdings are not here, since several may begin on one day.
 _KEYS: dict[type, tuple[str, ...]] = {
     facts.Term: ("start",),
@@ -52,6 +53,21 @@ def faults_in(value: Any, hint: Any, path: str, *, types_only: bool = False) -> 
         yield f"{path}: give a finite number, not {value!r}"
     elif not types_only and (wanted := _allowed_instead(path.rpartition(".")[2], value)):
         yield f"{path}: give {wanted}, not {value!r}"
+
+
+def as_declared(value: Any, hint: Any) -> Any:
+    """A faultless value, with a Decimal for each int and a tuple for each list that stands for one."""
+    if value is None:
+        return None
+    if isinstance(hint, UnionType):
+        (hint,) = set(get_args(hint)) - {NoneType}
+    if get_origin(hint) is tuple:
+        return tuple(as_declared(each, get_args(hint)[0]) for each in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(
+            value, **{each.name: as_declared(getattr(value, each.name), each.type) for each in fields(value)}
+        )
+    return Decimal(value) if hint is Decimal else value
 
 
 def _faults_in_rows(rows: Sequence[Any], kind: type, path: str) -> Iterator[str]:
@@ -101,6 +117,10 @@ def _is_a(value: object, kind: type) -> bool:
 def _allowed_instead(name: str, value: Any) -> str:
     if name in _ONE_OF and value not in ("", *_ONE_OF[name]):
         return f"one of {', '.join(_ONE_OF[name])}"
+    if name == "sku" and (not value or value != value.strip()):  # it would match no line, and be passed over
+        return "a SKU with no space around it"
+    if isinstance(value, Decimal) and -int(value.as_tuple().exponent) > _MOST_PLACES:
+        return f"at most {_MOST_PLACES} decimal places (make a Decimal from a string, never a float)"
     if name == "currency" and value not in MINOR_PLACES:
         return "an ISO code in capitals"
     if (name.endswith("_pct") or name == "percent") and not 0 <= value <= 100:

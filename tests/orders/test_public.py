@@ -195,6 +195,11 @@ def test_a_built_record_is_judged_as_a_loaded_one(sku, quantity, price, extended
         ({"clauses": facts.Clauses(reduction_limit_pct=Decimal(150))}, "reduction_limit_pct: give 0 to 100"),
         ({"catalogue": [facts.Product("CORE", 16.99)]}, "catalogue.0.list_price: give Decimal, not float"),
         ({"catalogue": [facts.Product("CORE", Decimal("NaN"))]}, "give a finite number"),
+        ({"catalogue": [facts.Product("CORE", Decimal.from_float(200.1))]}, "list_price: give at most 20 decimal"),
+        ({"clauses": facts.Clauses(discount_pct=Decimal.from_float(12.3))}, "discount_pct: give at most 20 decimal"),
+        ({"provisioning": [facts.Provisioning("CORE ", date(2026, 9, 12))]}, "provisioning.0.sku: give a SKU"),
+        ({"contracted": [facts.ContractedPrice(" CORE", 80)]}, "contracted.0.sku: give a SKU"),
+        ({"entitlements": [facts.Entitlement("", date(2026, 1, 1))]}, "entitlements.0.sku: give a SKU"),
         ({"catalogue": [facts.Product("CORE", -1)]}, "give 0 or more"),
         ({"catalogue": [facts.Product("CORE", 100, charge="one_time")]}, "charge: give one of"),
         ({"catalogue": [facts.Product("CORE", 100, price_period_months=0)]}, "give 1 to 120"),
@@ -236,6 +241,38 @@ def test_a_changed_order_is_judged_or_its_bad_field_is_named():
     ):
         with pytest.raises(public.BadFields, match=message):
             public.judge(changed, reader="columns")
+
+
+def test_a_changed_draft_is_imported_or_its_bad_field_is_named(folder, db):
+    draft = public.draft_from_fields(fields())
+    (line,) = draft.order.lines
+    for changes, message in (
+        ({"lines": ()}, "order.lines: give at least one"),
+        ({"lines": [replace(line, extended=598.29)]}, "order.lines.0.extended: give Decimal, not float"),
+        ({"order_date": "2026-09-05"}, "order.order_date: give date, not str"),
+        ({"number": 12}, "order.number: give str, not int"),
+        ({"number": ""}, "order.number: give the order's number"),
+    ):
+        with pytest.raises(public.BadFields, match=message):
+            list(public.import_orders(replace(draft, order=replace(draft.order, **changes))))
+    assert not Revision.objects.exists()
+    changed = replace(draft, order=replace(draft.order, lines=[replace(line, quantity=10, unit_price=210)]))
+    assert [each.finding.at_issue for each in public.import_orders(changed)] == [2849]
+    assert [each.arrival for each in public.import_orders(draft)] == [public.Arrival.ALREADY_STORED]
+
+
+def test_an_integer_stands_for_a_decimal():
+    line = {"quantity": "-10", "type": "", "unit_price": "200.00", "extended": "-569.80"}
+    order = public.draft_from_fields(fields(line=line)).order
+    record = public.StoredRecord(
+        entitlements=[facts.Entitlement("CORE", date(2026, 1, 1), date(2026, 12, 31), 50, 200)],
+        clauses=facts.Clauses(reductions="credited", reduction_limit_pct=10),
+    )
+    (found,) = public.judge(order, record, reader="columns").lines
+    assert (found.verdict, found.at_issue) == ("REDUCTION-NOT-PERMITTED", -56980)
+    order = public.draft_from_fields(fields(line={"unit_price": "200.00", "extended": "2000.00"})).order
+    (found,) = public.judge(replace(order, lines=(replace(order.lines[0], factor=1),)), reader="columns").lines
+    assert (found.verdict, found.at_issue) == ("PRORATION-MISCOMPUTED", 143020)
 
 
 def test_judge_says_that_a_draft_is_not_its_order():
