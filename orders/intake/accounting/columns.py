@@ -29,7 +29,14 @@ from orders.intake.accounting.ledger import (
     STILL_CHARGED,
     Ledger,
 )
-from orders.intake.accounting.mentions import Entry, currencies_in, currency_named, lone_figure, speaks_of_a_start
+from orders.intake.accounting.mentions import (
+    Entry,
+    currencies_in,
+    currency_named,
+    is_amount_as_a_date,
+    lone_figure,
+    speaks_of_a_start,
+)
 from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.errors import quoted
 from orders.intake.values.dates import parse_date
@@ -44,7 +51,9 @@ _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: co
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
 _OF_THE_SUBSCRIPTION = re.compile(r"\b(?:mrr|tcv|elp)\b|^rate plan charge$")  # Zuora's other measures
 _PROGRESS = re.compile(r"\b(?:status|stage|reason|terms)$")
-_CALLED_OFF = re.compile(r"(?i)cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|superseded|do not bill")
+_CALLED_OFF = re.compile(
+    r"(?i)cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|declined|(?:closed\W+)?lost|superseded|do not bill"
+)
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
@@ -174,7 +183,8 @@ class OtherColumns:
             if role in (_Role.START, Meaning.UNKNOWN, Meaning.TAX):
                 ledger.remark(text)
                 return ""
-            return NOT_A_LINE if re.search(r"[1-9]", text) and not parse_date(text) and self._counts(role) else ""
+            is_a_date = parse_date(text) and not is_amount_as_a_date(text)
+            return NOT_A_LINE if re.search(r"[1-9]", text) and not is_a_date and self._counts(role) else ""
         if not entry.value or role is Meaning.TAX or not self._counts(role):
             return ""
         if role is Meaning.DISCOUNT:

@@ -330,6 +330,7 @@ class Ledger:
             if not (takes_off(entry.sentence) or adds(entry.sentence)):
                 known |= {self.total, *self.totals_with_tax, *self._taxes, *self._gross_figures}
                 known |= {line.quantity * line.unit_price for line in lines if line.unit_price}
+                known |= {round(line.extended / line.quantity, 2) for line in lines if line.quantity >= 1}
                 known |= set(filter(self.is_subtotal, entry.values))
             elif self.total < 0:
                 known.add(-self.total)

@@ -78,6 +78,7 @@ _MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users
 _CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
 _LINE = re.compile(rf"\d[\s;,|]+(?:{DATE})[\s;,|]+(?:{DATE})[\s;,|]+\W{{0,2}}\d")
 _NO_FIGURE_YET = re.compile(r"#[A-Z/0]+[!?]|#{3,}|TB[ACD]|\W*\d[\d.,]*[OolI][\dO.,]*|.*\b(?:hundred|thousand)\b.*")
+_AMOUNT_AS_A_DATE = re.compile(r"(?!1900-01-01)19[0-6]\d-\d\d-\d\d(?: [\d:]{8})?")  # bar the usual date for "none"
 _CONDITION = re.compile(
     r"\b(?:if|unless|may|might|would|should|when|where|per|each|any|every|late|overdue|unpaid|interest|exceed\w*|"
     r"liab\w+|limit\w*|cap|capped|up to|waive\w*|free|no|not|never|includ\w+|already|previous\w*|earlier|last|was|"
@@ -109,6 +110,7 @@ _APPLIED_SHARE = re.compile(
     r".{0,60}\b(?:due|payable|invoiced|billed|charged) with this (?:order|quote))\b",
     re.IGNORECASE,
 )
+_OFF_THE_LINES = re.compile(r"(?i)% off (?:the above|the (?:amounts?|totals?|prices) above|the (?:order )?total)\b")
 _BILLED_SHARE = re.compile(
     r"(?i)\b(?:is|are|be) (billed|charged|invoiced) at \S+ ?% of (?:the|this) (?:fees|order|total)"
 )
@@ -138,7 +140,7 @@ _SOME_DAY = re.compile(
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
 _MAY_CONCERN_MONEY = re.compile(
-    r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|(?:\+ ?|plus )\d|[\dk] (?:extra|on top)|"
+    r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|% off the|(?:\+ ?|plus )\d|[\dk] (?:extra|on top)|"
     r"\d\S* (?:for )?\S+ (?:added|extra|on top)"
 )
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
@@ -254,7 +256,8 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
         label = before if words_of(before) and not found["percent"] else f"{before} {after}"
         is_listed = before.rstrip().endswith((":", "=")) and not after.strip(".) ")
         is_led_to = _COMPARES.search(before) or (_LEADS_ON.search(before) and len(words_of(f"{before} {after}")) > 3)
-        if not is_listed and (is_prose or is_led_to or len(words_of(after)) > 6):
+        is_taken_off = found["percent"] and _OFF_THE_LINES.search(text) and _share_applied(text)
+        if not is_listed and (is_prose or is_led_to or is_taken_off or len(words_of(after)) > 6):
             if found["percent"]:
                 label = _share_applied(text)
             else:
@@ -296,9 +299,9 @@ def _claim_of(sentence: str) -> str:
 def _share_applied(sentence: str) -> str:
     """What a percentage is, where the sentence applies it outright and it is not one that the records give."""
     found = _APPLIED_SHARE.search(sentence) or (not _names_tax(sentence) and _BILLED_SHARE.search(sentence))
-    if not found or _CONDITION.search(sentence) or _OF_THE_RECORD.search(sentence):
+    if not (found or _OFF_THE_LINES.search(sentence)) or _CONDITION.search(sentence) or _OF_THE_RECORD.search(sentence):
         return ""
-    return APPLIED_DISCOUNT if found[1].lower() in ("discount", "rebate") else "charge"
+    return APPLIED_DISCOUNT if not found or found[1].lower() in ("discount", "rebate") else "charge"
 
 
 def _names_tax(sentence: str) -> bool:
@@ -386,10 +389,17 @@ def looks_like_a_line(text: str) -> bool:
     return len(text) > 25 and bool(_LINE.search(text))
 
 
+def is_amount_as_a_date(text: str) -> bool:
+    """A spreadsheet shows 500 as 1901-05-14 in a cell that has a date's format."""
+    return bool(_AMOUNT_AS_A_DATE.fullmatch(text))
+
+
 @lru_cache(maxsize=1024)
 def lacks_its_figure(row: str) -> bool:
     """A total or a fee whose amount is an error, is mistyped, is in words or is still to come."""
     *labels, value = cells_in(row.replace(": ", "\t", 1)) or [""]
+    if labels and is_amount_as_a_date(value):
+        return meaning_of(labels[0]) in (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.DISCOUNT, Meaning.CHARGE)
     if not labels or not _NO_FIGURE_YET.fullmatch(value[:100]):
         return False
     if _VERB.search(value) or _CONDITION.search(value):  # a clause under a heading

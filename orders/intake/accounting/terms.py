@@ -57,10 +57,22 @@ _OUTRIGHT = _any(
     r"(?:is|are|be) (?:due|payable|invoiced|billed|charged|added) (?:with|on|to) this (?:order|quote)|"
     r"(?:is|are) added at|\d+ (?:\w+ )?(?:days|hours|sessions) at|^(?:also|plus) \d+ (?:\w+ ){1,3}at"
 )
+# So do a count that is added at a price, a corrected price, and what is said to be on this order, in any tense.
+_COUNT_AT_A_PRICE = re.compile(
+    r"(?i)\b(?:(?:adds?|adding|also(?: orders| includes| buys)?|plus|additional|another) \d+|"
+    r"\d+ (?:more|extra|additional)) (?:[\w-]+ ){1,4}(?:at|@) (?!.*(?:month|quarter|/ ?mo\b))"
+)
+_ON_THIS_ORDER = _any(
+    r"^correct(?:ion|ed)(?=:)|price (?:\w+ ){0,4}(?:is|was|been) (?:changed|corrected|amended|revised) to|"
+    r"(?:is|are|forms?) part of this (?:order|quote)|"
+    r"(?:was|were|been) (?:charged|billed|invoiced|added) (?:\S+ ){0,5}(?:on|to|with) this (?:order|quote)"
+)
+_AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 # A condition on when a service is paid for is none on whether it is charged.
 _WHEN_PAID = re.compile(
     r"(?is)^(?=.*\b(?:set-?up|on-?boarding|implementation|installation|migration|training|consulting)\b)(.*?\d.*?)"
-    r"\b(?:due|payable|invoiced|billed|to be paid) (?:net|on|upon|when|once|within|in|at|after|by)\b(?!.*[$€£]).*"
+    r"\b(?:due|payable|invoiced|billed|(?:to|may|can) be paid) (?:net|on|upon|when|once|within|in|at|after|by)\b"
+    r"(?!.*[$€£]).*"
 )
 _IN_WORDS = _any(r"(?:hundred|thousand) (?:\w+ ){0,3}(?:dollars|euros|pounds)")
 _BESIDE_THE_POINT = re.compile(
@@ -166,9 +178,14 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     said = _BESIDE_THE_POINT.sub("", sentence)
     if said.count(" ") < _LONGEST_REMARK and not _LEGAL.search(said) and not _OUTRIGHT.search(said):
         said = _WHEN_PAID.sub(r"\1", said)
-    is_catalogue_text = _only_describes(said) and not _INCLUDES_A_CHARGE.search(said)
+    is_counted = _COUNT_AT_A_PRICE.search(said)
+    is_catalogue_text = _only_describes(said) and not _INCLUDES_A_CHARGE.search(said) and not is_counted
     if is_catalogue_text or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
         return False
+    if _ON_THIS_ORDER.search(said) and not any(each.search(said) for each in (_CONDITIONAL, _LEGAL, _AS_IT_WAS)):
+        return True
+    if is_counted and _is_statement(said):
+        return True
     if _OUTRIGHT.search(said):
         return not (_CONDITIONAL.search(said) or _LEGAL.search(said) or _ONLY_PAST.search(said))
     return _is_statement(said) and not _RATE_OR_BOUND.search(said)

@@ -62,6 +62,16 @@ PLACES = {
         "Customer receives a 15% discount on the amounts above.",
         "Extra 10% discount to be applied on invoice",
         "A support fee equal to 20% of the subscription fees will be invoiced with this order.",
+        "Also includes 3 FLOW seats at $155 each.",
+        "Please add 3 more FLOW seats at $155 each.",
+        "Additional 4 seats at $250 per seat per year.",
+        "Customer also orders 4 seats at $250 per seat.",
+        "Correction: the unit price is $220.00.",
+        "The price was changed to $220.00 per seat.",
+        "Implementation was quoted at $2,000 and is part of this order.",
+        "Customer was charged $500 for setup on this order.",
+        "Setup is $500 and may be paid by card.",
+        "Customer receives a further 10% off the above.",
     ],
 )
 def test_prose_that_changes_the_terms_holds(place, text):
@@ -95,6 +105,16 @@ def test_prose_that_changes_the_terms_holds(place, text):
         "The plan includes $100 of usage.",
         "Includes $100 of usage with no setup fee.",
         "The order can be cancelled within 14 days.",
+        "Adds 10 seats at $200 each.",
+        "10 more seats at $56.98 each.",
+        "10 additional seats at $16.67 per month.",
+        "Customer may add 5 more seats at $250 each.",
+        "Customer has 100 seats at $180 each.",
+        "Correction: the unit price is $200.00.",
+        "Correction: the unit price is $200.00, not $220.00.",
+        "Last year the price was changed to $180.00 per seat.",
+        "Training at $900 is not part of this order.",
+        "Customer may take 2% off the total if it pays early.",
     ],
 )
 def test_ordinary_prose_holds_nothing(place, text):
@@ -131,6 +151,28 @@ def test_free_time_holds_as_a_term_and_counts_for_nothing_as_a_note(place, text)
 def test_another_column_must_agree_with_its_line(header, sound, faulty):
     table = f"{HEADER},narrative,{header}\n{CORE},More seats.,"
     assert (outcomes("a.csv", table + sound), outcomes("a.csv", table + faulty)) == (PASS, HELD)
+
+
+@pytest.mark.parametrize("status", ["Closed Lost", "Closed - Lost", "Declined"])
+def test_a_line_that_was_lost_is_not_charged(status):
+    assert outcomes("a.csv", f"{HEADER},Status\n{CORE},Closed Won\n{FLOW},Closed Won\n") == PASS
+    assert outcomes("a.csv", f"{HEADER},Status\n{CORE},Closed Won\n{FLOW},{status}\n") == HELD
+
+
+@pytest.mark.parametrize("amount", [500, 499.5])
+@pytest.mark.parametrize(
+    ("rows", "cell"),
+    [
+        ([f"{HEADER},Setup fee", CORE], "L2"),
+        ([HEADER, CORE, "Setup fee"], "K3"),
+        ([HEADER, CORE, "Total"], "K3"),
+    ],
+)
+def test_an_amount_in_a_dates_format_holds(rows, cell, amount):
+    book = book_of(Lines=rows)
+    book["Lines"][cell] = amount
+    book["Lines"][cell].number_format = "yyyy-mm-dd"
+    assert outcomes("a.xlsx", saved(book)) == HELD
 
 
 def test_a_reduction_may_say_that_it_is_cancelled():
