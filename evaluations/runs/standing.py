@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from evaluations.models import GoldLabel, Run, RunResult, View
+from django.db.models import Exists, OuterRef
+
+from evaluations.models import GoldLabel, Run, RunCase, RunResult, View
+from evaluations.runs.corpora import ALL_STORED, SAMPLE
 from evaluations.runs.versions import has_usual_scorer, reader_identity
 from orders.models import Revision
 
@@ -27,7 +30,23 @@ def results_of(versions: Mapping[str, str]) -> list[RunResult]:
 
 def still_standing(results: Sequence[RunResult]) -> list[RunResult]:
     replaced = {run_id for each in results for run_id in each.replaces or ()}
-    return [each for each in results if each.run_id not in replaced]
+    standing = [each for each in results if each.run_id not in replaced]
+    retired = _retired([each.run for each in standing])
+    return [each for each in standing if each.run_id not in retired]
+
+
+def _retired(runs: Sequence[Run]) -> set[int]:
+    """Runs whose labels are all gone. No later run could answer them again, so they would stand for good."""
+    names = set(GoldLabel.in_force().values_list("corpus", flat=True).distinct())
+    names |= {SAMPLE, ALL_STORED} if names else {SAMPLE}
+    on_files = {run.id for run in runs if run.settings.get("paths")}
+    retired = {run.id for run in runs if run.id not in on_files and run.settings.get("corpus", SAMPLE) not in names}
+    withdrawn = GoldLabel.objects.filter(withdrawn=True).exclude(order__in=GoldLabel.in_force().values("order"))
+    if on_files and withdrawn.exists():
+        since = withdrawn.filter(order=OuterRef("order"), event_seq__gt=OuterRef("run__event_seq"))
+        labelled = RunCase.objects.filter(run__in=on_files, view=View.RECHECKED).exclude(expected="")
+        retired |= on_files - set(labelled.filter(~Exists(since)).values_list("run", flat=True).distinct())
+    return retired
 
 
 def replaced_by(run: Run) -> list[int]:

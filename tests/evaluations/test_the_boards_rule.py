@@ -196,6 +196,55 @@ def test_withdrawing_the_labels_of_an_order_lets_the_rest_be_measured_again(answ
     assert answer().standing is NOT_MEASURED and "too little" in answer().sentence
 
 
+def load_labels(path, **changes):
+    rows = [each for each in json.loads(path.read_text()) if each["model"] == "evaluations.goldlabel"]
+    changed = path.with_name("changed.json")
+    changed.write_text(json.dumps([each | {"fields": each["fields"] | changes} for each in rows]))
+    printed("loaddata", changed)
+
+
+@pytest.mark.parametrize("scored", ["--corpus mine", "--corpus mine --limit 19", "--corpus stored", "FILE"])
+def test_a_retired_corpus_takes_its_breach_with_it_until_its_labels_return(model, answer, own_labels, scored):
+    run("run_eval")
+    printed("loaddata", own_labels)
+    model.default = silence
+    run(f"run_eval {scored.replace('FILE', shlex.quote(str(own_labels)))}")
+    assert answer().standing is BREACH
+    load_labels(own_labels, withdrawn=True)
+    assert answer().standing is GREEN and "the generated sample" in answer().sentence
+    load_labels(own_labels)
+    assert answer().standing is BREACH
+
+
+def test_a_file_that_was_never_loaded_can_be_retired_and_counts_if_scored_again(model, answer, own_labels):
+    run("run_eval")
+    model.default = silence
+    printed("run_eval", own_labels, "--yes")
+    load_labels(own_labels, withdrawn=True)
+    assert answer().standing is GREEN
+    printed("run_eval", own_labels, "--yes")
+    assert answer().standing is BREACH
+
+
+def test_a_retired_corpus_earns_no_green(answer, own_labels, settings):
+    settings.COTERM_TRUST_MIN_READING_LINES = 1
+    printed("loaddata", own_labels)
+    run("run_eval")
+    assert answer().standing is GREEN
+    load_labels(own_labels, withdrawn=True)
+    assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus sample")
+
+
+def test_a_breach_under_a_corpus_old_name_gives_way_to_its_new_one(answer, own_labels, settings):
+    settings.COTERM_READER = "columns"
+    printed("loaddata", own_labels)
+    run("run_eval")
+    load_labels(own_labels, corpus="renamed")
+    assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus renamed")
+    run(answer().command)
+    assert answer().standing is BREACH
+
+
 def test_any_change_to_the_reader_is_not_measured(model, answer, admin_client):
     run("run_eval")
     changes = {"COTERM_MODEL": "other", "COTERM_TEMPERATURE": "1", "COTERM_READER": "cascade", "COTERM_BASE_URL": ""}
