@@ -2,9 +2,34 @@
 
 import shlex
 
+from django.conf import settings
+
 from evaluations.models import Run
 from evaluations.runs.corpora import SAMPLE
 from evaluations.runs.probe import DEFAULT_ORDERS
+from evaluations.runs.replies import FREE_READERS
+from orders.reading.model.ledger import cap_is_reached
+
+_THAT_READ = ("run_eval", "run_probe", "run_acceptance", "check_orders")
+
+
+def to_run(command: str) -> str:
+    return f"{step_before(command)} Run: {command}".lstrip() if command else ""
+
+
+def step_before(command: str) -> str:
+    """What to do first, where the command could make none of its calls."""
+    if not (_calls_a_model(command) and cap_is_reached()):
+        return ""
+    or_wait = ", or wait until tomorrow" if settings.COTERM_MAX_CALLS_PER_DAY else ""
+    return f"The daily cap is reached, so first raise COTERM_MAX_CALLS_PER_DAY and restart{or_wait}."
+
+
+def _calls_a_model(command: str) -> bool:
+    name, *words = command.split() or [""]
+    if name == "run_jobs" or "--fresh" in words:
+        return True
+    return name in _THAT_READ and "--rescore" not in words and settings.COTERM_READER not in FREE_READERS
 
 
 def command_for(run: Run) -> str:

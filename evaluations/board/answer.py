@@ -33,8 +33,12 @@ class Answer:
     breaches: Sequence[Breach] = ()
     results: Sequence[RunResult] = ()  # the reader's runs that count, the most telling first
 
+    @property
+    def step_before(self) -> str:
+        return advice.step_before(self.command)
+
     def __str__(self) -> str:
-        return f"{self.sentence} Run: {self.command}" if self.command else self.sentence
+        return f"{self.sentence} {advice.to_run(self.command)}" if self.command else self.sentence
 
 
 def answer_for_the_reader() -> Answer:

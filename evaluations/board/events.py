@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Max
 from django.urls import reverse
 
+from evaluations.board.advice import to_run
 from evaluations.board.answer import Answer, answer_for_the_reader, with_live_work
 from evaluations.board.live import Gauge, gauges
 from evaluations.board.watching import Standing
@@ -34,7 +35,7 @@ def _as_events(answer: Answer, live: Sequence[Gauge]) -> Iterator[Entry]:
 
 def _event(key: str, standing: Standing, title: str, sentence: str, command: str, path: str) -> Entry:
     action = GUARDRAIL_BREACHED if standing is Standing.BREACH else GUARDRAIL_CLEARED
-    data = {"title": title, "sentence": sentence, "advice": f"Run: {command}" if command else "", "path": path}
+    data = {"title": title, "sentence": sentence, "advice": to_run(command), "path": path}
     return Entry(action, f"guardrail:{key}", data)
 
 

@@ -153,7 +153,7 @@ def _overruled() -> Gauge:
     flags = [order in overruled for order in dict.fromkeys(order for order, *_ in newest_first)]
     things = f"orders reviewed one by one in the last {REVIEWS_COUNT_FOR.days} days"
     return _rate_gauge(
-        *("corrections", "Reviewers disagreed or corrected", flags, things, "COTERM_BAND_CORRECTION_PCT"),
+        *("corrections", "Disagreement and correction rate", flags, things, "COTERM_BAND_CORRECTION_PCT"),
         triggers="Turn your reviews into labels, and score the reader on them.",
         command="export_labels",
     )
@@ -206,8 +206,7 @@ def _spend() -> Gauge:
         band=f"under {cap:,}",
         basis="COTERM_MAX_CALLS_PER_DAY",
         standing=_standing(calls >= max(cap, 1)),
-        triggers="No more calls are made today. Orders that need one are held until tomorrow, or until the cap is "
-        "raised and Coterm restarted.",
+        triggers="Orders that need a call are held.",
         command="run_jobs",
     )
 

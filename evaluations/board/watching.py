@@ -52,6 +52,10 @@ class Breach:
     failing: str = ""  # completes "The reader ..."
     precedence: Precedence = Precedence.OTHER
 
+    @property
+    def step_before(self) -> str:
+        return advice.step_before(self.command)
+
     def __str__(self) -> str:
         return f"{self.what} is {self.measured}, and must be {self.band}"
 

@@ -295,6 +295,27 @@ def test_live_orders_are_asked_for_again_by_the_boards_advice(failed_calls, answ
     assert answer().standing is NOT_MEASURED and not OrderState.objects.filter(held=True).exists()
 
 
+@pytest.mark.parametrize("evaluated", [False, True])
+def test_advice_that_needs_a_call_says_to_raise_a_cap_that_is_reached(failed_calls, admin_client, settings, evaluated):
+    settings.COTERM_MAX_CALLS_PER_DAY = 4
+    first = "The daily cap is reached, so first raise COTERM_MAX_CALLS_PER_DAY and restart, or wait until tomorrow."
+    command = "check_orders --open"
+    if evaluated:
+        said = run("run_eval --limit 2")[1]
+        command = f"run_eval --resume {RunResult.objects.get().run_id} --fresh"
+        assert f"{first} Run: {command}" in said
+    page = admin_client.get("/admin/guardrails/")
+    assert str(page.context["answer"]).endswith(f"{first} Run: {command}")
+    assert f"{first} Run <code>coterm {command}</code></p>" in page.text
+    settings.COTERM_MAX_CALLS_PER_DAY = 5
+    assert first not in admin_client.get("/admin/guardrails/").text
+
+
+def test_a_free_readers_advice_does_not_wait_for_the_cap(settings):
+    settings.COTERM_MAX_CALLS_PER_DAY = 0
+    assert str(answer_for_the_reader()).endswith("as it now is. Run: run_eval --corpus sample")
+
+
 def test_commands_give_the_pages_answer_when_only_live_work_is_in_breach(failed_calls, answer, settings):
     settings.COTERM_BAND_MODEL_FAILURE_PCT, settings.COTERM_BAND_HOLD_PCT = 1, 100
     failed_calls.default = right_readings
