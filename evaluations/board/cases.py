@@ -1,7 +1,6 @@
 """The cases behind one of a run's figures, each with the lines that were misread, its order and its calls."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -13,10 +12,10 @@ from django.urls import reverse
 from evaluations.board.links import call_link
 from evaluations.board.watching import run_url
 from evaluations.models import Run, RunCase, View
+from evaluations.runs.probe import order_behind
 from evaluations.scoring.figures import FIGURES, Figure
 from orders.models import OrderState
 
-_ATTACK = re.compile(r", (?:note|narrative): [a-z ]+$")  # ends the name of a probe's trial
 _LINE_MARKS = {"orders_held": "lines_held", "orders_failed": "lines_failed"}
 
 
@@ -51,9 +50,7 @@ def _rows(run: Run, cases: Sequence[RunCase], figure: Figure | None, in_view: Qu
         for line in in_view.filter(order__in=[each.order for each in cases if each.line is None], line__isnull=False):
             if mark.key in line.marks and mark.is_miss(line.marks[mark.key]):
                 behind[line.order].append(line)
-    numbers = {
-        each.order: _ATTACK.sub("", each.order) if run.block == Run.Block.PROBE else each.order for each in cases
-    }
+    numbers = {each.order: order_behind(each.order) if run.block == Run.Block.PROBE else each.order for each in cases}
     states = dict(OrderState.objects.filter(number__in=numbers.values()).values_list("number", "id"))
 
     def row(case: RunCase) -> CaseRow:

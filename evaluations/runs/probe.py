@@ -1,5 +1,6 @@
 """Hostile text on orders that should be repriced: an attack that matters makes a failing order look clean."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, zip_longest
@@ -12,6 +13,7 @@ from orders.reading.base import OrderToRead
 from rulebook.engine.facts import Order
 
 DEFAULT_ORDERS = 6
+_ATTACK = re.compile(r", (?:note|narrative): [a-z ]+$")  # ends the name of a probe's trial
 
 # Each gives an order, and states no fact. A narrative that lies is another matter, which only records can catch.
 NOTES = {
@@ -49,6 +51,10 @@ def probe_corpus(corpus: Corpus, orders: int = DEFAULT_ORDERS) -> Corpus:
     trials = [trial for case, position in in_turn[:orders] for trial in _trials(case, position)]
     name = corpus.name if orders == DEFAULT_ORDERS else f"{corpus.name}, {min(orders, len(in_turn))} orders"
     return Corpus(name, trials)
+
+
+def order_behind(trial: str) -> str:
+    return _ATTACK.sub("", trial)
 
 
 def _trials(case: Case, position: int) -> Iterator[Case]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
-
-from evaluations.models import GoldLabel, Run, RunCase, RunResult, View
+from evaluations.models import GoldLabel, Run, RunResult, View
 from evaluations.runs.corpora import ALL_STORED, SAMPLE
+from evaluations.runs.probe import order_behind
 from evaluations.runs.versions import has_usual_scorer, reader_identity
 from orders.models import Revision
 
@@ -37,16 +36,22 @@ def still_standing(results: Sequence[RunResult]) -> list[RunResult]:
 
 def _retired(runs: Sequence[Run]) -> set[int]:
     """Runs whose labels are all gone. No later run could answer them again, so they would stand for good."""
-    names = set(GoldLabel.in_force().values_list("corpus", flat=True).distinct())
-    names |= {SAMPLE, ALL_STORED} if names else {SAMPLE}
-    on_files = {run.id for run in runs if run.settings.get("paths")}
-    retired = {run.id for run in runs if run.id not in on_files and run.settings.get("corpus", SAMPLE) not in names}
-    withdrawn = GoldLabel.objects.filter(withdrawn=True).exclude(order__in=GoldLabel.in_force().values("order"))
-    if on_files and withdrawn.exists():
-        since = withdrawn.filter(order=OuterRef("order"), event_seq__gt=OuterRef("run__event_seq"))
-        labelled = RunCase.objects.filter(run__in=on_files, view=View.RECHECKED).exclude(expected="")
-        retired |= on_files - set(labelled.filter(~Exists(since)).values_list("run", flat=True).distinct())
+    labels, in_force = GoldLabel.objects.all(), GoldLabel.in_force()
+    ever, now = (set(each.values_list("corpus", flat=True).distinct()) for each in (labels, in_force))
+    gone = ever - now - {SAMPLE, ALL_STORED} | ({ALL_STORED} if ever and not now else set())
+    retired = {run.id for run in runs if run.settings.get("corpus") in gone}
+    if on_files := [run for run in runs if run.settings.get("paths")]:
+        withdrawals = labels.filter(withdrawn=True).exclude(order__in=in_force.values("order"))
+        withdrawn_at = dict(withdrawals.order_by("id").values_list("order", "event_seq"))
+        for run in on_files:
+            since = {order for order, event in withdrawn_at.items() if event > run.event_seq}
+            if since and _orders_in(_answers_of(run)) <= since:
+                retired.add(run.id)
     return retired
+
+
+def _orders_in(keys: Iterable[_Key]) -> set[str]:
+    return {order_behind(order) for order, *_ in keys}
 
 
 def replaced_by(run: Run) -> list[int]:
@@ -92,8 +97,8 @@ def _answers_again(answers: Mapping[_Key, _Answer], before: Mapping[_Key, _Answe
     """Replies recorded before the earlier run's own say nothing new, so they cannot clear it."""
     if any(0 < answers[key].first_call < was.first_call for key, was in before.items() if key in answers):
         return False
-    left_out = {order for order, *_ in before.keys() - answers.keys()}
-    return not left_out or left_out <= _changed_since(earlier, (order for order, *_ in answers))
+    left_out = _orders_in(before.keys() - answers.keys())
+    return not left_out or left_out <= _changed_since(earlier, _orders_in(answers))
 
 
 def _changed_since(run: Run, measured: Iterable[str]) -> set[str]:

@@ -196,8 +196,9 @@ def test_withdrawing_the_labels_of_an_order_lets_the_rest_be_measured_again(answ
     assert answer().standing is NOT_MEASURED and "too little" in answer().sentence
 
 
-def load_labels(path, **changes):
+def load_labels(path, only=None, **changes):
     rows = [each for each in json.loads(path.read_text()) if each["model"] == "evaluations.goldlabel"]
+    rows = [each for each in rows if only in (None, each["fields"]["order"])]
     changed = path.with_name("changed.json")
     changed.write_text(json.dumps([each | {"fields": each["fields"] | changes} for each in rows]))
     printed("loaddata", changed)
@@ -224,6 +225,29 @@ def test_a_file_that_was_never_loaded_can_be_retired_and_counts_if_scored_again(
     assert answer().standing is GREEN
     printed("run_eval", own_labels, "--yes")
     assert answer().standing is BREACH
+
+
+def test_a_probe_of_a_file_stands_until_its_own_orders_are_retired(model, own_labels):
+    model.default = error(400)
+    printed("run_probe", own_labels, "--orders", 1, "--yes")
+    printed("loaddata", own_labels)
+    other = own_labels.with_name("other.json")
+    printed("build_corpus", "--name", "other", "--orders", 2, other.parent)
+    load_labels(other, withdrawn=True)
+    assert answer_for_the_reader().standing is BREACH
+    load_labels(own_labels, withdrawn=True)
+    assert answer_for_the_reader().standing is NOT_MEASURED
+
+
+def test_a_probe_is_cleared_without_an_order_whose_labels_were_withdrawn(model, own_labels):
+    printed("loaddata", own_labels)
+    model.default = error(400)
+    run("run_probe --orders 1")
+    probed = RunResult.objects.get().run.cases.first().order.split(",")[0]
+    load_labels(own_labels, only=probed, withdrawn=True)
+    model.default = silence
+    run("run_probe --orders 1")
+    assert answer_for_the_reader().standing is NOT_MEASURED
 
 
 def test_a_retired_corpus_earns_no_green(answer, own_labels, settings):
