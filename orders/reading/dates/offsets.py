@@ -29,7 +29,7 @@ _PART = re.compile(
 _LENGTH = (
     rf"(?:(?:a (?:full|whole|further|mere) )?{_COUNT}(?: \(\d+\))?[ -]?{_FILLER}{_UNIT}"
     rf"(?:,? (?:and |plus )?{_COUNT} days?\b| and a half)?"
-    rf"|(?:the )?{ORDINAL} {_FILLER}{_UNIT}|(?:the )?(?:very )?(?:next |last )?{_UNIT}(?<![sdwh])"
+    rf"|(?:the )?{ORDINAL}(?: \(\d+[a-z]{{2}}\))? {_FILLER}{_UNIT}|(?:the )?(?:very )?(?:next |last )?{_UNIT}(?<![sdwh])"
     r"|(?:the |(?=morning after))(?:morning|evening|afternoon)|the (?:next )?month)"
 )
 _FORWARD = (
@@ -44,7 +44,7 @@ _BACKWARD = (
 _AGAINST = r"(?: (?:vs\.?|versus|against|relative to|compared (?:to|with)|on|from|to|than|of|per))"
 _LATE = r"(?:late|behind|overdue|(?:of )?delay(?:ed)?|slip(?:page)?|lag)"
 _SLIPPED = (
-    r"(?:slipped|slid|slip|lag|delay(?:ed)?|postponed|deferred|late|overran|held up|(?:pushed|put|moved|set) "
+    r"(?:slipped|slid|slip|slips|slides|retarded|lag|delay(?:ed)?|postponed|deferred|late|overran|held up|(?:pushed|put|moved|set) "
     r"(?:back|out)|pushed)"
 )
 _ADVANCED = r"(?:(?:brought|pulled|moved|bumped) (?:it |this |them )?(?:forward|fwd|in|up|ahead)|advanced|early)"
@@ -211,7 +211,8 @@ _OBJECT = r"(?: [a-z'-]+){1,3}"
 _MOVED = re.compile(
     rf"\b(?:(?P<later>(?:push(?:e[sd]|ing)?|set(?:s|ting)?|put(?:s|ting)?){_OBJECT} back(?: by)?"
     rf"|push[a-z]*{_OBJECT} out(?: by)?|(?:delay|defer|postpon)[a-z]*{_OBJECT} by)"
-    rf"|(?:bring(?:s|ing)?|brought|pull[a-z]*){_OBJECT} forward(?: by)?|advanc(?:e[sd]?|ing){_OBJECT} by) $"
+    rf"|(?:bring(?:s|ing)?|brought|pull[a-z]*){_OBJECT} forward(?: by)?|advanc(?:e[sd]?|ing){_OBJECT} by)"
+    r"(?: exactly| just| only)? $"
 )
 _ADDED_OR_TAKEN = re.compile(
     r"\b(?:(?P<added>add(?:s|ed|ing)?|tack(?:s|ed)?|cost(?:s|ing)?(?: us| them)?|lost)"
@@ -256,6 +257,10 @@ RULES = rules(
         _same_day,
     ),
     (r"the eve of ", _eve),
-    (r"(?:(?P<forward>missed|trailed|lagged(?: behind)?|followed|overshot|overran)|beat|preceded|pre-?dated) ", _gap),
+    (
+        r"(?:(?P<forward>miss(?:ed|es)|trail(?:ed|s)|lag(?:ged|s)(?: behind)?|follow(?:ed|s)|overshot|overran)"
+        r"|beats?|precede[ds]|pre-?date[ds]) ",
+        _gap,
+    ),
     (rf"(?:order to \w+|from (?:the )?order(?: date)?,?(?: \w+){{1,2}}) took (?P<length>{_LENGTH})", _after_order),
 )

@@ -14,7 +14,7 @@ _HEDGE_BEFORE = re.compile(
     r"(?:\b(?:(?:on or )?(?:around|about)|approx(?:imately|\.)?|roughly|circa|ca?\.|near(?:ly)?|almost|close to"
     r"|some ?time (?:after|before|around)|(?:shortly|soon|just|well|not long|a bit|a little|on or) (?:after|before)"
     r"|no (?:later|earlier|sooner) than|at (?:least|most)|(?:more|less) than|just (?:over|under)|within"
-    r"|probably|possibly|maybe|perhaps|something like|give or take|i think|i believe)(?: on)? |(?<!~)~ ?)$"
+    r"|probably|possibly|maybe|perhaps|something like|give or take|more or less|i think|i believe)(?: on)? |(?<!~)~ ?)$"
 )
 _BOUND_BEFORE = re.compile(
     r"\b(?:(?<!superseded )(?<!replaced )by|before|after|prior to|ahead of|(?:later|earlier|sooner) than) $"

@@ -17,7 +17,7 @@ _NTH = rf"(?:the )?(?:very )?(?:(?P<nth>{ORDINAL}|next|last) )?"
 _WHICH = {"following": 1, "next": 1, "previous": -1, "preceding": -1, "prior": -1, "last": -1, "after": 1, "before": -1}
 _A_MONTH = (
     rf"(?:(?P<month>{MONTH})(?: (?P<year>20\d\d))?"
-    r"|(?:the |that |this )?(?:(?P<which>following|next|previous|last|same|order(?:'s)?|start) )?month"
+    r"|(?:the |that |this )?(?:(?P<which>following|next|previous|last|same|order(?:'s)?|start) )?(?:calendar )?month"
     r"(?: (?P<link>after|following|before|of|in which)\b)?)"
 )
 
@@ -155,7 +155,7 @@ RULES = rules(
     ),
     (rf"that (?:same )?{_WEEKDAY}", _of_week),
     (rf"(?P<which>next|last|this past|this coming|this|the coming) {_WEEKDAY}", _from_today),
-    (rf"(?:the )?{_WEEKDAY} (?P<which>coming|just gone)\b", _from_today),
+    (rf"(?:the )?{_WEEKDAY} (?P<which>coming|just gone|next(?=[.,;]|$))\b", _from_today),
     (rf"next week(?: on|'s|,) {_WEEKDAY}", _in_next_week),
     (rf"(?:the )?(?P<weekday>{WEEKDAY})", _alone),
     (

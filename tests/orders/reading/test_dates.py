@@ -115,6 +115,11 @@ def test_a_day_is_found_whole_and_worked_out(words, day):
         ("Add two working days to the start shown.", "03-18"),
         ("Knock four days off the start.", "03-12"),
         ("It was not unlocked before 23 March.", "03-23"),
+        ("Access is granted on the tenth (10th) calendar day following the Order Date.", "03-14"),
+        ("We delayed activation by exactly two weeks.", "03-30"),
+        ("Availability trails the printed start by three business days.", "03-19"),
+        ("Access slips 4 days vs printed start.", "03-20"),
+        ("It opens on the first day of the following calendar month.", "04-01"),
     ],
 )
 def test_the_rest_of_the_text_settles_a_day(text, day):
@@ -177,6 +182,7 @@ def test_two_readings_are_both_given(words, candidates):
         ("a few days late", []),
         ("two or three weeks after the order", []),
         ("about a week late", []),
+        ("more or less ten days after the order", []),
         ("within ten days of the order", []),
         ("the week after the order", []),
         ("36 hours after the order", []),
