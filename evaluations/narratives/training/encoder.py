@@ -59,6 +59,12 @@ def base_vocabulary() -> Path:
 
 
 def fine_tune(
+    network: Network, examples: Sequence[Example], *, epochs: int, rate: float, seed: int, report: Callable[[str], None]
+) -> None:
+    teach(network, [examples] * epochs, rate=rate, seed=seed, report=report)
+
+
+def teach(
     network: Network, passes: Sequence[Sequence[Example]], *, rate: float, seed: int, report: Callable[[str], None]
 ) -> None:
     chance, vocabulary = random.Random(seed), Vocabulary(base_vocabulary())
