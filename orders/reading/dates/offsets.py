@@ -29,7 +29,8 @@ _PART = re.compile(
 _LENGTH = (
     rf"(?:(?:a (?:full|whole|further|mere) )?{_COUNT}(?: \(\d+\))?[ -]?{_FILLER}{_UNIT}"
     rf"(?:,? (?:and |plus )?{_COUNT} days?\b| and a half)?"
-    rf"|(?:the )?{ORDINAL}(?: \(\d+[a-z]{{2}}\))? {_FILLER}{_UNIT}|(?:the )?(?:very )?(?:next |last )?{_UNIT}(?<![sdwh])"
+    rf"|(?:the )?{ORDINAL}(?: \(\d+[a-z]{{2}}\))? {_FILLER}{_UNIT}"
+    rf"|(?:the )?(?:very )?(?:next |last )?{_UNIT}(?<![sdwh])"
     r"|(?:the |(?=morning after))(?:morning|evening|afternoon)|the (?:next )?month)"
 )
 _FORWARD = (
@@ -44,8 +45,8 @@ _BACKWARD = (
 _AGAINST = r"(?: (?:vs\.?|versus|against|relative to|compared (?:to|with)|on|from|to|than|of|per))"
 _LATE = r"(?:late|behind|overdue|(?:of )?delay(?:ed)?|slip(?:page)?|lag)"
 _SLIPPED = (
-    r"(?:slipped|slid|slip|slips|slides|retarded|lag|delay(?:ed)?|postponed|deferred|late|overran|held up|(?:pushed|put|moved|set) "
-    r"(?:back|out)|pushed)"
+    r"(?:slipped|slid|slip|slips|slides|retarded|lag|delay(?:ed)?|postponed|deferred|late|overran|held up"
+    r"|(?:pushed|put|moved|set) (?:back|out)|pushed)"
 )
 _ADVANCED = r"(?:(?:brought|pulled|moved|bumped) (?:it |this |them )?(?:forward|fwd|in|up|ahead)|advanced|early)"
 
