@@ -187,12 +187,7 @@ def import_orders(
 
 
 def _import(
-    items: Iterable[Draft | Rejection | Notice],
-    *,
-    reader: str = "",
-    dry_run: bool = False,
-    make_current: bool = False,
-    new_check: bool = False,
+    items: Iterable[Draft | Rejection | Notice], *, reader: str, dry_run: bool, make_current: bool, new_check: bool
 ) -> Iterator[Imported | Rejection | Notice]:
     """Takes drafts on trust, which spares those that come straight from intake a second pass."""
     _require(bool, dry_run=dry_run, make_current=make_current, new_check=new_check)  # "false" would count as true
@@ -207,13 +202,22 @@ def _import(
     return _in_usual_decimals(results)
 
 
-def check_files(paths: Paths, options: IntakeOptions = _INFERRED, **how: Any) -> Iterator[OrderFinding]:
-    """Imports files or folders, and yields each order's finding. `how` is as for `import_orders`.
+def check_files(
+    paths: Paths,
+    options: IntakeOptions = _INFERRED,
+    *,
+    reader: str = "",
+    dry_run: bool = False,
+    make_current: bool = False,
+    new_check: bool = False,
+) -> Iterator[OrderFinding]:
+    """Imports files or folders, and yields each order's finding. The keywords are those of `import_orders`.
 
     Raises FilesRejected after the last finding, if any file or order was rejected.
     """
     rejections = []
-    for item in _import(read_files(paths, with_taught(_options(options))), **how):
+    items = read_files(paths, with_taught(_options(options)))
+    for item in _import(items, reader=reader, dry_run=dry_run, make_current=make_current, new_check=new_check):
         if isinstance(item, Rejection):
             rejections.append(item)
         elif isinstance(item, Imported) and item.is_news:
@@ -280,13 +284,14 @@ def correct_reading(
 @_usual_decimals()
 def verify_audit(*, earlier_head: str = "") -> Audit:
     """Raises TrailBroken, naming the first break."""
-    _require(str, earlier_head=earlier_head or "")
+    _require(str, earlier_head=earlier_head)
     return verifying.verify_audit(earlier_head=earlier_head)
 
 
 @_usual_decimals()
 def replay(number: str = "") -> list[str]:
     """How stored checks, of one order or of all, differ when judged again on what they kept. Normally empty."""
+    _require(str, number=number)
     checks = Check.objects.filter(revision__order=_state_of(number).number) if number else Check.objects.all()
     return [f"{check.revision}, {check}: {each}" for check, found in verifying.replay(checks) for each in found]
 

@@ -35,7 +35,7 @@ class Audit:
 
 def verify_audit(*, earlier_head: str = "") -> Audit:
     """Raises TrailBroken, naming the first break. Either outcome is kept for the board."""
-    earlier_head = earlier_head.lower()
+    earlier_head = earlier_head.strip().lower() or earlier_head  # a blank one is refused, not skipped
     if earlier_head and not _HEAD.fullmatch(earlier_head):
         raise NotAHead(
             f"That is not a head. A head has 64 characters, each 0 to 9 or a to f; this has {len(earlier_head)}."

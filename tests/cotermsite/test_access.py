@@ -47,6 +47,12 @@ def test_a_user_made_on_the_command_line_can_sign_in(client):
         call_command("add_user", "ana", "--role", "lead")
 
 
+@pytest.mark.parametrize("role", ["reviewer", ["reviewer"]])
+def test_a_role_given_as_a_keyword_is_granted(role):
+    call_command("add_user", "ana", role=role, stdout=StringIO())
+    assert [action for action, _ in events()] == ["user.created", "role.granted"]
+
+
 def test_sign_in_locks_one_user_for_a_while(client):
     passwords = {name: create_user(name, roles=["reviewer"]) for name in ("ana", "ben")}
     for _ in range(20):

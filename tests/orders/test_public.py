@@ -109,6 +109,8 @@ def test_an_argument_of_the_wrong_type_is_named(folder, ana):
         ("reason", lambda: public.correct_reading(review, 1, username="ana", reason=None, kind="expansion")),
         ("finding", lambda: public.as_json(review)),
         ("earlier_head", lambda: public.verify_audit(earlier_head=public.verify_audit())),
+        ("earlier_head", lambda: public.verify_audit(earlier_head=None)),
+        ("number", lambda: public.replay(None)),
         ("make_current", lambda: list(public.check_files(folder, make_current="false"))),
         ("new_check", lambda: list(public.check_files(folder, new_check="no"))),
         ("dry_run", lambda: public.import_orders([], dry_run=None)),
@@ -122,6 +124,18 @@ def test_an_argument_of_the_wrong_type_is_named(folder, ana):
     with pytest.raises(public.Refused, match="`line`"):
         public.correct_reading(review, "CORE", username="ana", reason="I asked.", kind="expansion")
     assert public.review_of("AO-1") == review
+
+
+def test_a_mistyped_keyword_is_refused_at_the_call():
+    with pytest.raises(TypeError, match=r"check_files.*'dryrun'"):
+        public.check_files("orders", dryrun=True)
+
+
+def test_a_head_read_from_a_file_may_end_its_line(folder, db):
+    list(public.check_files(folder))
+    assert public.verify_audit(earlier_head=public.verify_audit().head + "\n").orders == 2
+    with pytest.raises(public.NotAHead):
+        public.verify_audit(earlier_head="\n")
 
 
 def test_one_draft_needs_no_list_and_no_record(folder, db):

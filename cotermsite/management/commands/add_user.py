@@ -17,10 +17,10 @@ class Command(BaseCommand):
         parser.add_argument("--email", default="")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        role = options["role"]
+        roles = [role] if isinstance(role, str) else role  # call_command passes a keyword on as it was given
         try:
-            password = create_user(
-                options["username"], roles=options["role"], name=options["name"], email=options["email"]
-            )
+            password = create_user(options["username"], roles=roles, name=options["name"], email=options["email"])
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
         self.stdout.write(f"The password is shown only once.\n  user: {options['username']}\n  password: {password}")
