@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from rulebook.engine.identifiers import number_key
+
 # The object that each relationship leads to.
 PARENTS = {
     "Account": "Account",
@@ -33,10 +35,14 @@ class Feed:
     optional: tuple[str, ...]
     conditions: tuple[str, ...] = ()
     may_be_hidden: bool = False
+    is_numbered: bool = False  # its names are order or agreement numbers, which match in any spelling
 
     @property
     def stamps(self) -> list[str]:
         return ["SystemModstamp", *(f"{parent}.SystemModstamp" for parent in self.follows)]
+
+    def compared(self, name: str) -> str:
+        return number_key(name) if self.is_numbered else name
 
     def query(self, columns: list[str], *conditions: str) -> str:
         where = " AND ".join((f"{self.key} != null", "IsDeleted != true", *self.conditions, *conditions))
@@ -86,6 +92,7 @@ SUBSCRIPTIONS = Feed(
     sobject="SBQQ__Subscription__c",
     key="SBQQ__Contract__c",
     label="SBQQ__Contract__r.ContractNumber",
+    is_numbered=True,
     follows=("SBQQ__Contract__r", "SBQQ__Contract__r.Account", "SBQQ__Product__r"),
     required=(
         *("SBQQ__Contract__r.StartDate", "SBQQ__Contract__r.EndDate", "SBQQ__Product__r.ProductCode"),
@@ -105,6 +112,7 @@ QUOTES = Feed(
     sobject="SBQQ__QuoteLine__c",
     key="SBQQ__Quote__c",
     label="SBQQ__Quote__r.Name",
+    is_numbered=True,
     follows=("SBQQ__Quote__r",),
     required=(
         *("SBQQ__Quote__r.SBQQ__MasterContract__r.ContractNumber", "SBQQ__Quote__r.CreatedDate"),

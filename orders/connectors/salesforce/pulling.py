@@ -42,7 +42,7 @@ class Pull:
         self.client, self.feed, self.since = client, feed, since
         stored = SyncedGroup.objects.filter(feed=feed.name).values_list("key", "name", "rows")
         self._stored_names = {key: name for key, name, _ in stored}
-        self.names = dict(self._stored_names)
+        self.names = {key: feed.compared(name) for key, name in self._stored_names.items()}
         self.sizes = Counter({key: rows for key, _, rows in stored if rows})
         self.is_hidden = False
         self._stamps: set[str] = set()
@@ -75,7 +75,7 @@ class Pull:
 
     def namesakes_of(self, groups: Sequence[Group]) -> Iterator[Group]:
         """Groups are stored by name, so one cannot be stored without the others that have its name, or had it."""
-        names = {name for group in groups for name in (group.name, group.former_name) if name}
+        names = {self.feed.compared(name) for group in groups for name in (group.name, group.former_name) if name}
         others = {key for key, name in self.names.items() if name in names and self.sizes[key]}
         return self._groups(others - {group.key for group in groups})
 
@@ -121,7 +121,7 @@ class Pull:
     def _group(self, key: str, rows: Sequence[Row]) -> Group:
         former = self._stored_names.get(key, "")
         name = tidy(str(value_at(rows[0], self.feed.label.split(".")) or "")) if rows else former
-        self.sizes[key], self.names[key] = len(rows), name
+        self.sizes[key], self.names[key] = len(rows), self.feed.compared(name)
         return Group(key, name, list(rows), former)
 
     def _sizes_in_org(self) -> Counter[str]:

@@ -15,6 +15,7 @@ from orders.reading.base import Reader
 from orders.state.identities import lines_digest, stored_numbers
 from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
 from rulebook.engine.facts import OUTDATED
+from rulebook.engine.identifiers import number_key
 from rulebook.trail.actions import QUOTE_GONE
 from rulebook.trail.chain import Entry, append, writing
 
@@ -37,34 +38,38 @@ class QuoteImporter:
             yield self._store(list(latest.values()))  # a quote that is edited meanwhile can come twice
 
     def _store(self, groups: Sequence[Group]) -> list[Imported | Rejection]:
-        uses = Counter(group.name for group in groups if group.rows)
-        read = self._read([group for group in groups if group.rows and uses[group.name] == 1])
-        read += [Rejection(SOURCE, SAME_NUMBER, order=name) for name, count in uses.items() if count > 1]
+        names = {number_key(group.name): group.name for group in groups if group.rows}
+        uses = Counter(number_key(group.name) for group in groups if group.rows)
+        read = self._read([group for group in groups if group.rows and uses[number_key(group.name)] == 1])
+        read += [Rejection(SOURCE, SAME_NUMBER, order=names[key]) for key, count in uses.items() if count > 1]
         drafts = [each for each in read if isinstance(each, Draft)]
         outcomes = [*self._follow(drafts), *(each for each in read if isinstance(each, Rejection))]
-        problems = {each.order: each.cause for each in outcomes if isinstance(each, Rejection)}
-        drafted = {draft.order.number for draft in drafts}
+        problems = {number_key(each.order or ""): each.cause for each in outcomes if isinstance(each, Rejection)}
+        drafted = {number_key(draft.order.number) for draft in drafts}
 
         # An order whose quote gives no draft now must not keep the result of what the quote used to say.
         stale = {group.former_name: GONE for group in groups if group.former_name and not self._is_in_org(group)}
         for group in groups:
-            if group.rows and group.name not in drafted:
-                stale[group.name] = f"cannot be read: {problems[group.name]}" if group.name in problems else NO_CHANGE
-        spellings = stored_numbers(stale)
+            if group.rows and (key := number_key(group.name)) not in drafted:
+                stale[group.name] = f"cannot be read: {problems[key]}" if key in problems else NO_CHANGE
+        spellings = stored_numbers({*stale, *(group.name for group in groups)})
         stale = {spellings[name]: why for name, why in stale.items() if name in spellings}
         outcomes += self._hold(stale)
 
         with writing():
             gone = OrderState.objects.filter(number__in=[name for name, why in stale.items() if why == GONE])
             append([Entry(QUOTE_GONE, order_subject(state.number)) for state in gone], actor=self.actor)
-            remember([group.as_stored(QUOTES, problems.get(group.name, "")) for group in groups])
+            # An order's link and its seller's address are found by the order's own spelling.
+            ours = [group._replace(name=spellings.get(group.name, group.name)) for group in groups]
+            remember([group.as_stored(QUOTES, problems.get(number_key(group.name), "")) for group in ours])
         return outcomes
 
     def _is_in_org(self, group: Group) -> bool:
         """Whether the order that this quote gave still has a quote: this one, or another that took its number."""
-        if group.rows and group.name == group.former_name:
+        former = number_key(group.former_name)
+        if group.rows and number_key(group.name) == former:
             return True
-        return any(name == group.former_name and self.pull.sizes[key] for key, name in self.pull.names.items())
+        return any(name == former and self.pull.sizes[key] for key, name in self.pull.names.items())
 
     def _read(self, groups: Sequence[Group]) -> list[Draft | Rejection]:
         if not groups:
@@ -82,14 +87,14 @@ class QuoteImporter:
 
     def _follow(self, drafts: Sequence[Draft]) -> Iterator[Imported | Rejection]:
         """A number that comes on another agreement is a clash, unless it is our own quote, moved."""
-        ours = OrderState.objects.filter(
-            number__in=[each.order.number for each in drafts], revision__source_name=SOURCE
-        )
+        spellings = stored_numbers(each.order.number for each in drafts)
+        ours = OrderState.objects.filter(number__in=spellings.values(), revision__source_name=SOURCE)
         agreements = dict(ours.values_list("number", "agreement"))
         stayed: list[Draft] = []
         moved: list[Draft] = []
         for draft in drafts:
-            is_in_place = agreements.get(draft.order.number, draft.order.agreement) == draft.order.agreement
+            number = spellings.get(draft.order.number, draft.order.number)
+            is_in_place = agreements.get(number, draft.order.agreement) == draft.order.agreement
             (stayed if is_in_place else moved).append(draft)
         yield from self._import(stayed)
         yield from self._import(moved, make_current=True)

@@ -43,8 +43,9 @@ class _Table:
 
     def __post_init__(self) -> None:
         self.rows = [(group, row) for group in self.groups for row in group.rows]
-        sharing = Counter(group.name for group in self.groups if group.rows)
-        shared = [(group, row) for group, row in self.rows if sharing[group.name] > 1]
+        compared = self.pull.feed.compared
+        sharing = Counter(compared(group.name) for group in self.groups if group.rows)
+        shared = [(group, row) for group, row in self.rows if sharing[compared(group.name)] > 1]
         self._leave_out([(group, row, "another has the same name") for group, row in shared])
 
     @property

@@ -10,6 +10,8 @@ from django.core.management import call_command
 
 from cotermsite.benchmark.salesforce_org import made_up_org, write_exports
 from orders.auditing.verifying import verify_audit
+from orders.connectors.salesforce.client import configured_org
+from orders.connectors.salesforce.status import quote_link
 from orders.connectors.salesforce.tables import as_csv
 from orders.models import Revision, SyncedGroup
 from orders.notifying.topics import TOPICS
@@ -19,6 +21,7 @@ from tests.desk import seen, state_of
 from tests.orders.connectors.conftest import LINE, QUOTE, SUBSCRIPTION, stored_results, truth
 
 SEATS = "Q-20001"  # 35 more of CORE at the price paid; its other lines are unchanged
+RESPELLED = "q-020001"
 
 
 def notes_of(result):
@@ -146,6 +149,29 @@ def test_a_renumbered_quote_is_not_said_only_to_be_deleted(synced):
     assert printed[SEATS]["held"] and "renumbered" in notes_of(printed[SEATS])
 
 
+def test_a_quote_that_spells_its_number_otherwise_is_still_its_orders_quote(synced):
+    quote, other = synced.edit(synced.find(QUOTE, Name=SEATS), Name=RESPELLED), synced.objects["Contract"][0]
+    synced.sync()
+    assert stored_results() == truth()
+    assert quote_link(SEATS) == (f"{configured_org()}/{quote['Id']}", False)
+    synced.edit(quote, SBQQ__MasterContract__c=other["Id"])
+    synced.sync()
+    assert (synced.failure, state_of(SEATS).agreement) == ("", other["ContractNumber"])
+    synced.edit(quote, IsDeleted=True)
+    assert "was deleted" in notes_of(synced.sync()[SEATS]) and quote_link(SEATS).is_gone
+
+
+def test_two_spellings_of_one_contract_number_are_rejected_until_one_gives_it_up(synced):
+    other = synced.objects["Contract"][0]
+    number = other["ContractNumber"]
+    synced.edit(other, ContractNumber=synced.contract_of(SEATS)["ContractNumber"].lstrip("0"))
+    synced.sync()
+    assert state_of(SEATS).held and "rejected: 2" in synced.failure
+    synced.edit(other, ContractNumber=number)
+    synced.sync()
+    assert stored_results() == truth()
+
+
 def test_a_quote_moved_to_another_contract_and_back(synced):
     quote, own = synced.find(QUOTE, Name=SEATS), synced.contract_of(SEATS)
     for contract in (synced.objects["Contract"][0], own):
@@ -260,9 +286,10 @@ def test_a_clone_repeats_its_quote_only_while_that_quote_exists(synced, syncs_be
     verify_audit()
 
 
+@pytest.mark.parametrize("spelling", [SEATS, RESPELLED])
 @pytest.mark.parametrize("remedy", [{"Name": "Q-20002"}, {"IsDeleted": True}])
-def test_two_quotes_with_one_number_are_held_until_one_gives_it_up(synced, remedy):
-    other = synced.edit(synced.find(QUOTE, Name="Q-20002"), Name=SEATS)
+def test_two_quotes_with_one_number_are_held_until_one_gives_it_up(synced, remedy, spelling):
+    other = synced.edit(synced.find(QUOTE, Name="Q-20002"), Name=spelling)
     result = synced.sync()[SEATS]
     assert result["held"] and "another quote has the same number" in notes_of(result)
     assert "rejected: 1" in synced.failure and synced.sync() == {}
