@@ -17,13 +17,13 @@ from evaluations.narratives.training.examples import example_of
 from evaluations.narratives.training.export import export
 from evaluations.narratives.training.linear import featurise, fit_linear
 from evaluations.narratives.training.padding import crossed_rows, is_silent, padded_rows, reworded_rows
-from orders.reading.embedded.weights import ENCODER, ENGLISH, FILES, LINEAR, VOCABULARY
+from orders.reading.embedded.weights import ENCODER, ENGLISH, LINEAR, VOCABULARY, files_in
 
 # Files of text that misleads, which is taught twice over: it is worded like a note on an order and is none, or the
 # other way round.
 SECOND_ROUND = ("catalogue", "timing", "traps", "terse")
 PASSES = 4
-RATE = 2.5e-4
+RATE = 1.8e-4
 Report = Callable[[str], None]
 
 
@@ -41,7 +41,7 @@ def refit(narratives: Path, folder: Path, report: Report) -> None:
     """As `build`, but the encoder in `folder` is kept."""
     (first, second), unlearnt = rounds(narratives / "train"), read_rows(narratives / CALIBRATION)
     with tempfile.TemporaryDirectory() as scratch:
-        shutil.copyfile(folder / ENCODER, Path(scratch) / ENCODER)
+        shutil.copy(files_in(folder)[ENCODER], scratch)
         _write_all_but_the_encoder(first, second, Path(scratch))
         _publish(Path(scratch), unlearnt, folder, report)
 
@@ -85,8 +85,8 @@ def _write_all_but_the_encoder(first: list[Row], second: list[Row], folder: Path
 
 def _publish(draft: Path, unlearnt: list[Row], folder: Path, report: Report) -> None:
     calibrate(unlearnt, draft, report)
-    for name in FILES:
-        shutil.copyfile(draft / name, folder / name)
+    for path in files_in(draft).values():
+        shutil.copy(path, folder)
     report(f"Wrote {folder}.")
 
 

@@ -17,7 +17,7 @@ from orders.reading.embedded import EmbeddedReader
 from orders.reading.embedded.beliefs import Blend, Vector
 from orders.reading.embedded.item_words import without_heading
 from orders.reading.embedded.labels import KindClass
-from orders.reading.embedded.weights import FILES, MANIFEST, Weights
+from orders.reading.embedded.weights import MANIFEST, Weights, files_in
 
 CALIBRATION = "calibration.jsonl"
 Case = tuple[Vector, Vector, list[bool]]  # each model's probabilities, and which choices are right
@@ -57,6 +57,6 @@ def _likeliest(cases: list[Case]) -> Blend:
 def _write_manifest(blends: Mapping[str, Blend], folder: Path) -> None:
     powers = {name: asdict(blend) for name, blend in blends.items()}
     digest = hashlib.sha256(json.dumps(powers).encode())
-    for name in FILES:
-        digest.update(b"" if name == MANIFEST else (folder / name).read_bytes())
+    for name, path in files_in(folder).items():
+        digest.update(b"" if name == MANIFEST else path.read_bytes())
     (folder / MANIFEST).write_text(json.dumps({"digest": digest.hexdigest(), "blends": powers}, indent=2) + "\n")

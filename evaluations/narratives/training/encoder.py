@@ -1,4 +1,4 @@
-"""Fine-tunes MiniLM to give, in one pass, the kind, the words that name the day, and the evidence for each."""
+"""Fine-tunes E5 to give, in one pass, the kind, the words that name the day, and the evidence for each."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -15,10 +15,10 @@ from orders.reading.embedded.beliefs import Span, overlaps
 from orders.reading.embedded.labels import Channel, KindClass, StartClass
 from orders.reading.embedded.tokens import Tokens, Vocabulary
 
-BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-BASE_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+BASE_MODEL = "intfloat/e5-small-v2"
+BASE_REVISION = "ffb93f3bd4047442299a41ebb6fa998a38507c52"
 BATCH_SIZE = 32
-LAYER_DECAY = 0.8
+LAYER_DECAY = 0.9
 HEAD_BOOST = 8
 ITEM_DROPOUT = 0.12  # some orders give only a SKU
 NOT_A_TOKEN = -1e4

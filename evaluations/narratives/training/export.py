@@ -2,6 +2,7 @@
 
 import tempfile
 import warnings
+import zlib
 from pathlib import Path
 
 import onnx
@@ -41,7 +42,7 @@ def export(network: Network, path: Path) -> None:
     sample = torch.zeros((1, 8), dtype=torch.int64)
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        full = Path(folder) / "full.onnx"
+        full, small = Path(folder) / "full.onnx", Path(folder) / "small.onnx"
         torch.onnx.export(
             _Unpadded(network).eval(),
             (sample, sample.clone()),
@@ -53,5 +54,12 @@ def export(network: Network, path: Path) -> None:
             dynamo=False,
         )
         # Seven bits a weight: with eight, sums saturate on some processors and readings would differ among them.
-        quantize_dynamic(full, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
-    onnx.checker.check_model(str(path))
+        quantize_dynamic(full, small, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+        onnx.checker.check_model(str(small))
+        path.write_bytes(_gzipped(small.read_bytes()) if path.suffix == ".gz" else small.read_bytes())
+
+
+def _gzipped(graph: bytes) -> bytes:
+    """Weights have no repeats to find, so this strategy packs them tighter than the default."""
+    packer = zlib.compressobj(wbits=zlib.MAX_WBITS + 16, strategy=zlib.Z_RLE)
+    return packer.compress(graph) + packer.flush()

@@ -1,5 +1,6 @@
-"""The slow model, a fine-tuned MiniLM, which reads what the linear model is unsure of."""
+"""The slow model, a small fine-tuned transformer, which reads what the linear model is unsure of."""
 
+import gzip
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,7 +26,8 @@ class Encoder:
         options.intra_op_num_threads = 1  # the reader runs narratives side by side, which scales better
         options.log_severity_level = 3
         onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+        graph = gzip.decompress(model.read_bytes()) if model.suffix == ".gz" else model.read_bytes()
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._vocabulary = Vocabulary(vocabulary)
 
     def believe(self, text: str, item: str, mentions: Sequence[Mention]) -> Belief | None:

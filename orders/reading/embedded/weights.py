@@ -15,22 +15,29 @@ if TYPE_CHECKING:
 SHIPPED = Path(__file__).with_name("trained")
 LINEAR, ENCODER, VOCABULARY, ENGLISH, MANIFEST = FILES = (
     "linear.npz",
-    "encoder.onnx",
+    "encoder.onnx.gz",
     "vocabulary.txt",
     "english.txt",
     "manifest.json",
 )
 
 
+def files_in(folder: Path) -> dict[str, Path]:
+    """Where each of FILES is. Release 0.1.0 trained a smaller encoder, and did not compress it."""
+    files = {name: folder / name for name in FILES}
+    plain = files[ENCODER].with_suffix("")
+    return files | {ENCODER: plain} if plain.is_file() and not files[ENCODER].is_file() else files
+
+
 class Weights:
     def __init__(self, folder: Path) -> None:
-        if missing := [name for name in FILES if not (folder / name).is_file()]:
+        self._files = files_in(folder)
+        if missing := [name for name, path in self._files.items() if not path.is_file()]:
             raise ReaderUnavailable(
                 f"The embedded reader lacks {', '.join(missing)} in {folder}. "
                 "Install Coterm again, or choose another reader with COTERM_READER."
             )
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        self._folder = folder
         self.digest: str = manifest["digest"]
         self.blends = {name: Blend(**powers) for name, powers in manifest["blends"].items()}
         self.linear = LinearModel.load(folder / LINEAR)
@@ -41,7 +48,7 @@ class Weights:
         """Loaded on first use: plain narratives never need it."""
         from orders.reading.embedded.encoder import Encoder
 
-        return Encoder(self._folder / ENCODER, self._folder / VOCABULARY)
+        return Encoder(self._files[ENCODER], self._files[VOCABULARY])
 
 
 @cache

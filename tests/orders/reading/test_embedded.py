@@ -1,5 +1,7 @@
+import gzip
 import io
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -177,6 +179,13 @@ def test_quotes_are_verbatim_whatever_the_text(pieces):
 def test_missing_weights_are_named(tmp_path):
     with pytest.raises(ReaderUnavailable, match="lacks linear.npz.*COTERM_READER"):
         Weights(tmp_path)
+
+
+def test_a_folder_whose_encoder_is_not_compressed_reads_the_same(tmp_path):
+    shutil.copytree(SHIPPED, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.gz"))
+    (tmp_path / "encoder.onnx").write_bytes(gzip.decompress((SHIPPED / "encoder.onnx.gz").read_bytes()))
+    plain, packed = (Weights(each).encoder.believe("Their first vault.", "Vault", []) for each in (tmp_path, SHIPPED))
+    assert list(plain.kind) == list(packed.kind)
 
 
 def test_the_weights_are_small_and_need_no_training_library():
