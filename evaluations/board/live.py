@@ -123,10 +123,14 @@ def recent_calls() -> QuerySet[ModelCall]:
 
 def last_attempts() -> list[ModelCall]:
     """The last call for each recent request, newest first, so that a failure ends when its request is answered."""
-    attempts: dict[str, ModelCall] = {}
-    for call in recent_calls().only("digest", "outcome", "latency_ms"):
-        attempts.setdefault(call.digest, call)
-    return list(attempts.values())
+    attempts, asked = [], set[str]()
+    for call in recent_calls().only("digest", "order", "part_sizes", "outcome", "latency_ms"):
+        # A setting such as `store` changes the digest of a request, but not its order or its parts.
+        names = {call.digest, f"{call.order} {call.part_sizes}"}
+        if asked.isdisjoint(names):
+            attempts.append(call)
+        asked |= names
+    return attempts
 
 
 def todays_calls() -> QuerySet[ModelCall]:

@@ -319,6 +319,14 @@ def test_live_orders_are_asked_for_again_by_the_boards_advice(failed_calls, answ
     assert answer().standing is NOT_MEASURED and not OrderState.objects.filter(held=True).exists()
 
 
+def test_a_failure_ends_when_its_order_is_answered_under_another_setting(failed_calls, answer, settings):
+    settings.COTERM_SEND_STORE = False
+    failed_calls.default = silence
+    printed(*answer().command.split())
+    assert ModelCall.objects.values("digest").distinct().count() == 2 * len(live.last_attempts())
+    assert answer().standing is NOT_MEASURED
+
+
 @pytest.mark.parametrize("evaluated", [False, True])
 def test_advice_that_needs_a_call_says_to_raise_a_cap_that_is_reached(failed_calls, admin_client, settings, evaluated):
     settings.COTERM_MAX_CALLS_PER_DAY = 4
