@@ -33,7 +33,7 @@ def order_table(states: QuerySet[OrderState]) -> Iterator[Sequence[Any]]:
         }
         disputed = [state.current_check_id for state in page if state.dispute]
         steps = DisputeStep.objects.filter(order_check__in=disputed).exclude(reference="").order_by("id")
-        references = dict(steps.values_list("order_check", "reference"))  # the latest that was given
+        references: dict[int | None, str] = dict(steps.values_list("order_check", "reference"))  # the latest given
         for state, (currency, *found) in with_found(page):
             yield (
                 *(state.number, state.agreement, state.customer, state.seller, state.order_date),
