@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from orders.reading.base import Narrative
+from orders.reading.dates import Mention
 from orders.reading.recognizers.words import Word, keys_of, words_of
 
 
@@ -29,6 +30,10 @@ _INSTRUCTION = _set("treat mark code book approve read pretend call label say sa
 _ELSEWHERE = _set(
     "other others sister parent subsidiary affiliate separate original originally previous previously earlier former "
     "formerly old last next future trial pilot sandbox demo test competitor elsewhere planned plan scheduled expected"
+)
+_TIMING = _set(
+    "late later early earlier soon sooner after before ahead behind prior already since until till once when whenever "
+    "upon following delayed slipped postponed overdue recently shortly eventually immediately"
 )
 _COPULA = _set("is are was were been")
 _JOINS = _set("and so then")
@@ -73,6 +78,15 @@ def is_questioned(narrative: Narrative, place: range) -> bool:
     before = [word for word in reaching if word.start < last.start or word.key != "without"]  # "X without fuss"
     is_asked = narrative.text[last.end :].lstrip().startswith("?")
     return is_asked or any(map(_negates, before)) or _any(before, _DOUBT) or _is_denied_after(last, around)
+
+
+def is_timed_without_a_day(narrative: Narrative, place: range, mentions: Sequence[Mention]) -> bool:
+    """As in "X late" or "X after kickoff": its sentence says when, in words that the date grammar did not take."""
+    words = words_of(narrative.text)
+    sentence = [
+        word for word in (*words[: place.start], *words[place.stop :]) if word.sentence == words[place[0]].sentence
+    ]
+    return _any((word for word in sentence if not any(m.start <= word.start < m.end for m in mentions)), _TIMING)
 
 
 def is_about_this_line(words: Iterable[Word], narrative: Narrative) -> bool:

@@ -9,7 +9,13 @@ from typing import TypeVar
 
 from orders.reading.base import Narrative
 from orders.reading.dates import Mention, find_mentions
-from orders.reading.recognizers.guards import LINKS, is_about_this_line, is_asserted, is_questioned
+from orders.reading.recognizers.guards import (
+    LINKS,
+    is_about_this_line,
+    is_asserted,
+    is_questioned,
+    is_timed_without_a_day,
+)
 from orders.reading.recognizers.words import occurrences, words_of
 from rulebook.engine.facts import Kind
 from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
@@ -65,7 +71,10 @@ class Recognizer:
             mentions = find_mentions(text, narrative.order_date, narrative.service_start)
             days = {day for each in mentions for day in each.candidates}
             days |= {narrative.order_date for means, _ in found if means is Meaning.AVAILABLE_AT_ORDER}
-            if any(is_questioned(narrative, each) for _, each in found) or not all(m.candidates for m in mentions):
+            is_open = any(
+                is_questioned(narrative, at) or is_timed_without_a_day(narrative, at, mentions) for _, at in found
+            )
+            if is_open or not all(each.candidates for each in mentions):
                 start = self._doubt(start, text, found[0][1])
             elif days:
                 start = replace(self._doubt(start, text, found[0][1]), candidates=tuple(sorted(days)))

@@ -170,6 +170,9 @@ def test_any_quote_is_verbatim(parts):
     [
         ("Kettled on 12 September for the pilot.", Doubt.SHORTHAND, [12, 19]),
         ("Not kettled yet.", Doubt.SHORTHAND, []),
+        ("Kettled late.", Doubt.SHORTHAND, []),
+        ("Kettled after kickoff.", Doubt.SHORTHAND, []),
+        ("Kettled ahead of schedule. Invoice 19 September.", Doubt.SHORTHAND, []),
         ("Hot start, but ask Jo.", Doubt.SHORTHAND, [5, 19]),
         ("Kettled on 19 September, but ask Jo.", None, []),
         ("Kettled without fuss.", None, []),
