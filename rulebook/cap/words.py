@@ -36,6 +36,10 @@ _REWRITES = tuple(
         (r"\b(re|co|auto|de|un)-(?=[a-z])", r"\1"),
         (r"\b(lines?|rows?|clause|schedule|renewal|l|c)[ -]?\d{1,3}\b(?![.,]\d)", r"\1"),
         (r"\bl\b", "line"),
+        (  # the figures of a reference are no money
+            rf"(?:\b(?!(?:{_CURRENCY_CODE})-)[a-z]{{1,4}}-(?!20[23]\d\b)|(?<=exception ))\d{{4,}}\b(?![.,]\d)",
+            "NUM",
+        ),
         (r"\badd[- ]ons?\b", "addon"),
         (r"\bprice book\b", "schedule"),
         (r"\b(?:credit|debit) (?:note|memo)", "memo"),

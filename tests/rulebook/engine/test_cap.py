@@ -33,6 +33,8 @@ FILLINGS = {
     "quantity": ["-3", "2.5"],
     "reason": list(DOUBT_REASONS.values()),
     "record": ["entitlement", "provisioning"],
+    "reference": ["APR-4211", "A-2340", "EX-12", "4411"],
+    "most": ["13"],
     "rounding": ["bankers"],
     "rules": ["C-5, C-6"],
     "sku": ["GUARD", "WRK-TEAM"],
