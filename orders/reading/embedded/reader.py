@@ -11,6 +11,7 @@ from orders.reading.base import LineReader, Narrative
 from orders.reading.dates import Mention, find_mentions
 from orders.reading.embedded.beliefs import Belief, blended
 from orders.reading.embedded.foreign_text import may_speak_of_the_order
+from orders.reading.embedded.free_time import without_free_first_month
 from orders.reading.embedded.item_words import without_heading
 from orders.reading.embedded.language import is_another_language
 from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind_statement, start_statement
@@ -62,7 +63,7 @@ class EmbeddedReader(LineReader):
             return NarrativeReading.unread(Doubt.TOO_LONG) if text.strip() else SILENCE
         if not any(map(str.isalnum, text)):
             return SILENCE
-        text = without_heading(text, narrative.item)
+        text = without_free_first_month(without_heading(text, narrative.item), narrative.service_start)
         mentions = find_mentions(text, narrative.order_date, narrative.service_start)
         # The models see where a day is named but not which, so lines with other dates share their work.
         study = self._study(text, narrative.item, tuple(replace(each, candidates=()) for each in mentions))

@@ -92,7 +92,7 @@ def held_by_the_reader(verb):
     texts = [
         f"{subject} {verb} {link} {day} September."
         for subject in ("Seats", "Seats were", "Keys were", "Access", "Licences", "Everything was", "We", "Order")
-        for link, day in (("on", 12), ("from", 12), ("as of", 12))
+        for link, day in (("on", 12), ("from", 12), ("as of", 12), ("since", 12), ("effective", 12))
     ]
     dates = {"order_date": date(2026, 9, 5), "service_start": date(2026, 9, 19)}
     readings = desk_reader().read(
@@ -104,7 +104,8 @@ def held_by_the_reader(verb):
 def test_availability_jargon_that_the_reader_itself_holds(desk, settings):
     settings.COTERM_READER = "embedded"
     held = {
-        verb: held_by_the_reader(verb) for verb in ("kettled", "beaconed", "hatched", "uncorked", "zorbed", "minted")
+        verb: held_by_the_reader(verb)
+        for verb in ("kettled", "beaconed", "hatched", "uncorked", "kippered", "frobbed", "docked")
     }
     verb = max(held, key=lambda verb: len(held[verb]))
     taught, unseen, day = held[verb][:3], held[verb][3:6], date(2026, 9, 12)

@@ -20,6 +20,8 @@ SAYS_NOTHING = [
     "Sichere Ablage für Dokumente mit Volltextsuche",
     "Idéal pour les équipes qui lancent de nouveaux projets",
     "安全な文書保管サービス",
+    "July free, approved by Finance (F-88).",
+    "July at no charge",
 ]
 
 
@@ -63,6 +65,10 @@ def test_another_language_is_held_if_it_may_say_something(text):
 )
 def test_opening_hours_and_versions_are_not_dates(text, days):
     assert [each.day.day for each in find_mentions(text, *JULY.values())] == days
+
+
+def test_a_free_month_hides_no_other_start():
+    assert read("July free, and access was opened on 3 July.").start.value == date(2026, 7, 3)
 
 
 def test_lines_that_repeat_a_text_keep_their_own_dates():
