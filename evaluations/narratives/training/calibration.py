@@ -15,8 +15,8 @@ from evaluations.narratives.training.examples import example_of, right_starts
 from orders.reading.dates import find_mentions
 from orders.reading.embedded import EmbeddedReader
 from orders.reading.embedded.beliefs import Blend, Vector
-from orders.reading.embedded.item_words import without_heading
 from orders.reading.embedded.labels import KindClass
+from orders.reading.embedded.reader import text_for_the_models
 from orders.reading.embedded.weights import MANIFEST, Weights, files_in
 
 CALIBRATION = "calibration.jsonl"
@@ -36,7 +36,7 @@ def fit_blends(weights: Weights, rows: Sequence[Row]) -> dict[str, Blend]:
     starts: list[Case] = []
     for row in rows:
         narrative, example = row.narrative, example_of(row)
-        text = without_heading(narrative.text, narrative.item)
+        text = text_for_the_models(narrative)
         given = (text, narrative.item, find_mentions(text, narrative.order_date, narrative.service_start))
         linear, encoded = weights.linear.believe(*given), weights.encoder.believe(*given)
         if encoded:

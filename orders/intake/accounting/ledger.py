@@ -265,13 +265,16 @@ class Ledger:
         running, by_sort = self._partial_sums
         return amount in by_sort or (bool(amount) and any(each - amount in running for each in running))
 
+    def ends(self) -> set[date]:
+        """Each line's last day, and the day after, which some sources give as its end."""
+        return {line.coterm_end + timedelta(late) for line in self.order.lines if line.coterm_end for late in (0, 1)}
+
     def outlasts_the_lines(self, expiry: Iterable[date]) -> bool:
         """Whether an expiry is too late to be the offer's, and is after the lines' end."""
         day = min(expiry, default=None)
         if not day or day - self.order.order_date <= _LONGEST_OFFER:
             return False
-        ends = [line.coterm_end for line in self.order.lines if line.coterm_end]
-        return bool(ends) and (day - max(ends)).days > 1
+        return day > max(self.ends(), default=day)
 
     def repeats(self, entry: Entry) -> bool:
         """Whether the figure is one of the lines' own, or a sum of them."""
@@ -320,8 +323,7 @@ class Ledger:
 
     def _settle_prose(self) -> None:
         """A file's prose waits until here, to be compared with each order's own lines."""
-        lines = self.order.lines
-        ends = {line.coterm_end + timedelta(late) for line in lines if line.coterm_end for late in (0, 1)}
+        lines, ends = self.order.lines, self.ends()
         for days, text in self._ends:
             if ends and days.isdisjoint(ends) and max(days) > min(line.service_start or date.max for line in lines):
                 self.hold(text, ANOTHER_END)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 
@@ -96,7 +95,7 @@ class Proof:
             return
         days, lines = set(written.days.values()), self.ledger.order.lines
         starts = {line.service_start for line in lines if line.service_start}
-        ends = {line.coterm_end + timedelta(late) for line in lines if line.coterm_end for late in (0, 1)}
+        ends = self.ledger.ends()
         said = quoted(f"{label.text} {block.text}")
         # A "Service start" may be the whole subscription's, and is weighed when the lines are dated.
         if names_a_start(label.text) and "service" not in label.text.lower() and starts and days.isdisjoint(starts):

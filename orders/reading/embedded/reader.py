@@ -63,7 +63,7 @@ class EmbeddedReader(LineReader):
             return NarrativeReading.unread(Doubt.TOO_LONG) if text.strip() else SILENCE
         if not any(map(str.isalnum, text)):
             return SILENCE
-        text = without_free_first_month(without_heading(text, narrative.item), narrative.service_start)
+        text = text_for_the_models(narrative)
         mentions = find_mentions(text, narrative.order_date, narrative.service_start)
         # The models see where a day is named but not which, so lines with other dates share their work.
         study = self._study(text, narrative.item, tuple(replace(each, candidates=()) for each in mentions))
@@ -89,6 +89,10 @@ class EmbeddedReader(LineReader):
         blends = self._weights.blends
         belief = blended(waiting.linear, encoded, blends["kind"], blends["start"])
         return _reading(narrative, waiting.mentions, belief, TOGETHER)
+
+
+def text_for_the_models(narrative: Narrative) -> str:
+    return without_free_first_month(without_heading(narrative.text, narrative.item), narrative.service_start)
 
 
 def _reading(narrative: Narrative, mentions: Sequence[Mention], belief: Belief, needs: Thresholds) -> NarrativeReading:
