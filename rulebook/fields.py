@@ -1,6 +1,7 @@
 """Model fields that read back exactly as written, on SQLite and PostgreSQL alike."""
 
 import json
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -71,3 +72,17 @@ class JSONTextField(models.Field):
 
     def from_db_value(self, value: str | None, *args: Any) -> Any:
         return None if value is None else json.loads(value)
+
+
+def neighbours_by(date_field: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """`get_next_by_` and `get_previous_by_`, which Django omits for a date that may be empty. 0.1.0 had them."""
+
+    def towards(is_next: bool) -> Callable[..., Any]:
+        def neighbour(self: Any, **filters: Any) -> Any:
+            if getattr(self, date_field) is None:
+                raise self.DoesNotExist(f"This row has no {date_field}, so it has no neighbour by it.")
+            return self._get_next_or_previous_by_FIELD(self._meta.get_field(date_field), is_next, **filters)
+
+        return neighbour
+
+    return towards(True), towards(False)

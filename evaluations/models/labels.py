@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from rulebook.engine.facts import Kind
 from rulebook.engine.rules import AGREEMENT_TERMS, Verdict
-from rulebook.fields import MillionthsField
+from rulebook.fields import MillionthsField, neighbours_by
 from rulebook.models.records import REAL_DATES, Fault, Record, one_version
 
 
@@ -34,6 +34,8 @@ class GoldLabel(Record):
     family = models.CharField(max_length=100, blank=True, help_text="The kind of case, for breaking scores down.")
     needs_reading = models.BooleanField(default=False, help_text="Only the narrative settles this line.")
     provenance = models.CharField(max_length=20, choices=Provenance, default=Provenance.SUPPLIED)
+
+    get_next_by_effective_start, get_previous_by_effective_start = neighbours_by("effective_start")
 
     class Meta(Record.Meta):
         constraints = [

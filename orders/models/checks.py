@@ -10,6 +10,7 @@ from rulebook.engine.facts import Kind, StoredRecord
 from rulebook.engine.findings import LineFinding, OrderFinding, Recommendation
 from rulebook.engine.notes import Note
 from rulebook.engine.rules import Verdict
+from rulebook.fields import neighbours_by
 from rulebook.models import Evidence, StampedEvidence
 
 
@@ -87,6 +88,8 @@ class LineCheck(Evidence):
     verdict = models.TextField(null=True)  # null when held
     at_issue = models.BigIntegerField(null=True)
     notes_json = models.TextField(blank=True)
+
+    get_next_by_effective_start, get_previous_by_effective_start = neighbours_by("effective_start")
 
     class Meta(Evidence.Meta):
         ordering = ["id"]

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from orders.models.codec import PRINTED_RECORD
 from rulebook.engine import facts
-from rulebook.fields import JSONTextField, PrintedDecimalField
+from rulebook.fields import JSONTextField, PrintedDecimalField, neighbours_by
 from rulebook.models import Evidence, StampedEvidence
 
 _FORM_HEADING = re.compile(r"order\s+header", re.IGNORECASE)
@@ -104,6 +104,9 @@ class Line(Evidence):
     charge = models.TextField(null=True)
     group = models.TextField(null=True)
     unsure = models.TextField(null=True)
+
+    get_next_by_service_start, get_previous_by_service_start = neighbours_by("service_start")
+    get_next_by_coterm_end, get_previous_by_coterm_end = neighbours_by("coterm_end")
 
     class Meta(Evidence.Meta):
         ordering = ["id"]

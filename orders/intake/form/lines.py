@@ -51,12 +51,12 @@ class LinesPanel:
     lines: list[LineRow] = field(default_factory=list)
     total: Row | None = None
     columns: Columns = USUAL_COLUMNS
-    entries: list[Row] = field(default_factory=list)  # sums, tax and the like, among the lines or just under them
-    others: list[Row] = field(default_factory=list)  # whatever else is no line
     _is_headed: bool = False
     _margin: int = 0  # the panel heading's indent: a printer wraps rows back to it
     _width: int = 0  # of the longest row
     _open: LineRow | None = None  # the line that a following row may continue
+    entries: list[Row] = field(default_factory=list)  # sums, tax and the like, among the lines or just under them
+    others: list[Row] = field(default_factory=list)  # whatever else is no line
 
     def read(self, heading: Row, rows: list[Row]) -> None:
         self._margin, self._width = heading.indent, max((len(row.text) for row in rows), default=0)

@@ -25,8 +25,8 @@ class SchedulePanel:
     prices: list[tuple[int, dict[str, str]]] = field(default_factory=list)  # each with its row
     discount: Row | None = None
     price_book: str = ""
-    others: list[Row] = field(default_factory=list)  # rows that give neither a price nor the discount
     _spans: dict[str, tuple[int, int]] = field(default_factory=dict)  # where each price column's heading stands
+    others: list[Row] = field(default_factory=list)  # rows that give neither a price nor the discount
 
     def read(self, heading: Row, rows: list[Row]) -> None:
         prose, last = [heading], None

@@ -33,8 +33,6 @@ class OtherRows:
 
     def __init__(self, remainder: Remainder) -> None:
         self.remainder, self.survey, self.header = remainder, remainder.survey, remainder.survey.header
-        self.skipped: list[int] = []
-        self.strays: list[Unreadable] = []  # bad rows of no order
         self._totals: list[tuple[OddRow, dict[int, str]]] = []
         self._shapes = {_DIGIT.sub("9", number) for number in self.survey.numbers.values()}
         self._by_agreement: dict[str, list[str]] = defaultdict(list)
@@ -46,7 +44,7 @@ class OtherRows:
             cells = cells_of(odd.row, self.header, self.survey.options)
             filled = {place: text for place, cell in enumerate(odd.row.cells) if (text := tidy(cell))}
             if self._is_header_again(odd.row, cells, filled):
-                self.skipped.append(odd.row.number)
+                self.survey.skipped.append(odd.row.number)
             elif self._is_damaged_line(odd.row, cells, filled) or not self._take(odd, cells, filled):
                 self._spoil(odd, cells, list(filled.values()))
         TotalRows(self.remainder).check(self._totals)
@@ -64,7 +62,7 @@ class OtherRows:
                 self.remainder.post(order, partial(Ledger.hold, text=text, why=NOT_A_LINE))
         else:
             return False
-        self.skipped.append(odd.row.number)
+        self.survey.skipped.append(odd.row.number)
         return True
 
     def _is_header_again(self, row: TableRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
@@ -161,7 +159,7 @@ class OtherRows:
         for owner in owners:
             survey.spoiled.setdefault(owner, error)
         if not owners:
-            self.strays.append(error)
+            survey.strays.append(error)
 
     def _nearest(self, orders: list[str], odd: OddRow) -> list[str]:
         """Of an agreement's orders, those on either side of the row, if it stands among them."""

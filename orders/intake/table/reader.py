@@ -15,9 +15,18 @@ from orders.intake.table.other_rows import OtherRows
 from orders.intake.table.other_sheets import account_for_margins, account_for_sheet, kind_of_records
 from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import Table, TableRow
-from orders.intake.table.survey import Survey
+from orders.intake.table.survey import FirstPass
 from orders.intake.values.notation import Notation
 from rulebook.engine.identifiers import number_key
+
+
+class Survey(FirstPass):
+    """The first pass, with every row that is no line then sorted."""
+
+    def run(self) -> None:
+        super().run()
+        self.remainder = Remainder(self)
+        OtherRows(self.remainder).sort()
 
 
 def read_lines(
@@ -29,20 +38,18 @@ def read_lines(
         raise Unreadable(f"the sheets {' and '.join(sheets)} each hold lines; choose one with --sheet")
     survey = Survey(offered[0][0], header, options, Notation(options))
     survey.run()
-    remainder = Remainder(survey)
-    others = OtherRows(remainder)
-    others.sort()
+    remainder = survey.remainder
     account_for_margins(remainder)
     for table, its_header in tables:
         if table is not survey.table:
             records = kind_of_records(table, its_header, options)
             account_for_sheet(table, its_header, records, remainder)
             yield _word_on_sheet(name, table, its_header, records)
-    yield from (Notice(name, message) for message in (*header_notices(header), *_skipped(survey, others.skipped)))
-    yield from (Rejection(name, error.cause, error.row) for error in others.strays)
+    yield from (Notice(name, message) for message in (*header_notices(header), *_skipped(survey)))
+    yield from (Rejection(name, error.cause, error.row) for error in survey.strays)
     for order, error in survey.spoiled.items():
         yield _rejection(name, survey.numbers[order], error)
-    if not (survey.last_rows or survey.spoiled or others.strays or survey.unsold):
+    if not (survey.last_rows or survey.spoiled or survey.strays or survey.unsold):
         raise Unreadable("the table has a header but no lines", header.row.number)
     for order, rows in _grouped(survey):
         try:
@@ -63,8 +70,8 @@ def _word_on_sheet(name: str, table: Table, header: Header, records: str) -> Rej
     return Notice(name, f"skipped the sheet {quoted(table.sheet)}, which is not a table of lines")
 
 
-def _skipped(survey: Survey, other_rows: list[int]) -> Iterator[str]:
-    by_kind = defaultdict(list, {"title, total or footer row": other_rows})
+def _skipped(survey: Survey) -> Iterator[str]:
+    by_kind = defaultdict(list, {"title, total or footer row": survey.skipped})
     for row, reason in survey.unsold.items():
         by_kind[reason].append(row)
     return (skipped_notice(kind, rows) for kind, rows in by_kind.items() if rows)

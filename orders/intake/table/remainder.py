@@ -11,7 +11,7 @@ from orders.intake.accounting.mentions import lone_figure
 from orders.intake.table.layouts import CANONICAL
 from orders.intake.table.rows import TableRow
 from orders.intake.table.sums import Sums
-from orders.intake.table.survey import Survey
+from orders.intake.table.survey import FirstPass
 from orders.intake.values.text import squash, tidy
 from rulebook.engine.identifiers import number_key
 
@@ -22,7 +22,7 @@ _TOKEN = re.compile(r"[^\s,;:()]*\d[^\s,;:()]*")
 
 
 class Remainder:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: FirstPass) -> None:
         self.survey = survey
         self.spills: dict[int, list[str]] = defaultdict(list)  # more narrative, by its line's row
         self.notes: dict[str, list[str]] = defaultdict(list)  # by order

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from orders.intake.errors import Unreadable
 from orders.intake.table.cells import body_rows, cells_of
-from orders.intake.table.survey import Survey
+from orders.intake.table.survey import FirstPass
 from orders.intake.values.figures import parse_figure
 from orders.intake.values.text import is_blank, tidy
 from rulebook.engine.identifiers import number_key
@@ -17,7 +17,7 @@ _AMOUNT, _SOLD, _COUNT = -1, -2, -3  # summed beside the columns, which go by th
 
 
 class Sums:
-    def __init__(self, survey: Survey, places: Collection[int]) -> None:
+    def __init__(self, survey: FirstPass, places: Collection[int]) -> None:
         self._survey = survey
         self._running: dict[int, Decimal] = dict.fromkeys((*places, _AMOUNT, _SOLD, _COUNT), Decimal(0))
         self._at: dict[int, dict[int, Decimal]] = {}  # as they stood at each row that is no line

@@ -11,7 +11,7 @@ from orders.intake.options import IntakeOptions
 from orders.intake.table.cells import body_rows, cells_of, is_total, overflow
 from orders.intake.table.headers import Header
 from orders.intake.table.rows import Table, TableRow
-from orders.intake.table.skipping import NEW_BUSINESS, reason_to_skip
+from orders.intake.table.skipping import NEW_BUSINESS, UNCHANGED, reason_to_skip
 from orders.intake.values.cells import TOO_MANY_LINES, observe
 from orders.intake.values.dates import parse_date
 from orders.intake.values.notation import Notation
@@ -30,7 +30,7 @@ class OddRow(NamedTuple):
 
 
 @dataclass(slots=True)
-class Survey:
+class FirstPass:
     """Orders are known here by `number_key`, so that two spellings of a number are one order."""
 
     table: Table
@@ -38,14 +38,17 @@ class Survey:
     options: IntakeOptions
     notation: Notation
     last_rows: dict[str, int] = field(default_factory=dict)  # by order, of those that have a line
-    numbers: dict[str, str] = field(default_factory=dict)  # likewise, as first spelled
-    agreements: dict[str, str] = field(default_factory=dict)  # likewise
     spoiled: dict[str, Unreadable] = field(default_factory=dict)  # by order
-    odd: list[OddRow] = field(default_factory=list)
+    strays: list[Unreadable] = field(default_factory=list)  # bad rows of no order
     not_lines: set[int] = field(default_factory=set)
+    skipped: list[int] = field(default_factory=list)  # titles, totals and footers
+    unchanged: list[int] = field(default_factory=list)
+    widths: Counter[int] = field(default_factory=Counter)
+    numbers: dict[str, str] = field(default_factory=dict)  # by order, as first spelled
+    agreements: dict[str, str] = field(default_factory=dict)  # by order
+    odd: list[OddRow] = field(default_factory=list)
     unsold: dict[int, str] = field(default_factory=dict)  # why a line is skipped, by row
     last_line: int = 0
-    widths: Counter[int] = field(default_factory=Counter)
 
     def run(self) -> None:
         sizes: Counter[str] = Counter()
@@ -67,6 +70,8 @@ class Survey:
             order = number_key(number)
             if reason := reason_to_skip(cells, self.header):
                 self.unsold[row.number] = reason
+                if reason == UNCHANGED:
+                    self.unchanged.append(row.number)
                 if reason == NEW_BUSINESS:
                     new_business[order] = row.number
                 if order in self.last_rows:
