@@ -1,32 +1,42 @@
-"""A record that a caller built has met none of loading's checks, and the engine takes its values on trust."""
+"""A record that a caller built has met none of loading's checks, and the engine takes its values on trust.
+
+The checks are the record models' own, made on rows that are never saved.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
-from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
-from rulebook.engine import facts
-from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, Charge, Reductions
-from rulebook.engine.limits.grammar import NotUnderstood, parse_limit
-from rulebook.engine.money import MINOR_PLACES
+from django.core.validators import MaxValueValidator, MinValueValidator
 
-# An unknown convention or rounding is not here, since the engine holds the lines that need it.
-_ONE_OF: dict[str, list[str]] = {"reductions": list(Reductions), "charge": list(Charge)}
-_PRICES = ("protected_price", "list_price", "unit_price", "tolerance")
-_MOST_PLACES = 20  # as in a table
-# Holdings are not here, since several may begin on one day.
-_KEYS: dict[type, tuple[str, ...]] = {
-    facts.Term: ("start",),
-    facts.Price: ("sku", "price_from"),
-    facts.Product: ("sku",),
-    facts.Tier: ("from_quantity",),
-    facts.ContractedPrice: ("sku",),
-    facts.ApprovedException: ("sku",),
-    facts.Provisioning: ("sku", "line"),
+from rulebook import models
+from rulebook.engine import facts
+from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, MAX_PLACES
+from rulebook.engine.limits.grammar import NotUnderstood, parse_limit
+
+_MODELS: dict[type, type[models.Record]] = {
+    facts.Subscription: models.Subscription,
+    facts.Term: models.Term,
+    facts.Price: models.Price,
+    facts.Clauses: models.Clauses,
+    facts.Entitlement: models.Entitlement,
+    facts.Provisioning: models.Provisioning,
+    facts.Product: models.PriceBookEntry,
+    facts.Tier: models.Tier,
+    facts.ContractedPrice: models.ContractedPrice,
+    facts.ApprovedException: models.ApprovedException,
+}
+# By a field's name, which has the same bounds in every table.
+_VALIDATORS = {field.name: field.validators for model in _MODELS.values() for field in model._meta.fields}
+_ONE_OF = {
+    name: allowed
+    for model in _MODELS.values()
+    for name, allowed in model.ONE_OF.items()
+    if name not in ("convention", "rounding")  # the engine holds the lines that need an unknown one
 }
 
 
@@ -72,40 +82,32 @@ def as_declared(value: Any, hint: Any) -> Any:
 
 def _faults_in_rows(rows: Sequence[Any], kind: type, path: str) -> Iterator[str]:
     """Of two rows with one key, the engine would take one by its position."""
-    first: dict[tuple[str, ...], int] = {}
-    for index, row in enumerate(rows):
-        if kind in _KEYS:
-            earlier = first.setdefault(tuple(str(getattr(row, name)).casefold() for name in _KEYS[kind]), index)
-            if rows[earlier] != row:
-                yield f"{path}.{index}: it has the {' and '.join(_KEYS[kind])} of {path}.{earlier}; give only one"
-        if fault := _fault_between_fields(row):
-            yield f"{path}.{index}: {fault}"
-        if path.endswith(".limits"):
+    if path.endswith(".limits"):
+        for index, row in enumerate(rows):
             try:
                 parse_limit(row)
             except NotUnderstood as reason:
                 yield f"{path}.{index}: {reason}"
-    if kind is facts.Term:
-        for term, later in pairwise(sorted(set(rows), key=lambda each: each.start)):
-            if later.start <= term.end:
-                yield f"{path}: {later} overlaps {term}"
+    if not (model := _MODELS.get(kind)):
+        return
+    names = [field.name for field in fields(kind) if field.name in model.content_fields()]
+    required = [field.name for field in model._meta.fields if field.name in names and not field.blank]
+    key = [name for name in model.KEY if name in names]
+    records = [model(**{name: getattr(row, name) for name in names}) for row in rows]
+    first: dict[tuple[Any, ...], int] = {}
+    for index, record in enumerate(records):
+        earlier = first.setdefault(record.identity(), index)
+        if rows[earlier] != rows[index] and kind is not facts.Entitlement:  # several holdings may begin on one day
+            yield f"{path}.{index}: it has the {' and '.join(key)} of {path}.{earlier}; give only one"
+        if blank := [name for name in required if not str(getattr(record, name)).strip()]:
+            yield f"{path}.{index}: give {' and '.join(blank)}"
+        yield from (f"{path}.{index}: {_as_clause(fault.message)}" for fault in record.faults())
+    for fault in model.faults_among([records[index] for index in first.values()]):
+        yield f"{path}: {_as_clause(fault.message)}"
 
 
-def _fault_between_fields(row: object) -> str:
-    if isinstance(row, facts.Term | facts.Entitlement) and row.end and row.end < row.start:
-        return "it ends before it starts"
-    if isinstance(row, facts.ContractedPrice) and not row.unsupported:
-        return "give either a price or a discount" if (row.unit_price is None) == (row.discount_pct is None) else ""
-    if isinstance(row, facts.Product) and row.percent and row.charge != Charge.PERCENT_OF_TOTAL:
-        return f"only a charge of {Charge.PERCENT_OF_TOTAL} takes a percent"
-    if isinstance(row, facts.ApprovedException):
-        if not (row.approved_by.strip() and row.reference.strip()):
-            return "give approved_by and a reference"
-        if row.unit_price is not None and row.discount_pct is not None:
-            return "give a price or a discount, not both"
-        if {row.unit_price, row.discount_pct, row.charged_from, row.ends_on} == {None}:
-            return "give a price, a discount, charged_from or ends_on"
-    return ""
+def _as_clause(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:].removesuffix(".")
 
 
 def _is_a(value: object, kind: type) -> bool:
@@ -115,20 +117,21 @@ def _is_a(value: object, kind: type) -> bool:
 
 
 def _allowed_instead(name: str, value: Any) -> str:
+    if name == "currency":
+        return "" if value in _ONE_OF[name] else "an ISO code in capitals"
     if name in _ONE_OF and value not in ("", *_ONE_OF[name]):
         return f"one of {', '.join(_ONE_OF[name])}"
     if name == "sku" and (not value or value != value.strip()):  # it would match no line, and be passed over
         return "a SKU with no space around it"
-    if isinstance(value, Decimal) and -int(value.as_tuple().exponent) > _MOST_PLACES:
-        return f"at most {_MOST_PLACES} decimal places (make a Decimal from a string, never a float)"
-    if name == "currency" and value not in MINOR_PLACES:
-        return "an ISO code in capitals"
-    if (name.endswith("_pct") or name == "percent") and not 0 <= value <= 100:
-        return "0 to 100"
-    if name in _PRICES and value < 0:
-        return "0 or more"
-    if name == "price_period_months" and not 1 <= value <= 120:
-        return "1 to 120"
-    if isinstance(value, date) and not EARLIEST_DATE <= value <= LATEST_DATE:
-        return f"{EARLIEST_DATE} to {LATEST_DATE}"
+    if isinstance(value, Decimal) and -int(value.as_tuple().exponent) > MAX_PLACES:
+        return f"at most {MAX_PLACES} decimal places (make a Decimal from a string, never a float)"
+    if isinstance(value, date):
+        return "" if EARLIEST_DATE <= value <= LATEST_DATE else f"{EARLIEST_DATE} to {LATEST_DATE}"
+    least, most = _bound(name, MinValueValidator), _bound(name, MaxValueValidator)
+    if (least is not None and value < least) or (most is not None and value > most):
+        return f"{least} or more" if most is None else f"{least} to {most}"
     return ""
+
+
+def _bound(name: str, kind: type[MinValueValidator | MaxValueValidator]) -> Any:
+    return next((each.limit_value for each in _VALIDATORS.get(name, ()) if isinstance(each, kind)), None)

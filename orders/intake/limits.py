@@ -1,5 +1,7 @@
 """Every limit on what is taken in. docs/files.md states them."""
 
+from rulebook.engine import facts
+
 MEGABYTE = 2**20
 
 MAX_TEXT_BYTES = 20 * MEGABYTE
@@ -23,8 +25,8 @@ MAX_ROW_LENGTH = 100_000
 MAX_LINES_PER_ORDER = 5_000
 
 MAX_WHOLE_DIGITS = 12
-MAX_PLACES = 20
+MAX_PLACES = facts.MAX_PLACES
 MAX_LINE_NUMBER = 10**6
-MAX_PRICE_PERIOD = 120
+MAX_PRICE_PERIOD = facts.MAX_PRICE_PERIOD
 MAX_IDENTIFIER = 100
 MAX_NAME = 200

@@ -17,6 +17,8 @@ from rulebook.engine.money import COTERM_ROUNDING, DEFAULT_CURRENCY
 # Dates outside these years are typing errors, and would overflow calendar arithmetic.
 EARLIEST_DATE = date(1900, 1, 1)
 LATEST_DATE = date(2199, 12, 31)
+MAX_PLACES = 20  # of any figure
+MAX_PRICE_PERIOD = 120  # months
 OUTDATED = "Its source has moved on: "  # begins an `unaccounted` entry whose live source no longer gives the order
 
 

@@ -23,7 +23,7 @@ from rulebook.models.trail import StampedEvidence
 REAL_DATES = [MinValueValidator(EARLIEST_DATE), MaxValueValidator(LATEST_DATE)]
 PERCENT = [MinValueValidator(0), MaxValueValidator(100)]
 NOT_NEGATIVE = [MinValueValidator(0)]
-MONTHS = [MinValueValidator(1), MaxValueValidator(120)]
+MONTHS = [MinValueValidator(1), MaxValueValidator(facts.MAX_PRICE_PERIOD)]
 CHARGES = [charge.value for charge in Charge]
 HOLDINGS = TypeAdapter(list[facts.Entitlement])
 _BOOKKEEPING = {"id", "event_seq", "recorded_at", "recorded_by", "version"}
