@@ -26,11 +26,13 @@ from orders.auditing.verifying import Audit, NotAHead
 from orders.importing import conductor
 from orders.importing.arrivals import Arrival
 from orders.importing.corpus import order_objects
+from orders.importing.corpus.field_faults import plainly
 from orders.importing.mappings import with_taught
 from orders.importing.outcomes import Imported, current_finding
 from orders.intake import IntakeOptions, find_files, read_path
 from orders.intake.drafts import Draft, Notice, Rejection
 from orders.intake.errors import BadOption
+from orders.intake.options import with_keywords
 from orders.models import Check, OrderState
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead, ReaderUnavailable
@@ -138,7 +140,8 @@ def read_files(paths: Paths, options: IntakeOptions = _INFERRED) -> Iterator[Dra
     """Each order in these files or folders, as a draft or a rejection. It uses no database."""
     options = _options(options)
     for found in find_files(map(_path, _one_or_many(paths))):
-        yield from _in_usual_decimals(read_path(found, options)) if isinstance(found, Path) else [found]
+        items = _in_usual_decimals(read_path(found, options)) if isinstance(found, Path) else [found]
+        yield from map(_with_keywords, items)
 
 
 @_usual_decimals()
@@ -147,7 +150,7 @@ def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") ->
     try:
         return order_objects.draft_from_fields(fields, source_name)
     except ValidationError as invalid:
-        faults = (f"{'.'.join(map(str, each['loc'])) or 'fields'}: {each['msg']}" for each in invalid.errors())
+        faults = (f"{'.'.join(map(str, each['loc'])) or 'fields'}: {plainly(each)}" for each in invalid.errors())
         raise BadFields("; ".join(faults)) from None
 
 
@@ -198,6 +201,7 @@ def _import(
         dry_run=dry_run,
         make_current=make_current,
         new_check=new_check,
+        way_back="give it alone with `make_current=True`",
     )
     return _in_usual_decimals(results)
 
@@ -231,7 +235,9 @@ def finding_of(number: str) -> OrderFinding:
     """A stored order's current result."""
     state = _state_of(number)
     if state.current_check is None:
-        raise NoSuchOrder(f"Order {state.number} has no finding yet. Run `check_orders --unchecked`.")
+        raise NoSuchOrder(
+            f"Order {state.number} has no finding yet. Run the command `coterm check_orders --unchecked`."
+        )
     return current_finding(state)
 
 
@@ -303,8 +309,8 @@ def _require(kind: type, **arguments: object) -> None:
 
 
 def _one_or_many(given: object) -> Iterable[object]:
-    """An open file is one thing, although it can be iterated over."""
-    return given if isinstance(given, Iterable) and not isinstance(given, str | bytes | IOBase) else [given]
+    """An open file or a dictionary is one thing, although it can be iterated over."""
+    return given if isinstance(given, Iterable) and not isinstance(given, str | bytes | IOBase | Mapping) else [given]
 
 
 def _path(path: object) -> str | os.PathLike[str]:
@@ -317,6 +323,12 @@ def _options(options: object) -> IntakeOptions:
     if not isinstance(options, IntakeOptions):  # every file would be rejected, as if it were at fault
         raise TypeError(f"`options` is {options!r}; give an IntakeOptions.")
     return options
+
+
+def _with_keywords(item: Draft | Rejection | Notice) -> Draft | Rejection | Notice:
+    if isinstance(item, Rejection):
+        return replace(item, cause=with_keywords(item.cause))
+    return replace(item, message=with_keywords(item.message)) if isinstance(item, Notice) else item
 
 
 def _intake_item(item: object) -> Draft | Rejection | Notice:

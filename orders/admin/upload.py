@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 from orders.importing.arrivals import MAKE_CURRENT
 from orders.importing.uploads import Upload
 from orders.intake import IntakeOptions
+from orders.intake.errors import BadOption
 from orders.intake.limits import MAX_TABLE_BYTES, MEGABYTE
 from orders.intake.table.layouts import PROFILE_NAMES
 from orders.models import OrderState
@@ -77,8 +78,8 @@ class UploadForm(forms.Form):
         given = {name: value for name, value in self.cleaned_data.items() if name not in _NOT_OPTIONS}
         try:
             self.options = IntakeOptions(**given)
-        except ValueError as error:
-            raise ValidationError(str(error)) from None
+        except BadOption as error:
+            raise ValidationError(str(error.with_flag())) from None
 
 
 @importers_only

@@ -9,6 +9,7 @@ from django.http import HttpRequest, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from orders.importing.corpus.field_faults import plainly
 from orders.reading.base import ReaderUnavailable
 from rulebook.errors import CotermError
 
@@ -25,10 +26,7 @@ def problem(status: int, detail: str, errors: Sequence[Mapping[str, str]] = ()) 
 
 
 def _invalid(faults: Iterable[tuple[Sequence[str | int], str]]) -> JsonResponse:
-    errors = [
-        {"field": _field(place), "message": message.removeprefix("Value error, ")}
-        for place, message in islice(faults, MOST_ERRORS)
-    ]
+    errors = [{"field": _field(place), "message": message} for place, message in islice(faults, MOST_ERRORS)]
     return problem(422, "; ".join(f"{each['field']}: {each['message']}" for each in errors[:3]), errors)
 
 
@@ -50,12 +48,12 @@ def handle_errors(api: NinjaAPI) -> None:
 
     @api.exception_handler(ValidationError)
     def bad_query(request: HttpRequest, error: Any) -> JsonResponse:
-        faults = (([step for step in each["loc"][1:] if step != "filters"], each["msg"]) for each in error.errors)
+        faults = (([step for step in each["loc"][1:] if step != "filters"], plainly(each)) for each in error.errors)
         return _invalid(faults)
 
     @api.exception_handler(BadOrder)
     def bad_order(request: HttpRequest, error: Any) -> JsonResponse:
-        return _invalid((each["loc"], each["msg"]) for each in error.cause.errors())
+        return _invalid((each["loc"], plainly(each)) for each in error.cause.errors())
 
     @api.exception_handler(ReaderUnavailable)
     def no_reader(request: HttpRequest, error: Any) -> JsonResponse:

@@ -12,7 +12,7 @@ from orders.api.errors import BadOrder, handle_errors, problem
 from orders.api.guards import BearerToken, RateLimit, body_of
 from orders.api.results import matching, results_of, review_of, stored_orders
 from orders.api.schemas import Filters, Page, Problem, Received, Result, StoredResult
-from orders.importing.arrivals import MAKE_CURRENT, NEW_REVISION
+from orders.importing.arrivals import NEW_REVISION
 from orders.importing.conductor import Imported, import_orders
 from orders.importing.corpus.fixtures import parse_exactly
 from orders.importing.corpus.order_objects import OrderFields, draft_from_fields
@@ -36,6 +36,7 @@ handle_errors(api)
 _IMPORTER = BearerToken("import_orders")
 _REFUSALS = dict.fromkeys((401, 403, 429), Problem)
 _POST_REFUSALS = _REFUSALS | dict.fromkeys((400, 409, 411, 413, 422, 503), Problem)
+_WAY_BACK = 'ask the desk to upload it with "Make current"'  # no route makes content current
 _SCHEMAS = "#/components/schemas/"
 _EXAMPLE = {
     "order": "Q-1001",
@@ -90,7 +91,7 @@ def import_order(request: HttpRequest) -> Any:
     imported = _imported(request, dry_run=False)
     review = review_of(request, stored_orders().get(number=imported.finding.number))
     result = order_object(imported.finding) | review
-    result |= {"arrival": imported.arrival, "remark": _for_a_caller(imported.remark)}
+    result |= {"arrival": imported.arrival, "remark": imported.remark}
     return Status(201 if imported.arrival in NEW_REVISION else 200, result)
 
 
@@ -148,15 +149,10 @@ def _imported(request: Any, *, dry_run: bool) -> Imported:
         raise BadOrder(error) from None
     # A check is of the order as sent, whatever is stored under its number.
     as_sent: dict[str, Any] = {"dry_run": True, "make_current": True, "new_check": True} if dry_run else {"wait": False}
-    items = import_orders([draft], reader=desk_reader(), actor=str(request.auth), **as_sent)
+    items = import_orders([draft], reader=desk_reader(), actor=str(request.auth), way_back=_WAY_BACK, **as_sent)
     outcomes = list(items)
     if refusals := [
         f"Order {item.order} is refused: {item.cause}." for item in outcomes if isinstance(item, Rejection)
     ]:
-        raise HttpError(409, _for_a_caller(" ".join(refusals)))
+        raise HttpError(409, " ".join(refusals))
     return next(item for item in outcomes if isinstance(item, Imported))
-
-
-def _for_a_caller(said: str) -> str:
-    """A caller has no command line, and no route makes content current."""
-    return said.replace(MAKE_CURRENT, 'ask the desk to upload it with "Make current"')

@@ -68,10 +68,7 @@ def remark_on(received: Received, before: OrderState | None, *, checked_anew: bo
         case Arrival.RESTORED:
             return f"{order} is revised: earlier content is made current again, as revision {revision}.{reopened}"
         case Arrival.SUPERSEDED:
-            return (
-                f"{order} is ignored: this is an earlier revision, and the later one stands. "
-                f"To go back to it, {MAKE_CURRENT}."
-            )
+            return f"{order} is ignored: this is an earlier revision, and the later one stands. {received.advice}."
         case Arrival.SECOND_SOURCE:
             return f"{order} has a second source, which charges the same as the first."
         case Arrival.SOURCES_DIFFER:

@@ -5,7 +5,7 @@ from contextlib import closing, nullcontext
 
 from django.db.models import QuerySet
 
-from orders.importing.arrivals import remark_on
+from orders.importing.arrivals import MAKE_CURRENT, remark_on
 from orders.importing.batch import Importer
 from orders.importing.history import Intent
 from orders.importing.mappings import keeping_mappings
@@ -33,6 +33,7 @@ def import_orders(
     make_current: bool = False,
     new_check: bool = False,
     run: Run | None = None,
+    way_back: str = MAKE_CURRENT,
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores each draft, yielding it once it is committed. Rejections and notices pass through.
 
@@ -41,9 +42,10 @@ def import_orders(
     - An order that is signed off or closed is left alone, unless it is revised or a `new_check` is asked for.
     - One call is one run, unless calls share a `run`. A number that comes twice in a run with different content is
       rejected, and holds the order. So an order may be yielded twice, and its last finding stands.
+    - `way_back` tells the sender how to make content current, in the words of the door that it came by.
     """
     with nullcontext(run) if run else closing(Run()) as this_run:
-        importer = Importer(reader, actor, this_run, Intent(live, make_current), new_check)
+        importer = Importer(reader, actor, this_run, Intent(live, make_current, way_back), new_check)
         size = dispatch.orders_per_batch() if reader.calls_a_model else ORDERS_PER_BATCH
         items = matched(items) if dry_run else keeping_mappings(matched(items), actor=actor)
         drafts = batches(items, size)

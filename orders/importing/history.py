@@ -21,6 +21,7 @@ class Intent:
 
     live: bool = False  # the source says how things stand now, so content seen before may be current again
     make_current: bool = False  # it is current from now on, though a form and an export are still compared
+    way_back: str = MAKE_CURRENT  # how this sender can ask for `make_current`, to end a sentence of advice
 
 
 @dataclass(slots=True)
@@ -68,12 +69,13 @@ class History:
         elif on_purpose and (as_form == self.current.is_form or clashes_with(self.current, self.sources)):
             received = self._make_current(draft, digest, same)
         elif self._is_earlier(digest, same, first) and not (intent.live or intent.make_current):
+            advice = f"To go back to it, {intent.way_back}"
             if same:
-                return Received(same, list(same.lines.all()), Arrival.SUPERSEDED, draft)
-            return self._as_it_stands(draft, digest, Arrival.SUPERSEDED)
+                return Received(same, list(same.lines.all()), Arrival.SUPERSEDED, draft, advice=advice)
+            return replace(self._as_it_stands(draft, digest, Arrival.SUPERSEDED), advice=advice)
         elif first and first.content_digest != digest:
             cause = f"the same number came earlier in this run, in {first.source_name}, with different content"
-            return self._clash(draft, digest, cause)
+            return self._clash(draft, digest, cause, intent)
         elif as_form != self.current.is_form:
             received = self._set_beside(draft, digest, as_form)
         elif same is self.current:
@@ -162,18 +164,18 @@ class History:
             f"{self.current.agreement}, from {PurePath(self.current.source_name).name}"
         )
         if intent.live:  # the stored order no longer says what its source does
-            return self._clash(draft, digest, cause)
-        advice = f"If it is another order, give it its own number. To replace the stored one, {MAKE_CURRENT}"
+            return self._clash(draft, digest, cause, intent)
+        advice = f"If it is another order, give it its own number. To replace the stored one, {intent.way_back}"
         return replace(self._as_it_stands(draft, digest, Arrival.REFUSED), refusal=cause, advice=advice)
 
-    def _clash(self, draft: Draft, digest: str, cause: str) -> Received:
+    def _clash(self, draft: Draft, digest: str, cause: str, intent: Intent) -> Received:
         source = None
         if all(each.content_digest != digest for each in clashes_with(self.current, self.sources)):
             self.sources.append(source := new_source(draft, digest, self.current, LaterSource.Role.CLASH))
         then = "keeps its review, and is marked" if self.is_decided and not self.new else "is held"
         if self.state and self.state.dispute in WITH_SELLER and not (self.is_decided or self.state.held):
             then += ", and its dispute with the seller ends"
-        advice = f"The order {then}. Put all of its lines in one file. Then {MAKE_CURRENT}"
+        advice = f"The order {then}. Put all of its lines in one file. Then {intent.way_back}"
         return replace(self._as_it_stands(draft, digest, Arrival.CLASH, source), refusal=cause, advice=advice)
 
     def _as_it_stands(self, draft: Draft, digest: str, arrival: Arrival, source: LaterSource | None = None) -> Received:

@@ -7,7 +7,14 @@ from rulebook.errors import CotermError
 
 
 class BadOption(CotermError, ValueError):
-    """An option for reading files has a value that is not allowed."""
+    """An option for reading files has a value that is not allowed. The message begins with its keyword."""
+
+    def __init__(self, problem: str = "", option: str = "") -> None:
+        super().__init__(f"`{option}` {problem}" if option else problem)
+        self.problem, self.option = problem, option
+
+    def with_flag(self) -> "BadOption":
+        return BadOption(f"--{self.option.replace('_', '-')} {self.problem}") if self.option else self
 
 
 class Unreadable(CotermError):

@@ -51,23 +51,23 @@ class IntakeOptions:
     def __post_init__(self) -> None:
         for name in ("encoding", "time_zone", "sheet"):
             if not isinstance(value := getattr(self, name), str | None):
-                raise BadOption(f"--{name.replace('_', '-')} is {value!r}; give its name, as a string")
+                raise BadOption(f"is {value!r}; give its name, as a string", name)
         for name, allowed in _CHOICES.items():
             word = str((value := getattr(self, name)) or "").lower()
             object.__setattr__(self, name, word := _MARKS.get(word, word))
             if word and word not in allowed:
-                raise BadOption(f"--{name.replace('_', '-')} is {value!r}; use one of {', '.join(map(repr, allowed))}")
+                raise BadOption(f"is {value!r}; use one of {', '.join(map(repr, allowed))}", name)
         if self.price_period_months not in (None, *range(1, MAX_PRICE_PERIOD + 1)):
-            raise BadOption(f"--price-period-months must be from 1 to {MAX_PRICE_PERIOD}")
+            raise BadOption(f"must be from 1 to {MAX_PRICE_PERIOD}", "price_period_months")
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
-            raise BadOption(f"--encoding {self.encoding!r} is not known; try utf-8, utf-16 or cp1252") from None
+            raise BadOption(f"{self.encoding!r} is not known; try utf-8, utf-16 or cp1252", "encoding") from None
         try:
             if self.time_zone:
                 ZoneInfo(self.time_zone)
         except (LookupError, ValueError, OSError):
-            raise BadOption(f"--time-zone {self.time_zone!r} is not known; try America/Los_Angeles or UTC") from None
+            raise BadOption(f"{self.time_zone!r} is not known; try America/Los_Angeles or UTC", "time_zone") from None
         if not isinstance(self.mapping, str | os.PathLike):
             raise BadOption(f"The mapping is {self.mapping!r}; give a mapping file's text.")
         if isinstance(self.mapping, os.PathLike) or re.fullmatch(r"[^#=]+\.toml", self.mapping):
@@ -79,6 +79,10 @@ class IntakeOptions:
         """The columns and sheets that the desk says charge nothing. Settings put `.env` in the environment."""
         named = os.environ.get("COTERM_HARMLESS_COLUMNS", "")
         return (*parse_mapping(self.mapping).harmless, *named.split(";"), *named.split(","))
+
+
+_FLAGS = "|".join(each.name.replace("_", "-") for each in fields(IntakeOptions))
+_FLAG_OR_QUOTE = re.compile(rf'"[^"]*"|--(?P<flag>{_FLAGS})\b(?: (?P<value>dmy|mdy|ymd|point|comma)\b)?')
 
 
 def add_intake_arguments(parser: ArgumentParser) -> None:
@@ -102,7 +106,22 @@ def intake_options(parsed: Mapping[str, Any]) -> IntakeOptions:
     given = {each.name: value for each in fields(IntakeOptions) if (value := parsed.get(each.name)) not in (None, "")}
     if "mapping" in given:
         given["mapping"] = _mapping_text(Path(given["mapping"]))
-    return IntakeOptions(**given)
+    try:
+        return IntakeOptions(**given)
+    except BadOption as error:
+        raise error.with_flag() from None
+
+
+def with_keywords(said: str) -> str:
+    """For a Python caller: what intake says of a file, with each flag as its keyword. Quoted text is the sender's."""
+
+    def keyword(found: re.Match[str]) -> str:
+        if not found["flag"]:
+            return found[0]
+        name, value = found["flag"].replace("-", "_"), found["value"]
+        return f'`{name}="{value}"`' if value else f"`{name}`"
+
+    return _FLAG_OR_QUOTE.sub(keyword, said)
 
 
 def _mapping_text(path: Path) -> str:

@@ -15,6 +15,7 @@ from rulebook.errors import CotermError
 EMAIL = "email"
 CHAT_TIMEOUT = 20
 Send = Callable[[WaitingNotice], None]
+_WEBHOOKS = ("JSON", "XML", "Form")  # Apprise names a plain webhook after the format that it posts
 # Apprise escapes markup. What is left are mentions and bare links, which a zero-width space breaks.
 _STILL_LIVE_IN_CHAT = re.compile(r"[@<]|:(?=//)|www(?=\.)", re.IGNORECASE)
 
@@ -63,4 +64,5 @@ def _send_chat(url: str, notice: WaitingNotice) -> None:
     text = _STILL_LIVE_IN_CHAT.sub("\\g<0>\N{ZERO WIDTH SPACE}", f"{notice.subject}\n{notice.body}")
     body = f"{text}\n{notice.link}".strip()
     if not apprise.Apprise(service).notify(body, "Coterm", body_format=apprise.NotifyFormat.TEXT, timeout=CHAT_TIMEOUT):
-        raise ChannelDown(f"{service.service_name} did not take the notice.")
+        name = "The webhook" if service.service_name in _WEBHOOKS else service.service_name
+        raise ChannelDown(f"{name} refused the notice, or could not be reached. Check its URL in COTERM_CHAT_URLS.")

@@ -3,6 +3,7 @@ import pickle
 import re
 import subprocess
 import sys
+from dataclasses import fields as fields_of
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal, getcontext, localcontext
@@ -12,6 +13,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from orders import public
+from orders.intake.options import with_keywords
 from orders.models import Revision
 from rulebook.engine import facts
 from tests.desk import person
@@ -159,8 +161,8 @@ def test_options_take_the_commands_words():
         ({"mapping": Path("desk.toml")}, "give that file's text"),
         ({"mapping": {"order": "Deal ID"}}, "give a mapping file's text"),
         ({"price_period_months": "12"}, "from 1 to 120"),
-        ({"time_zone": ZoneInfo("UTC")}, "time-zone is .* give its name"),
-        ({"sheet": 0}, "sheet is 0; give its name"),
+        ({"time_zone": ZoneInfo("UTC")}, "`time_zone` is .* give its name"),
+        ({"sheet": 0}, "`sheet` is 0; give its name"),
     ],
 )
 def test_a_bad_option_is_a_coterm_error(given, message):
@@ -226,12 +228,14 @@ def test_a_built_record_is_judged_as_a_loaded_one(sku, quantity, price, extended
         ({"contracted": [facts.ContractedPrice("CORE", each) for each in (200, 210)]}, "give only one"),
         ({"schedule": facts.Schedule([facts.Price("CORE", each, None) for each in (200, 210)], None)}, "only one"),
         ({"provisioning": [facts.Provisioning("CORE", date(2026, 9, day)) for day in (12, 19)]}, "only one"),
-        ({"entitlements": [facts.Entitlement("CORE", date(2026, 2, 1), date(2026, 1, 1))]}, "ends before it starts"),
+        ({"entitlements": [facts.Entitlement("CORE", date(2026, 2, 1), date(2026, 1, 1))]}, "on 2026-01-01, before it"),
         ({"terms": [facts.Term(date(2026, month, 1), date(2026, 12, 31)) for month in (6, 1)]}, "overlaps"),
         ({"contracted": [facts.ContractedPrice("CORE")]}, "either a price or a discount"),
         ({"contracted": [facts.ContractedPrice("CORE", 200, 10)]}, "either a price or a discount"),
         ({"catalogue": [facts.Product("CORE", 100, percent=20)]}, "takes a percent"),
         ({"exceptions": [replace(APPROVED, approved_by=" ")]}, "give approved_by"),
+        ({"exceptions": [replace(APPROVED, max_quantity=-1)]}, "max_quantity: give 0 or more"),
+        ({"contracted": [facts.ContractedPrice("*", discount_pct=10)]}, "name one SKU"),
         ({"exceptions": [replace(APPROVED, discount_pct=10)]}, "not both"),
         ({"exceptions": [replace(APPROVED, unit_price=None)]}, "charged_from or ends_on"),
     ],
@@ -314,3 +318,38 @@ def test_mistaken_options_are_not_blamed_on_the_files(folder, options):
     for call in (public.read_files, public.check_files):
         with pytest.raises(TypeError, match="give an IntakeOptions"):
             list(call(folder, options))
+
+
+def test_the_guide_lists_every_field_of_a_record():
+    todo, missing = [public.StoredRecord], []
+    while todo:
+        for field in fields_of(kind := todo.pop()):
+            if f"`{field.name}`" not in GUIDE:
+                missing.append(f"{kind.__name__}.{field.name}")
+            named = (getattr(facts, name) for name in re.findall(r"facts\.(\w+)", str(field.type)))
+            todo += named
+    assert missing == []
+
+
+def test_a_caller_is_told_keywords_and_not_flags(folder, db):
+    header = "order,agreement,order_date,sku,type,quantity,unit_price,service_start,coterm_end,extended"
+    (folder / "t.csv").write_text(f"{header}\nAO-3,M-1,05/09/2026,CORE,Expansion,1,1,06/09/2026,07/09/2026,1\n")
+    (folder / "u.csv").write_text("Deal,Buyer\n1,2\n")
+    with pytest.raises(public.FilesRejected, match=r'(?s)`date_order="dmy"`.*see `mapping`, `separator`') as raised:
+        list(public.check_files(folder))
+    assert " --" not in str(raised.value)
+    assert with_keywords('"a --sheet b" (see --end-dates)') == '"a --sheet b" (see `end_dates`)'
+    for price in ("200.00", "210.00", "200.00"):
+        (imported,) = public.import_orders(public.draft_from_fields(fields(order="Q-9", line={"unit_price": price})))
+    assert imported.remark.endswith("To go back to it, give it alone with `make_current=True`.")
+
+
+def test_a_dictionary_is_called_one(db):
+    with pytest.raises(TypeError, match="draft_from_fields gives, not dict"):
+        list(public.import_orders(fields(), reader="columns"))
+
+
+def test_records_given_as_orders_are_sent_to_their_command(db):
+    for path in (ROOT / "tests/forms/samples/records").iterdir():
+        with pytest.raises(public.FilesRejected, match=rf"records \({path.stem}\).*load_records$"):
+            list(public.check_files(path, reader="columns"))

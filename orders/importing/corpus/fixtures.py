@@ -15,6 +15,7 @@ from django.db import transaction
 from pydantic import ValidationError
 
 from orders.importing.conductor import batches
+from orders.importing.corpus.field_faults import plainly
 from orders.importing.corpus.order_objects import draft_from_fields
 from orders.importing.matching import matched
 from orders.importing.receiving import Arrival, store_revisions
@@ -169,4 +170,4 @@ def _take_order(corpus: _Corpus, fields: dict[str, Any], path: Path, place: str)
     except ValidationError as invalid:
         for error in invalid.errors():
             name = " ".join(str(part + 1) if isinstance(part, int) else part for part in error["loc"])
-            corpus.problems.append(f"{place} (order {fields.get('order')}), field {name}: {error['msg']}.")
+            corpus.problems.append(f"{place} (order {fields.get('order')}), field {name}: {plainly(error)}.")

@@ -25,7 +25,7 @@ def parse_mapping(text: str) -> Mapping:
     try:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadOption(f'--mapping is not lines of our_column = "Their header": {error}') from None
+        raise BadOption(f'is not lines of our_column = "Their header": {error}', "mapping") from None
     for section in ("values", "types"):  # a line added at the end of the file falls under its last heading
         if isinstance(entries := document.get(section), dict) and isinstance(entries.get("harmless"), list):
             document["harmless"] = entries.pop("harmless")
@@ -33,18 +33,18 @@ def parse_mapping(text: str) -> Mapping:
     harmless = document.pop("harmless", [])
     harmless = [harmless] if isinstance(harmless, str) else harmless
     if not isinstance(harmless, list) or not all(isinstance(name, str) for name in harmless):
-        raise BadOption('--mapping must give harmless as a list of headers, such as ["Deal score"]')
+        raise BadOption('must give harmless as a list of headers, such as ["Deal score"]', "mapping")
     headers = _texts(document, "the headers")
     for field in (*headers, *values):
         if field not in _FIELDS:
-            raise BadOption(f"--mapping names {quoted(field)}, which is not one of our columns: {', '.join(_FIELDS)}")
+            raise BadOption(f"names {quoted(field)}, which is not one of our columns: {', '.join(_FIELDS)}", "mapping")
     for word, kind in types.items():
         if not kind_of_type(kind):
-            raise BadOption(f'--mapping must give the type {quoted(word)} as "Expansion" or "New product"')
+            raise BadOption(f'must give the type {quoted(word)} as "Expansion" or "New product"', "mapping")
     return Mapping(headers, values, {squash(word): kind for word, kind in types.items()}, tuple(harmless))
 
 
 def _texts(section: object, name: str) -> dict[str, str]:
     if not isinstance(section, dict) or not all(isinstance(v, str) and v.isprintable() for v in section.values()):
-        raise BadOption(f"--mapping must give each of {name} as text in quotes")
+        raise BadOption(f"must give each of {name} as text in quotes", "mapping")
     return {key: tidy(value) for key, value in section.items()}

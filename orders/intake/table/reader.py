@@ -33,6 +33,9 @@ def read_lines(
     name: str, tables: list[tuple[Table, Header]], digest: str, options: IntakeOptions
 ) -> Iterator[IntakeItem]:
     offered = [pair for pair in tables if pair[0].is_offered]
+    if offered and offered[0][1].problem and not options.mapping and (kind := kind_of_records(*offered[0], options)):
+        cause = f"its headers are those of records ({kind}), not of orders; load it with the command load_records"
+        raise Unreadable(cause)
     header = usable(offered[0][1] if offered else None)
     if len(sheets := [quoted(table.sheet) for table, each in offered if not each.problem]) > 1:
         raise Unreadable(f"the sheets {' and '.join(sheets)} each hold lines; choose one with --sheet")

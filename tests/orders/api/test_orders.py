@@ -223,3 +223,41 @@ def test_the_agreement_filter_takes_one_number_in_any_spelling(importer):
         importer.post("orders", an_order(order=number, agreement=agreement))
     assert [each["order"] for each in importer.get("orders?agreement=Msa-001").json()["items"]] == ["Q-1", "Q-2"]
     assert importer.get("orders?agreement=MSA-1&agreement=MSA-2").json()["errors"][0]["field"] == "agreement"
+
+
+@pytest.mark.parametrize(
+    ("body", "detail"),
+    [
+        (an_order(line={"quantity": "ten"}), "lines[0].quantity: write a number, such as 1234.50"),
+        (an_order(line={"quantity": "0." + "1" * 19}), "lines[0].quantity: use at most 18 decimal places"),
+        (an_order(line={"quantity": "1" * 10}), "lines[0].quantity: use at most 9 digits before the point"),
+        (an_order(line={"line": "first"}), "lines[0].line: write a whole number, such as 12"),
+        (an_order(line={"bundled": "maybe"}), "lines[0].bundled: give true or false"),
+        (an_order(line={"discount": 5}), "lines[0].discount: there is no such field"),
+        (an_order(order_date="2026-02-30"), "order_date: write a real date, like 2026-01-31"),
+        (an_order(order_date="1800-01-01"), "order_date: it must be at least 1900-01-01"),
+        (an_order(discount_pct=101), "discount_pct: it must be at most 100"),
+        (an_order(order=12), "order: give text, in quotes"),
+        (an_order(order=" "), "order: it cannot be blank"),
+        (an_order(order="a" * 101), "order: use at most 100 characters"),
+        (an_order(order="a\0b"), "order: remove the NUL character"),
+        (an_order(lines=[]), "lines: give at least 1"),
+        (an_order(lines={}), "lines: give a list"),
+        ([an_order()], "body: give an object of named fields"),
+    ],
+)
+def test_an_error_is_said_plainly(importer, body, detail):
+    assert importer.post("checks", body).json()["detail"] == detail
+
+
+@pytest.mark.parametrize(
+    ("query", "detail"),
+    [
+        ("limit=0", "limit: it must be at least 1"),
+        ("held=maybe", "held: give true or false"),
+        ("recommendation=OK", "recommendation: choose from 'PASS' or 'REPRICE'"),
+        ("dated_to=May", "dated_to: write a date like 2026-01-31"),
+    ],
+)
+def test_a_bad_filter_is_said_plainly(importer, query, detail):
+    assert importer.get(f"orders?{query}").json()["detail"] == detail

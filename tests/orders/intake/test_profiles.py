@@ -126,5 +126,5 @@ def test_a_mapping_names_columns_values_and_types():
 
 @pytest.mark.parametrize("mapping", ["order: Deal", 'ordr = "Deal"', "order = 3", '[types]\nMehr = "More"'])
 def test_a_bad_mapping_is_refused(mapping):
-    with pytest.raises(ValueError, match="--mapping"):
+    with pytest.raises(ValueError, match="^`mapping` "):
         IntakeOptions(mapping=mapping)

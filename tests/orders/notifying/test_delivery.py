@@ -17,7 +17,7 @@ def test_a_dead_channel_loses_nothing(people, stopped_mailbox, chat, caplog):
     hand(people, "ana", store())
     hand(people, "ben", store(number="AO-2"))
     chat.status = 500
-    with pytest.raises(CommandError, match=r"(?s)chat 1: 2\. JSON did not take.*email: 2\. The mail server cannot"):
+    with pytest.raises(CommandError, match=r"(?s)chat 1: 2\. The webhook refused.*email: 2\. The mail server cannot"):
         send()
     assert "hook-secret" not in f"{list(WaitingNotice.objects.values())}{caplog.text}"
     chat.status = 200
