@@ -127,4 +127,5 @@ def _tiers(rows: list[Any]) -> facts.Tiers:
         tuple(facts.Tier(row.from_quantity, row.discount_pct, row.unsupported) for row in rows),
         graduated=any(row.mode == GRADUATED for row in rows),
         counts_holding=all(row.counts != COUNTS_ORDER for row in rows),
+        is_mode_assumed=not any(row.mode for row in rows),
     )

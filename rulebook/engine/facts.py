@@ -235,6 +235,7 @@ class Tiers:
     tiers: tuple[Tier, ...]  # ascending; none if the schedule is not loaded
     graduated: bool = False
     counts_holding: bool = True
+    is_mode_assumed: bool = False  # no tier says whether it is volume or graduated
 
 
 @dataclass(frozen=True, slots=True)

@@ -133,7 +133,8 @@ def _read_table(source: str, table: Table, header: Header, options: IntakeOption
         except Unreadable as error:
             yield Rejection(source, error.cause, row.number)
     yield Notice(source, f"{len(records):,} row{'s' * (len(records) != 1)} of {header.layout.name}")
-    yield from (Notice(source, message) for message in (*header_notices(header), *_vendor_notices(header)))
+    said = (*header_notices(header), *_vendor_notices(header), *_default_notices(header))
+    yield from (Notice(source, message) for message in said)
     yield from (Notice(source, _fraction_notice(field, found)) for field, found in fractions.items())
     skipped = [*(row.number for row in header.rows_above), *furniture]
     for what, numbers in (("title, total or footer row", skipped), ("inactive or uncoded row", idle)):
@@ -214,9 +215,19 @@ def _required(cells: dict[str, str], header: Header) -> set[str]:
 def _vendor_notices(header: Header) -> Iterator[str]:
     if header.profile == CPQ and "sku" in header.places and "code" not in header.title("sku").lower():
         yield "there is no Product Code, so the product's name is taken as its SKU; orders must use the same"
-    if header.profile == CPQ and header.layout is TIERS and "mode" not in header.places:
-        yield "there is no schedule Type, so new tiers are taken as Range (volume)"
-    if header.layout is PRICE_BOOKS and not {"charge", "subscription_pricing", "charge_type"} & header.places.keys():
-        yield "there is no charge or Subscription Pricing, so new products are taken as recurring"
-    if header.profile == CPQ and header.layout is PRICE_BOOKS and "price_period_months" not in header.places:
-        yield "there is no Subscription Term, so a new product's price buys the agreement's period, by default a year"
+
+
+def _default_notices(header: Header) -> Iterator[str]:
+    """A missing column leaves what is stored as it is, and the rest takes the rulebook's default."""
+    is_cpq, columns = header.profile == CPQ, header.places.keys()
+
+    def notice(column: str, default: str) -> str:
+        return f"there is no {column}, so unless one is on record, {default} by default; if not so, add the column"
+
+    if header.layout is TIERS and "mode" not in columns:
+        yield notice("schedule Type" if is_cpq else "mode", "tiers are " + ("Range (volume)" if is_cpq else "volume"))
+    if header.layout is PRICE_BOOKS and not {"charge", "subscription_pricing", "charge_type"} & columns:
+        yield notice("Subscription Pricing" if is_cpq else "charge", "a product is recurring")
+    if header.layout is PRICE_BOOKS and "price_period_months" not in columns:
+        column = "Subscription Term" if is_cpq else "price_period_months"
+        yield notice(column, "a price buys the agreement's period, which is a year")

@@ -117,6 +117,9 @@ def _pieces(case: Case) -> Iterator[tuple[str, str]]:
             yield f"Piece {number}", f"{units}{days}, at {_words(bases[0])}"
     if months not in (None, case.amendment.agreement.price_period_months) and case.pieces and case.pieces[0].span:
         yield "A price buys", f"{months} month{'s' * (months != 1)}, by the record of this SKU"
+    elif months is None and case.row.record.product and case.pieces and (span := case.pieces[0].span):
+        months = span.price_period_months
+        yield "A price buys", f"{months} month{'s' * (months != 1)}, by the agreement, as this SKU has none on record"
 
 
 def _exception(agreed: ApprovedException) -> str:

@@ -16,6 +16,8 @@ from rulebook.engine.v2.pieces import tiers_of
 from rulebook.engine.v2.rules import Ruling
 from rulebook.engine.v2.shapes import Shape
 
+_WRONG_FIGURE = (Verdict.UNIT_PRICE_NOT_CONTRACTED, Verdict.PRORATION_MISCOMPUTED, Verdict.EXTENDED_AMOUNT_WRONG)
+
 
 def remarks_on(case: Case, ruling: Ruling) -> Iterator[Note]:
     if ruling.note:
@@ -24,6 +26,7 @@ def remarks_on(case: Case, ruling: Ruling) -> Iterator[Note]:
         return
     yield from _readings(case, ties=ruling.verdict is Verdict.TIES)
     yield from _grounds(case)
+    yield from _defaults(case, ruling.verdict)
     if ruling.verdict is Verdict.TIES:
         return
     yield from _causes(case, ruling.verdict)
@@ -64,6 +67,22 @@ def _grounds(case: Case) -> Iterator[Note]:
     is_ignored = record.months != agreement.price_period_months and agreement.convention in (ACTUAL_DAYS, WHOLE_MONTHS)
     if is_ignored and case.pieces and case.pieces[0].span:
         yield note("period-ignored", sku=case.line.sku, months=record.months, convention=agreement.convention)
+
+
+def _defaults(case: Case, verdict: Verdict) -> Iterator[Note]:
+    """An export may only have lacked the column, so a line says which default it rests on."""
+    record = case.row.record
+    if not (record.product and case.pieces):
+        return
+    if (tiers := tiers_of(case.pricing)) and tiers.is_mode_assumed:
+        yield note("default-mode", name=tiers.name)
+    if verdict in _WRONG_FIGURE and case.pieces[0].span:
+        is_price_alone = verdict is Verdict.UNIT_PRICE_NOT_CONTRACTED and (case.line.unit_price or case.line.factor)
+        if record.own_months is None and not is_price_alone:
+            yield note("default-period", sku=case.line.sku)
+        is_stated = record.product.charge or any(step.charge for step in record.steps)
+        if not is_stated and case.pieces[0].factor != 1 and case.charged == case.pieces[0].quantity * case.price:
+            yield note("default-charge", sku=case.line.sku)
 
 
 def _causes(case: Case, verdict: Verdict) -> Iterator[Note]:
