@@ -20,6 +20,7 @@ from rulebook.trail.chain import Entry, append, writing
 from rulebook.trail.tables import evidence_models
 
 KEYS_PER_QUERY = 500
+_IN_A_ROW = {"priced_to": "priced up to", "change": "change in quantity"}  # no table has a column for these
 
 # Sent inside the transaction, with `subjects` (such as "agreement:MSA-1") and `actor`.
 records_changed = Signal()
@@ -42,26 +43,30 @@ class StoreReport:
     replaced: list[Record] = field(default_factory=list)  # the earlier version of each of `changed`
     subjects: list[str] = field(default_factory=list)  # of what was added or changed
     account: list[str] = field(default_factory=list)  # what a command says that the load changes
+    unmatched: list[str] = field(default_factory=list)  # and of the records whose keys match nothing
 
     def __str__(self) -> str:
         return f"{len(self.added)} added, {len(self.changed)} changed, {len(self.unchanged)} unchanged"
 
-    def changes(self) -> Iterator[str]:
+    def changes(self, *, dry_run: bool = False) -> Iterator[str]:
         """Each changed record, with every field that changed."""
         for before, after in zip(self.replaced, self.changed, strict=True):
-            fields = ["withdrawn"] if after.withdrawn else differences(before.content(), after.content())
+            fields = ["withdrawn"] if after.withdrawn else differences(before.content(), after.content(), dry_run)
             yield f"{after}: {'; '.join(fields)}"
 
 
-def differences(before: dict[str, Any], after: dict[str, Any]) -> Iterator[str]:
+def differences(before: dict[str, Any], after: dict[str, Any], dry_run: bool = False) -> Iterator[str]:
     """Between two versions' contents, as stored or as the trail gives them."""
     for name, new in after.items():
         if (old := before.get(name)) == new:
             continue
         if name == "parts":
-            yield f"its rows were {_rows(old)} and are now {_rows(new)}"
+            were, are = ("are", "would be") if dry_run else ("were", "are now")
+            yield f"its rows {were} {_rows(old)} and {are} {_rows(new)}"
         else:
-            yield f"{name} was {_shown(old)} and is now {_shown(new)}"
+            was, is_now = ("is", "would be") if dry_run else ("was", "is now")
+            label = "the reason to hold its lines" if name == "unsupported" else name
+            yield f"{label} {was} {_shown(old)} and {is_now} {_shown(new)}"
 
 
 def _shown(value: Any) -> str:
@@ -70,7 +75,7 @@ def _shown(value: Any) -> str:
 
 def _rows(parts: list[dict[str, Any]] | None) -> str:
     def words(row: dict[str, Any]) -> str:
-        return ", ".join(f"{name} {row[name]}" for name in sorted(row) if name != "sku")
+        return ", ".join(f"{_IN_A_ROW.get(name, name)} {row[name]}" for name in sorted(row) if name != "sku")
 
     return " and ".join(f"({words(row)})" for row in parts or ()) or "none"
 

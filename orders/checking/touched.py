@@ -37,14 +37,16 @@ def touched_agreements(subjects: Sequence[str]) -> list[str]:
     return [name for name in in_use if touches_all or number_key(name) in keys or keys & keys_inside(name)]
 
 
-def changed_results(subjects: Sequence[str]) -> Iterator[str]:
+def changed_results(subjects: Sequence[str], *, dry_run: bool = False) -> Iterator[str]:
     """A sentence for each order whose result the records now change. Call it before the rechecks have run."""
     agreements = touched_agreements(subjects)
     states: list[tuple[int, str, str]] = []
     for at in range(0, len(agreements), KEYS_PER_QUERY):
         touched = OrderState.objects.filter(agreement__in=agreements[at : at + KEYS_PER_QUERY])
         states += touched.exclude(current_check=None).values_list("current_check_id", "outcome", "dispute")
-    fates = {check_id: _fate(*review) for check_id, *review in sorted(states, reverse=True)[:MOST_PREVIEWED]}
+    newest = sorted(states, reverse=True)[:MOST_PREVIEWED]
+    fates = {check_id: _fate(outcome, dispute, dry_run) for check_id, outcome, dispute in newest}
+    was, is_now, are = ("is", "would be", "would be") if dry_run else ("was", "is", "are")
     ids = sorted(fates)
     for at in range(0, len(ids), ORDERS_PER_BATCH):
         checks = Check.objects.filter(id__in=ids[at : at + ORDERS_PER_BATCH]).order_by("id")
@@ -52,16 +54,17 @@ def changed_results(subjects: Sequence[str]) -> Iterator[str]:
         for check, judged in zip(checks, judge_on_todays_records(list(checks)), strict=True):
             before, now = check.as_finding(), judged.finding
             if not same_result(before, now):
-                fate = fates[check.id]
-                yield f"Order {now.number} was {_result(before)} and is {_result(now)} on these records. It {fate}."
+                change = f"{was} {_result(before)} and {is_now} {_result(now)}"
+                yield f"Order {now.number} {change} on these records. It {fates[check.id]}."
     if len(states) > len(ids):
-        yield f"{len(states) - len(ids):,} older orders are rechecked too, and are not listed here."
+        yield f"{len(states) - len(ids):,} older orders {are} rechecked too, and are not listed here."
 
 
-def _fate(outcome: str, dispute: str) -> str:
+def _fate(outcome: str, dispute: str, dry_run: bool) -> str:
     if outcome:
-        return "keeps its review, and is marked"
-    return "is open for a fresh review" + ", and its dispute with the seller ends" * (dispute in WITH_SELLER)
+        return "would keep its review, and be marked" if dry_run else "keeps its review, and is marked"
+    is_now, ends = ("would be", "would end") if dry_run else ("is", "ends")
+    return f"{is_now} open for a fresh review" + f", and its dispute with the seller {ends}" * (dispute in WITH_SELLER)
 
 
 def _result(finding: OrderFinding) -> str:

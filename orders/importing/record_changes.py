@@ -1,4 +1,4 @@
-"""Loading records, and saying what that changes: in the same words whether it is a dry run or not."""
+"""Loading records, and saying what that changes, or in a dry run what it would."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -7,6 +7,7 @@ from django.db import transaction
 
 from orders.checking.touched import changed_results
 from orders.importing.record_tables import InvalidRows, store_record_rows
+from orders.importing.unmatched import unmatched_in
 from orders.intake.drafts import Notice, Rejection
 from orders.intake.records.rows import RecordItem, RecordRow
 from orders.support.plain_text import one_line
@@ -35,14 +36,15 @@ def load_record_rows(rows: Sequence[RecordRow], *, actor: str, dry_run: bool = F
     """Raises InvalidRows."""
     with writing():
         report = store_record_rows(rows, actor=actor)
-        report.account = account_of(report)
+        report.account, report.unmatched = account_of(report, dry_run=dry_run), unmatched_in(report)
         transaction.set_rollback(dry_run)
     return report
 
 
-def account_of(report: StoreReport) -> list[str]:
+def account_of(report: StoreReport, *, dry_run: bool = False) -> list[str]:
     """Each changed field, and each order whose result changes. Call it in the transaction that stored the records."""
-    said = [f"Changed {change}." for change in islice(report.changes(), MOST_LISTED)]
+    verb = "Would change" if dry_run else "Changed"
+    said = [f"{verb} {change}." for change in islice(report.changes(dry_run=dry_run), MOST_LISTED)]
     if (more := len(report.changed) - len(said)) > 0:
-        said.append(f"{more:,} more changed records are not listed here.")
-    return [one_line(each) for each in (*said, *changed_results(report.subjects))]
+        said.append(f"{more:,} more {'would change, and' if dry_run else 'changed records'} are not listed here.")
+    return [one_line(each) for each in (*said, *changed_results(report.subjects, dry_run=dry_run))]

@@ -27,6 +27,7 @@ _MODELS: dict[str, tuple[type[Record], ...]] = {
     "exceptions": (models.ApprovedException,),
 }
 _COLUMNS: dict[tuple[type[Record], str], str] = {(Term, "start"): "term_start", (Term, "end"): "term_end"}
+_NO_COLUMN = ("parts", "unsupported")  # worked out from the rows, so their names would tell a user nothing
 _GIVEN_IN_PARTS = (Subscription, Term, models.PriceSchedule, models.Clauses)  # rows may each fill some of the cells
 NOTHING_WHOLE = Whole()
 
@@ -56,7 +57,8 @@ def store_record_rows(
 
 def _rejections(invalid: InvalidRecords, origins: dict[int, RecordRow]) -> Iterator[Rejection]:
     for record, field, message in invalid.faults:
-        cause = f"{record}, field {_COLUMNS.get((type(record), field), field)}: {message}"
+        column = "" if field in _NO_COLUMN else f", field {_COLUMNS.get((type(record), field), field)}"
+        cause = f"{record}{column}: {message}"
         origin = origins.get(id(record))
         yield Rejection(origin.source_name, cause, origin.row) if origin else Rejection("stored", cause)
 

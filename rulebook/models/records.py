@@ -256,7 +256,9 @@ class Entitlement(AgreementRecord):
             if self.parts is not None and not HOLDINGS.validate_python(self.parts):
                 yield Fault(self, "parts", "Give at least one holding.")
         except ValidationError as invalid:
-            yield Fault(self, "parts", f"These are not holdings: {invalid.errors()[0]['msg']}.")
+            error = invalid.errors()[0]
+            where = "".join(f"{name}: " for name in error["loc"] if isinstance(name, str))
+            yield Fault(self, "parts", f"These are not holdings: {where}{error['msg']}.")
 
 
 def holdings_in(row: Any) -> list[facts.Entitlement]:

@@ -14,6 +14,7 @@ from orders.checking.suggesting import settings_not_on_record
 from orders.importing.corpus.fixtures import read_fixtures
 from orders.importing.record_changes import every_row, load_record_rows
 from orders.importing.record_tables import InvalidRows
+from orders.importing.unmatched import unmatched_in
 from orders.intake import IntakeOptions, add_intake_arguments, intake_options
 from orders.intake.records.rows import RecordRow
 from orders.intake.sorting import SortedFiles, sort_files
@@ -21,7 +22,7 @@ from orders.models import OrderState
 from orders.support.plain_text import one_line, refusal
 from rulebook.models import Subscription
 from rulebook.models.clauses import EVERY_AGREEMENT
-from rulebook.records import store_records
+from rulebook.records import StoreReport, store_records
 from rulebook.trail.chain import command_actor
 
 FIRST_USER = "admin"
@@ -74,10 +75,13 @@ class Command(BaseCommand):
             raise CommandError(refusal("No records or orders were found.", files.missing))
         for rejection in files.missing:
             self._tell(f"Rejected {rejection}")
-        if files.records:
-            self._load_records(files, intake)
-        if not files.orders:
-            return
+        report = self._load_records(files, intake) if files.records else StoreReport()
+        if files.orders:
+            self._check_orders(files, options)
+        for sentence in unmatched_in(report):  # only now, since an exception's order comes in the same folder
+            self.stdout.write(sentence)
+
+    def _check_orders(self, files: SortedFiles, options: dict[str, Any]) -> None:
         self._tell(f"Checking the orders in {_some(len(files.orders), 'file')}.")
         reading = {field.name: options[field.name] for field in fields(IntakeOptions) if field.name in options}
         try:
@@ -88,13 +92,14 @@ class Command(BaseCommand):
                 raise
             self.stderr.write(str(error))
 
-    def _load_records(self, files: SortedFiles, intake: IntakeOptions) -> None:
+    def _load_records(self, files: SortedFiles, intake: IntakeOptions) -> StoreReport:
         self._tell(f"Loading {_some(len(files.records), 'table')} of records.")
         try:
             report = load_record_rows(every_row(files.record_rows(intake), self._tell), actor=command_actor())
         except InvalidRows as invalid:  # against part of the records, sound orders would fail and faulty ones pass
             raise CommandError(refusal("No record was loaded, and no order checked.", invalid.rejections)) from None
         self.stdout.write("\n".join([*report.account, f"Records: {report}.\n"]))
+        return report
 
     def _take_in_the_sample(self, options: dict[str, Any]) -> None:
         quarter = settings.COTERM_FIXTURES / "quarter"

@@ -21,6 +21,7 @@ from orders.importing.matching import matched
 from orders.importing.receiving import Arrival, store_revisions
 from orders.importing.record_changes import account_of
 from orders.importing.run import Run
+from orders.importing.unmatched import unmatched_in
 from orders.intake import IntakeOptions, read_path
 from orders.intake.drafts import Draft, Rejection
 from rulebook.errors import CotermError
@@ -59,7 +60,7 @@ def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -
                 corpus.problems.append(f"{place} ({record}), field {name}: {message}")
         if corpus.problems:
             raise InvalidCorpus(corpus.problems)
-        report.account = account_of(report)
+        report.account = account_of(report, dry_run=dry_run)
         arrivals: Counter[Arrival] = Counter()
         with closing(Run()) as run:
             for batch in batches(matched(corpus.drafts)):
@@ -71,6 +72,7 @@ def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -
                     corpus.problems.append(str(batch))
         if corpus.problems:
             raise InvalidCorpus(corpus.problems)
+        report.unmatched = unmatched_in(report)
         transaction.set_rollback(dry_run)
     return report, arrivals
 

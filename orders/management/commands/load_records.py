@@ -35,8 +35,8 @@ class Command(BaseCommand):
             report = load_record_rows(self._rows(options), actor=command_actor(), dry_run=options["dry_run"])
         except InvalidRows as invalid:
             raise CommandError(refusal("Nothing was loaded.", invalid.rejections)) from None
-        for change in report.account:
-            self.stdout.write(change)
+        for sentence in (*report.account, *report.unmatched):
+            self.stdout.write(sentence)
         self.stdout.write(f"Records: {report}." + " Dry run: nothing was stored." * options["dry_run"])
 
     def _rows(self, options: dict[str, Any]) -> list[RecordRow]:

@@ -25,8 +25,8 @@ class Command(BaseCommand):
             raise CommandError(refusal("Nothing was loaded.", invalid.problems)) from None
         if not options["verbosity"]:
             return
-        for change in records.account:
-            self.stdout.write(change)
+        for sentence in (*records.account, *records.unmatched):
+            self.stdout.write(sentence)
         new, revised = orders[Arrival.NEW], orders[Arrival.REVISED]
         self.stdout.write(
             f"Records: {records}. Orders: {new} new, {revised} revised, {orders.total() - new - revised} unchanged."

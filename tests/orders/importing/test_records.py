@@ -1,6 +1,7 @@
 """Records as a desk exports or types them, and what orders are then checked against. All the tables are synthetic."""
 
 import json
+import re
 from datetime import date
 from decimal import Decimal
 from io import StringIO
@@ -32,6 +33,13 @@ TIERS = "Schedule Name,Lower Bound,Upper Bound,Discount (%)\nDevices,1,100,0\nDe
 CLAUSES = "agreement,convention,rounding,reductions\n*,months-rounded-up,unit-half-up,credited\n"
 LINES = "order,agreement,order_date,sku,quantity,unit_price,service_start,coterm_end,extended\n"
 SEATS, DEVICES = ("CORE", 10, 240, 1200), ("DEV", 100, 54, 2700)
+DONE = {  # a dry run's words, and a load's
+    "Would change": "Changed",
+    "is PASS and would be": "was PASS and is",
+    r"is (\S+) and would be": r"was \1 and is now",
+    "It would be": "It is",
+    " Dry run: nothing was stored.": "",
+}
 
 
 @pytest.fixture
@@ -106,9 +114,12 @@ def test_any_change_names_and_rechecks_the_orders_that_it_touches(desk, load, ch
     assert check(*DEVICES, store=True) == "PASS"
     events = Event.objects.count()
     said = load("--dry-run", **change)
-    assert "Order Q-1 was PASS and is REPRICE by" in said
+    assert "Order Q-1 is PASS and would be REPRICE by" in said
+    assert "It would be open for a fresh review." in said
     assert (Event.objects.count(), OrderState.objects.get().recommendation) == (events, "PASS")
-    assert load(**change) == said.replace(" Dry run: nothing was stored.", "")
+    for foreseen, done in DONE.items():
+        said = re.sub(foreseen, done, said)
+    assert load(**change) == said
     assert OrderState.objects.get().recommendation == "REPRICE"
 
 
@@ -294,6 +305,103 @@ def test_a_price_book_with_no_subscription_term_says_what_it_assumes(tmp_path, c
     (tmp_path / "book.csv").write_text(book)
     call_command("load_records", tmp_path / "book.csv", stdout=(said := StringIO()), stderr=said)
     assert ("there is no Subscription Term" in said.getvalue()) is is_said
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        (TIERS, "schedule Type"),
+        ("tier_schedule,from_quantity,discount_pct\nT,1,0\n", "mode"),
+        ("Price Book Name,Product Code,List Price\nS,A,5\n", "Subscription Pricing"),
+        ("price_book,sku,list_price\nS,A,5\n", "charge"),
+        ("price_book,sku,list_price\nS,A,5\n", "price_period_months"),
+    ],
+)
+def test_a_load_names_each_missing_column_whose_default_prices_a_line(tmp_path, table, column):
+    (tmp_path / "table.csv").write_text(table)
+    call_command("load_records", tmp_path / "table.csv", stdout=StringIO(), stderr=(said := StringIO()))
+    assert f"there is no {column}, so unless one is on record" in said.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("line", "amount", "code", "column"),
+    [
+        (
+            DEVICES,
+            "PASS",
+            "default-mode",
+            "Schedule Name,Type,Lower Bound,Discount (%)\nDevices,Range,1,0\nDevices,Range,100,10\n",
+        ),
+        (
+            ("FLOW", 1, 25, 150),
+            "137.50",
+            "default-period",
+            "price_book,sku,list_price,price_period_months\nStandard,FLOW,25,1\n",
+        ),
+        (
+            ("FLOW", 1, 25, 25),
+            "12.50",
+            "default-charge",
+            "price_book,sku,list_price,charge\nStandard,FLOW,25,one-time\n",
+        ),
+    ],
+)
+def test_a_line_says_which_default_it_rests_on(desk, load, check, line, amount, code, column):
+    load(flow="price_book,sku,list_price\nStandard,FLOW,25\n")
+    assert check(*line, store=True) == amount
+    assert code in OrderState.objects.get().note_codes.split()
+    load(column=column)
+    assert check(*line) == "PASS"
+    assert "default-" not in OrderState.objects.get().note_codes
+
+
+EXCEPTION = "agreement,order,sku,approved_by,reference,unit_price\n{},VP,A-1,240\n"
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (EXCEPTION.format("101,q 01,core"), None),
+        (EXCEPTION.format("101,Q-2,CORE"), "exception 00000101 / Q-2 / CORE: no order Q-2 has come in."),
+        (EXCEPTION.format("101,Q-1,DEV"), "order Q-1 has no line of DEV."),
+        (EXCEPTION.format("110,Q-1,CORE"), "order Q-1 is on agreement 00000101."),
+        (EXCEPTION.format("110,Q-2,CORE"), "no agreement 110 is on record;"),
+        (EXCEPTION.format("101,Q-2,COER"), "no price book, schedule or holding has COER;"),
+        ("agreement,order,sku,available_on\n101,Q-1,COER,2026-07-01\n", "order Q-1 has no line of COER."),
+        ("agreement,reductions,price_book\n*,credited,standard\n101,credited,\n", None),
+        ("agreement,reductions\n110,credited\n", "clauses 110: no agreement 110 is on record."),
+        ("agreement,price_book\n101,Standrad\n", "no price book Standrad is on record."),
+        ("customer,sku,unit_price\nHarow Freight,CORE,5\n", "no agreement on record is with Harow Freight."),
+        (TIERS, None),
+        (TIERS.replace("Devices", "Device"), "tiers Device: no price book gives them to a SKU"),
+    ],
+)
+def test_a_key_that_matches_nothing_is_named_and_loads(desk, load, check, table, cause):
+    check(*SEATS, store=True)
+    for said in (load("--dry-run", table=table), load(table=table), again := load(table=table)):
+        assert said.count("No match for") == bool(cause)
+        assert (cause or "") in said
+    assert "0 added, 0 changed" in again
+
+
+def test_a_likely_slip_is_listed_before_orders_that_are_yet_to_come(desk, load):
+    rows = ",VP,A-1,240\n".join([*(f"101,Q-{number},CORE" for number in range(30)), "101,Q-99,COER"])
+    said = load(table=EXCEPTION.format(rows)).splitlines()
+    assert "COER" in said[0]
+    assert said[20] == "No match for 11 more, not listed here."
+
+
+def test_setup_names_only_what_the_folders_orders_leave_unmatched(tmp_path):
+    exceptions = EXCEPTION.format("101,Q-1,CORE,VP,A-1,240\n101,Q-7,CORE")
+    lines = LINES + "Q-1,101,2026-06-20,CORE,10,240,2026-07-01,2026-12-31,1200\n"
+    for name, text in {"held": HELD, "clauses": CLAUSES, "exceptions": exceptions, "lines": lines}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    assert re.findall("no order (.*) has come in", run("setup", tmp_path)) == ["Q-7"]
+
+
+def test_a_rejection_names_no_field_that_is_not_a_column(load):
+    with pytest.raises(CommandError, match="row 2: entitlement 00000101 / CORE / 2026-01-01: The same record is given"):
+        load(first=HELD, second=HELD.replace("100.00", "90.00"))
 
 
 def test_typed_holdings_of_one_day_are_both_kept(desk, load):

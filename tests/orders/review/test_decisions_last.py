@@ -242,6 +242,8 @@ def test_a_load_says_that_it_ends_a_dispute(returned):
     store_agreement(core="205.00")
     [sentence] = changed_results(["agreement:MSA-1"])
     assert sentence.endswith("It is open for a fresh review, and its dispute with the seller ends.")
+    [sentence] = changed_results(["agreement:MSA-1"], dry_run=True)
+    assert sentence.endswith("It would be open for a fresh review, and its dispute with the seller would end.")
 
 
 @pytest.mark.parametrize("later", ["", "Tom Other"])
