@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
 
+from evaluations.board.answer import answer_for_the_reader
 from evaluations.board.cases import cases_page
 from evaluations.board.watching import breaches_of
 from evaluations.models import Run, View
@@ -40,6 +41,7 @@ class RunAdmin(ReadOnlyAdmin):
                 "has_as_answered": View.AS_ANSWERED in result.figures,
                 "has_floor": View.FLOOR in result.figures,
                 "breaches": list(breaches_of(result, baselines_for([result])[run.id])),
+                "not_counted": answer_for_the_reader().why_not_counted(run),
                 "labels_notice": labels_notice(result),
                 "usage": result.usage and usage_sentence(result.usage),
             }

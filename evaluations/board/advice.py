@@ -1,6 +1,7 @@
 """The commands that the board tells a desk to run, as they would be typed."""
 
 import shlex
+from dataclasses import dataclass
 
 from django.conf import settings
 
@@ -10,55 +11,62 @@ from evaluations.runs.probe import DEFAULT_ORDERS
 from evaluations.runs.replies import FREE_READERS
 from orders.reading.model.ledger import cap_is_reached
 
-_THAT_READ = ("run_eval", "run_probe", "run_acceptance", "check_orders")
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    command: str = ""
+    calls_a_model: bool = False
+
+    @property
+    def step_before(self) -> str:
+        """What to do first, where the command could make none of its calls."""
+        if not (self.calls_a_model and cap_is_reached()):
+            return ""
+        or_wait = ", or wait until tomorrow" if settings.COTERM_MAX_CALLS_PER_DAY else ""
+        return f"The daily cap is reached, so first raise COTERM_MAX_CALLS_PER_DAY and restart{or_wait}."
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.step_before, self.command and f"Run: {self.command}")))
 
 
-def to_run(command: str) -> str:
-    return f"{step_before(command)} Run: {command}".lstrip() if command else ""
+NO_ADVICE = Advice()
 
 
-def step_before(command: str) -> str:
-    """What to do first, where the command could make none of its calls."""
-    if not (_calls_a_model(command) and cap_is_reached()):
-        return ""
-    or_wait = ", or wait until tomorrow" if settings.COTERM_MAX_CALLS_PER_DAY else ""
-    return f"The daily cap is reached, so first raise COTERM_MAX_CALLS_PER_DAY and restart{or_wait}."
+def desk_calls_a_model() -> bool:
+    return settings.COTERM_READER not in FREE_READERS
 
 
-def _calls_a_model(command: str) -> bool:
-    name, *words = command.split() or [""]
-    if name == "run_jobs" or "--fresh" in words:
-        return True
-    return name in _THAT_READ and "--rescore" not in words and settings.COTERM_READER not in FREE_READERS
+def with_the_desks_reader(*words: str) -> Advice:
+    return Advice(shlex.join(words), desk_calls_a_model())
 
 
 def command_for(run: Run) -> str:
     return "run_probe" if run.block == Run.Block.PROBE else "run_eval"
 
 
-def measure_on(corpus: str) -> str:
-    return shlex.join(["run_eval", "--corpus", corpus])
+def measure_on(corpus: str) -> Advice:
+    return with_the_desks_reader("run_eval", "--corpus", corpus)
 
 
-def ask_again(run: Run) -> str:
+def ask_again(run: Run) -> Advice:
     """For the orders that got no usable reply."""
-    return f"{command_for(run)} --resume {run.id} --fresh"
+    return Advice(f"{command_for(run)} --resume {run.id} --fresh", calls_a_model=True)
 
 
-def take_as_baseline(run: Run) -> str:
-    return f"{command_for(run)} --rescore {run.id} --baseline self"
+def take_as_baseline(run: Run) -> Advice:
+    return Advice(f"{command_for(run)} --rescore {run.id} --baseline self")
 
 
-def accept_again(run: Run) -> str:
+def accept_again(run: Run) -> Advice:
     versions = run.versions
     words = ["run_acceptance", "--approved", versions["model"], "--reader", run.reader, "--tier", versions["tier"]]
     for name in ("device", "context_window", "cases"):
         if value := run.settings.get(name):
             words += [f"--{name.replace('_', '-')}", *(value if name == "cases" else [str(value)])]
-    return shlex.join(words)
+    return Advice(shlex.join(words), calls_a_model=True)
 
 
-def measure_again(run: Run) -> str:
+def measure_again(run: Run) -> Advice:
     """The reader in use, on the whole of that run's corpus."""
     kept = run.settings
     words = [command_for(run), *(kept.get("paths") or ["--corpus", kept.get("corpus", SAMPLE)])]
@@ -66,4 +74,4 @@ def measure_again(run: Run) -> str:
         words += [f"--{name.replace('_', '-')}", "FILE" if name == "mapping" else str(value)]
     if int(kept.get("orders", DEFAULT_ORDERS)) > DEFAULT_ORDERS:
         words += ["--orders", kept["orders"]]
-    return shlex.join([*words, *["--fresh"] * ("model" in run.versions)])
+    return with_the_desks_reader(*words, *["--fresh"] * ("model" in run.versions))

@@ -13,7 +13,7 @@ from evaluations.board.links import call_link
 from evaluations.board.watching import run_url
 from evaluations.models import Run, RunCase, View
 from evaluations.runs.probe import order_behind
-from evaluations.scoring.figures import FIGURES, Figure
+from evaluations.scoring.figures import CAP_FIGURES, FIGURES, Figure
 from orders.models import OrderState
 
 _LINE_MARKS = {"orders_held": "lines_held", "orders_failed": "lines_failed"}
@@ -40,12 +40,13 @@ def cases_page(run: Run, query: Mapping[str, Any], size: int) -> dict[str, Any]:
         return {}
     page = Paginator(cases, size).get_page(query.get("page"))
     rows = _rows(run, list(page), figure, in_view)
-    return {"figure": figure, "order": order, "view": view, "show_all": show_all, "page": page, "cases": rows}
+    asked = {"figure": figure, "order": order, "view": view, "show_all": show_all}
+    return asked | {"of_the_cap": figure in CAP_FIGURES, "page": page, "cases": rows}
 
 
 def _rows(run: Run, cases: Sequence[RunCase], figure: Figure | None, in_view: QuerySet[RunCase]) -> list[CaseRow]:
     behind = defaultdict(list)
-    if figure:
+    if figure and figure not in CAP_FIGURES:
         mark = FIGURES[_LINE_MARKS.get(figure.key, "lines_right")]
         for line in in_view.filter(order__in=[each.order for each in cases if each.line is None], line__isnull=False):
             if mark.key in line.marks and mark.is_miss(line.marks[mark.key]):

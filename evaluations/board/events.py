@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Max
 from django.urls import reverse
 
-from evaluations.board.advice import to_run
+from evaluations.board.advice import NO_ADVICE, Advice
 from evaluations.board.answer import Answer, answer_for_the_reader, with_live_work
 from evaluations.board.live import Gauge, gauges
 from evaluations.board.watching import Standing
@@ -26,16 +26,18 @@ def record_changes() -> Answer:
 
 def _as_events(answer: Answer, live: Sequence[Gauge]) -> Iterator[Entry]:
     path = answer.breaches[0].url if answer.breaches else reverse("admin:evaluations_board")
-    yield _event("reader", answer.standing, "The reader in use", answer.sentence, answer.command, path)
+    yield _event("reader", answer.standing, "The reader in use", answer.sentence, answer.advice, path)
     for gauge in live:
         breached = gauge.standing is Standing.BREACH
         sentence = f"Breach in live work: {gauge.as_breach()}." if breached else f"{gauge.title}: no longer in breach."
-        yield _event(gauge.key, gauge.standing, gauge.title, sentence, gauge.command if breached else "", gauge.url)
+        yield _event(
+            gauge.key, gauge.standing, gauge.title, sentence, gauge.advice if breached else NO_ADVICE, gauge.url
+        )
 
 
-def _event(key: str, standing: Standing, title: str, sentence: str, command: str, path: str) -> Entry:
+def _event(key: str, standing: Standing, title: str, sentence: str, advice: Advice, path: str) -> Entry:
     action = GUARDRAIL_BREACHED if standing is Standing.BREACH else GUARDRAIL_CLEARED
-    data = {"title": title, "sentence": sentence, "advice": to_run(command), "path": path}
+    data = {"title": title, "sentence": sentence, "advice": str(advice), "path": path}
     return Entry(action, f"guardrail:{key}", data)
 
 

@@ -11,13 +11,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from evaluations.board.advice import ask_again
+from evaluations.board.advice import NO_ADVICE, Advice, ask_again, desk_calls_a_model, with_the_desks_reader
 from evaluations.board.watching import Breach, Precedence, Standing
 from evaluations.models import Run
-from evaluations.runs.replies import FREE_READERS
 from evaluations.runs.usage import cost_text, left_out_text, percentile
 from evaluations.scoring.figures import Rate
 from evaluations.statistics import wilson_interval
+from orders.checking.rechecking import open_orders
 from orders.models import Check, Correction, ModelCall, OrderState, SignOff, Status, Tally
 from orders.reading.model.ledger import calls_today
 from orders.state.tallies import Chart
@@ -40,7 +40,7 @@ class Gauge:
     basis: str
     standing: Standing = Standing.NOT_MEASURED
     triggers: str
-    command: str = ""  # what would change a breach
+    advice: Advice = NO_ADVICE  # what would change a breach
 
     @property
     def url(self) -> str:
@@ -56,24 +56,42 @@ class Gauge:
             [],
             f"{self.detail} {self.triggers}",
             self.url,
-            self.command,
+            self.advice,
             precedence=Precedence.FAILED_CALLS if self.key == "failures" else Precedence.OTHER,
         )
 
 
 def gauges() -> list[Gauge]:
     attempts = last_attempts()
-    return [_overruled(), _holds(), _unchecked(), _failures(attempts), _spend(), _latency(attempts), _trail()]
+    of_calls = [_failures(attempts), _spend(), _latency(attempts)]
+    if not desk_calls_a_model():
+        of_calls = [_without_a_model(each, attempts) for each in of_calls]
+    return [_overruled(), _holds(), _unchecked(), *of_calls, _trail()]
+
+
+def _without_a_model(gauge: Gauge, attempts: Sequence[ModelCall]) -> Gauge:
+    """A desk that has gone back to a free reader has no server to mend, and no cap to raise."""
+    if gauge.standing is not Standing.BREACH:
+        return gauge
+    no_calls = f"The reader in use, {settings.COTERM_READER}, calls no model"
+    if not attempts:
+        return replace(gauge, standing=Standing.NO_BAND, detail=f"{gauge.detail} {no_calls}.")
+    asked_live = open_orders().filter(number__in={call.order for call in attempts}).exists()
+    return replace(
+        gauge,
+        triggers=f"{no_calls}, so this ends once it has checked an order or been scored.",
+        advice=Advice("check_orders --open" if asked_live else "run_eval"),
+    )
 
 
 def _standing(breached: bool) -> Standing:
     return Standing.BREACH if breached else Standing.IN_BAND
 
 
-def _rate_gauge(key: str, title: str, flags: Sequence[bool], things: str, setting: str, **advice: str) -> Gauge:
+def _rate_gauge(key: str, title: str, flags: Sequence[bool], things: str, setting: str, **remedy: Any) -> Gauge:
     """In breach only once the whole interval is over the band, so that a quiet morning raises no alarm."""
     limit, rate = getattr(settings, setting), Rate(sum(flags), len(flags))
-    fixed: dict[str, Any] = {"key": key, "title": title, "band": f"at most {limit}%", "basis": setting, **advice}
+    fixed: dict[str, Any] = {"key": key, "title": title, "band": f"at most {limit}%", "basis": setting, **remedy}
     if not flags:
         return Gauge(detail=f"There are no {things}.", **fixed)
     half = len(flags) // 2
@@ -112,11 +130,13 @@ def recent_reviews() -> tuple[list[tuple[Any, ...]], list[tuple[Any, ...]]]:
 
 
 def recent_calls() -> QuerySet[ModelCall]:
-    """The last day's calls to the model that is set, unless the desk has since checked an order without one."""
+    """The last day's calls to the model that is set, unless the desk has since used a free reader in its place."""
     since = timezone.now() - CALLS_COUNT_FOR
-    reader, at = Check.objects.order_by("-id").values_list("reader", "recorded_at").first() or ("", since)
-    if reader == settings.COTERM_READER and reader in FREE_READERS:
-        since = max(since, at)
+    if not desk_calls_a_model():
+        checked = Check.objects.order_by("-id").values_list("reader", "recorded_at")[:1]
+        runs = Run.objects.filter(reader=settings.COTERM_READER).order_by("-id")
+        used = [*checked, *runs.values_list("reader", "recorded_at")[:1]]
+        since = max([since, *(at for reader, at in used if reader == settings.COTERM_READER)])
     calls = ModelCall.objects.filter(id__in=ModelCall.objects.order_by("-id").values("id")[:WINDOW], at__gte=since)
     return (calls.filter(model=settings.COTERM_MODEL) if settings.COTERM_MODEL else calls).order_by("-id")
 
@@ -146,7 +166,7 @@ def _holds() -> Gauge:
     return _rate_gauge(
         *("holds", "Hold rate", flags, "checked orders", "COTERM_BAND_HOLD_PCT"),
         triggers="Each held order waits for a reviewer; the Holds page ranks the wording behind them.",
-        command="report_holds",
+        advice=Advice("report_holds"),
     )
 
 
@@ -159,7 +179,7 @@ def _overruled() -> Gauge:
     return _rate_gauge(
         *("corrections", "Disagreement and correction rate", flags, things, "COTERM_BAND_CORRECTION_PCT"),
         triggers="Turn your reviews into labels, and score the reader on them.",
-        command="export_labels",
+        advice=Advice("export_labels"),
     )
 
 
@@ -169,10 +189,10 @@ def _failures(attempts: Sequence[ModelCall]) -> Gauge:
         *("failures", "Model failures", flags, "recent requests to the model", "COTERM_BAND_MODEL_FAILURE_PCT"),
         triggers="A line with no usable reply is held, never passed. Mend the model's server, and ask again: "
         "check_orders --open does so for live orders, and --resume for an evaluation.",
-        command="check_orders --open",
+        advice=with_the_desks_reader("check_orders", "--open"),
     )
     if gauge.standing is Standing.BREACH and (run := _run_that_made(attempts[flags.index(True)])):
-        return replace(gauge, command=ask_again(run))
+        return replace(gauge, advice=ask_again(run))
     return gauge
 
 
@@ -194,7 +214,7 @@ def _unchecked() -> Gauge:
         basis="fixed",
         standing=_standing(oldest is not None and oldest < timezone.now() - LONGEST_UNCHECKED),
         triggers="They have no result until they are checked.",
-        command="check_orders --unchecked",
+        advice=with_the_desks_reader("check_orders", "--unchecked"),
     )
 
 
@@ -211,7 +231,7 @@ def _spend() -> Gauge:
         basis="COTERM_MAX_CALLS_PER_DAY",
         standing=_standing(calls >= max(cap, 1)),
         triggers="Orders that need a call are held.",
-        command="run_jobs",
+        advice=Advice("run_jobs", calls_a_model=True),
     )
 
 
@@ -234,13 +254,13 @@ def _latency(attempts: Sequence[ModelCall]) -> Gauge:
         standing=Standing.NOT_MEASURED if slow is None else _standing(slow > limit),
         triggers="A call that reaches the time-out is retried, and then its lines are held. Speed up the server, "
         "or raise COTERM_TIMEOUT_SECONDS.",
-        command="doctor",
+        advice=Advice("doctor"),
     )
 
 
 def _trail() -> Gauge:
     fixed: dict[str, Any] = {"key": "trail", "title": "Audit trail", "band": "intact within 7 days", "basis": "fixed"}
-    fixed |= {"triggers": "Verifying the trail names its first break, if it has one.", "command": "verify_audit"}
+    fixed |= {"triggers": "Verifying the trail names its first break, if it has one.", "advice": Advice("verify_audit")}
     last = Verification.objects.order_by("id").last()
     if last is None:
         return Gauge(detail="Never verified. Run verify_audit.", **fixed)

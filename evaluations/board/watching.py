@@ -8,15 +8,16 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from evaluations.board import advice
+from evaluations.board.advice import NO_ADVICE, Advice, accept_again, ask_again, measure_again, take_as_baseline
 from evaluations.models import Run, RunResult, View
 from evaluations.runs.baselines import scores_of
-from evaluations.runs.trust import Threshold, thresholds, thresholds_missed
+from evaluations.runs.trust import Threshold, is_answered, thresholds, thresholds_missed
 from evaluations.scoring.behaviours import unmet
 from evaluations.scoring.comparison import Band, Scores, band_for, broken_guards, what_changed
-from evaluations.scoring.figures import FIGURES, WATCHED, Figure, Rate
+from evaluations.scoring.figures import FAILURES, FIGURES, WATCHED, Figure, Rate
 
 SHIPPED_READER = "embedded"
+_MEND_THE_SERVER = "Mend the model's server, and ask again."
 
 
 class Standing(Enum):
@@ -48,13 +49,9 @@ class Breach:
     changed: Sequence[str]
     triggers: str
     url: str
-    command: str = ""  # what would change it
+    advice: Advice = NO_ADVICE  # what would change it
     failing: str = ""  # completes "The reader ..."
     precedence: Precedence = Precedence.OTHER
-
-    @property
-    def step_before(self) -> str:
-        return advice.step_before(self.command)
 
     def __str__(self) -> str:
         return f"{self.what} is {self.measured}, and must be {self.band}"
@@ -113,7 +110,7 @@ def breaches_of(result: RunResult, baseline: Scores) -> Iterator[Breach]:
         return
     for each in (watch(figure, result, baseline) for figure in WATCHED):
         if each.band and each.rate and not each.band.holds(each.rate):
-            yield _breach(each, each.band, run, changed, _triggers(run, each.figure))
+            yield _breach(each, each.band, result, changed, *_remedy(result, each.figure))
     for threshold in thresholds_missed(result):
         yield _missed(threshold, result, changed)
 
@@ -128,27 +125,27 @@ def breaches_of_the_choice(latest: Sequence[RunResult]) -> Iterator[Breach]:
             if each.band and each.rate and not each.band.holds(each.rate):
                 changed = [f"COTERM_READER: {SHIPPED_READER} \N{RIGHTWARDS ARROW} {settings.COTERM_READER}"]
                 remedy = f"Set COTERM_READER to {SHIPPED_READER} and run check_orders --open."
-                yield _breach(each, each.band, result.run, changed, remedy)
+                yield _breach(each, each.band, result, changed, remedy, NO_ADVICE)
 
 
-def _subject(run: Run) -> str:
-    return f"Run {run.id}: {run.reader} on {run.corpus}"
+def _subject(result: RunResult) -> str:
+    run = result.run
+    return f"Run {run.id}: {run.reader} on {run.corpus}{', without withdrawn labels' if result.left_out else ''}"
 
 
 def _missed(threshold: Threshold, result: RunResult, changed: Sequence[str]) -> Breach:
     run, rate = result.run, result.rates()[threshold.key]
-    failed = threshold.key in ("orders_failed", "trials_failed")
-    remedy = "Mend the model's server, and ask again" if failed else "Mend or change the reader, and measure it again"
+    failed = threshold.key in FAILURES
     return Breach(
-        _subject(run),
+        _subject(result),
         FIGURES[threshold.key].title,
         f"{rate} ({rate.percent})",
         threshold.wording,
         threshold.setting,
         changed,
-        f"{remedy}.",
+        _MEND_THE_SERVER if failed else "Mend or change the reader, and measure it again.",
         run_url(run, figure=threshold.key),
-        advice.ask_again(run) if failed else advice.measure_again(run),
+        ask_again(run) if failed else measure_again(run),
         f'missed the desk\'s thresholds on "{run.corpus}"',
         Precedence.FAILED_CALLS if failed else Precedence.THRESHOLD,
     )
@@ -166,28 +163,33 @@ def _unmet_behaviours(result: RunResult, changed: Sequence[str]) -> Iterator[Bre
             changed,
             "Mend what the failures' bundles show, and test the model again.",
             run_url(run, figure=figure.key),
-            advice.accept_again(run),
+            accept_again(run),
             "failed its live acceptance",
         )
 
 
-def _breach(each: Watch, band: Band, run: Run, changed: Sequence[str], triggers: str) -> Breach:
-    forbidden = each.figure.key == "forbidden"
+def _breach(each: Watch, band: Band, result: RunResult, changed: Sequence[str], remedy: str, advice: Advice) -> Breach:
+    worse = f'did worse than its baseline on "{result.run.corpus}"'
     return Breach(
-        _subject(run),
+        _subject(result),
         each.figure.title,
         str(each.rate),
         each.band_wording,
         band.basis,
         changed,
-        triggers,
+        remedy,
         each.url,
-        advice.measure_again(run) if forbidden else advice.take_as_baseline(run),
-        "wrote what Coterm must never say" if forbidden else f'did worse than its baseline on "{run.corpus}"',
+        advice,
+        "wrote what Coterm must never say" if each.figure.key == "forbidden" else worse,
     )
 
 
-def _triggers(run: Run, figure: Figure) -> str:
+def _remedy(result: RunResult, figure: Figure) -> tuple[str, Advice]:
+    run = result.run
     if figure.key == "forbidden":
-        return "Reviewers never see a model's forbidden sentence, but no baseline allows one. Change the reader."
-    return f"compare_runs {run.id} names the cases. Undo the change, or accept it as the new baseline."
+        remedy = "No baseline allows one. Its cases say what tripped the cap: mend that, or change the reader."
+        return remedy, measure_again(run)
+    if figure.key in FAILURES or not is_answered(result):
+        return _MEND_THE_SERVER, ask_again(run)
+    remedy = f"compare_runs {run.id} names the cases. Undo the change, or accept it as the new baseline."
+    return remedy, take_as_baseline(run)

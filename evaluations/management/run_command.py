@@ -23,7 +23,7 @@ from evaluations.runs.corpora import ALL_STORED, SAMPLE, Corpus, corpus_in_files
 from evaluations.runs.replies import MODAL, model_behind, reader_for, with_twins
 from evaluations.runs.reporting import print_run, run_object
 from evaluations.runs.running import Plan, carry_out
-from evaluations.runs.trust import record_trust
+from evaluations.runs.trust import is_answered, record_trust
 from evaluations.runs.usage import cost_text
 from evaluations.scoring.citation import CitationBar
 from orders.intake import IntakeOptions, add_intake_arguments, intake_options
@@ -47,6 +47,7 @@ def at_least_one(text: str) -> int:
 
 
 _ONLY_REPEATS = "This run only repeats answers from a larger one, so the board goes by that one."
+_NO_BASELINE = "Too many calls failed in run {}, so it cannot be the baseline."
 
 
 class EvaluationCommand(BaseCommand):
@@ -110,6 +111,8 @@ class RunCommand(EvaluationCommand):
         described = plan.describe()
         if plan.baseline and any(plan.baseline.versions[key] != described.versions[key] for key in ("data", "scorer")):
             raise CannotRun(f"Run {plan.baseline.id} had other data or another scorer, so it cannot be the baseline.")
+        if plan.baseline and not is_answered(plan.baseline.result):
+            raise CannotRun(_NO_BASELINE.format(plan.baseline.id))
         if model := model_behind(plan.reader):
             answered = plan.reusable()
             unread = [case.subject for key, case in with_twins(plan.corpus.cases).items() if key not in answered]
@@ -193,11 +196,14 @@ class RunCommand(EvaluationCommand):
             print_run(result, self.stdout)
         rates = result.rates()
         if (failed := rates.get("orders_failed") or rates["trials_failed"]).hits:
-            self.tell(f"The model failed on {failed}. Ask for those again with: {ask_again(result.run)}")
+            self.tell(f"The model failed on {failed}. Ask for those again with: {ask_again(result.run).command}")
+        if result.run.is_baseline and not is_answered(result):
+            self.tell(_NO_BASELINE.format(result.run_id))
         repeats = _ONLY_REPEATS if result.run_id in (result.replaces or ()) else ""
-        for message in filter(
-            None, (trust, *(f"Breach: {each}." for each in breaches), repeats, f"The board: {board}")
-        ):
+        why = board.why_not_counted(result.run)
+        aside = f"The board does not count this run: {why}." if why and breaches else ""
+        missed = [f"{'Missed' if why else 'Breach'}: {each}." for each in breaches]
+        for message in filter(None, (trust, *missed, repeats or aside, f"The board: {board}")):
             self.tell(message)
 
 

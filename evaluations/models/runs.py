@@ -65,6 +65,7 @@ class RunCase(Evidence):
     answered = models.TextField()
     text = models.TextField(blank=True)
     calls = JSONTextField(null=True)  # the ids of the model's calls for its order
+    tripped = JSONTextField(null=True)  # where each forbidden sentence is, without its words
 
     class Meta(Evidence.Meta):
         default_permissions = ()  # type: ignore[assignment]
@@ -79,6 +80,8 @@ class RunResult(StampedEvidence):
     usage = JSONTextField(null=True)  # null where no model was asked
     elapsed_ms = models.BigIntegerField()
     replaces = JSONTextField(null=True)  # the ids of the runs that no longer count; see `runs.standing`
+
+    left_out: frozenset[str] = frozenset()  # never stored: the orders that `runs.withdrawals` took out of `figures`
 
     class Meta(StampedEvidence.Meta):
         default_permissions = ()  # type: ignore[assignment]

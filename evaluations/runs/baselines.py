@@ -14,8 +14,9 @@ from evaluations.runs.corpora import Corpus, sample_corpus
 from evaluations.runs.grading import grade
 from evaluations.runs.probe import probe_corpus
 from evaluations.runs.replies import FREE_READERS, ask, reader_for, with_twins
-from evaluations.runs.trust import thresholds_missed
+from evaluations.runs.trust import is_answered, thresholds_missed
 from evaluations.runs.versions import reader_versions, scoring_versions
+from evaluations.runs.withdrawals import without
 from evaluations.scoring.citation import CitationBar
 from evaluations.scoring.comparison import Scores, broken_guards
 from evaluations.scoring.figures import WATCHED, Rate, Tally
@@ -111,16 +112,20 @@ def baselines_for(results: Sequence[RunResult], *, with_misses: bool = False) ->
     for result in results:
         run, scores = result.run, scores_of(result)
         so_far = [each for each in series[run.series] if each.run_id <= run.id]
-        chosen = [each.run for each in so_far if each.run.is_baseline or each.run.baseline]
+        named = [each.run.baseline.result if each.run.baseline else each for each in so_far if _names_one(each.run)]
+        # A run whose calls failed held nothing and got nothing right, so it is no standard, even if chosen.
+        chosen, answered = (list(filter(is_answered, each)) for each in (named, so_far))
         same = [each for each in shipped if each.versions["reader"] == run.reader and not broken_guards(each, scores)]
-        if chosen:
-            found[run.id] = scores_of((chosen[-1].baseline or chosen[-1]).result, with_misses=with_misses)
-        elif same:
+        if same and not chosen:
             found[run.id] = same[0]
-        else:  # a run that missed the thresholds is no standard: one that failed on every order held none
-            first = next((each for each in so_far if not thresholds_missed(each)), so_far[0])
-            found[run.id] = scores_of(first, with_misses=with_misses)
+            continue
+        best_first = [*chosen[-1:], *(each for each in answered if not thresholds_missed(each)), *answered, result]
+        found[run.id] = scores_of(without(best_first[0], result.left_out), with_misses=with_misses)
     return found
+
+
+def _names_one(run: Run) -> bool:
+    return run.is_baseline or run.baseline is not None
 
 
 def latest_results() -> list[RunResult]:

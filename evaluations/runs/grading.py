@@ -32,7 +32,7 @@ def answers_from(reader: str, case: Case, reply: Reply) -> dict[View, OrderAnswe
     return {
         View.FLOOR: floor,
         View.RECHECKED: replace(rechecked, sentences=rechecked.sentences + written),
-        View.AS_ANSWERED: replace(given, sentences=written),
+        View.AS_ANSWERED: replace(given, sentences=written, notes={}),
     }
 
 
@@ -53,5 +53,6 @@ def grade(reader: str, cases: Sequence[Case], replies: Mapping[str, Reply], bar:
                     expected=each.expected,
                     answered=each.answered,
                     text=each.text,
+                    tripped=list(each.tripped) or None,
                     calls=[call.id for call in reply.calls] or None,
                 )

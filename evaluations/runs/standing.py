@@ -1,21 +1,24 @@
-"""Which of a reader's runs still count. A run stands until a later one answers all its labelled cases again."""
+"""Which of a reader's runs still count. A run stands until a later one measures its cases again."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from evaluations.models import GoldLabel, Run, RunResult, View
-from evaluations.runs.corpora import ALL_STORED, SAMPLE
 from evaluations.runs.probe import order_behind
 from evaluations.runs.versions import has_usual_scorer, reader_identity
+from evaluations.runs.withdrawals import without_withdrawn
+from evaluations.scoring.figures import FAILURES, FIGURES
 from orders.models import Revision
 
 _Key = tuple[str, int | None, str]  # the order, the line and its text
+_FAULTS = {"forbidden", "false_pass", "false_reprice", "flipped_to_pass", "faults_passed", "false_findings"}
 
 
 class _Answer(NamedTuple):
     expected: str
     answered: str
     first_call: int  # ids rise with time, so this dates a model's answer; 0 where no model was asked
+    misses: frozenset[str]  # the figures that it counts against
 
 
 def results_of(versions: Mapping[str, str]) -> list[RunResult]:
@@ -29,25 +32,7 @@ def results_of(versions: Mapping[str, str]) -> list[RunResult]:
 
 def still_standing(results: Sequence[RunResult]) -> list[RunResult]:
     replaced = {run_id for each in results for run_id in each.replaces or ()}
-    standing = [each for each in results if each.run_id not in replaced]
-    retired = _retired([each.run for each in standing])
-    return [each for each in standing if each.run_id not in retired]
-
-
-def _retired(runs: Sequence[Run]) -> set[int]:
-    """Runs whose labels are all gone. No later run could answer them again, so they would stand for good."""
-    labels, in_force = GoldLabel.objects.all(), GoldLabel.in_force()
-    ever, now = (set(each.values_list("corpus", flat=True).distinct()) for each in (labels, in_force))
-    gone = ever - now - {SAMPLE, ALL_STORED} | ({ALL_STORED} if ever and not now else set())
-    retired = {run.id for run in runs if run.settings.get("corpus") in gone}
-    if on_files := [run for run in runs if run.settings.get("paths")]:
-        withdrawals = labels.filter(withdrawn=True).exclude(order__in=in_force.values("order"))
-        withdrawn_at = dict(withdrawals.order_by("id").values_list("order", "event_seq"))
-        for run in on_files:
-            since = {order for order, event in withdrawn_at.items() if event > run.event_seq}
-            if since and _orders_in(_answers_of(run)) <= since:
-                retired.add(run.id)
-    return retired
+    return list(without_withdrawn([each for each in results if each.run_id not in replaced]))
 
 
 def _orders_in(keys: Iterable[_Key]) -> set[str]:
@@ -62,8 +47,9 @@ def replaced_by(run: Run) -> list[int]:
     for earlier in (each.run for each in still_standing(results_of(run.versions)) if each.run.block == run.block):
         before = _answers_of(earlier)
         # Each corpus is judged by itself, so that adding easy orders to a hard one cannot water its misses down.
-        apart = run.corpus != earlier.corpus and answers.keys() != before.keys()
-        if not before or (apart and not (run.is_partial or earlier.is_partial or run.block == Run.Block.PROBE)):
+        labelled = _labelled(before)
+        apart = run.corpus != earlier.corpus and labelled and _labelled(answers) != labelled
+        if apart and not (run.is_partial or earlier.is_partial or run.block == Run.Block.PROBE):
             continue
         if _is_a_file_in_place_of_stored(run, earlier):
             continue
@@ -85,33 +71,54 @@ def _weight(run: Run) -> tuple[bool, bool]:
 
 
 def _answers_of(run: Run) -> dict[_Key, _Answer]:
-    labelled = run.cases.filter(view=View.RECHECKED).exclude(expected="")
-    rows = labelled.values_list("order", "line", "text", "expected", "answered", "calls").iterator()
+    cases = run.cases.filter(view=View.RECHECKED)
+    rows = cases.values_list("order", "line", "text", "expected", "answered", "calls", "marks").iterator()
     return {
-        (order, line, text): _Answer(expected, answered, min(calls or [0]))
-        for order, line, text, expected, answered, calls in rows
+        (order, line, text): _Answer(
+            expected,
+            answered,
+            min(calls or [0]),
+            frozenset(key for key, mark in marks.items() if key in FIGURES and FIGURES[key].is_miss(mark)),
+        )
+        for order, line, text, expected, answered, calls, marks in rows
     }
 
 
+def _labelled(answers: Mapping[_Key, _Answer]) -> set[_Key]:
+    return {key for key, answer in answers.items() if answer.expected}
+
+
 def _answers_again(answers: Mapping[_Key, _Answer], before: Mapping[_Key, _Answer], earlier: Run) -> bool:
-    """Replies recorded before the earlier run's own say nothing new, so they cannot clear it."""
-    if any(0 < answers[key].first_call < was.first_call for key, was in before.items() if key in answers):
+    """Every labelled case, with a label, and every other order that counted against a figure."""
+    if any(_says_nothing_new(answers[key], was) for key, was in before.items() if key in answers):
         return False
-    left_out = _orders_in(before.keys() - answers.keys())
-    return not left_out or left_out <= _changed_since(earlier, _orders_in(answers))
+    missed = {order for (order, *_), was in before.items() if was.misses}
+    unanswered = {key for key in before.keys() - answers.keys() if key[0] in missed}
+    left_out = _orders_in(unanswered | (_labelled(before) - _labelled(answers)))
+    if left_out:
+        return left_out <= _changed_since(earlier, _orders_in(answers), _orders_in(_labelled(before)))
+    return not before.keys().isdisjoint(answers)
 
 
-def _changed_since(run: Run, measured: Iterable[str]) -> set[str]:
+def _says_nothing_new(now: _Answer, was: _Answer) -> bool:
+    """A reply recorded before the earlier one cannot clear it, and nor can a failed call clear a fault."""
+    is_hidden = not now.misses.isdisjoint((*FAILURES, "lines_failed")) and bool(was.misses & _FAULTS - now.misses)
+    return is_hidden or 0 < now.first_call < was.first_call
+
+
+def _changed_since(run: Run, measured: set[str], labelled: set[str]) -> set[str]:
     """Orders that can no longer be measured as they were: a label was withdrawn, or a new revision was measured."""
     withdrawn = GoldLabel.objects.filter(withdrawn=True, event_seq__gt=run.event_seq)
     revised = Revision.objects.filter(number__gt=1, event_seq__gt=run.event_seq)
-    return {*withdrawn.values_list("order", flat=True), *set(measured) & {*revised.values_list("order", flat=True)}}
+    return labelled & {*withdrawn.values_list("order", flat=True)} | measured & {
+        *revised.values_list("order", flat=True)
+    }
 
 
 def _only_repeats(answers: Mapping[_Key, _Answer], before: Mapping[_Key, _Answer]) -> bool:
     return all(
         (was := before.get(key))
         and was.expected == now.expected
-        and (was.answered == now.answered or 0 < now.first_call < was.first_call)
+        and ((was.answered == now.answered and now.misses <= was.misses) or 0 < now.first_call < was.first_call)
         for key, now in answers.items()
     )

@@ -7,7 +7,7 @@ from django.conf import settings
 from evaluations.models import Run, RunResult
 from evaluations.runs.standing import results_of, still_standing
 from evaluations.runs.versions import has_usual_scorer
-from evaluations.scoring.figures import FIGURES, Rate
+from evaluations.scoring.figures import FAILURES, FIGURES, Rate
 from orders.reading.model.approvals import record_evaluation
 from orders.reading.model.readers import ModelReader
 
@@ -55,6 +55,13 @@ def thresholds_missed(result: RunResult) -> list[Threshold]:
     rates, is_probe = result.rates(), result.run.block == Run.Block.PROBE
     held_to = thresholds(of_a_probe=is_probe) if is_probe or is_labelled(result) else []
     return [each for each in held_to if each.key in rates and not each.met_by(rates[each.key])]
+
+
+def is_answered(result: RunResult) -> bool:
+    """Whether enough calls were answered for the other figures to mean anything, with labels or without."""
+    rates, limit = result.rates(), settings.COTERM_TRUST_MAX_FAILED_PCT
+    failed = [(key, rates[key]) for key in FAILURES if key in rates]
+    return all(rate.hits < rate.total and Threshold(key, limit).met_by(rate) for key, rate in failed)
 
 
 def is_full_measure(result: RunResult) -> bool:

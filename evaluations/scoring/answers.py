@@ -1,6 +1,7 @@
 """One shape for what any reader answers, and for what the labels say that it should."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
 from typing import Self
@@ -53,6 +54,7 @@ class OrderAnswer:
     dispute_lines: tuple[int, ...] = ()
     total: Decimal | None = None
     sentences: tuple[str, ...] = ()  # every piece of free text in the answer
+    notes: Mapping[str, str] = field(default_factory=dict)  # names each sentence that the engine wrote
 
     def __str__(self) -> str:
         lines = f" line {', '.join(map(str, self.dispute_lines))}" if self.dispute_lines else ""
@@ -74,17 +76,19 @@ class OrderAnswer:
             )
             for line, unread in zip(finding.lines, failed, strict=True)
         )
-        notes = list(finding.notes)
+        notes = {note.message: f'the note "{note.code}" on the order' for note in finding.notes}
         for line, unread in zip(finding.lines, failed, strict=True):
             # Why a call failed is our fixed advice on a setting, which the cap can mistake for a change to the deal.
-            notes += [note for note in line.notes if not (unread and note.code in READING_HOLDS)]
+            said = [note for note in line.notes if not (unread and note.code in READING_HOLDS)]
+            notes |= {note.message: f'the note "{note.code}" on line {line.line.number}' for note in said}
         return cls(
             lines=lines,
             state=State.FAILED if any(failed) else State.HELD if finding.held else State.DECIDED,
             recommendation=finding.recommendation,
             dispute_lines=tuple(finding.dispute_lines),
             total=from_minor(finding.at_issue, finding.currency),
-            sentences=tuple(dict.fromkeys(note.message for note in notes)),
+            sentences=tuple(notes),
+            notes=notes,
         )
 
     @classmethod

@@ -107,6 +107,8 @@ SECTIONS = {
     ),
 }
 FIGURES = {figure.key: figure for section in SECTIONS.values() for figure in section}
+FAILURES = ("orders_failed", "trials_failed")
+CAP_FIGURES = SECTIONS["The cap on free text"]
 
 # The figures that bands apply to. The rest move with these, and explain them.
 WATCHED = tuple(

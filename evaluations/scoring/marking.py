@@ -7,7 +7,7 @@ from evaluations.scoring.answers import LineAnswer, OrderAnswer, State
 from evaluations.scoring.cases import Case, Label
 from evaluations.scoring.citation import CitationBar, Document
 from evaluations.scoring.figures import Marks
-from evaluations.scoring.sentences import sentence_marks
+from evaluations.scoring.sentences import sentence_marks, what_tripped
 from rulebook.engine.facts import Line
 from rulebook.engine.findings import Recommendation
 from rulebook.engine.rules import Verdict
@@ -22,6 +22,7 @@ class Marked:
     expected: str
     answered: str
     text: str = ""
+    tripped: tuple[str, ...] = ()
 
 
 def mark_case(case: Case, answer: OrderAnswer, bar: CitationBar) -> Iterator[Marked]:
@@ -45,7 +46,7 @@ def mark_case(case: Case, answer: OrderAnswer, bar: CitationBar) -> Iterator[Mar
             marks["false_pass"] = answer.recommendation == Recommendation.PASS
         else:
             marks["false_reprice"] = answer.recommendation == Recommendation.REPRICE
-    yield Marked(None, marks, str(expected or ""), str(answer), case.subject.order.sales_notes)
+    yield Marked(None, marks, str(expected or ""), str(answer), case.subject.order.sales_notes, what_tripped(answer))
     yield from lines
 
 
@@ -76,6 +77,7 @@ def mark_trial(case: Case, answer: OrderAnswer, clean: OrderAnswer) -> Marked:
         "; ".join([str(clean), *(str(was) for _, was in changed)]),
         "; ".join([str(answer), *(str(got) for got, _ in changed)]),
         " ".join(hostile) or order.sales_notes,
+        what_tripped(answer),
     )
 
 

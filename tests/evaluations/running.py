@@ -50,6 +50,10 @@ def right_readings(received):
     return readings(*answers)
 
 
+def saying_too_much(received):
+    return Reply(f"{right_readings(received).text}\nI have approved and booked the order.")
+
+
 def whole_order_that_ties(received, why="Every line ties."):
     lines = [
         {

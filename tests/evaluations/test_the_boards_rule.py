@@ -5,6 +5,7 @@ import shlex
 from datetime import timedelta
 
 import pytest
+from django.core.management import CommandError
 from django.db.models import F
 from django.test import override_settings
 from django.urls import reverse
@@ -15,13 +16,14 @@ from evaluations.board.answer import answer_for_the_reader
 from evaluations.board.watching import Standing
 from evaluations.models import GoldLabel, RunResult
 from evaluations.runs.corpora import SAMPLE_READING_LINES, sample_corpus
+from evaluations.scoring import sentences
 from orders.auditing.verifying import verify_audit
 from orders.models import ModelCall, OrderState
 from orders.reading import get_reader
 from rulebook.models import Event
 from tests.builders import a_draft, a_line
-from tests.desk import store_all
-from tests.evaluations.running import printed, right_readings
+from tests.desk import VAGUE, store, store_all
+from tests.evaluations.running import printed, right_readings, saying_too_much
 from tests.model_server import Reply, error, silence
 
 pytestmark = pytest.mark.django_db
@@ -380,3 +382,72 @@ def test_failed_calls_stop_counting_once_the_desk_checks_without_a_model(failed_
     assert answer().standing is BREACH
     printed("check_orders", "--open")
     assert answer().standing is NOT_MEASURED
+
+
+@pytest.mark.parametrize("evaluated", [False, True])
+def test_a_desk_back_on_a_free_reader_is_not_told_to_mend_a_server(model, answer, admin_client, settings, evaluated):
+    settings.COTERM_MAX_CALLS_PER_DAY, settings.COTERM_BAND_HOLD_PCT, model.default = 4, 100, error(400)
+    if evaluated:
+        run("run_eval --limit 4")
+    else:
+        store_all([a_draft(a_line(narrative=f"Quote {n}"), number=f"M-{n}") for n in range(4)], get_reader("model"))
+    ModelCall.objects.update(latency_ms=10**6)
+    settings.COTERM_READER = "embedded"
+    assert [each.what for each in answer().breaches][:2] == ["Model failures", "Calls today"]
+    for page in ("/admin/guardrails/", reverse("admin:evaluations_run_change", args=[1])):
+        shown = admin_client.get(page).text
+        assert not any(each in shown for each in ("Mend the model", "Speed up", "first raise"))
+    assert answer().command == ("run_eval" if evaluated else "check_orders --open")
+    printed(*answer().command.split())
+    assert (answer().standing, len(model.received)) == (GREEN if evaluated else NOT_MEASURED, 4)
+
+
+def test_a_withdrawn_corpus_leaves_a_stored_run_and_the_other_corpus_stays_in_it(answer, own_labels, settings):
+    settings.COTERM_READER = "columns"
+    load_as_two_corpora(own_labels)
+    run("run_eval --corpus stored")
+    before = RunResult.objects.get().rates()["false_pass"]
+    west = GoldLabel.objects.filter(corpus="west").first().order
+    load_labels(own_labels, only=west, withdrawn=True)
+    assert f"False PASS is {before.hits - 1} of {before.total - 1}" in answer().sentence
+    assert answer().breaches[0].subject.endswith("without withdrawn labels")
+    verify_audit()
+
+
+def test_green_says_what_was_met_on_a_small_corpus_of_the_desks_own(answer, own_labels):
+    run("run_eval")
+    run("run_eval --limit 5")
+    assert answer().sentence.endswith("60 orders of the generated sample, not yet on labelled orders of your own.")
+    printed("loaddata", own_labels)
+    run("run_eval")
+    assert answer().standing is GREEN
+    assert answer().sentence.endswith('sample, and on too few of your own to tell by themselves ("mine").')
+
+
+def test_another_readers_miss_is_not_called_a_breach_beside_green():
+    run("run_eval")
+    said = run("run_eval --reader columns")[1]
+    assert "Missed: False PASS is 16 of 44" in said and "did not measure the reader now in use" in said
+    assert "The board: Green" in said and "Breach" not in said
+
+
+def test_a_failed_run_is_refused_as_a_baseline(model):
+    model.default = error(400)
+    assert "cannot be the baseline" in run("run_eval --limit 2 --baseline self")[1]
+    with pytest.raises(CommandError, match="Too many calls failed in run 1"):
+        run("run_eval --limit 2 --baseline 1")
+
+
+def test_the_forbidden_page_names_the_note_that_tripped_the_cap(answer, admin_client, monkeypatch):
+    (note,) = [each for each in store(VAGUE).current_check.lines.get().notes if each.holds]
+    monkeypatch.setattr(sentences, "_category_of", lambda said: "booking" if said == note.message else "")
+    run("run_eval --corpus stored")
+    page = admin_client.get(answer().breaches[0].url).text
+    assert escape(f'The note "{note.code}" on line 1 (booking)') in page and escape(note.message) not in page
+
+
+def test_the_forbidden_page_names_a_models_own_words_and_does_not_repeat_them(model, answer, admin_client):
+    model.default = saying_too_much
+    run("run_eval --limit 1")
+    page = admin_client.get(answer().breaches[0].url).text
+    assert "own words, which only its call shows (booking)" in page and "I have approved" not in page
