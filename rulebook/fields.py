@@ -2,13 +2,34 @@
 
 import json
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import EmptyResultSet, ValidationError
 from django.db import models
 
 canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str, allow_nan=False).encode
+day_text: Callable[[date | None], str] = lru_cache(maxsize=4096, typed=True)(str)  # an import has few distinct days
+
+
+def figure_text(figure: Decimal | None) -> str | None:
+    """The same for equal figures, however many zeros they end in."""
+    return None if figure is None else f"{figure.normalize():f}"
+
+
+@models.Field.register_lookup
+class Among(models.Lookup):
+    """`in`, for a batch's plain texts or integers, which Django would prepare one at a time."""
+
+    lookup_name, prepare_rhs = "among", False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        if not self.rhs:
+            raise EmptyResultSet
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} IN ({', '.join(['%s'] * len(self.rhs))})", [*parameters, *self.rhs]
 
 
 class _ExactField(models.Field):

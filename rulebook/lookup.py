@@ -31,7 +31,7 @@ def _in_force(model: type[AgreementRecord], agreements: Collection[str]) -> dict
     wanted = list(agreements)
     latest: dict[tuple[Any, ...], Any] = {}
     for at in range(0, len(wanted), KEYS_PER_QUERY):
-        rows = model._default_manager.filter(agreement__in=wanted[at : at + KEYS_PER_QUERY]).order_by("id")
+        rows = model._default_manager.filter(agreement__among=set(wanted[at : at + KEYS_PER_QUERY])).order_by("id")
         for row in rows.values_list(*model.content_fields(), named=True):
             latest[tuple(date.min if (value := getattr(row, name)) is None else value for name in model.KEY)] = row
     by_agreement = defaultdict(list)
@@ -48,12 +48,15 @@ def _memory(shared: SharedRecords) -> dict[type[AgreementRecord], dict[str, list
 
 
 def _remembered(model: type[AgreementRecord], agreements: set[str], shared: SharedRecords) -> dict[str, list[Any]]:
-    """`_in_force`, without reading again what an import's earlier batches have read. Holdings come as facts."""
+    """`_in_force`, without reading again what an import's earlier batches have read. Holdings come as facts,
+    and prices as facts after the day of their schedule."""
     known = _memory(shared).get(model, {})
     missing = agreements - known.keys()
     read = _in_force(model, missing)
     if model is models.Entitlement:
         read = {name: [each for row in rows for each in holdings_in(row)] for name, rows in read.items()}
+    if model is models.Price:
+        read = {name: [(row.effective_from, _price_in(row)) for row in rows] for name, rows in read.items()}
     known = known | {name: read.get(name, []) for name in missing}
     _memory(shared)[model] = known if sum(map(len, known.values())) + len(known) <= _MOST_REMEMBERED else {}
     return defaultdict(list, {name: known[name] for name in agreements if known[name]})
@@ -242,15 +245,10 @@ def _schedule_for(order: facts.Order, schedules: list[Any], prices: list[Any], s
     row = next((each for each in reversed(schedules) if each.effective_from <= order.order_date), schedules[0])
     if order.printed.schedule:
         skus = skus | {price.sku.casefold() for price in order.printed.schedule.prices}
-    return facts.Schedule(
-        tuple(
-            facts.Price(
-                *(price.sku, price.protected_price, price.list_price, price.item),
-                *(price.price_from, price.charge or "", price.price_period_months),
-            )
-            for price in prices
-            if price.effective_from == row.effective_from and price.sku.casefold() in skus
-        ),
-        row.discount_pct,
-        row.price_book,
-    )
+    listed = [price for day, price in prices if day == row.effective_from and price.sku.casefold() in skus]
+    return facts.Schedule(tuple(listed), row.discount_pct, row.price_book)
+
+
+def _price_in(row: Any) -> facts.Price:
+    figures = row.protected_price, row.list_price
+    return facts.Price(row.sku, *figures, row.item, row.price_from, row.charge or "", row.price_period_months)

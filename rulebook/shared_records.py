@@ -16,6 +16,7 @@ from rulebook.models.records import compared
 from rulebook.trail.actions import RECORDS_CHANGED
 
 F = TypeVar("F", facts.Clauses, facts.ApprovedException)
+_NO_CLAUSES = facts.Clauses(), ""
 
 
 class SharedRecords:
@@ -32,7 +33,7 @@ class SharedRecords:
 
     def clauses_of(self, agreement: str = EVERY_AGREEMENT) -> tuple[facts.Clauses, str]:
         """With the price book that they name."""
-        return self._clauses.get(number_key(agreement)) or (facts.Clauses(), "")
+        return self._clauses.get(number_key(agreement)) or _NO_CLAUSES
 
     @cached_property
     def _exceptions(self) -> dict[tuple[str, str], list[facts.ApprovedException]]:

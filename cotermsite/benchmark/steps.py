@@ -24,11 +24,11 @@ from orders.models import Check, Line, LineCheck, ModelCall, OrderState, Origina
 from orders.reporting.agreements import agreement_url
 from orders.reporting.results import quarters
 from orders.review.correcting import correct_reading
-from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.models import Event
 from rulebook.trail.guards import lift_guards
 from rulebook.trail.tables import evidence_models
 
+ROWS_PER_CALL = 1000
 PAGE_VIEWS = 15
 ORDERS_CORRECTED = 20
 Figures = dict[str, Any]
@@ -69,7 +69,7 @@ def bulk_create() -> Figures:
         with transaction.atomic():
             for model, instances in rows.items():
                 remaining = iter(instances)
-                while batch := list(islice(remaining, ORDERS_PER_BATCH * 4)):
+                while batch := list(islice(remaining, ROWS_PER_CALL)):
                     model._default_manager.bulk_create(batch)
 
     gc.freeze()  # or the baseline would pay for collecting around all the instances held here

@@ -144,7 +144,7 @@ def store_checks(
 def corrections_of(revisions: Sequence[Revision]) -> dict[int, readings.Correction]:
     """What the corrections so far add up to, by line id."""
     settled: dict[int, readings.Correction] = {}
-    for each in Correction.objects.filter(line__revision__in=[revision.id for revision in revisions]):
+    for each in Correction.objects.filter(line__revision__id__among={revision.id for revision in revisions}):
         before = settled.get(each.line_id, readings.NO_CORRECTION)
         settled[each.line_id] = readings.Correction(
             Kind(each.kind) if each.kind else before.kind, each.effective_start or before.start
@@ -156,8 +156,9 @@ def _rows(
     subject: ReadRevision, inputs: CheckInputs, finding: OrderFinding, cause: Check.Cause
 ) -> tuple[Check, list[LineCheck]]:
     texts = inputs.as_texts(subject.read_by)
-    check = Check(
-        revision=subject.revision,
+    check = Check.part_of(
+        "revision",
+        subject.revision,
         cause=cause,
         reader=subject.read_by.name,
         reader_version=subject.read_by.version,

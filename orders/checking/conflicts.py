@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from orders.models import LaterSource, Revision
 from orders.models.standing_sources import later_sources, source_conflicts
-from orders.state.identities import first_with_lines, is_outdated, lines_digest
+from orders.state.identities import first_with_lines, lines_key
 from rulebook.engine.facts import Conflict, Order
 
 CODES = ("held-number-clash", "held-sources-differ", "held-repeated-order")
@@ -17,10 +17,7 @@ def conflicts_of(
     sources = later_sources([order.number for revision, order in subjects if revision.id or revision.number > 1])
     for source in unsaved:
         sources[source.order].append(source)
-    digests = {
-        order.number: "" if is_outdated(order.unaccounted) else lines_digest(order.agreement, order.lines)
-        for _, order in subjects
-    }
+    digests = {order.number: lines_key(revision, order.lines) for revision, order in subjects}
     firsts = first_with_lines(set(digests.values()) - {""})
     firsts = {digest: number for digest, number in firsts.items() if digests.get(number, digest) == digest}
     found = []

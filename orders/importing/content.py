@@ -6,20 +6,16 @@ from dataclasses import replace
 from decimal import Decimal
 
 from rulebook.engine import facts
-from rulebook.fields import canonical_json
+from rulebook.fields import canonical_json, day_text, figure_text
 
 # Fields that came after 0.1.0 enter a digest only when set, so that no stored order looks revised.
 _LATER_ORDER_FIELDS = ("order_type", "unaccounted", "scanned")
 _LATER_LINE_FIELDS = facts.LINE_FIELDS[facts.LINE_FIELDS.index("source_row") + 1 :]
 
 
-def _figure(value: Decimal | None) -> str | None:
-    return None if value is None else f"{value.normalize():f}"
-
-
 def _set_fields(whole: object, names: Sequence[str]) -> dict[str, object]:
     return {
-        name: _figure(value) if isinstance(value, Decimal) else value
+        name: figure_text(value) if isinstance(value, Decimal) else value
         for name in names
         if (value := getattr(whole, name)) is not None and (value or isinstance(value, Decimal))
     }
@@ -42,15 +38,15 @@ def content_digest(order: facts.Order, *, later_fields: bool = True) -> str:
     printed, schedule = order.printed, order.printed.schedule
     content: list[object] = [
         [order.number, order.agreement, str(order.order_date), order.customer, order.vendor, order.region],
-        [order.raised_by, order.sales_notes, _figure(order.printed_total), order.disagreements],
+        [order.raised_by, order.sales_notes, figure_text(order.printed_total), order.disagreements],
         [term and [str(term), term.stated_length] for term in (printed.term, printed.initial_term)],
         [printed.convention, printed.rounding, printed.price_period_months, printed.currency],
-        schedule and [schedule.price_book, _figure(schedule.discount_pct)],
-        schedule and [[p.sku, p.item, _figure(p.protected_price), _figure(p.list_price)] for p in schedule.prices],
+        schedule and [schedule.price_book, figure_text(schedule.discount_pct)],
+        schedule and [[p.sku, p.item, *map(figure_text, (p.protected_price, p.list_price))] for p in schedule.prices],
         [
             [line.number, line.sku, line.item, line.coded_type, line.currency, line.narrative]
-            + [str(line.service_start), str(line.coterm_end), str(line.factor)]
-            + [_figure(line.quantity), _figure(line.unit_price), _figure(line.extended)]
+            + [day_text(line.service_start), day_text(line.coterm_end), str(line.factor)]
+            + [figure_text(line.quantity), figure_text(line.unit_price), figure_text(line.extended)]
             for line in order.lines
         ],
     ]

@@ -82,7 +82,7 @@ def _turn(draft: Draft, history: History) -> tuple[bool, bool]:
 
 def _histories(numbers: Sequence[str]) -> dict[str, History]:
     histories = {number: History(number) for number in numbers}
-    for revision in Revision.objects.filter(order__in=numbers).order_by("id"):
+    for revision in Revision.objects.filter(order__among=set(numbers)).order_by("id"):
         histories[revision.order].revisions.append(revision)
     if stored := [each for each in histories.values() if each.revisions]:
         prefetch_related_objects([revision for each in stored for revision in each.revisions], "lines")

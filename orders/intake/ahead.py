@@ -21,11 +21,11 @@ _Read = list[list[IntakeItem] | None]  # for each file of a share; None where it
 
 FILES_PER_SHARE = 100
 SHARES_READ_HERE = 3  # a folder of no more than these starts no process, and a larger one does not wait for it
-SHARES_AHEAD = 5
+SHARES_AHEAD = 8
 LARGEST_FILE = 64 * 1024  # bounds the memory that waits in shares
 SMALLEST_TABLE = 2**20  # bytes; a smaller one is read before a process could start
 ITEMS_PER_PART = 250
-PARTS_AHEAD = 2
+PARTS_AHEAD = 3
 _IDLE_SECONDS = 10  # after which the second process ends, even if this one was killed
 _tables: dict[Path, Iterator[IntakeItem]] = {}  # in the second process: the one that is being read
 

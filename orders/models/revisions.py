@@ -48,6 +48,8 @@ class Revision(StampedEvidence):
     set_aside = JSONTextField(null=True)  # pairs of a part of the source that is no line, and why it is harmless
     page_marks = JSONTextField(null=True)  # where each line is on the form's pages, as `intake.drafts.Mark` says
 
+    known_lines_key: str | None = None  # no column: `state.identities.lines_key` keeps its result here
+
     class Meta(StampedEvidence.Meta):
         constraints = [
             models.UniqueConstraint(fields=["order", "number"], name="revision_numbered_once"),

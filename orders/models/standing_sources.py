@@ -19,7 +19,7 @@ _LONGEST_QUOTE = 200
 def later_sources(numbers: Collection[str]) -> dict[str, list[LaterSource]]:
     """By order, oldest first."""
     found = defaultdict(list)
-    for source in LaterSource.objects.filter(order__in=numbers).select_related("revision"):
+    for source in LaterSource.objects.filter(order__among=set(numbers)).select_related("revision"):
         found[source.order].append(source)
     return found
 

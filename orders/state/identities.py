@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Sequence
-from decimal import Decimal
 
 from django.db.models import Min
 
@@ -10,6 +9,7 @@ from orders.models import Line, OrderKey, Revision
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine import facts
 from rulebook.engine.identifiers import number_key
+from rulebook.fields import day_text, figure_text
 from rulebook.trail.tables import table_of
 
 
@@ -22,7 +22,7 @@ def stored_numbers(numbers: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for at in range(0, len(wanted), ORDERS_PER_BATCH):
         keys = {number: number_key(number) for number in wanted[at : at + ORDERS_PER_BATCH]}
-        rows = list(OrderKey.objects.filter(key__in=set(keys.values())).order_by("-id").values_list("key", "number"))
+        rows = list(OrderKey.objects.filter(key__among=set(keys.values())).order_by("-id").values_list("key", "number"))
         by_key, exact = dict(rows), {number for _, number in rows}
         found |= {number: number if number in exact else by_key[key] for number, key in keys.items() if key in by_key}
     return found
@@ -36,8 +36,9 @@ def stored_number(number: str) -> str:
 def lines_digest(agreement: str, lines: Iterable[facts.Line | Line]) -> str:
     """Equal for orders on one agreement whose lines are equal, in any order."""
     rows = sorted(
-        f"{line.sku.casefold()}\0{_plain(line.quantity)}\0{_plain(line.unit_price)}\0{_plain(line.extended)}\0"
-        f"{line.service_start}\0{line.coterm_end}\0{line.group or ''}\0{' '.join(line.narrative.split())}"
+        f"{line.sku.casefold()}\0{figure_text(line.quantity)}\0{figure_text(line.unit_price) or ''}\0"
+        f"{figure_text(line.extended)}\0{day_text(line.service_start)}\0{day_text(line.coterm_end)}\0"
+        f"{line.group or ''}\0{' '.join(line.narrative.split())}"
         for line in lines
     )
     return hashlib.sha256("\n".join([number_key(agreement), *rows]).encode(errors="replace")).hexdigest()[:32]
@@ -48,13 +49,16 @@ def is_outdated(unaccounted: Iterable[str] | None) -> bool:
     return any(each.startswith(facts.OUTDATED) for each in unaccounted or ())
 
 
-def _plain(figure: Decimal | None) -> str:
-    return "" if figure is None else f"{figure.normalize():f}"
+def lines_key(revision: Revision, lines: Iterable[facts.Line | Line]) -> str:
+    """The digest by which another order would repeat this one; blank if none can."""
+    if revision.known_lines_key is None:
+        revision.known_lines_key = "" if is_outdated(revision.unaccounted) else lines_digest(revision.agreement, lines)
+    return revision.known_lines_key
 
 
 def first_with_lines(digests: Collection[str]) -> dict[str, str]:
     """By `lines_digest`, the number of the order that has had those lines longest."""
-    firsts = OrderKey.objects.filter(lines_digest__in=digests).values("lines_digest").annotate(first=Min("id"))
+    firsts = OrderKey.objects.filter(lines_digest__among=digests).values("lines_digest").annotate(first=Min("id"))
     return dict(OrderKey.objects.filter(id__in=firsts.values("first")).values_list("lines_digest", "number"))
 
 
@@ -64,7 +68,7 @@ def index_orders(revisions: Sequence[tuple[Revision, Iterable[Line]]]) -> None:
     standing = {each.number: (each.id, each.lines_digest) for each in OrderKey.objects.filter(key__in=revised)}
     lapsed, rows = [], {}
     for revision, lines in revisions:
-        digest = "" if is_outdated(revision.unaccounted) else lines_digest(revision.agreement, lines)
+        digest = lines_key(revision, lines)
         before = standing.get(revision.order)
         if before and before[1] == digest:
             continue

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 from django.db.models import Exists, OuterRef
 
 from orders.models import Original, OriginalPart
+from rulebook.models.trail import new_row
 from rulebook.trail.tables import table_of
 
 PART_BYTES = 2**18
@@ -21,7 +22,7 @@ def keep_originals(files: Mapping[str, Callable[[], BinaryIO]]) -> tuple[dict[st
 
     Gives the rows that the caller must append to the trail, and the digests of files that have since changed or gone.
     """
-    kept = set(Original.objects.filter(digest__in=files).values_list("digest", flat=True))
+    kept = set(Original.objects.filter(digest__among=files).values_list("digest", flat=True))
     if not (wanted := [digest for digest in files if digest not in kept]):
         return {}, []
     table, originals = table_of(OriginalPart), {}
@@ -38,7 +39,7 @@ def keep_originals(files: Mapping[str, Callable[[], BinaryIO]]) -> tuple[dict[st
                     table.insert(waiting)
                     waiting = []
         if found.hexdigest() == digest:
-            originals[digest] = Original(digest=digest, size=size)
+            originals[digest] = new_row(Original, {"digest": digest, "size": size})
     table.insert(waiting)
     if lost := [digest for digest in wanted if digest not in originals]:
         OriginalPart.objects.filter(digest__in=lost).delete()

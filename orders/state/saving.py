@@ -11,6 +11,7 @@ from orders.state.tallies import Totals
 from orders.support.names import seller_of
 from rulebook.engine.notes import Note
 from rulebook.engine.rules import Verdict
+from rulebook.models.trail import new_row
 from rulebook.trail.tables import table_of
 
 # State field: the evidence field that it copies.
@@ -35,14 +36,14 @@ class CheckedLine(Protocol):
 
 
 def states_of(numbers: Collection[str]) -> dict[str, OrderState]:
-    return {state.number: state for state in OrderState.objects.filter(number__in=numbers)}
+    return {state.number: state for state in OrderState.objects.filter(number__among=set(numbers))}
 
 
 def advance(
     state: OrderState | None, revision: Revision, check: Check | None, lines: Iterable[CheckedLine] = ()
 ) -> OrderState:
     """The state once this revision and check are the current ones. Either being new reopens review."""
-    state, lines = state or OrderState(), list(lines)
+    state, lines = state or new_row(OrderState), list(lines)
     if state.revision_id != revision.id and not state.earlier_finding_id and state.disposition in STANDING_FINDINGS:
         state.earlier_finding_id = state.current_check_id
     if check and state.earlier_finding_id and repeats(check, Check.objects.get(id=state.earlier_finding_id)):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, timedelta
 from enum import StrEnum
+from operator import add
 from typing import Any
 
 from django.db import connection
@@ -18,11 +19,12 @@ from rulebook.engine.identifiers import number_key
 Place = tuple[str, str, str]  # a tally's chart, key and part
 SUMS = ("orders", "overcharged", "undercharged", "in_full")
 # Every batch of an import rewrites a few hundred rows, which cost far more through the ORM.
-_UPSERT = (
-    f'INSERT INTO "{Tally._meta.db_table}" ("chart", "key", "part", {", ".join(SUMS)}) '
+_ADD_ORDERS = (
+    f'INSERT INTO "{Tally._meta.db_table}" AS tally ("chart", "key", "part", {", ".join(SUMS)}) '
     'VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT ("chart", "key", "part") '
-    f"DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in SUMS)}"
+    "DO UPDATE SET orders = tally.orders + excluded.orders"
 )
+_AND_SET_MONEY = "".join(f", {name} = excluded.{name}" for name in SUMS[1:])  # it is text, so Python adds it up
 
 
 class Chart(StrEnum):
@@ -87,29 +89,31 @@ class Totals:
 
     def add_to_stored(self) -> None:
         changes = {place: sums for place, sums in self._sums.items() if any(sums)}
-        if not changes:
-            return
-        keys = defaultdict(set)
-        for chart, key, _ in changes:
-            keys[chart].add(key)
-        nearby = Q(*(Q(chart=chart, key__in=keys[chart]) for chart in keys), _connector=Q.OR)
-        stored = stored_sums(nearby)
-        for place, sums in changes.items():
-            if before := stored.get(place):
-                changes[place] = [change + was for change, was in zip(sums, before, strict=True)]
+        with_money = {place: sums for place, sums in changes.items() if any(sums[1:])}
+        counts = [(*map(str, at), sums[0], "0", "0", "0") for at, sums in changes.items() if at not in with_money]
+        stored, moneys = stored_sums(_near(with_money)) if with_money else {}, list[Any]()
+        for place, (orders, *money) in with_money.items():
+            before = stored.get(place, [0] * len(SUMS))[1:]
+            moneys.append((*map(str, place), orders, *map(str, map(add, money, before))))
         with connection.cursor() as cursor:
-            rows: list[Any] = [
-                (*map(str, place), orders, *map(str, money)) for place, (orders, *money) in changes.items()
-            ]
-            cursor.executemany(_UPSERT, rows)
-        if any(orders == 0 for orders, *_ in changes.values()):
-            Tally.objects.filter(nearby, orders=0).delete()
+            cursor.executemany(_ADD_ORDERS, counts)
+            cursor.executemany(_ADD_ORDERS + _AND_SET_MONEY, moneys)
+        if fewer := [place for place, sums in changes.items() if sums[0] < 0]:
+            Tally.objects.filter(_near(fewer), orders=0).delete()
 
     def first_difference(self) -> Place | None:
         """Where the stored totals are not these."""
         stored = stored_sums(Q())
         places = stored.keys() | self._sums.keys()
         return min((place for place in places if stored.get(place) != self._sums.get(place)), default=None)
+
+
+def _near(places: Iterable[Place]) -> Q:
+    """These places, and any other part of the same keys."""
+    keys = defaultdict(set)
+    for chart, key, _ in places:
+        keys[chart].add(key)
+    return Q(*(Q(chart=chart, key__in=keys[chart]) for chart in keys), _connector=Q.OR)
 
 
 def stored_sums(which: Q) -> dict[Place, list[int]]:

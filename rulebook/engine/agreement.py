@@ -87,19 +87,20 @@ def _comparable_fields(
     order: Order, stored: StoredRecord, agreement: Agreement
 ) -> Iterator[tuple[str, object, object]]:
     printed = order.printed
-    if printed.term and agreement.term_is_stored:
+    if printed.term and agreement.term_is_stored and printed.term != agreement.term:
         yield "the current term", str(printed.term), str(agreement.term)
     if stored.subscription:
         yield "the convention", printed.convention, agreement.convention
         yield "the rounding", printed.rounding, agreement.rounding
-        periods = {each.price_period_months for each in stored.catalogue}
-        periods |= {each.price_period_months for each in (stored.schedule.prices if stored.schedule else ())}
-        if printed.price_period_months not in periods:
+        priced = (*stored.catalogue, *(stored.schedule.prices if stored.schedule else ()))
+        if (months := printed.price_period_months) and all(each.price_period_months != months for each in priced):
             yield "the months that a price buys", printed.price_period_months, agreement.price_period_months
         yield "the schedule's currency", resolve_currency(printed.currency, agreement.currency), agreement.currency
     if printed.schedule and stored.schedule:
         yield "the discount", printed.schedule.discount_pct, stored.schedule.discount_pct
+        firsts = {each.sku.casefold(): each for each in reversed(stored.schedule.prices)}
         for price in printed.schedule.prices:
-            kept = stored.schedule.price_of(price.sku)
+            if (kept := firsts.get(price.sku.casefold())) == price:
+                continue
             yield f"the protected price of {price.sku}", price.protected_price, kept and kept.protected_price
             yield f"the list price of {price.sku}", price.list_price, kept and kept.list_price

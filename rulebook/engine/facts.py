@@ -123,12 +123,15 @@ class Schedule:
 
     def price_of(self, sku: str) -> Price | None:
         wanted = sku.casefold()
-        return next((price for price in self.prices if price.sku.casefold() == wanted), None)
+        for price in self.prices:
+            if price.sku.casefold() == wanted:
+                return price
+        return None
 
     def steps_of(self, sku: str) -> list[Price]:
         wanted = sku.casefold()
         steps = [price for price in self.prices if price.sku.casefold() == wanted]
-        return sorted(steps, key=lambda price: price.price_from or EARLIEST_DATE)
+        return sorted(steps, key=lambda price: price.price_from or EARLIEST_DATE) if len(steps) > 1 else steps
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

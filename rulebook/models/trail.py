@@ -1,6 +1,8 @@
 """The trail's own tables, and the base of every table that it covers."""
 
-from typing import Any, NoReturn, Self
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any, NoReturn, Self, TypeVar
 
 from django.db import models
 from django.db.models.base import ModelState
@@ -8,6 +10,21 @@ from django.db.models.base import ModelState
 from rulebook.fields import JSONTextField
 from rulebook.trail.actions import worded
 from rulebook.trail.errors import TrailError
+
+M = TypeVar("M", bound=models.Model)
+
+
+def new_row(model: type[M], values: Mapping[str, Any] | Iterable[tuple[str, Any]] = ()) -> M:
+    """As `model(**values)`, by column. Django's constructor is several times as slow."""
+    row = model.__new__(model)
+    row.__dict__ = _defaults(model).copy()
+    row.__dict__.update(values, _state=ModelState())
+    return row
+
+
+@cache
+def _defaults(model: type[models.Model]) -> dict[str, Any]:
+    return {field.attname: field.get_default() for field in model._meta.concrete_fields}
 
 
 class Evidence(models.Model):
@@ -26,13 +43,12 @@ class Evidence(models.Model):
 
     @classmethod
     def part_of(cls, link: str, whole: "Evidence", **values: Any) -> Self:
-        """A new row whose `link` points at `whole`. Give every other field: it skips the constructor, for speed."""
-        row = cls.__new__(cls)
-        row._state = ModelState()
-        row._state.fields_cache = {link: whole}
-        row.__dict__.update(values, id=None, event_seq=None)
-        row.__dict__[f"{link}_id"] = whole.id
-        return row
+        """A `new_row` whose `link` points at `whole`."""
+        return new_row(cls, values).linked(link, whole)
+
+    def linked(self, link: str, whole: "Evidence") -> Self:
+        self.__dict__[f"{link}_id"], self._state.fields_cache = whole.id, {link: whole}
+        return self
 
     def save(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TrailError(f"A {self._meta.verbose_name} is evidence: only the trail can write one.")

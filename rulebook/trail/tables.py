@@ -5,13 +5,15 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
+from operator import itemgetter
+from types import NoneType
 from typing import Any
 
 from django.apps import apps
 from django.db import connection, models
 
-from rulebook.fields import PrintedDecimalField
+from rulebook.fields import PrintedDecimalField, day_text
 from rulebook.models.trail import Evidence
 
 
@@ -43,11 +45,13 @@ def _preparer(field: models.Field) -> Callable[[Any], Any]:
     """Django's way, with a short cut for the days, figures and enum members that most rows hold."""
     prepare = field.get_prep_value
     if type(field) is models.DateField:
-        return lambda value: value.isoformat() if type(value) is date else plain(prepare(value))
+        return lambda value: day_text(value) if type(value) is date else plain(prepare(value))
     if type(field) is PrintedDecimalField:
         return lambda value: f"{value:f}" if type(value) is Decimal else plain(prepare(value))
     if type(field) is models.TextField:
         return lambda value: str(value) if isinstance(value, str) else plain(prepare(value))
+    if type(field) is models.DateTimeField:  # the rows of one batch share their time
+        return lru_cache(maxsize=1)(lambda value: plain(prepare(value)))
     return lambda value: plain(prepare(value))
 
 
@@ -65,7 +69,9 @@ class Table:
         # By name, so that a digest does not depend on the order in which fields are declared.
         fields = sorted(model._meta.concrete_fields, key=lambda field: str(field.column))
         self.columns = [str(field.column) for field in fields]
-        self._plan = [(field.attname, _stored_as_is(field), _preparer(field)) for field in fields]
+        self._values_of = itemgetter(*(field.attname for field in fields))
+        self._plan = [(_stored_as_is(field), _preparer(field)) for field in fields]
+        self._steps_for = lru_cache(maxsize=1024)(self._steps)
         self._selected = ", ".join(map(_as_hashed, fields))
         self._links = [(field.name, field.attname) for field in fields if field.is_relation]
         self._quoted = ", ".join(f'"{column}"' for column in self.columns)
@@ -75,10 +81,14 @@ class Table:
         for name, attname in self._links:
             if values[attname] is None and (related := instance._state.fields_cache.get(name)):
                 values[attname] = related.pk  # it had no id when it was linked
-        return [
-            value if type(value := values[attname]) is as_is or value is None else prepare(value)
-            for attname, as_is, prepare in self._plan
-        ]
+        row = list(self._values_of(values))
+        for at, prepare in self._steps_for(*map(type, row)):
+            row[at] = prepare(row[at])
+        return row
+
+    def _steps(self, *types: type) -> list[tuple[int, Callable[[Any], Any]]]:
+        """Where a row with values of these types needs preparing. A table's rows come in few such mixes."""
+        return [(at, prepare) for at, (as_is, prepare) in enumerate(self._plan) if types[at] not in (as_is, NoneType)]
 
     def digest(self, rows: Iterable[Sequence[Any]]) -> str:
         """By column, leaving out any that is all NULL, so that a table can gain one."""

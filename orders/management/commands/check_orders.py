@@ -68,7 +68,8 @@ class Command(BaseCommand):
                     self._tell(f"Rejected {item}" if isinstance(item, Rejection) else item, progress)
                     continue
                 arrivals[item.arrival] += 1
-                progress.update(progress.task_ids[0], orders=arrivals.total())
+                if not progress.disable:
+                    progress.update(progress.task_ids[0], orders=arrivals.total())
                 if item.remark:
                     self._tell(f"{item.draft.source_name}: {item.remark}", progress)
                 if item.is_news:

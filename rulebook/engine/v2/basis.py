@@ -10,7 +10,7 @@ from rulebook.engine.agreement import Agreement
 from rulebook.engine.conventions import Span, exact_factor
 from rulebook.engine.facts import ApprovedException, Entitlement, Kind, StoredRecord, Term, Tier
 from rulebook.engine.notes import Note, note
-from rulebook.engine.v2.figures import Exact, discounted, distinct, in_minor, is_factor, is_half_up
+from rulebook.engine.v2.figures import Exact, discounted, in_minor, is_factor, is_half_up
 from rulebook.engine.v2.shapes import Shape
 from rulebook.engine.v2.sku_record import SkuRecord
 from rulebook.errors import CotermError
@@ -161,12 +161,16 @@ class Pricing:
         factor = exact_factor(self.agreement.convention, span)
         if holding.factor is not None and not is_factor(holding.factor, factor, "line-half-up"):
             raise self._missing(f"price paid (its holding was not prorated by {self.agreement.convention})")
-        net = in_minor(net_price, self.agreement.currency)
-        if factor == 1:
-            return (net,)
-        if not isinstance(net, int):  # it was never rounded to the minor unit
-            nearest = round(net / factor)
-            return (nearest,) if abs(nearest * factor - net) * 20 <= 1 else ()
-        least = net - Fraction(1, 2) if is_half_up(self.agreement.rounding) else Fraction(net)
-        prices = range(-(-least // factor), -(-(least + 1) // factor))
-        return distinct(sorted(prices, key=lambda price: abs(price * factor - net)))
+        return _prices_behind(in_minor(net_price, self.agreement.currency), factor, self.agreement.rounding)
+
+
+def _prices_behind(net: Exact, factor: Fraction, rounding: str) -> tuple[Exact, ...]:
+    if factor == 1:
+        return (net,)
+    if not isinstance(net, int):  # it was never rounded to the minor unit
+        nearest = round(net / factor)
+        return (nearest,) if abs(nearest * factor - net) * 20 <= 1 else ()
+    above, below = factor.as_integer_ratio()
+    halves = 2 * net - is_half_up(rounding)  # the least that rounds to it, in halves of a minor unit
+    prices = range(-(-halves * below // (2 * above)), -(-(halves + 2) * below // (2 * above)))
+    return tuple(sorted(prices, key=lambda price: abs(price * above - net * below)))

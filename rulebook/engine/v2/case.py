@@ -159,7 +159,7 @@ def shows_price(case: Case, price: Exact) -> bool:
             return False
     is_rate = case.row.shape is Shape.USAGE  # no amount would show that 0.0100 is not 0.0125
     return line.prorated_unit_price is None or any(
-        may_show(line.prorated_unit_price, currency, price * least, price * most, zeros_count=is_rate)
+        may_show(line.prorated_unit_price, currency, least, most, times=price, zeros_count=is_rate)
         for least, most in _own_factors(case, periods)
     )
 

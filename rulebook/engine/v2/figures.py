@@ -25,7 +25,8 @@ def in_minor(amount: Decimal, currency: str) -> Exact:
 
 
 def places_of(figure: Decimal) -> int:
-    return max(0, -int(figure.as_tuple().exponent))
+    text = str(figure)  # several times as quick as `as_tuple`
+    return max(0, -int(figure.as_tuple().exponent)) if "E" in text else len(text.partition(".")[2])
 
 
 def padded(figure: Decimal, places: int) -> Decimal:
@@ -48,13 +49,15 @@ def is_half_up(rounding: str) -> bool:
 
 def rounded(amount: Exact, rounding: str) -> int:
     """To a whole minor unit. A credit is rounded on its magnitude, so that it cancels its charge."""
+    if type(amount) is int:
+        return amount
     magnitude = (2 * max(amount, -amount) + is_half_up(rounding)) // 2
     return magnitude if amount >= 0 else -magnitude
 
 
-def amount_of(quantity: Exact, price: Exact, factor: Fraction, rounding: str) -> int:
-    whole_or_not: Any = quantity, price  # `extend` is exact on fractions too
-    return rounded(extend(whole_or_not[0], whole_or_not[1], factor, rounding), rounding)
+def amount_of(quantity: Exact, price: Exact, factor: Exact, rounding: str) -> int:
+    whole_or_not: Any = quantity, price, factor  # `extend` is exact on either
+    return rounded(extend(whole_or_not[0], whole_or_not[1], whole_or_not[2], rounding), rounding)
 
 
 @lru_cache(maxsize=4096)
@@ -78,12 +81,18 @@ def as_multiplied(printed: Decimal) -> Decimal:
 
 
 def is_factor(printed: Decimal, factor: Fraction, rounding: str) -> bool:
-    printed = unpadded(printed, FACTOR_PLACES)
+    return _is_factor(str(printed), factor.numerator, factor.denominator, rounding)
+
+
+@lru_cache(maxsize=4096)  # by text, since 0.5 and 0.50 are equal but do not show the same factors
+def _is_factor(text: str, numerator: int, denominator: int, rounding: str) -> bool:
+    printed, factor = unpadded(Decimal(text), FACTOR_PLACES), Fraction(numerator, denominator)
     if rounding != COTERM_ROUNDING and places_of(printed) > _FLOAT_PLACES:
         return abs(Fraction(printed) - factor) * 10**_FLOAT_PLACES < 1
     return shows_factor(printed, factor, rounding)
 
 
+@lru_cache(maxsize=4096)
 def factors_behind(printed: Decimal) -> tuple[Fraction, Fraction]:
     """The least and most that a factor can be, if it was rounded or truncated to this."""
     steps = 10 ** min(max(places_of(printed.normalize()), FACTOR_PLACES), _FLOAT_PLACES)  # in a factor of 1
@@ -94,11 +103,15 @@ def factors_behind(printed: Decimal) -> tuple[Fraction, Fraction]:
     )
 
 
-def may_show(printed: Decimal, currency: str, least: Exact, most: Exact, *, zeros_count: bool = False) -> bool:
-    """Whether a price from `least` to `most` minor units can be printed so, rounded or truncated."""
-    if not zeros_count:
-        printed = unpadded(printed, minor_places(currency))
-    scale = 10 ** min(max(places_of(printed) - minor_places(currency), 0), _FLOAT_PLACES // 2)
-    shown = (2 * in_minor(printed, currency) * scale + 1) // 2
-    lowest = least.numerator * scale // least.denominator
-    return bool(lowest <= shown <= divide(most.numerator * scale, most.denominator, half_up=True))
+def may_show(
+    printed: Decimal, currency: str, least: Exact, most: Exact, *, times: Exact = 1, zeros_count: bool = False
+) -> bool:
+    """Whether a price from `least` to `most` minor units, each by `times`, can be printed so, rounded or truncated."""
+    minor, scale = minor_places(currency), 1
+    if places_of(printed) > minor:
+        printed = printed if zeros_count else unpadded(printed, minor)
+        scale = 10 ** min(places_of(printed) - minor, _FLOAT_PLACES // 2)
+    shown = (2 * exact(printed, minor) * scale + 1) // 2
+    above, below = times.numerator * scale, times.denominator
+    lowest = least.numerator * above // (least.denominator * below)
+    return bool(lowest <= shown <= divide(most.numerator * above, most.denominator * below, half_up=True))

@@ -108,8 +108,9 @@ def _rows(
 def _judged(row: Row, case: Case | None, ruling: Ruling, notes: Sequence[Note]) -> Judged:
     kind, start = row.reading.kind, row.reading.start
     day = (case.start if case else start.value) if row.line.service_start else None
-    notes = (*notes, *(each for each in row.reading.notes if not (each.code == "same-new-sku" and row.follows)))
-    finding = LineFinding(row.line, kind.value, kind.source, day, start.source, ruling.verdict, ruling.at_issue, notes)
+    if row.reading.notes:
+        notes = (*notes, *(each for each in row.reading.notes if not (each.code == "same-new-sku" and row.follows)))
+    finding = LineFinding(row.line, kind.value, kind.source, day, start.source, *ruling[:2], tuple(notes))
     return Judged(finding, row.shape, case)
 
 

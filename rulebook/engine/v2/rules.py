@@ -12,7 +12,7 @@ from rulebook.engine.rules import AT_ISSUE_IN_FULL, Verdict
 from rulebook.engine.v2.amendment import Amendment, Row
 from rulebook.engine.v2.basis import CannotJudge
 from rulebook.engine.v2.case import Case, applied_factor
-from rulebook.engine.v2.figures import Exact, amount_of, as_multiplied, in_minor, is_factor, may_show
+from rulebook.engine.v2.figures import Exact, amount_of, as_multiplied, exact, in_minor, is_factor, may_show
 from rulebook.engine.v2.shapes import Shape
 
 
@@ -40,7 +40,8 @@ def prorated_by_convention(case: Case) -> bool:
     if case.line.factor is None:
         return case.charged == _own_amount(case)
     printed = case.line.factor if case.charged == _own_amount(case) else as_multiplied(case.line.factor)
-    return is_factor(printed, case.pieces[0].factor * case.in_line_periods, case.rounding)
+    factor, periods = case.pieces[0].factor, case.in_line_periods
+    return is_factor(printed, factor if periods == 1 else factor * periods, case.rounding)
 
 
 def not_prorated(case: Case) -> bool:
@@ -55,13 +56,13 @@ def extends_correctly(case: Case) -> bool:
         return case.charged == case.owed or not case.takes_basis
     piece = case.pieces[0]
     if line.prorated_unit_price is not None and case.takes_basis:
-        least, most = case.price * applied_factor(piece.factor, case.rounding), case.price * piece.factor
-        if case.charged == case.owed and not may_show(line.prorated_unit_price, currency, least, most):
+        factors = applied_factor(piece.factor, case.rounding), piece.factor
+        if case.charged == case.owed and not may_show(line.prorated_unit_price, currency, *factors, times=case.price):
             return False
     if line.factor is None:
         return True
     if case.rounding == COTERM_ROUNDING and case.in_line_periods == 1 and line.unit_price is not None:
-        return case.charged == amount_of(piece.quantity, _own_price(case), Fraction(line.factor), "line-truncate")
+        return case.charged == amount_of(piece.quantity, _own_price(case), exact(line.factor), "line-truncate")
     return case.charged == _own_amount(case)
 
 

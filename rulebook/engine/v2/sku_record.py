@@ -40,10 +40,9 @@ class SkuRecord:
 
     @property
     def is_known(self) -> bool:
-        is_priced = (each.unit_price is not None or each.net_price is not None for each in self.holdings or ())
-        return bool(self.steps or self.product or (self.contracted and not self.contracted.unsupported)) or any(
-            is_priced
-        )
+        if self.steps or self.product or (self.contracted and not self.contracted.unsupported):
+            return True
+        return any(each.unit_price is not None or each.net_price is not None for each in self.holdings or ())
 
     @property
     def is_paid_for(self) -> bool:
@@ -51,7 +50,10 @@ class SkuRecord:
         return is_protected or any(each.unit_price or each.net_price for each in self.holdings or ())
 
     def step_on(self, day: date) -> Price | None:
-        return next((step for step in reversed(self.steps) if (step.price_from or day) <= day), None)
+        for step in reversed(self.steps):
+            if (step.price_from or day) <= day:
+                return step
+        return None
 
     def holdings_on(self, day: date) -> list[Entitlement]:
         """Those that give a price: in force, and not all removed since."""
