@@ -38,8 +38,10 @@ def body_rows(table: Table, header: Header) -> Iterator[TableRow]:
 
 
 def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str, str]:
-    given, size = row.cells, len(row.cells)
-    cells = {field: _value(given[place]) if place < size else "" for field, place in header.places.items()}
+    given, places = row.cells, header.places
+    if (lacking := len(header.row.cells) - len(given)) > 0:
+        given = [*given, *[""] * lacking]
+    cells = dict(zip(places, map(_value, map(given.__getitem__, places.values())), strict=True))
     if "order" in cells and _DITTO.fullmatch(cells["order"]):  # else the row would be an order of its own
         cells["order"] = ""
     for field, constant in header.constants.items():

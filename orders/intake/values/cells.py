@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from orders.intake.aliases import AMOUNT, DAY, FIGURE, PLAIN_COLUMNS, columns_holding
@@ -31,11 +32,18 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|
 
 
 def observe(cells: Cells, row: int, notation: Notation, dates: tuple[str, ...] = DATE_FIELDS) -> None:
-    for field, text in cells.items():
-        if field in FIGURE_FIELDS:
+    figures, days = _observed(tuple(cells), dates)
+    for field in figures:
+        if text := cells[field]:
             notation.observe_figure(field, without_percent(text) if field == "discount_pct" else text)
-        elif field in dates:
-            notation.observe_date(text, row)
+    for field in days:
+        notation.observe_date(cells[field], row)
+
+
+@lru_cache(maxsize=64)
+def _observed(fields: tuple[str, ...], dates: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    figures = [field for field in fields if field in FIGURE_FIELDS]
+    return figures, [field for field in fields if field in dates and field not in figures]
 
 
 def without_percent(text: str) -> str:

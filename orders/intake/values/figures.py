@@ -69,6 +69,14 @@ def parse_figure(text: str) -> Figure | None:
     return Figure(with_point, with_comma, currency)
 
 
+@lru_cache(maxsize=4096)
+def evident_mark(text: str) -> str:
+    """The only decimal mark that the text can have, if it is a figure. Most are seen to without being read."""
+    if _ORDINARY.fullmatch(text):
+        return "."
+    return figure.evident_mark if (figure := parse_figure(text)) else ""
+
+
 def _value(pattern: re.Pattern[str], figure: re.Match[str], sign: str) -> Decimal | None:
     if not (found := pattern.fullmatch(figure["digits"])):
         return None

@@ -8,7 +8,7 @@ from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_PLACES, MAX_WHOLE_DIGITS
 from orders.intake.options import IntakeOptions
 from orders.intake.values.dates import local_day, parse_date
-from orders.intake.values.figures import Figure, StoredNumber, parse_figure
+from orders.intake.values.figures import Figure, StoredNumber, evident_mark, parse_figure
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE
 from rulebook.engine.money import MINOR_PLACES
 
@@ -26,7 +26,7 @@ class Notation:
         self._date_order = options.date_order
 
     def observe_figure(self, field: str, text: str) -> None:
-        if type(text) is not StoredNumber and (figure := parse_figure(text)) and (mark := figure.evident_mark):
+        if type(text) is not StoredNumber and (mark := evident_mark(text)):
             self._marks[field, mark] += 1
 
     def observe_date(self, text: str, row: int) -> None:
