@@ -28,6 +28,7 @@ class Bench:
     postgres_url: str  # blank for SQLite
     tell: Callable[[str], object]
     profile: bool = False
+    rounds: int = 1
     profiles: dict[str, str] = field(default_factory=dict)
 
     @property

@@ -5,6 +5,7 @@ import os
 import statistics
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from django.core.management import call_command
 from django.test import Client
@@ -22,7 +23,7 @@ def api_checks() -> Figures:
     order = OrderState.objects.earliest("id").revision.as_facts()
     lines = [{name: getattr(line, name) for name in _LINE_FIELDS} | {"type": line.coded_type} for line in order.lines]
     fields = {"order": "QUOTE-1", "agreement": order.agreement, "order_date": order.order_date, "lines": lines}
-    body, token = json.dumps(fields, default=str), create_token("benchmark", "importer", actor="benchmark")
+    body, token = json.dumps(fields, default=str), create_token(uuid4().hex, "importer", actor="benchmark")
     client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"})
 
     def check() -> None:

@@ -13,6 +13,9 @@ from cotermsite.benchmark.slow_model import SECONDS_PER_REPLY, slow_model
 from evaluations.corpus.quarter import QuarterPlan, write_quarter
 
 CALLS_AT_A_TIME = 16
+Figures = Mapping[str, Any]
+_BULK_CREATE = "`bulk_create` of its rows"
+_API_CHECKS = "connection_steps.api_checks"
 
 
 class Sizes(NamedTuple):
@@ -28,6 +31,7 @@ class Ratio(NamedTuple):
     target: str
     result: str
     met: bool
+    value: float = 0
 
 
 def write_files(folder: Path, sizes: Sizes, parts: Sequence[str] = ()) -> None:
@@ -52,10 +56,23 @@ def measure(
         return dict(pool.map(on, benches))
 
 
+def median_of(ratios: Iterable[Ratio]) -> Ratio:
+    """Of one measurement's rounds, with their range."""
+    ranked = sorted(ratios, key=lambda ratio: ratio.value)
+    middle, spread = ranked[len(ranked) // 2], f", range {ranked[0].value:.2f}–{ranked[-1].value:.2f}"
+    return middle._replace(result=middle.result + spread * (len(ranked) > 1))
+
+
+def _imports(bench: Bench, orders: str, records: str = "records.json") -> Iterator[tuple[Figures, Figures]]:
+    """For each round, an import into a new database, and `bulk_create` of the rows that it wrote."""
+    for _ in range(bench.rounds):
+        with bench.database(orders, records) as run:
+            yield run("check_orders", bench.folder / orders, "columns"), run("bulk_create")
+
+
 def _forms_ratio(bench: Bench, sizes: Sizes) -> Ratio:
-    with bench.database(f"{sizes.medium:,} forms") as run:
-        imported, stored = run("check_orders", bench.folder / "forms", "columns"), run("bulk_create")
-    return _times(f"Import {sizes.medium:,} orders, text forms", "`bulk_create` of its rows", imported, stored, 2.5)
+    what = f"Import {sizes.medium:,} orders, text forms"
+    return median_of(_times(what, _BULK_CREATE, *pair, 2.5) for pair in _imports(bench, "forms"))
 
 
 def _paper_ratio(bench: Bench, sizes: Sizes) -> Ratio:
@@ -68,40 +85,45 @@ def _paper_ratio(bench: Bench, sizes: Sizes) -> Ratio:
 
 def _storage_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
     small, medium, large = (f"{count:,}" for count in sizes[:3])
+    what = f"Import {medium} orders, CSV"
+    yield median_of(_times(what, _BULK_CREATE, *pair, 3) for pair in _imports(bench, "medium"))
     with bench.database(f"{medium} orders") as run:
-        some = run("check_orders", bench.folder / "medium", "columns")
-        some_verified, some_stored = run("verify"), run("bulk_create")
-    with bench.database(f"{small} orders") as run:
-        run("check_orders", bench.folder / "small", "columns")
-        few_pages, few_checks = run("pages")["pages"], run("connection_steps.api_checks")
-    with bench.database(f"{large} orders") as run:
-        many = run("check_orders", bench.folder / "large", "columns")
-        hashed, verified, many_pages = run("read_and_hash"), run("verify"), run("pages")["pages"]
-        many_checks = run("connection_steps.api_checks")
+        some, some_verified = run("check_orders", bench.folder / "medium", "columns"), run("verify")
+    with bench.database(f"{small} orders") as on_few, bench.database(f"{large} orders") as on_many:
+        many = on_many("check_orders", bench.folder / "large", "columns")
+        verified = [(on_many("verify"), on_many("read_and_hash")) for _ in range(bench.rounds)]
+        on_few("check_orders", bench.folder / "small", "columns")
+        on_few("review_a_few")
+        on_many("review_a_few")
+        # The two sizes take turns, so that a machine whose speed drifts favours neither.
+        pages = [(on_many("pages")["pages"], on_few("pages")["pages"]) for _ in range(bench.rounds)]
+        checks = [(on_many(_API_CHECKS), on_few(_API_CHECKS)) for _ in range(bench.rounds)]
 
-    yield _times(f"Import {medium} orders, CSV", "`bulk_create` of its rows", some, some_stored, 3)
     yield _times(f"Import {large} orders, CSV", medium, many, some, 1.1 * sizes.large / sizes.medium)
     yield _times("Its peak memory", medium, many, some, 1.5, "megabytes")
-    for name, page in many_pages.items():
-        ratio, queries = _times(f"{name} at {large}", small, page, few_pages[name], 2), few_pages[name]["queries"]
-        yield ratio._replace(
-            target=f"{ratio.target}, same queries",
-            result=f"{ratio.result}, {page['queries']} / {queries} queries",
-            met=ratio.met and page["queries"] == queries,
-        )
-    yield _times(f"`POST checks` at {large}", small, many_checks, few_checks, 1.2)
-    yield _times(f"`verify_audit` at {large}", "reading and hashing its rows", verified, hashed, 3)
-    yield _times("Its peak memory", medium, verified, some_verified, 1.2, "megabytes")
+    for name in pages[0][0]:
+        yield median_of(_page_times(f"{name} at {large}", small, ours[name], few[name]) for ours, few in pages)
+    yield median_of(_times(f"`POST checks` at {large}", small, *pair, 1.2) for pair in checks)
+    yield median_of(_times(f"`verify_audit` at {large}", "reading and hashing its rows", *pair, 3) for pair in verified)
+    yield _times("Its peak memory", medium, verified[0][0], some_verified, 1.2, "megabytes")
+
+
+def _page_times(what: str, against: str, page: Figures, baseline: Figures) -> Ratio:
+    ratio = _times(what, against, page, baseline, 2)
+    return ratio._replace(
+        target=f"{ratio.target}, same queries",
+        result=f"{ratio.result}, {page['queries']} / {baseline['queries']} queries",
+        met=ratio.met and page["queries"] == baseline["queries"],
+    )
 
 
 def _quarter_ratios(bench: Bench, sizes: Sizes) -> Iterator[Ratio]:
-    def imported(count: int) -> tuple[dict[str, Any], dict[str, Any]]:
-        with bench.database(f"a quarter of {count:,}", f"quarter-{count}/records") as run:
-            return run("check_orders", bench.folder / f"quarter-{count}/orders", "columns"), run("bulk_create")
-
-    (few, _), (some, stored) = imported(sizes.small), imported(sizes.medium)
-    yield _times(f"Import a quarter of {sizes.medium:,}, CPQ report", "`bulk_create` of its rows", some, stored, 2.5)
-    yield _times("Its peak memory", f"{sizes.small:,}", some, few, 1.5, "megabytes")
+    with bench.database(f"a quarter of {sizes.small:,}", f"quarter-{sizes.small}/records") as run:
+        few = run("check_orders", bench.folder / f"quarter-{sizes.small}/orders", "columns")
+    pairs = list(_imports(bench, f"quarter-{sizes.medium}/orders", f"quarter-{sizes.medium}/records"))
+    what = f"Import a quarter of {sizes.medium:,}, CPQ report"
+    yield median_of(_times(what, _BULK_CREATE, *pair, 2.5) for pair in pairs)
+    yield _times("Its peak memory", f"{sizes.small:,}", pairs[0][0], few, 1.5, "megabytes")
 
 
 def _model_ratio(bench: Bench, sizes: Sizes) -> Ratio:
@@ -111,7 +133,8 @@ def _model_ratio(bench: Bench, sizes: Sizes) -> Ratio:
         figures = run("check_orders", bench.folder / "model", "model")
     rate = figures["replies"] / figures["seconds"]  # an order that needed no call of its own is not counted
     what = f"`model`, {sizes.model:,} orders, {SECONDS_PER_REPLY * 1000:.0f} ms, {CALLS_AT_A_TIME} at a time"
-    return Ratio(what, f"{ideal:.0f} orders a second", "≥ 90%", f"{rate / ideal:.0%} ({rate:.1f})", rate >= 0.9 * ideal)
+    share = rate / ideal
+    return Ratio(what, f"{ideal:.0f} orders a second", "≥ 90%", f"{share:.0%} ({rate:.1f})", share >= 0.9, share)
 
 
 def _sync_ratio(bench: Bench, sizes: Sizes) -> Ratio:
@@ -139,18 +162,16 @@ PARTS: dict[str, Callable[[Bench, Sizes], Iterable[Ratio]]] = {
     "tables": _storage_ratios,
     "quarter": _quarter_ratios,
     "paper": lambda bench, sizes: [_paper_ratio(bench, sizes)],
-    "model": lambda bench, sizes: [_model_ratio(bench, sizes)],
+    "model": lambda bench, sizes: [median_of(_model_ratio(bench, sizes) for _ in range(bench.rounds))],
     "sync": lambda bench, sizes: [_sync_ratio(bench, sizes)],
 }
 
 
-def _times(
-    what: str, against: str, ours: Mapping[str, Any], baseline: Mapping[str, Any], most: float, key: str = "seconds"
-) -> Ratio:
+def _times(what: str, against: str, ours: Figures, baseline: Figures, most: float, key: str = "seconds") -> Ratio:
     scale, unit = (1, "MB") if key == "megabytes" else (1000, "ms") if ours[key] < 1 else (1, "s")
     ratio = ours[key] / baseline[key]
     result = f"{ratio:.2f}× ({ours[key] * scale:.1f} / {baseline[key] * scale:.1f} {unit})"
-    return Ratio(what, against, f"≤ {most:.3g}×", result, ratio <= most)
+    return Ratio(what, against, f"≤ {most:.3g}×", result, ratio <= most, ratio)
 
 
 def markdown_table(by_database: Mapping[str, Sequence[Ratio]]) -> str:

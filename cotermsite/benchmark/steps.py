@@ -94,21 +94,22 @@ def read_and_hash() -> Figures:
     return {"seconds": seconds_of(work)}
 
 
-def _review_a_few(user: User) -> None:
+def review_a_few() -> Figures:
     """As many at every size, so that the Corrected filter has rows to show, and few of them."""
+    user = User.objects.create_superuser("benchmark")
     for state in OrderState.objects.order_by("id")[:ORDERS_CORRECTED]:
         line = state.revision.lines.earliest("id")
         seen: dict[str, Any] = {"number": state.number, "check_id": state.current_check_id, "line_id": line.id}
         correct_reading(**seen, user=user, reason="For the benchmark.", start=line.service_start or state.order_date)
-
-
-def pages() -> Figures:
-    _review_a_few(user := User.objects.create_superuser("benchmark"))
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")  # as autovacuum would have, on a database that grew over years
+    return {}
+
+
+def pages() -> Figures:
     client = Client(headers={"Host": "localhost"})
-    client.force_login(user)
+    client.force_login(user := User.objects.get())
     order = OrderState.objects.order_by("id")[OrderState.objects.count() // 2]
     orders = reverse("admin:orders_orderstate_changelist")
     results, trail = reverse("admin:orders_results"), reverse("admin:rulebook_event_changelist")

@@ -24,6 +24,7 @@ class Command(BaseCommand):
         for name, default in Sizes()._asdict().items():
             parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=f"orders; {default} if unset")
         parser.add_argument("--part", action="append", choices=list(PARTS), help="measure only this; can be repeated")
+        parser.add_argument("--rounds", type=int, default=3, metavar="N", help="report the median of N; 3 if unset")
         parser.add_argument("--at-once", action="store_true", help="both databases together: quicker, and noisier")
         parser.add_argument("--profile", action="store_true", help="print where the time goes, instead of the ratios")
 
@@ -31,6 +32,8 @@ class Command(BaseCommand):
         sizes, url = Sizes(*(options[name] for name in Sizes._fields)), options["postgres"]
         if min(sizes) < 1 or sizes.model > sizes.medium:
             raise CommandError("Each size must be 1 or more, and --model at most --medium.")
+        if (rounds := 1 if options["profile"] else options["rounds"]) < 1:
+            raise CommandError("--rounds must be 1 or more.")
         if options["only"] == "postgres" and not url:
             raise CommandError("--only postgres needs --postgres URL.")
         urls = [""] * (options["only"] != "postgres") + [url] * (bool(url) and options["only"] != "sqlite")
@@ -41,7 +44,7 @@ class Command(BaseCommand):
             with TemporaryDirectory(prefix="coterm-benchmark-") as folder:
                 self._tell("Writing the orders")
                 write_files(Path(folder), sizes, parts)
-                benches = [Bench(Path(folder), each, self._tell, options["profile"]) for each in urls]
+                benches = [Bench(Path(folder), each, self._tell, options["profile"], rounds) for each in urls]
                 ratios = measure(benches, sizes, at_once=options["at_once"], parts=parts)
         except (StepFailed, psycopg.Error) as error:
             raise CommandError(without_secrets(str(error))) from None
