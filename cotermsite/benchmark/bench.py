@@ -28,8 +28,8 @@ class Bench:
     postgres_url: str  # blank for SQLite
     tell: Callable[[str], object]
     profile: bool = False
-    rounds: int = 1
     profiles: dict[str, str] = field(default_factory=dict)
+    rounds: int = 1
 
     @property
     def name(self) -> str:

@@ -90,8 +90,11 @@ class Totals:
     def add_to_stored(self) -> None:
         changes = {place: sums for place, sums in self._sums.items() if any(sums)}
         with_money = {place: sums for place, sums in changes.items() if any(sums[1:])}
-        counts = [(*map(str, at), sums[0], "0", "0", "0") for at, sums in changes.items() if at not in with_money]
-        stored, moneys = stored_sums(_near(with_money)) if with_money else {}, list[Any]()
+        counts: list[Any] = [
+            (*map(str, at), sums[0], "0", "0", "0") for at, sums in changes.items() if at not in with_money
+        ]
+        moneys: list[Any] = []
+        stored = stored_sums(_near(with_money)) if with_money else {}
         for place, (orders, *money) in with_money.items():
             before = stored.get(place, [0] * len(SUMS))[1:]
             moneys.append((*map(str, place), orders, *map(str, map(add, money, before))))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from rulebook.engine.conventions import ACTUAL_DAYS, CONVENTIONS, DEFAULT_PRICE_PERIOD_MONTHS, WHOLE_MONTHS
-from rulebook.engine.facts import Order, Schedule, StoredRecord, Term
+from rulebook.engine.facts import Order, Price, Product, Schedule, StoredRecord, Term
 from rulebook.engine.money import COTERM_ROUNDING, resolve_currency
 from rulebook.engine.notes import Note, note
 from rulebook.engine.stated_length import stated_length_differs
@@ -92,7 +92,7 @@ def _comparable_fields(
     if stored.subscription:
         yield "the convention", printed.convention, agreement.convention
         yield "the rounding", printed.rounding, agreement.rounding
-        priced = (*stored.catalogue, *(stored.schedule.prices if stored.schedule else ()))
+        priced: tuple[Product | Price, ...] = (*stored.catalogue, *(stored.schedule.prices if stored.schedule else ()))
         if (months := printed.price_period_months) and all(each.price_period_months != months for each in priced):
             yield "the months that a price buys", printed.price_period_months, agreement.price_period_months
         yield "the schedule's currency", resolve_currency(printed.currency, agreement.currency), agreement.currency

@@ -44,7 +44,7 @@ class Command(BaseCommand):
             with TemporaryDirectory(prefix="coterm-benchmark-") as folder:
                 self._tell("Writing the orders")
                 write_files(Path(folder), sizes, parts)
-                benches = [Bench(Path(folder), each, self._tell, options["profile"], rounds) for each in urls]
+                benches = [Bench(Path(folder), each, self._tell, options["profile"], rounds=rounds) for each in urls]
                 ratios = measure(benches, sizes, at_once=options["at_once"], parts=parts)
         except (StepFailed, psycopg.Error) as error:
             raise CommandError(without_secrets(str(error))) from None
