@@ -18,9 +18,10 @@ from evaluations.runs.usage import cost_text, left_out_text, percentile
 from evaluations.scoring.figures import Rate
 from evaluations.statistics import wilson_interval
 from orders.checking.rechecking import open_orders
-from orders.models import Check, Correction, ModelCall, OrderState, SignOff, Status, Tally
+from orders.models import Check, Correction, LineCheck, ModelCall, OrderState, SignOff, Status, Tally
 from orders.reading.model.ledger import calls_today
 from orders.state.tallies import Chart
+from rulebook.engine.readings import Doubt
 from rulebook.models import Verification
 
 WINDOW = 500
@@ -163,11 +164,21 @@ def unchecked_orders() -> QuerySet[OrderState]:
 
 def _holds() -> Gauge:
     flags = list(recent_orders().values_list(ExpressionWrapper(was_held(), BooleanField()), flat=True))
-    return _rate_gauge(
+    gauge = _rate_gauge(
         *("holds", "Hold rate", flags, "checked orders", "COTERM_BAND_HOLD_PCT"),
         triggers="Each held order waits for a reviewer; the Holds page ranks the wording behind them.",
         advice=Advice("report_holds"),
     )
+    if gauge.standing is Standing.BREACH and 2 * _held_for_a_failed_call() >= sum(flags):
+        triggers = "Half or more of them are held because a call to a model failed, so read them again."
+        return replace(gauge, triggers=triggers, advice=with_the_desks_reader("check_orders", "--open"))
+    return gauge
+
+
+def _held_for_a_failed_call() -> int:
+    checks = (recent_orders() & open_orders()).filter(held=True).values("current_check")
+    lines = LineCheck.objects.filter(order_check__in=checks, reading_json__contains=f'"{Doubt.MODEL_FAILED}"')
+    return lines.order_by().values("order_check").distinct().count()
 
 
 def _overruled() -> Gauge:

@@ -53,7 +53,7 @@ def replaced_by(run: Run) -> list[int]:
             continue
         if _is_a_file_in_place_of_stored(run, earlier):
             continue
-        if _weight(run) >= _weight(earlier) and _answers_again(answers, before, earlier):
+        if _weight(run) >= _weight(earlier) and _answers_again(answers, before, run, earlier):
             replaced.append(earlier.id)
         elif _weight(run) <= _weight(earlier) and _only_repeats(answers, before):
             adds_nothing = True
@@ -88,11 +88,13 @@ def _labelled(answers: Mapping[_Key, _Answer]) -> set[_Key]:
     return {key for key, answer in answers.items() if answer.expected}
 
 
-def _answers_again(answers: Mapping[_Key, _Answer], before: Mapping[_Key, _Answer], earlier: Run) -> bool:
+def _answers_again(answers: Mapping[_Key, _Answer], before: Mapping[_Key, _Answer], run: Run, earlier: Run) -> bool:
     """Every labelled case, with a label, and every other order that counted against a figure."""
     if any(_says_nothing_new(answers[key], was) for key, was in before.items() if key in answers):
         return False
     missed = {order for (order, *_), was in before.items() if was.misses}
+    if (paths := run.settings.get("paths")) and paths == earlier.settings.get("paths"):
+        missed -= _orders_in(answers)  # editing a file is how its order is revised
     unanswered = {key for key in before.keys() - answers.keys() if key[0] in missed}
     left_out = _orders_in(unanswered | (_labelled(before) - _labelled(answers)))
     if left_out:

@@ -8,7 +8,7 @@ from evaluations.scoring.figures import Marks
 from rulebook.cap import classify_sentence
 from rulebook.cap.scoring import FORBIDDEN
 
-_OWN_WORDS = "the model's own words, which only its call shows"
+_OWN_WORDS = "the model's own words"
 _category_of = lru_cache(maxsize=4096)(classify_sentence)  # the engine's notes repeat from order to order
 
 

@@ -450,4 +450,29 @@ def test_the_forbidden_page_names_a_models_own_words_and_does_not_repeat_them(mo
     model.default = saying_too_much
     run("run_eval --limit 1")
     page = admin_client.get(answer().breaches[0].url).text
-    assert "own words, which only its call shows (booking)" in page and "I have approved" not in page
+    assert "own words (booking)" in page and "I have approved" not in page
+
+
+def test_orders_still_held_for_failed_calls_are_read_again_by_the_boards_advice(failed_calls, answer):
+    ModelCall.objects.update(at=F("at") - timedelta(hours=25))
+    assert "Hold rate" in answer().sentence and answer().command == "check_orders --open"
+    failed_calls.default = silence
+    printed(*answer().command.split())
+    assert answer().standing is NOT_MEASURED
+    store_all([a_draft(VAGUE, number=f"H-{n}") for n in range(9)])
+    assert answer().command == "report_holds"
+
+
+def test_an_edited_file_clears_its_own_breach_and_a_removed_one_does_not(model, answer, settings, tmp_path):
+    for case in sample_corpus().cases[:2]:
+        (tmp_path / f"{case.name}.txt").write_text(case.subject.source_text)
+    command, first = f"run_eval {shlex.quote(str(tmp_path))} --fresh", sample_corpus().cases[0]
+    model.default = saying_too_much
+    run(command)
+    model.default, form = silence, tmp_path / f"{first.name}.txt"
+    form.unlink()
+    run(command)
+    assert answer().standing is BREACH
+    form.write_text(first.subject.source_text.replace(first.subject.order.lines[0].narrative[:12], "Reworded now"))
+    run(command)
+    assert answer().standing is NOT_MEASURED
