@@ -9,6 +9,7 @@ if not (apps.ready or apps.loading):  # a plain script gets the set-up that the 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cotermsite.settings")
     django.setup()
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -89,6 +90,7 @@ __all__ = [
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _INFERRED = IntakeOptions()
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # a database raises an error if asked for these
 _Item = TypeVar("_Item")
 
 
@@ -147,6 +149,8 @@ def read_files(paths: Paths, options: IntakeOptions = _INFERRED) -> Iterator[Dra
 @_usual_decimals()
 def draft_from_fields(fields: Mapping[str, Any], source_name: str = "Python") -> Draft:
     """An order written as the JSON API takes it. Raises BadFields, naming each field at fault."""
+    if isinstance(fields, Mapping) and isinstance(lines := fields.get("lines"), Iterator):
+        fields = {**fields, "lines": list(lines)}  # they are read twice: to validate and to cite
     try:
         return order_objects.draft_from_fields(fields, source_name)
     except ValidationError as invalid:
@@ -353,13 +357,13 @@ def _sound_order(order: Order) -> Order:
 
 def _state_of(number: str) -> OrderState:
     _require(str, number=number)
-    if "\0" in number or not (state := OrderState.objects.filter(number=stored_number(number)).first()):
+    if _UNSTORABLE.search(number) or not (state := OrderState.objects.filter(number=stored_number(number)).first()):
         raise NoSuchOrder(f"No order {number!r} is stored.")
     return state
 
 
 def _reviewer(username: str) -> User:
-    user = User.objects.filter(username=username).first()
+    user = None if _UNSTORABLE.search(username) else User.objects.filter(username=username).first()
     if not (user and user.has_perm("orders.review_orders")):
         raise Refused(f"{username!r} is not an active reviewer.")
     return user

@@ -102,8 +102,19 @@ def _faults_in_rows(rows: Sequence[Any], kind: type, path: str) -> Iterator[str]
         if blank := [name for name in required if not str(getattr(record, name)).strip()]:
             yield f"{path}.{index}: give {' and '.join(blank)}"
         yield from (f"{path}.{index}: {_as_clause(fault.message)}" for fault in record.faults())
+    if kind is facts.Entitlement:
+        yield from _repeated_holdings(rows, path)
     for fault in model.faults_among([records[index] for index in first.values()]):
         yield f"{path}: {_as_clause(fault.message)}"
+
+
+def _repeated_holdings(holdings: Sequence[facts.Entitlement], path: str) -> Iterator[str]:
+    """The engine adds up their quantities, so one that was given twice would double what is held."""
+    first: dict[facts.Entitlement, int] = {}
+    for index, holding in enumerate(holdings):
+        earlier = first.setdefault(replace(holding, sku=holding.sku.casefold()), index)
+        if earlier != index and holding.quantity:
+            yield f"{path}.{index}: it repeats {path}.{earlier}; give it once, or give each its own reference"
 
 
 def _as_clause(sentence: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -10,6 +10,7 @@ from typing import Any
 
 from rulebook import models
 from rulebook.engine import facts
+from rulebook.engine.holding_rows import as_part, rank_of_part
 from rulebook.engine.identifiers import keys_inside, name_key, number_key
 from rulebook.engine.money import resolve_currency
 from rulebook.models.price_books import EVERY_SKU
@@ -140,11 +141,14 @@ def as_if_loaded(order: facts.Order, record: facts.StoredRecord) -> facts.Stored
         tiers = tuple(sorted(product.tiers.tiers, key=lambda tier: tier.from_quantity))
         return replace(product, tiers=replace(product.tiers, tiers=tiers))
 
+    def rank(holding: facts.Entitlement) -> tuple[Any, ...]:
+        return rank_of_part(as_part({name: each for name, each in asdict(holding).items() if each not in (None, "")}))
+
     terms = _terms_for(order, sorted(record.terms, key=lambda term: term.start))
     record = replace(record, terms=terms, catalogue=tuple(map(with_tiers_ascending, record.catalogue)))
     if record.entitlements is None:
         return record
-    holdings = sorted(record.entitlements, key=lambda each: each.start)
+    holdings = sorted(record.entitlements, key=rank)
     derived = _holdings_for(order, {line.sku.casefold() for line in order.lines}, holdings, terms)
     return replace(
         record,

@@ -22,6 +22,7 @@ from tests.orders.api.conftest import an_order as fields
 from tests.orders.importing.helpers import OVERPRICED, check, write_form
 
 GUIDE = (ROOT / "docs/python.md").read_text()
+NEW_YEAR = date(2026, 1, 1)
 APPROVED = facts.ApprovedException(sku="CORE", approved_by="VP", reference="A-1", unit_price=Decimal(210))
 
 
@@ -229,6 +230,8 @@ def test_a_built_record_is_judged_as_a_loaded_one(sku, quantity, price, extended
         ({"schedule": facts.Schedule([facts.Price("CORE", each, None) for each in (200, 210)], None)}, "only one"),
         ({"provisioning": [facts.Provisioning("CORE", date(2026, 9, day)) for day in (12, 19)]}, "only one"),
         ({"entitlements": [facts.Entitlement("CORE", date(2026, 2, 1), date(2026, 1, 1))]}, "on 2026-01-01, before it"),
+        ({"entitlements": [facts.Entitlement("CORE", NEW_YEAR, quantity=5)] * 2}, "entitlements.1: it repeats"),
+        ({"entitlements": [facts.Entitlement(sku, NEW_YEAR, quantity=5) for sku in ("CORE", "core")]}, "it repeats"),
         ({"terms": [facts.Term(date(2026, month, 1), date(2026, 12, 31)) for month in (6, 1)]}, "overlaps"),
         ({"contracted": [facts.ContractedPrice("CORE")]}, "either a price or a discount"),
         ({"contracted": [facts.ContractedPrice("CORE", 200, 10)]}, "either a price or a discount"),
@@ -353,3 +356,43 @@ def test_records_given_as_orders_are_sent_to_their_command(db):
     for path in (ROOT / "tests/forms/samples/records").iterdir():
         with pytest.raises(public.FilesRejected, match=rf"records \({path.stem}\).*load_records$"):
             list(public.check_files(path, reader="columns"))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"quantity": 7}, {"quantity": 5}),
+        ({"quantity": 5, "reference": "S-1"}, {"quantity": 7, "reference": "S-2"}),
+        ({"quantity": 5, "reference": "S-1"}, {"quantity": 5, "reference": "S-2", "unit_price": 200}),
+        ({"quantity": 5}, {"quantity": 5, "unit_price": 205}),
+    ],
+)
+def test_built_holdings_of_one_day_rank_as_loaded_ones(first, second, step):
+    holdings = [facts.Entitlement("CORE", NEW_YEAR, **{"unit_price": 200} | first)]
+    holdings += [facts.Entitlement("CORE", NEW_YEAR, **{"unit_price": 180} | second)]
+    record = public.StoredRecord(
+        subscription=facts.Subscription(convention="actual-days"),
+        terms=(facts.Term(NEW_YEAR, date(2026, 12, 31)),),
+        catalogue=(facts.Product("CORE", 300),),
+        entitlements=holdings[::step],
+    )
+    order = public.draft_from_fields(
+        fields(line={"unit_price": "210.00", "extended": "598.29", "protected_price": None})
+    )
+    assert public.judge(order.order, record, reader="columns").at_issue == 2849
+
+
+def test_lines_may_come_from_a_generator():
+    given = fields()
+    assert public.draft_from_fields(given | {"lines": iter(given["lines"])}) == public.draft_from_fields(given)
+
+
+@pytest.mark.parametrize("name", ["caf\udce9", "a\0"], ids=["undecoded byte", "nul"])
+def test_a_name_that_no_database_could_hold_is_not_found(folder, ana, name):
+    list(public.check_files(folder))
+    for find in (public.finding_of, public.review_of, public.replay):
+        with pytest.raises(public.NoSuchOrder):
+            find(name)
+    with pytest.raises(public.Refused, match="not an active reviewer"):
+        public.sign_off(public.review_of("AO-1"), username=name, agrees=True)

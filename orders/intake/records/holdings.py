@@ -4,18 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
 from typing import Any
 
 from orders.intake.records.rows import RecordRow
 from rulebook.engine.durations import ONE_DAY
+from rulebook.engine.holding_rows import as_part, rank_of_part
 
 _CONTRACT = ("agreement", "customer", "currency", "term_start", "term_end", "convention", "rounding")
 _CLEARED_IF_BLANK = ("evergreen", "price_book")
-_HOLDING = (
-    *("sku", "start", "end", "quantity", "unit_price", "discount_pct", "partner_discount_pct"),
-    *("net_price", "priced_to", "factor", "price_period_months", "reference", "change"),
-)
 _TYPED_IN = ("end", "quantity", "unit_price", "discount_pct", "partner_discount_pct", "parts")
 
 
@@ -49,7 +45,7 @@ def stretches_of(rows: Sequence[RecordRow]) -> Iterator[RecordRow]:
             holdings.append(as_part(row.values))
             changes[start] += quantity
             changes[end + ONE_DAY if end < date.max else end] -= quantity
-    holdings.sort(key=_rank)
+    holdings.sort(key=rank_of_part)
     stretches: list[list[date]] = []
     held = 0
     for day in sorted(changes):
@@ -81,19 +77,6 @@ def joined(rows: Sequence[RecordRow]) -> Iterator[RecordRow]:
                 continue
             whole = {field: first.values[field] for field in ("agreement", "sku", "start")}
             whole |= {"end": max(each["end"] for each in values)} if all("end" in each for each in values) else {}
-            yield replace(first, values=whole | {"parts": sorted(map(as_part, values), key=_rank)}, columns=_TYPED_IN)
-
-
-def _rank(part: dict[str, Any]) -> tuple[date, str, Decimal, list[str]]:
-    """A gap is measured from the first holding, so how a table was sorted must not decide which that is."""
-    rest = [str(part.get(field, "")) for field in _HOLDING]
-    return part["start"], part.get("reference", ""), -Decimal(part.get("quantity", 0)), rest
-
-
-def as_part(values: dict[str, Any]) -> dict[str, Any]:
-    """With each figure written one way, so that 12.0 from one export is no change from another's 12.00."""
-    part = {field: values[field] for field in _HOLDING if field in values}
-    for field, value in part.items():
-        if isinstance(value, Decimal) and field != "factor":  # whose printed places say how exact it is
-            part[field] = f"{value.normalize() + Decimal('0.00' if field.endswith('price') else 0):f}"
-    return part
+            yield replace(
+                first, values=whole | {"parts": sorted(map(as_part, values), key=rank_of_part)}, columns=_TYPED_IN
+            )
