@@ -11,6 +11,7 @@ from orders.intake.accounting.labels import (
     buyer_rank,
     may_name_a_start,
     may_name_an_end,
+    may_name_the_customer,
     meaning_of,
     names_a_revised_quantity,
     names_a_start,
@@ -21,6 +22,7 @@ from orders.intake.accounting.labels import (
 )
 from orders.intake.accounting.ledger import (
     ANOTHER_END,
+    ANOTHER_QUANTITY,
     ANOTHER_START,
     DOES_NOT_ADD_UP,
     NO_RESULT,
@@ -50,6 +52,10 @@ _NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|
 _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code| name| symbol)?$")
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
 _OF_THE_SUBSCRIPTION = re.compile(r"\b(?:mrr|tcv|elp)\b|^rate plan charge$")  # Zuora's other measures
+_PRICE_BASIS = re.compile(
+    r"(?:price|pricing|rate) (?:basis|per|unit|interval|frequency)|"
+    r"(?:priced )?per|uom|(?:billing )?unit(?: of measure)?"
+)
 _PROGRESS = re.compile(r"\b(?:status|stage|reason|terms)$")
 _CALLED_OFF = re.compile(
     r"(?i)cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|declined|(?:closed\W+)?lost|superseded|do not bill"
@@ -61,6 +67,10 @@ _WATERFALL = {
     "customer", "partner", "distributor", "special", "prorated", "package", "component", "markup", "uplift", "block",
     "previous", "target", "quantity",
 }  # fmt: skip
+_AMOUNT = re.compile(r"[$€£]|\d[.,]\d\d(?![\d./-])")
+# Columns whose amounts are part of a name, as in "Acme $5,000 upsell".
+_NAME = re.compile(r"(?i)name|product|opp|deal|campaign|tier|band|segment|size|version|date|time")
+_NO = re.compile(r"(?i)false|no|[n0]")
 _TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
 _YES = re.compile(r"(?i)true|yes|[xy1]")
 _SHARE = re.compile(r"(?i)%\W*$|percent|\bpct\b")
@@ -78,13 +88,25 @@ class _Role(Enum):
     QUANTITY = auto()  # a later word on the line's
     FREE = auto()  # a count of months or units
     CALLED_OFF = auto()  # a box such as Deleted
+    WANTED = auto()  # a box such as Billable
     BUYER = auto()  # the company that is sold to
+    PARTY = auto()  # a company that may be
+    PERIOD = auto()  # what the price is for
     PROGRESS = auto()  # a status, a reason or terms, whose words may add a charge or say that an add-on is live
 
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
-_NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS)
-_OF_THE_LINE = (_Role.END, _Role.EXPIRY, _Role.QUANTITY, _Role.FREE, _Role.CALLED_OFF, _Role.BUYER)
+_NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS, _Role.PERIOD)
+_OF_THE_LINE = (
+    _Role.END,
+    _Role.EXPIRY,
+    _Role.QUANTITY,
+    _Role.FREE,
+    _Role.CALLED_OFF,
+    _Role.WANTED,
+    _Role.BUYER,
+    _Role.PARTY,
+)
 
 
 class _Column(NamedTuple):
@@ -153,7 +175,12 @@ class OtherColumns:
         if not line and role not in (Meaning.CHARGE, Meaning.TOTAL):
             return ""
         if role in _NO_MONEY:
-            if role is _Role.PROGRESS and " " in text and not lone_figure("", text):
+            if role is _Role.PERIOD:
+                ledger.period(f"Price: {text}", line)
+            is_worded = " " in text and (
+                role is _Role.PROGRESS or (_AMOUNT.search(text) and not _NAME.search(column.title))
+            )
+            if is_worded and not lone_figure("", text):
                 ledger.remark(text)
             if len(text) <= 3 and (currency := currency_named(text)) and not _PLACE.search(column.title):
                 ledger.currency(currency, f"{column.title}: {text}")
@@ -162,6 +189,9 @@ class OtherColumns:
         if role is _Role.BUYER:
             ledger.buyer(f"{column.title}: {text}")
             return ""
+        if role is _Role.PARTY:
+            ledger.party(f"{column.title}: {text}")
+            return NOT_A_LINE if text[0] in "$€£" else ""
         if role is _Role.EXPIRY:
             day = parse_date(text)
             return ANOTHER_END if day and ledger.outlasts_the_lines(day.days.values()) else ""
@@ -181,7 +211,8 @@ class OtherColumns:
                 ledger.remark_on(line, text)
                 return ""
             if role in (_Role.START, Meaning.UNKNOWN, Meaning.TAX):
-                ledger.remark(text)
+                ledger.remark(text, is_a_note=role is Meaning.UNKNOWN)
+                ledger.period(text, line)
                 return ""
             is_a_date = parse_date(text) and not is_amount_as_a_date(text)
             return NOT_A_LINE if re.search(r"[1-9]", text) and not is_a_date and self._counts(role) else ""
@@ -248,6 +279,11 @@ def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
     if role is _Role.END:
         day = parse_date(text)
         return ANOTHER_END if day and line.coterm_end not in (None, *day.days.values()) else ""
+    if role is _Role.WANTED and _NO.fullmatch(text):
+        return STILL_CHARGED if line.extended > 0 else ""
+    if role is _Role.WANTED:
+        amount = None if _YES.fullmatch(text) else lone_figure("", text)
+        return NOT_A_LINE if amount and line.extended not in amount.values else ""
     if role is _Role.CALLED_OFF:
         if _YES.fullmatch(text):
             return STILL_CHARGED if line.quantity > 0 else ""
@@ -256,7 +292,7 @@ def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
     if not (count := lone_figure("", text)):
         return ""
     if role is _Role.QUANTITY:
-        return "" if line.quantity in count.values else "is another quantity than the line's"
+        return "" if line.quantity in count.values else ANOTHER_QUANTITY
     return SOMETHING_FREE if count.value else ""
 
 
@@ -270,6 +306,10 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
     *objects, field = _PATH.split(title.rstrip(":"))
     words, owner = words_of(field), " ".join(words_of(objects[-1])) if objects else ""
     said, meaning = " ".join(words), meaning_of(field)
+    if may_name_the_customer(title) and not prices_are_net or may_name_the_customer(field) and not owner:
+        return _Role.PARTY
+    if _PRICE_BASIS.fullmatch(said) and not owner:
+        return _Role.PERIOD
     if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or _OF_THE_SUBSCRIPTION.search(owner):
         return Meaning.INFORMATION
     if meaning is Meaning.INFORMATION and words[-1] in ("fee", "fees", "charge", "charges"):
@@ -294,6 +334,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.BUYER
     if _CALLED_OFF.fullmatch(said.removeprefix("is").strip()) and said != "removed":  # which counts units
         return _Role.CALLED_OFF
+    if said.removeprefix("is ") in ("billable", "chargeable", "include"):
+        return _Role.WANTED
     if names_a_revised_quantity(field):
         return _Role.QUANTITY
     if names_something_free(field):

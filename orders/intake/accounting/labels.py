@@ -46,8 +46,13 @@ _PLAIN_END = re.compile(
 _EXPIRY = re.compile(r"expir\w+(?: date| on)?|valid (?:to|until|through)")
 _END_CUSTOMER = re.compile(r"(?:end (?:customer|client|user)|licensee)(?: company| account| legal)?(?: name)?")
 _SOLD_TO = re.compile(r"sold to(?: company| account| customer| party)?(?: name)?")
+_PARTY = re.compile(r"(?:customer|client|buyer|purchaser|subscriber)(?: company| account| legal| entity)*(?: name)?")
+_MAY_BE_A_PARTY = re.compile(
+    r"(?:(?:opportunity )?account|company|organi[sz]ation|firm|kunde|firma)(?: account| legal)?(?: name)?|"
+    r"(?:quote|quotation|order|proposal|prepared|quoted|issued) (?:for|to)"
+)
 _REVISED_COUNT = re.compile(
-    r"\b(?:revised|corrected|amended|billed) (?:quantity|qty|seats|units|users|licen[cs]es)$|"
+    r"\b(?:revised|corrected|amended|billed|ordered|agreed) (?:quantity|qty|seats|units|users|licen[cs]es)$|"
     r"\b(?:quantity|qty) (?:revised|corrected|amended|billed)$"
 )
 _FREE_COUNT = re.compile(
@@ -111,11 +116,21 @@ _SECTIONS = _set(
     "one time off recurring non subscription subscriptions services service professional software licence licences "
     "license licenses products product year page section group additions reductions credits new first"
 )
-CHARGES = _set(
-    "fee fees charge charges surcharge surcharges shipping freight delivery handling postage setup onboarding "
-    "implementation installation activation training migration consulting support maintenance services service "
+# Work that is sold once, as words and as a pattern for prose.
+SERVICES = _set(
+    "setup onboarding implementation installation activation migration training consulting shipping handling"
+)
+SERVICE = rf"(?:set[- ]up|on-boarding|{'|'.join(sorted(SERVICES))})"
+CHARGES = SERVICES | _set(
+    "fee fees charge charges surcharge surcharges freight delivery postage support maintenance services service "
     "credit credits refund adjustment adjustments deposit prepayment extra extras additional other misc "
     "miscellaneous expenses travel uplift markup levy gebühr versand frais"
+)
+_OF_MONEY = (CHARGES - {"other", "service", "additional", "credits"}).union(
+    _DISCOUNTS,
+    _set(
+        "price priced cost costs amount due payable pay pays owe owes bill billed charged invoiced comes total rate off"
+    ),
 )
 _KNOWN = _REFERENCES.union(
     *(_INFORMATION, _QUALIFIERS, _MONEY, _TAXES, _DISCOUNTS, _WHOLE, _SUBTOTALS, CHARGES, _RELATIONS),
@@ -178,6 +193,21 @@ def only_informs(label: str) -> bool:
     return words <= _KNOWN and words.isdisjoint(("fee", "fees", "charge", *_CONTINGENT))
 
 
+def is_only_a_name(text: str) -> bool:
+    """True of "Harrow Freight", but not of "Additional Seats" or "review"."""
+    words = words_of(text)
+    return len(words) > 1 and text.split()[-1][0].isupper() and words[0] not in _KNOWN and words[-1] not in _REFERENCES
+
+
+def may_name_a_number(word: str) -> bool:
+    """True of PO, Ticket and Suite."""
+    return word in _REFERENCES
+
+
+def speaks_of_money(*words: str) -> bool:
+    return not _OF_MONEY.isdisjoint(words)
+
+
 def names_a_start(label: str) -> bool:
     """Whether a date under it would be the day that an add-on was made available."""
     return bool(_START.search(" ".join(words_of(label))))
@@ -207,6 +237,12 @@ def buyer_rank(label: str) -> int:
     """2 for the end customer; 1 for the one sold to, which may then be a reseller; else 0."""
     said = " ".join(words_of(label))
     return 2 if _END_CUSTOMER.fullmatch(said) else int(bool(_SOLD_TO.fullmatch(said)))
+
+
+def may_name_the_customer(label: str) -> bool:
+    """True of Company, which may also be the seller, and of Buyer, which may also be a person."""
+    said = " ".join(words_of(label))
+    return bool(_PARTY.fullmatch(said) or _MAY_BE_A_PARTY.fullmatch(said))
 
 
 def names_a_revised_quantity(label: str) -> bool:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
+from orders.intake.accounting.claims import monthly_prices, period_given
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
     Entry,
@@ -23,6 +24,7 @@ from orders.intake.accounting.mentions import (
     is_unpriced,
     lacks_its_figure,
     looks_like_a_line,
+    party_given,
     speaks_of_a_start,
     start_given,
 )
@@ -34,10 +36,12 @@ from orders.intake.accounting.sifting import (
     may_be_an_amount,
     whole_rows,
 )
+from orders.intake.accounting.strays import Stray, strays_in
 from orders.intake.accounting.terms import (
     CALLED_OFF,
     SOMETHING_FREE,
     adds,
+    calls_off_a_part,
     changes_in,
     ends_in,
     gives_something_free,
@@ -49,7 +53,7 @@ from orders.intake.accounting.terms import (
 )
 from orders.intake.errors import quoted
 from orders.intake.limits import MAX_NAME
-from orders.intake.values.figures import common_currency
+from orders.intake.values.figures import Figure, common_currency
 from orders.intake.values.text import UNCALCULATED, tidy
 from rulebook.engine.facts import Line, Order
 from rulebook.engine.identifiers import may_be_one_customer
@@ -61,6 +65,8 @@ ADDS_UP = "it adds up"
 DOES_NOT_ADD_UP = "is not what the lines add up to"
 ANOTHER_START = "is another start than the lines'"
 ANOTHER_END = "is another end than the lines'"
+ANOTHER_QUANTITY = "is another quantity than the line's"
+ANOTHER_COUNT = "is not the number of lines"
 STILL_CHARGED = "is on a line that is still charged"
 NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
 NOT_A_LINE = "could be a charge, and is not a line"
@@ -81,6 +87,9 @@ class Ledger:
         self.order = order
         self._customers: set[str] = set()  # the names that its rows label as the customer's
         self._buyers: dict[int, dict[str, str]] = {}  # by the rank of their label, each name with its text
+        self._parties: dict[str, str] = {}  # names that may be the customer's, each with its text
+        self._periods: dict[tuple[int, int | None], str] = {}  # the months that prices buy, and whose row, if one's
+        self._strays: list[tuple[Stray, str]] = []
         self._ends: list[tuple[set[date], str]] = []  # that prose gives
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
@@ -121,12 +130,17 @@ class Ledger:
         if customer := customer_given(text):
             self._customers.add(customer)
         self.buyer(text)
+        self.party(text)
+        self.period(text)
         if has_stamp(text):
             self.hold(text, CALLED_OFF)
         if gives_something_free(text):  # in a seller's note, such words count for nothing
             self.hold(text, SOMETHING_FREE)
         self._terms(text)
         self._mentioned(text, entries, paragraph=text)
+        lone = (each for each in entries if each.stands_alone and each.meaning is not Meaning.REFERENCE)
+        if len(text) <= _WIDTH:  # a longer one is a paragraph of terms
+            self._numbers(text, is_a_note=among_lines, entered=[*filter(is_of_account, entries), *lone])
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
         if (days := end_given(text)) and days.isdisjoint(line.coterm_end for line in self.order.lines):
@@ -138,9 +152,13 @@ class Ledger:
         elif speaks_of_a_start(text):
             self._note(text)
 
-    def remark(self, text: str) -> None:
-        """A narrative or a note, which is read elsewhere. It may restate a line's own figures."""
+    def remark(self, text: str, *, is_a_note: bool = False) -> None:
+        """Words that are read elsewhere, and may restate a line's own figures.
+
+        In a note, a bare number must be shown to be harmless. In a name it is harmless, unless its words price it.
+        """
         self._terms(text)
+        self._numbers(text, is_a_note=is_a_note)
         if is_mere_prose(text):
             return
         plain = [e for e in entries_in(text) if (is_of_account(e) if e.stands_alone else is_plain_charge(e))]
@@ -152,13 +170,17 @@ class Ledger:
 
     def remark_on(self, line: Line, text: str) -> None:
         """On a reduction, "Cancelled" only gives the reason."""
-        self.remark(text)
+        self.remark(text, is_a_note=True)
+        if "rice" in text:
+            self.period(text, line)
         if line.quantity > 0 and len(text) < 80 and is_stamp(text):
             self.hold(text, STILL_CHARGED)
 
     def notes(self, text: str) -> None:
         """Likewise, for the whole order."""
-        self.remark(text)
+        self.remark(text, is_a_note=True)
+        if "rice" in text:
+            self.period(text)
         if has_stamp(text) and all(line.quantity > 0 for line in self.order.lines):
             self.hold(text, CALLED_OFF)
 
@@ -168,9 +190,34 @@ class Ledger:
         if rank:
             self._buyers.setdefault(rank, {}).setdefault(name, text)
 
+    def party(self, text: str) -> None:
+        """Likewise, for a label such as Company. It counts only if nothing else names the customer."""
+        if not self.order.customer and (name := party_given(text)):
+            self._parties.setdefault(name, text)
+
+    def period(self, text: str, line: Line | None = None) -> None:
+        """The text may say what period the price of this line buys, or of every line."""
+        if months := period_given(text):
+            self._periods.setdefault((months, line.source_row if line else None), text)
+
+    def date_the_prices(self) -> None:
+        """A line that gives no period for its price takes the stated one, so that it is compared with the record's."""
+        for (months, row), text in self._periods.items():
+            lines = list(self.order.lines)
+            for at, line in enumerate(lines):
+                if line.service_start and row in (None, line.source_row):
+                    if line.price_period_months not in (None, months):
+                        self.hold(text, "is another period than the line's price buys")
+                    lines[at] = replace(line, price_period_months=line.price_period_months or months)
+            self.order = replace(self.order, lines=tuple(lines))
+            if self._aside.get(_shown(text), NO_CHARGE) == NO_CHARGE:
+                self._aside[_shown(text)] = "it gives the period that a price buys"
+
     def name_the_customer(self) -> None:
         """An order that names none takes the one that was entered, so that it is compared with the record's."""
         buyers = self._buyers[max(self._buyers)] if self._buyers else {}
+        if not (buyers or self.order.customer or len(self._customers) == 1):
+            buyers = self._parties
         entered = next(iter(self._customers if len(self._customers) == 1 else buyers), "")
         customer = self.order.customer or entered[:MAX_NAME]
         for name, text in buyers.items():
@@ -209,8 +256,12 @@ class Ledger:
         self._aside[_shown(text)] = ""
         self._held[f"{quoted(_shown(text), _WIDTH + 3)} {why}"] = None
 
-    def include(self, settled: "Ledger") -> None:
-        """Takes over what was found for a whole file."""
+    def include(self, settled: "Ledger", *, is_one_customers: bool) -> None:
+        """Takes over what was found for a whole file. Over several customers' orders, a Company is the seller."""
+        if is_one_customers and len(settled._parties) == 1:
+            self._parties = settled._parties | self._parties
+        self._periods |= settled._periods
+        self._strays += settled._strays
         self._held |= dict.fromkeys(islice(settled._held, _MOST_HELD))
         self._aside = dict(islice(settled._aside.items(), _MOST_OF_A_FILE)) | self._aside
         self._currencies = settled._currencies | self._currencies
@@ -302,6 +353,10 @@ class Ledger:
         if text:
             for why in changes_in(text):
                 self.hold(text, why)
+            if calls_off_a_part(text) and all(line.quantity > 0 for line in self.order.lines):
+                self.hold(text, "calls off what is still charged")
+            for price in monthly_prices(text):
+                self._periods |= {(1, each.source_row): text for each in self.order.lines if each.unit_price == price}
             if spells_out_a_fee(text):
                 self.hold(text, NOT_A_LINE)
             self._ends += ((days, text) for days in ends_in(text))
@@ -310,6 +365,29 @@ class Ledger:
         known = {abs(entry.value) for entry in entered}
         amounts = (each for each in amounts_in(text) if abs(each.value) not in known)
         self._amounts += ((each, text) for each in amounts if may_charge(each.sentence, paragraph))
+
+    def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
+        if text and (strays := strays_in(text)):
+            known = {abs(entry.value) for entry in entered}
+            doubted = (each for each in strays if is_a_note or each.is_money or each.is_quantity)
+            self._strays += ((each, text) for each in doubted if each.value not in known)
+
+    def _settle_stray(self, stray: Stray, text: str) -> None:
+        lines = self.order.lines
+        if stray.may_count and any(map(stray.is_count_of, lines)):
+            return
+        if stray.is_quantity:
+            if stray.value != sum(line.quantity for line in lines):
+                self.hold(text, ANOTHER_QUANTITY)
+            return
+        if stray.is_money or str(stray.value) not in self._numbers_in_names:
+            self._settle_amount(Entry("", Figure(stray.value, None), sentence=stray.sentence), text)
+
+    @cached_property
+    def _numbers_in_names(self) -> set[str]:
+        order = self.order
+        names = (order.number, order.agreement, order.customer, *(f"{line.sku} {line.item}" for line in order.lines))
+        return set(re.findall(r"\d+", " ".join(names)))
 
     def _restatable(self, entry: Entry) -> set[Decimal]:
         """A credit can only restate a reduction, and an added fee a one-time line, whatever the others cost."""
@@ -328,16 +406,21 @@ class Ledger:
             if ends and days.isdisjoint(ends) and max(days) > min(line.service_start or date.max for line in lines):
                 self.hold(text, ANOTHER_END)
         for entry, text in self._amounts:
-            known = self._restatable(entry)
-            if not (takes_off(entry.sentence) or adds(entry.sentence)):
-                known |= {self.total, *self.totals_with_tax, *self._taxes, *self._gross_figures}
-                known |= {line.quantity * line.unit_price for line in lines if line.unit_price}
-                known |= {round(line.extended / line.quantity, 2) for line in lines if line.quantity >= 1}
-                known |= set(filter(self.is_subtotal, entry.values))
-            elif self.total < 0:
-                known.add(-self.total)
-            if entry.values.isdisjoint(known):
-                self.hold(text, NOT_A_LINE)
+            self._settle_amount(entry, text)
+        for stray, text in dict.fromkeys(self._strays):
+            self._settle_stray(stray, text)
+
+    def _settle_amount(self, entry: Entry, text: str) -> None:
+        lines, known = self.order.lines, self._restatable(entry)
+        if not (takes_off(entry.sentence) or adds(entry.sentence)):
+            known |= {self.total, *self.totals_with_tax, *self._taxes, *self._gross_figures}
+            known |= {line.quantity * line.unit_price for line in lines if line.unit_price}
+            known |= {round(line.extended / line.quantity, 2) for line in lines if line.quantity >= 1}
+            known |= set(filter(self.is_subtotal, entry.values))
+        elif self.total < 0:
+            known.add(-self.total)
+        if entry.values.isdisjoint(known):
+            self.hold(text, NOT_A_LINE)
 
     def _note(self, text: str) -> None:
         if tidy(text) not in self.order.sales_notes:

@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 from orders.intake.accounting.labels import (
     CHARGES,
+    SERVICE,
     Meaning,
     buyer_rank,
+    is_only_a_name,
+    may_name_the_customer,
     meaning_of,
     names_a_start,
     names_an_end,
@@ -20,6 +23,7 @@ from orders.intake.accounting.labels import (
 from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
 from orders.intake.values.text import tidy
+from rulebook.engine.identifiers import LEGAL_FORM
 from rulebook.engine.money import MINOR_PLACES
 
 _NAMES = {
@@ -62,17 +66,8 @@ _VERB = re.compile(
 _LEADS_ON = re.compile(r"\b(?:of|at|to|for|than|over|under|above|below|by|or|and|about|from|an?|the)\s*$", re.I)
 _COMPARES = re.compile(r"\b(?:than|over|under|above|below|equals?|equal to|up to|from)\W*$", re.IGNORECASE)
 _FEE_OF = re.compile(r"\b(?:fee|charge) of $", re.IGNORECASE)
-_WORK = r"(?:set[- ]?up|on-?boarding|implementation|installation|activation|migration|training|shipping|handling)"
-_WHOLE = r"(?:(?!20[2-4]\d)\d{2,6}|\d{1,3}(?:\.\d)?k)"  # but not a year
 _CLAUSE_ENDS = r"(?=\s*(?:$|[.,;)](?!\d)|extra\b|on top\b))"  # so the number counts nothing
-_WHOLE_FEE = re.compile(
-    rf"(?:\+|\bplus )\d{{2,6}} (?:[a-z-]+ ){{0,2}}fee\b|\b{_WHOLE} {_WORK} (?:fee|charge)\b|"
-    rf"\b{_WORK} (?:fee|charge)(?::| is)? {_WHOLE}{_CLAUSE_ENDS}|"
-    rf"(?:\+ ?|\bplus )(?!\d\d ){_WHOLE} (?:for )?{_WORK}{_CLAUSE_ENDS}|\b{_WORK} {_WHOLE} (?:extra|on top)\W*$|"
-    rf"\b(?!\d\d ){_WHOLE} (?:for )?{_WORK} (?:added|extra|on top)\W*$",
-    re.IGNORECASE,
-)
-_THOUSANDS_FOR_WORK = re.compile(rf"(?i)k (?:for )?{_WORK}(?: fee| charge| added|{_CLAUSE_ENDS})")
+_THOUSANDS_FOR_WORK = re.compile(rf"(?i)k (?:for )?{SERVICE}(?: fee| charge| added|{_CLAUSE_ENDS})")
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0[1-9]|1[0-2])")
 _MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users?|seats?|units?|am|pm)\b")
 _CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
@@ -98,8 +93,8 @@ _TAKEN_OFF = re.compile(
     re.IGNORECASE,
 )
 _ADDED_CHARGE = re.compile(
-    r"\b(?:one[- ](?:time|off)|on-?boarding|set-?up|set up fee|implementation|installation|activation|migration|"
-    r"training|shipping|surcharge)\b|\b(?:plus|also|additional|in addition|on top|extra|add)\b.*\b(?:fee|charge)|"
+    rf"\b(?:one[- ](?:time|off)|{SERVICE}|surcharge)\b|"
+    r"\b(?:plus|also|additional|in addition|on top|extra|add)\b.*\b(?:fee|charge)|"
     r"\b(?:invoice|bill|charge|pay)\w* (?:\w+ ){0,3}(?:additional|extra|further)\b|"
     r"\balso (?:be )?(?:invoice|bill|charge|pay)|\b(?:is|are|will be) (?:deducted|added to th\w+ (?:order|invoice))",
     re.IGNORECASE,
@@ -139,17 +134,20 @@ _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
-_MAY_CONCERN_MONEY = re.compile(
-    r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|% off the|(?:\+ ?|plus )\d|[\dk] (?:extra|on top)|"
-    r"\d\S* (?:for )?\S+ (?:added|extra|on top)"
-)
+_MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|% off the")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
 APPLIED_DISCOUNT = "applied discount"
 _NO_NAME = re.compile(
     r"(?i)^(?:all|any|various|multiple|none|see|same|as above|direct|yes|no|true|false|n/a|tb[acd])\b|\d{3}"
 )
 _CUSTOMER = re.compile(r"(?i)(?:customer|client)(?: name)?|account name")
-_SERVICE_STARTS = re.compile(r"(?i)(?:the )?(?:service|billing) (?:starts|begins|commences):? +(?:on )?(.{6,30}?)\.?")
+_TITLE_FOR = re.compile(
+    r"(?i:(?:[\w-]+ )?(?:quote|quotation|order(?: form)?|proposal|prepared) for) ([A-Z][^\t:]{2,60})"
+)
+_SERVICE_STARTS = re.compile(
+    r"(?i)(?:the )?(?:(?:service|billing) (?:starts|begins|commences)|(?:service )?start(?: date)? should be):? +"
+    r"(?:on )?(.{6,30}?)\.?"
+)
 _DIGIT = re.compile(r"\d")
 _CENTS = re.compile(r"\d[.,]\d\d")
 _OF_ACCOUNT = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.CHARGE)
@@ -238,11 +236,6 @@ def sentences_in(text: str) -> Iterable[str]:
 def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
     figures = list(_FIGURE.finditer(text))
     amounts = [found for found in figures if _is_money(found)]
-    if not amounts and figures and (fee := _WHOLE_FEE.search(text)) and not _CONDITION.search(text):
-        counts = (
-            _entry("charge", each, stands_alone=False) for each in figures if fee.start() <= each.start() < fee.end()
-        )
-        yield from (entry._replace(sentence=text) for entry in counts if entry)
     if not amounts:  # a percentage, else a whole number that ends the text
         amounts = [each for each in figures if each["percent"]] or [
             each
@@ -313,7 +306,8 @@ def _is_money(found: re.Match[str]) -> bool:
         return not found["percent"]
     rest = found.string[found.end() : found.end() + 9]
     if re.fullmatch(r"(?:\d+|\d{1,3}(?:[.,'’ ]\d{3})+)[.,]\d\d", found["digits"]):
-        return not _MEASURE.match(rest) and not _DAY_AND_MONTH.fullmatch(found["digits"])
+        is_a_version = rest.startswith("+ ") and rest[2:3].islower()  # as in "0.30+ only"
+        return not is_a_version and not _MEASURE.match(rest) and not _DAY_AND_MONTH.fullmatch(found["digits"])
     counts_something = re.match(r" ?(?!(?:per|each|for|in|due|a|off|net|plus|one)\b)[A-Za-z]", rest)
     return bool(re.fullmatch(r"\d{1,3}(?:,\d{3})+", found["digits"])) and not counts_something
 
@@ -460,6 +454,22 @@ def buyer_given(row: str) -> tuple[int, str]:
     name = re.sub(r" ?\(.*", "", values[0])
     is_a_header = ":" not in row and (name.lower().endswith(" to") or meaning_of(name) is Meaning.REFERENCE)
     return (0, "") if is_a_header or not name[:1].isupper() or _NO_NAME.search(name) else (rank, name)
+
+
+@lru_cache(maxsize=1024)
+def party_given(row: str) -> str:
+    """The name, if the row gives one under a label such as Company, or is a title such as Quote for Harrow Freight."""
+    if title := _TITLE_FOR.fullmatch(row.strip()):
+        return title[1] if is_only_a_name(title[1]) and not _SOME_DAY.search(title[1]) else ""
+    cells = cells_in(row.replace(":", "\t"))
+    pairs = zip(cells, cells[1:], strict=False) if ":" in row or len(cells) == 2 else ()
+    name = next((re.sub(r" ?\(.*", "", value) for label, value in pairs if _labels_a_party(label, value)), "")
+    is_a_header = ":" not in row and not is_only_a_name(name) and not LEGAL_FORM.search(name)
+    return "" if is_a_header or not words_of(name) or _NO_NAME.search(name) or re.search(r"@|\w-\d", name) else name
+
+
+def _labels_a_party(label: str, value: str) -> bool:
+    return may_name_the_customer(label) and not may_name_the_customer(value)  # as in "Account: Account Name"
 
 
 def is_entry(row: str, above: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from orders.intake.accounting.labels import Meaning, meaning_of, words_of
+from orders.intake.accounting.labels import SERVICES, Meaning, meaning_of, words_of
 from orders.intake.accounting.mentions import (
     APPLIED_DISCOUNT,
     Entry,
@@ -13,12 +13,13 @@ from orders.intake.accounting.mentions import (
     names_a_charge,
     runs_on,
 )
+from orders.intake.accounting.terms import may_charge
 
 TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _LONGEST_PARAGRAPH = 5_000
 _OF_THE_ORDER = (("grand", "total"), ("order", "total"), ("amount", "due"), ("total", "due"))
 _ON_WHAT_IS_TAXED = re.compile(r"(?i)^\W*(?:on|for) |\b(?:services?|reverse charge|tax|vat|gst)\b")
-_SERVICES = frozenset({"setup", "onboarding", "implementation", "training", "migration", "consulting", "fee"})
+_SERVICES = SERVICES | {"fee"}
 
 
 def is_of_account(entry: Entry) -> bool:
@@ -43,7 +44,8 @@ def is_plain_charge(entry: Entry) -> bool:
         return True
     words = words_of(entry.label)
     if entry.is_percent:
-        return words[:1] == ("less",) and entry.meaning is Meaning.DISCOUNT
+        is_a_fee = entry.meaning is Meaning.CHARGE and words[-1] in ("fee", "surcharge") and may_charge(entry.sentence)
+        return is_a_fee or (words[:1] == ("less",) and entry.meaning is Meaning.DISCOUNT)
     if not entry.is_money:  # a whole number is more often a count
         return words in _OF_THE_ORDER or (words[:1] == ("plus",) and names_a_charge(entry) and words[-1] in _SERVICES)
     if words == ("credit", "applied"):

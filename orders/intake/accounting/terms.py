@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
+from orders.intake.accounting.labels import SERVICE
 from orders.intake.accounting.mentions import cells_in, sentences_in
 from orders.intake.values.dates import DATE, parse_date
 
@@ -49,7 +50,7 @@ _DESCRIBES = _any(r"includ\w+|incl|comes with")  # as a catalogue does
 # What a total includes, or a fee for work that anything includes, is charged.
 _INCLUDES_A_CHARGE = re.compile(
     r"(?i)\b(?:total|amount)s? (?:\w+ )?incl|\bincl\w*\.? (?:(?!\bno\b).){0,40}\b(?:fee|charge|surcharge)\b|"
-    r"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?(?:set-?up|on-?boarding|implementation|installation|migration)\W*$"
+    rf"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?{SERVICE}\W*$"
 )
 _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
 # These charge outright, even at a rate or beside a word about the past.
@@ -64,13 +65,21 @@ _COUNT_AT_A_PRICE = re.compile(
 )
 _ON_THIS_ORDER = _any(
     r"^correct(?:ion|ed)(?=:)|price (?:\w+ ){0,4}(?:is|was|been) (?:changed|corrected|amended|revised) to|"
-    r"(?:is|are|forms?) part of this (?:order|quote)|"
+    r"(?:is|are|forms?) part of this (?:order|quote)|deduct\w* (?:\w+ ){0,3}from this (?:order|quote)|"
     r"(?:was|were|been) (?:charged|billed|invoiced|added) (?:\S+ ){0,5}(?:on|to|with) this (?:order|quote)"
 )
+# So does a sentence that begins by giving the price of the seats or of a service.
+_PRICES_IT = re.compile(
+    r"(?i)\W*(?:(?:the|new|agreed|correct|final|net|unit|seat|our) )*"
+    rf"(?:(?:price|rate|seats|licen[cs]es)(?: per (?:seat|user|unit))?(?!.*(?:month|quarter|/ ?mo\b))|"
+    rf"{SERVICE}(?: fee| charge)?)"
+    r"(?: is| are| now| of| will be|:| =)* (?:[A-Z]{3} ?)?\W?\d"
+)
+_AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 # A condition on when a service is paid for is none on whether it is charged.
 _WHEN_PAID = re.compile(
-    r"(?is)^(?=.*\b(?:set-?up|on-?boarding|implementation|installation|migration|training|consulting)\b)(.*?\d.*?)"
+    rf"(?is)^(?=.*\b{SERVICE}\b)(.*?\d.*?)"
     r"\b(?:due|payable|invoiced|billed|(?:to|may|can) be paid) (?:net|on|upon|when|once|within|in|at|after|by)\b"
     r"(?!.*[$€£]).*"
 )
@@ -78,16 +87,12 @@ _IN_WORDS = _any(r"(?:hundred|thousand) (?:\w+ ){0,3}(?:dollars|euros|pounds)")
 _BESIDE_THE_POINT = re.compile(
     r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b"
 )
-_TAKES_OFF = _any(r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w+|less(?! than)|minus|off(?<!one.off)|goodwill")
-_ADDS = _any(
-    r"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|"
-    r"set-?up|on-?boarding|implementation|installation|shipping|surcharge|migration|"
-    r"(?:extra|additional|further) \S+ for (?:training|consulting|migration)"
-)
+_TAKES_OFF = _any(r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w*|less(?! than)|minus|off(?<!one.off)|goodwill")
+_ADDS = _any(rf"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|surcharge|{SERVICE}")
 
 _ENDS = re.compile(
     r"(?i:\b(?:until|till|through|thru|(?:runs?|running|extend\w*|co-?term\w*) (?:\w+ ){0,2}to|"
-    r"(?:ends?|ending|expir(?:es?|ing|y)|terminat(?:es?|ing)|stops?)(?: date)?(?: is| will be|"
+    r"(?:ends?|ending|expir(?:es?|ing|y)|terminat(?:es?|ing)|stops?)(?: date)?(?: is| will be| should be|"
     r" of)?(?: on)?):?\s+(?:the )?)"
     rf"(?P<day>{DATE}|(?P<month>[A-Z][a-z]{{2,8}} 20\d\d))(?!\w)"
 )
@@ -121,15 +126,29 @@ _SCALE = re.compile(
     r"(?:[$€£]|\b(?:usd|eur|gbp)) ?['’]?(?:000s?|thousands|millions)\b(?![.,]\d)|\(['’]?000s\)|\b(?:teur|keur|kusd)\b"
 )
 _OFF = r"(?:void(?:ed)?|cancell?ed|superseded|withdrawn|rescinded|storniert|annulée?|do not (?:process|bill|use|book))"
+_A_PART = r"(?:this (?:order|quote|line|row|item)|(?:line|row|item) #?\d+|the (?-i:[A-Z][\w-]+) line)"
+_PART_IS_OFF = re.compile(
+    rf"(?i)\b{_A_PART}\W+(?:is |was |has been |to be )?(?:now )?"
+    rf"(?:{_OFF}|removed|deleted|a duplicate|entered in error)\b|"
+    rf"\b(?:{_OFF}|cancel|remove|delete|ignore|disregard|(?:do not|don.t) (?:bill|invoice|charge)) "
+    rf"{_A_PART}(?:[.,;!]|$)|"
+    r"^duplicate\b.{0,30}\b(?:ignore|disregard|delete)\b"
+)
+_NOT_SO = _any(
+    r"if|unless|may|might|can|cannot|could|would|when|right to|to cancel|not (?:cancel|remove|delete|ignore)"
+)
 _ORDER_IS_OFF = re.compile(rf"(?i)(?:^|\. )this (?:order|quote) (?:is|was|has been) (?:now )?{_OFF}(?:\.|$)")
+_SHEET_IS_OFF = re.compile(rf"(?i)^(?!.*\b(?:not?|non|ex|excl\w*|without)\W+{_OFF}).*\b{_OFF}\b")
 # Quick tests on text in lower case, which spare most of it the slow patterns.
 _MAY_CHANGE = re.compile(r"thousand|milli|hundred|cents|pence|tausend|000|eur|usd|this order|this quote")
 _MAY_BE_OFF = re.compile(r"void|cancel|superseded|withdrawn|rescinded|storniert|annul|donot")
+_MAY_DROP = re.compile(r"(?:this|line|row|item) |the \S+ line|duplicate")
+_OFF_WORD = re.compile(rf"{_MAY_BE_OFF.pattern}|remove|delete|ignore|disregard|duplicate|error|do not|don.t")
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
 _STAMP = re.compile(
     rf"(?i)\W*(?:draft\W+)?(?:(?:(?:this |the )?(?:order|quote|form|document|amendment|line) ?(?:form )?)?"
     rf"(?:status\W+|is |was |has been )?(?:now )?){_OFF}"
-    rf"(?:\W+(?:{_OFF}|order|copy|(?:by|see|replaced by) .{{1,30}}|(?:on )?(?:{DATE})))*\W*"
+    rf"(?:\W+(?:{_OFF}|orders?|quotes?|lines|copy|(?:by|see|replaced by) .{{1,30}}|(?:on )?(?:{DATE})))*\W*"
 )
 
 
@@ -141,6 +160,17 @@ def changes_in(text: str) -> Iterator[str]:
         yield "gives the amounts another scale"
     if _ORDER_IS_OFF.search(text):
         yield CALLED_OFF
+
+
+@lru_cache(maxsize=1024)
+def calls_off_a_part(text: str) -> bool:
+    """As "Line 2 cancelled" and "Do not bill this line" do."""
+    lower = text.lower()
+    if not (_MAY_DROP.search(lower) and _OFF_WORD.search(lower)):
+        return False
+    return any(
+        _PART_IS_OFF.search(each) and not (_NOT_SO.search(each) or _LEGAL.search(each)) for each in sentences_in(text)
+    )
 
 
 def spells_out_a_fee(text: str) -> bool:
@@ -175,7 +205,11 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     """An amount in a short sentence is this order's, unless the sentence shows that it is not."""
     if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
         return False
-    said = _BESIDE_THE_POINT.sub("", sentence)
+    said = _AS_GOOD_AS_IS.sub("is", _BESIDE_THE_POINT.sub("", sentence))
+    if _PRICES_IT.match(said) and not any(
+        each.search(said) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED, _AS_IT_WAS)
+    ):
+        return True
     if said.count(" ") < _LONGEST_REMARK and not _LEGAL.search(said) and not _OUTRIGHT.search(said):
         said = _WHEN_PAID.sub(r"\1", said)
     is_counted = _COUNT_AT_A_PRICE.search(said)
@@ -206,6 +240,11 @@ def is_stamp(text: str) -> bool:
     return len(said) < 80 and bool(_STAMP.fullmatch(said))
 
 
+def names_the_called_off(sheet: str) -> bool:
+    """Whether a sheet's name says so of its rows, as "Cancelled Q3" does."""
+    return bool(_SHEET_IS_OFF.search(sheet.replace("_", " ")))
+
+
 def has_stamp(row: str) -> bool:
     """Beside other cells, only capitals make a stamp."""
     if not _MAY_BE_OFF.search(row.replace(" ", "").lower()):
@@ -214,7 +253,7 @@ def has_stamp(row: str) -> bool:
 
 
 def _statements(text: str) -> Iterator[str]:
-    return filter(_is_statement, sentences_in(" ".join(text.split())))
+    return filter(_is_statement, sentences_in(_AS_GOOD_AS_IS.sub("is", " ".join(text.split()))))
 
 
 def _is_statement(sentence: str) -> bool:

@@ -57,7 +57,10 @@ class OrderBuilder:
         lines = {line.source_row: line for line in order.lines}
         charging = (row for row in rows if self.survey.unsold.get(row.number) != NOT_TAKEN)
         self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])
+        for line in order.lines if self.remainder.price_formats else ():
+            ledger.period(self.remainder.price_formats.get(line.source_row, ""), line)
         ledger.name_the_customer()
+        ledger.date_the_prices()
         return ledger.close()
 
     def _cell(self, row: TableRow, field: str) -> str:
@@ -180,7 +183,9 @@ class OrderBuilder:
 
     def _printed_record(self) -> PrintedRecord:
         shared, schedule = self.shared, None
-        if self.prices or "discount_pct" in shared:
+        # A list price alone is no copy of the agreement's schedule.
+        is_a_copy = "term_start" in shared or any(price.protected_price is not None for _, price in self.prices)
+        if (self.prices and is_a_copy) or "discount_pct" in shared:
             prices = (price for _, price in sorted(self.prices, key=lambda pair: pair[0]))
             schedule = Schedule(read.distinct_prices(prices, self.disagreements), shared.get("discount_pct"))
         return PrintedRecord(

@@ -5,14 +5,15 @@ from collections import defaultdict
 from functools import partial
 
 from orders.intake.accounting import Ledger
+from orders.intake.accounting.claims import count_given, is_cut_off
 from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.ledger import NOT_A_LINE
+from orders.intake.accounting.ledger import ANOTHER_COUNT, NOT_A_LINE
 from orders.intake.accounting.mentions import currency_named, is_entry, lone_figure
 from orders.intake.aliases import PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table.cells import cells_of, is_total, overflow, wrong_width
 from orders.intake.table.headers import match_header
-from orders.intake.table.remainder import Remainder
+from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.rows import TableRow
 from orders.intake.table.survey import LINE_FIELDS, OddRow, is_line, is_written_date
 from orders.intake.table.total_rows import TotalRows
@@ -48,6 +49,24 @@ class OtherRows:
             elif self._is_damaged_line(odd.row, cells, filled) or not self._take(odd, cells, filled):
                 self._spoil(odd, cells, list(filled.values()))
         TotalRows(self.remainder).check(self._totals)
+        self._check_counts()
+
+    def _check_counts(self) -> None:
+        """A count that the rows do not reach means that some were lost."""
+        remainder, skipped = self.remainder, set(self.skipped)
+        for row in (*self.header.rows_above, *(odd.row for odd in self.survey.odd)):
+            texts = [text for cell in row.cells if (text := tidy(cell))]
+            text = "\t".join(texts)
+            if row.number not in skipped:
+                continue
+            if is_cut_off(text, is_last=row.number > self.survey.last_line):
+                remainder.post(EVERY_ORDER, partial(Ledger.hold, text=text, why="says that the table has more rows"))
+            count = count_given(text)
+            if count is None or self.survey.spoiled or remainder.sums.is_count(row.number, count):
+                continue
+            order = remainder.order_named(texts)
+            if count != remainder.sums.sizes.get(order):
+                remainder.post(order, partial(Ledger.hold, text=text, why=ANOTHER_COUNT))
 
     def _take(self, odd: OddRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
         if self._is_total(odd.row, cells, filled):

@@ -5,9 +5,12 @@ from datetime import date, timedelta
 from functools import partial
 
 from orders.intake.accounting import Ledger
+from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
 from orders.intake.accounting.ledger import ANOTHER_END, ANOTHER_START, NOT_A_LINE
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
+from orders.intake.accounting.terms import CALLED_OFF, names_the_called_off
+from orders.intake.aliases import AMOUNT, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_ODD_ROWS
 from orders.intake.options import IntakeOptions
@@ -55,6 +58,7 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
     """With `named_only`, a row counts only if it names one of the orders."""
     options = remainder.survey.options
     harmless, titles = set(map(squash, options.harmless)) - {""}, dict[int, str]()
+    is_off = names_the_called_off(table.sheet)
     for count, row in enumerate(table.rows()):
         if count == MAX_ODD_ROWS:
             raise Unreadable(f"the sheet {quoted(table.sheet)} has more than {MAX_ODD_ROWS:,} rows, which is the limit")
@@ -75,6 +79,8 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 if squash(titles.get(at, "")) not in harmless and not remainder.order_named([filled[at]])
             ]
             text = "\t".join(filled.values())
+            if order and is_off:
+                remainder.post(order, partial(Ledger.hold, text=f"Sheet {table.sheet}: {text}", why=CALLED_OFF))
             if words:
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
             if charges := list(filter(_could_charge, entries)):
@@ -135,6 +141,12 @@ def account_for_margins(remainder: Remainder) -> None:
     survey, table = remainder.survey, remainder.survey.table
     if currencies := currencies_in(table.sheet, is_heading=True):
         remainder.post(EVERY_ORDER, partial(Ledger.currency, currency=currencies[0], text=f"Sheet {table.sheet}"))
+    if names_the_called_off(table.sheet):
+        remainder.post(EVERY_ORDER, partial(Ledger.hold, text=f"Sheet {table.sheet}", why=CALLED_OFF))
+    if period_given(table.sheet):
+        remainder.post(EVERY_ORDER, partial(Ledger.period, text=table.sheet))
+    prices = [survey.header.places.get(field) for field in columns_holding(AMOUNT)]
+    remainder.price_formats = {row: words for row, place, words in table.periods() if place in prices}
     for row, text in table.margins():
         if survey.header.row.number < row <= survey.last_line and row not in survey.not_lines:
             remainder.spills[row].append(tidy(text))

@@ -14,6 +14,7 @@ from orders.intake.table.headers import Header, usable
 from orders.intake.table.other_rows import OtherRows
 from orders.intake.table.other_sheets import account_for_margins, account_for_sheet, kind_of_records
 from orders.intake.table.remainder import Remainder
+from orders.intake.table.respelled import hold_respelled
 from orders.intake.table.rows import Table, TableRow
 from orders.intake.table.survey import FirstPass
 from orders.intake.values.notation import Notation
@@ -43,6 +44,7 @@ def read_lines(
     survey.run()
     remainder = survey.remainder
     account_for_margins(remainder)
+    hold_respelled(remainder)
     for table, its_header in tables:
         if table is not survey.table:
             records = kind_of_records(table, its_header, options)

@@ -27,6 +27,7 @@ class Remainder:
         self.spills: dict[int, list[str]] = defaultdict(list)  # more narrative, by its line's row
         self.notes: dict[str, list[str]] = defaultdict(list)  # by order
         self.rows: dict[str, list[TableRow]] = defaultdict(list)  # likewise: its own rows that are no lines
+        self.price_formats: dict[int, str] = {}  # by row, the words that its price is shown with
         self._postings: dict[str, list[Posting]] = defaultdict(list)
         header = survey.header
         width = max([len(header.row.cells), *survey.widths, *(len(each.row.cells) for each in survey.odd)])
@@ -47,7 +48,7 @@ class Remainder:
         for posting in self._postings.pop(order, ()):
             posting(ledger)
         if EVERY_ORDER in self._postings:
-            ledger.include(self._of_every_order)
+            ledger.include(self._of_every_order, is_one_customers=self._has_one_agreement)
 
     def order_named(self, texts: list[str]) -> str:
         """The one order that these cells name, in a cell of its own or among words."""
@@ -66,6 +67,10 @@ class Remainder:
         rows = (*self.survey.header.rows_above, *(each.row for each in self.survey.odd))
         places = {place for row in rows for place, cell in enumerate(row.cells) if lone_figure("", tidy(cell))}
         return Sums(self.survey, places - {self.survey.header.places.get("extended")})
+
+    @cached_property
+    def _has_one_agreement(self) -> bool:
+        return len(set(self.survey.agreements.values())) == 1
 
     @cached_property
     def _of_every_order(self) -> FileLedger:

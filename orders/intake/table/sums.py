@@ -1,6 +1,6 @@
 """What a table's lines add up to, for checking its total rows. It costs a pass, so it is made only when one is met."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from decimal import Decimal
@@ -22,6 +22,7 @@ class Sums:
         self._running: dict[int, Decimal] = dict.fromkeys((*places, _AMOUNT, _SOLD, _COUNT), Decimal(0))
         self._at: dict[int, dict[int, Decimal]] = {}  # as they stood at each row that is no line
         self._by_group: dict[tuple[str, str, int], Decimal] = defaultdict(Decimal)
+        self.sizes: Counter[str] = Counter()  # each order's lines
         self.currencies: set[str] = set()
         self.is_complete = not survey.spoiled  # every line's amount could be read
         self._add_up(places)
@@ -44,6 +45,14 @@ class Sums:
     def is_sum_of_column(self, row: int, values: set[Decimal], place: int) -> bool:
         """Likewise for another column, or the count of the lines."""
         return self._is_run(row, values, (place, _COUNT), leads=True)
+
+    def is_count(self, row: int, count: int) -> bool:
+        """Whether it counts the table's lines or orders, or the lines next to this row."""
+        wholes = (self._running[_COUNT], self._running[_COUNT] - len(self._survey.unsold), len(self._survey.last_rows))
+        if count in wholes:
+            return True
+        is_in_a_group = row > self._survey.header.row.number and len(self._marks[_COUNT]) > 2
+        return is_in_a_group and self._is_run(row, {Decimal(count)}, (_COUNT,), leads=True)
 
     def is_whole(self, values: set[Decimal]) -> bool:
         return self._running[_AMOUNT] in values or self.total in values
@@ -68,6 +77,7 @@ class Sums:
             self.currencies.add(currency := cells.get("currency") or currency)
             cells |= {"currency": currency, "order": number_key(cells["order"])}
             running[_COUNT] += 1
+            self.sizes[cells["order"]] += 1
             for kind in (_AMOUNT,) if row.number in survey.unsold else (_AMOUNT, _SOLD):
                 running[kind] += amount
                 for field in _GROUPS:

@@ -17,6 +17,7 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
+from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.mentions import currency_named
 from orders.intake.archives import open_archive
 from orders.intake.errors import Unreadable, damaged_as, quoted
@@ -64,10 +65,24 @@ def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack, *, every_she
             each.title,
             each.title in chosen,
             partial(margins_of, archive, each._worksheet_path),
+            partial(_periods, each),
         )
         for each in book.worksheets
         if every_sheet or each.title in chosen
     ]
+
+
+def _periods(sheet: Any) -> Iterator[tuple[int, int, str]]:
+    """It costs a pass, so it is made only if some format of the workbook names a period."""
+    literals = {
+        code: re.sub(r'\[[^]]*]|_.|[\\"#0?.,*]', "", code.split(";")[0]) for code in sheet.parent._number_formats
+    }
+    periods = {code: said for code, words in literals.items() if period_given(said := f"Price {words.strip()}")}
+    with damaged_as(_KIND):
+        for number, cells in enumerate(sheet.iter_rows() if periods else (), 1):
+            for place, cell in enumerate(cells):
+                if cell.value and cell.number_format in periods:
+                    yield number, place, periods[cell.number_format]
 
 
 def _lacks_results(archive: ZipFile) -> bool:

@@ -1,0 +1,38 @@
+"""Orders of one table that may be one order under two spellings, such as 4501, #4501 and 4501.0."""
+
+import re
+from functools import partial
+
+from orders.intake.accounting import Ledger
+from orders.intake.errors import quoted
+from orders.intake.table.remainder import Remainder
+from rulebook.engine.identifiers import number_key
+
+_DRESSING = re.compile(
+    r"^\W*(?:(?:order|quote|no|nr)(?![a-z])\W*)*|\(?cont(?:inued|.?d)?\W*$|[.,]0+$|(?<=\d),(?=\d{3}\b)|\W+$"
+)
+_MARK = re.compile(r"[\W_]+")
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+def hold_respelled(remainder: Remainder) -> None:
+    """Each part would be checked alone, and one could pass. Without its letters, a number needs the same agreement."""
+    survey = remainder.survey
+    first: dict[str, str] = {}
+    for key in survey.numbers:
+        is_plain = key.isalnum() and not key.startswith(("order", "quote", "n")) and "cont" not in key
+        bare = key if is_plain else number_key(_MARK.sub("-", _DRESSING.sub("", key))) or key
+        if (other := first.setdefault(bare, key)) != key:
+            _hold_both(remainder, key, other)
+    for bare, key in first.items():
+        if (other := first.get(bare.lstrip(_LETTERS), key)) != key:
+            ours, theirs = (number_key(survey.agreements.get(each, "")) for each in (key, other))
+            if ours == theirs:
+                _hold_both(remainder, key, other)
+
+
+def _hold_both(remainder: Remainder, *orders: str) -> None:
+    numbers = remainder.survey.numbers
+    for ours, theirs in (orders, orders[::-1]):
+        why = f"may be the same order as {quoted(numbers[theirs])}; spell its number one way"
+        remainder.post(ours, partial(Ledger.hold, text=numbers[ours], why=why))
