@@ -15,6 +15,7 @@ from orders.intake.accounting.mentions import (
     Entry,
     amounts_in,
     buyer_given,
+    cells_in,
     currencies_in,
     customer_given,
     end_given,
@@ -23,6 +24,7 @@ from orders.intake.accounting.mentions import (
     is_mere_prose,
     is_unpriced,
     lacks_its_figure,
+    lone_figure,
     looks_like_a_line,
     party_given,
     speaks_of_a_start,
@@ -138,9 +140,8 @@ class Ledger:
             self.hold(text, SOMETHING_FREE)
         self._terms(text)
         self._mentioned(text, entries, paragraph=text)
-        lone = (each for each in entries if each.stands_alone and each.meaning is not Meaning.REFERENCE)
         if len(text) <= _WIDTH:  # a longer one is a paragraph of terms
-            self._numbers(text, is_a_note=among_lines, entered=[*filter(is_of_account, entries), *lone])
+            self._numbers(text, is_a_note=among_lines, entered=filter(is_of_account, entries))
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
         if (days := end_given(text)) and days.isdisjoint(line.coterm_end for line in self.order.lines):
@@ -369,8 +370,11 @@ class Ledger:
     def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
         if text and (strays := strays_in(text)):
             known = {abs(entry.value) for entry in entered}
-            doubted = (each for each in strays if is_a_note or each.is_money or each.is_quantity)
-            self._strays += ((each, text) for each in doubted if each.value not in known)
+            if len(cells := cells_in(text)) > 1:  # a figure in a cell of its own is an entry
+                known |= {abs(entry.value) for cell in cells if (entry := lone_figure("", cell))}
+            for stray in strays:
+                if stray.is_quantity or ((is_a_note or stray.is_money) and stray.value not in known):
+                    self._strays.append((stray, text))
 
     def _settle_stray(self, stray: Stray, text: str) -> None:
         lines = self.order.lines
