@@ -301,3 +301,17 @@ def test_a_label_that_comes_twice_has_one_value(label, first, same, other):
 
     assert not conflicts(same)
     assert conflicts(other) == (f'"{label}: {other}" differs from the form\'s earlier "{first}"',)
+
+
+@pytest.mark.parametrize(
+    ("row", "sound", "faulty"),
+    [
+        ("All prices are per {}.", "year", "month"),
+        ("Notes: {} 45", "Net", "Courier"),
+        ("Notes: Price is £{} per seat.", "249.60", "220"),
+        ("Number of lines: {}", "1", "3"),
+    ],
+)
+def test_what_a_form_says_of_its_lines_is_compared_with_them(row, sound, faulty):
+    assert verdict(checked("a.docx", a_docx(f"{NAMED}\n{row.format(sound)}\n"))) == "PASS"
+    assert verdict(checked("a.docx", a_docx(f"{NAMED}\n{row.format(faulty)}\n"))) is None

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
-from orders.intake.accounting.claims import monthly_prices, period_given
+from orders.intake.accounting.claims import count_given, monthly_prices, period_given
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
     Entry,
@@ -201,9 +201,16 @@ class Ledger:
         if months := period_given(text):
             self._periods.setdefault((months, line.source_row if line else None), text)
 
-    def date_the_prices(self) -> None:
+    def count(self, text: str) -> None:
+        """A form's row may say how many lines it has."""
+        if count_given(text) not in (None, len(self.order.lines)):
+            self.hold(text, ANOTHER_COUNT)
+
+    def date_the_prices(self, already_read: Collection[str] = ()) -> None:
         """A line that gives no period for its price takes the stated one, so that it is compared with the record's."""
         for (months, row), text in self._periods.items():
+            if text in already_read:
+                continue
             lines = list(self.order.lines)
             for at, line in enumerate(lines):
                 if line.service_start and row in (None, line.source_row):

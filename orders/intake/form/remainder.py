@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from orders.intake.accounting import Ledger
-from orders.intake.accounting.claims import count_given
-from orders.intake.accounting.ledger import ANOTHER_COUNT, NOT_A_LINE, SetAside
+from orders.intake.accounting.ledger import NOT_A_LINE, SetAside
 from orders.intake.accounting.mentions import is_entry
 from orders.intake.accounting.terms import CALLED_OFF, has_stamp
 from orders.intake.form.columns import USUAL_COLUMNS, split_row
@@ -39,8 +38,7 @@ def account_for_form(
         if not stamp.islower() and not is_line(Row(0, stamp)):  # a sentence may wrap at "cancelled"
             ledger.hold(stamp, CALLED_OFF)
     for row in (*unread, *lines.others, *lines.entries, *form.loose, *form.after):
-        if count_given(row.text) not in (None, len(order.lines)):
-            ledger.hold(row.text, ANOTHER_COUNT)
+        ledger.count(row.text)
     ledger.name_the_customer()
     ledger.date_the_prices()
     return ledger.close()

@@ -29,6 +29,7 @@ _PERIODIC = any_word(r"(?:per|a|each|every) (?:month|year|annum)|/ ?(?:mo|month|
 _VALUATION = any_word(r"value|total|subscription|contract|spend|recurring|renew\w*|run rate")
 _IS_ASKED_FOR = any_word(r"due|payable|pay|grand|order total|pro-?rat\w+")
 _ALREADY_PAID = re.compile(r"(?i)(?:your )?(?:existing|current|previous|prior)\b")
+_LONGEST_NOTE = 200  # characters; longer notes are terms, and are judged as such
 _UNNAMED = (Meaning.UNKNOWN, Meaning.REFERENCE)
 _TAX_INSIDE = re.compile(r"(?i)\b(?:of which|includes|included|including|incl|inclusive)\b")
 
@@ -38,6 +39,7 @@ class Proof:
         self.ledger = Ledger(order)
         self._texts: list[str] = []
         self._conflicts: list[str] = []  # these hold the order, but cast no doubt on how its lines were read
+        self._titles: set[str] = set()  # of columns, which may each have a period of their own
         self._tax = Decimal(0)
         self._table_sums: list[Decimal] = []
 
@@ -47,6 +49,7 @@ class Proof:
         self._table_sums.append(sum((figures.amount for _, figures in lines), Decimal(0)))
         for column in grid.columns:
             self.ledger.row(column.title)
+            self._titles.add(column.title)
         if taxes := [
             max(value.readings, key=abs) for found, _ in lines if (value := found.entry.value(roles.get("tax")))
         ]:
@@ -123,11 +126,15 @@ class Proof:
                 ledger.set_aside(text, reasons[text])
             else:
                 ledger.row(text)
+                ledger.count(text)
             meaning = found[-1].meaning if found else None
             is_total = meaning in (Meaning.TOTAL, Meaning.SUBTOTAL) or reasons.get(text) == ADDS_UP
             is_a_rate = text in lone and months_in(text) and not _IS_ASKED_FOR.search(text)
             if not is_a_rate and (is_total or (_FOR_THE_WHOLE.search(text) and meaning is not Meaning.TAX)):
                 printed |= figures_in(text)
+        if len(ledger.order.sales_notes) <= _LONGEST_NOTE:
+            ledger.notes(ledger.order.sales_notes)
+        ledger.date_the_prices(already_read=self._titles)
         order, aside = ledger.close()
         is_tax_added = not printed.isdisjoint(wholes - {total})
         doubt = ""
