@@ -53,7 +53,7 @@ class OtherRows:
 
     def _check_counts(self) -> None:
         """A count that the rows do not reach means that some were lost."""
-        remainder, skipped = self.remainder, set(self.skipped)
+        remainder, skipped = self.remainder, set(self.survey.skipped)
         for row in (*self.header.rows_above, *(odd.row for odd in self.survey.odd)):
             texts = [text for cell in row.cells if (text := tidy(cell))]
             text = "\t".join(texts)
