@@ -27,7 +27,7 @@ class ApiToken(models.Model):
 class SyncState(models.Model):
     source = models.TextField(primary_key=True)
     org = models.TextField(blank=True)  # the address that the marks belong to
-    marks = JSONTextField(default=dict)  # the moment up to which each feed is stored, and in which currency
+    marks = JSONTextField(default=dict)  # how far each feed is stored, in which currency, and without which fields
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)  # null while a sync runs, and after one was killed
     succeeded_at = models.DateTimeField(null=True)

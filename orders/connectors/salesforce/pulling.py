@@ -44,7 +44,7 @@ class Pull:
         self._stored_names = {key: name for key, name, _ in stored}
         self.names = {key: feed.compared(name) for key, name in self._stored_names.items()}
         self.sizes = Counter({key: rows for key, _, rows in stored if rows})
-        self.is_hidden = False
+        self.is_hidden = self.has_rows = False
         self._stamps: set[str] = set()
 
     @cached_property
@@ -115,6 +115,7 @@ class Pull:
                     f"The {self.feed.name} changed while they were being pulled. The next sync will retry."
                 )
             seen.add(key)
+            self.has_rows = True
             yield self._group(key, sorted({row["Id"]: row for row in together}.values(), key=itemgetter("Id")))
         yield from (self._group(key, []) for key in sorted(expected - seen) if self.sizes[key])
 

@@ -18,6 +18,7 @@ from orders.connectors.salesforce.pulling import Pull, remember
 from orders.connectors.salesforce.quotes import QuoteImporter
 from orders.connectors.salesforce.records import store_changed_records
 from orders.connectors.salesforce.status import SALESFORCE
+from orders.connectors.salesforce.tables import SOURCE
 from orders.importing.conductor import Imported
 from orders.intake.drafts import Notice, Rejection
 from orders.jobs import dispatch
@@ -86,6 +87,8 @@ class _Sync:
 
         pulls = [Pull(client, feed, self._since(feed)) for feed in RECORD_FEEDS]
         yield from store_changed_records(pulls, actor=self.actor)
+        for pull in pulls:
+            yield from self._left_out(pull)
         self._save_marks({pull.feed: pull.mark(began) for pull in pulls if not pull.is_hidden})
 
         start = self.since or settings.COTERM_SALESFORCE_FROM
@@ -101,9 +104,27 @@ class _Sync:
             told |= anew
             yield from (finding for number, finding in findings.items() if number in anew)
             yield from (each for each in outcomes if isinstance(each, Rejection))
+        yield from self._left_out(quotes)
         self._save_marks({QUOTES: quotes.mark(began)})
         if self.is_attended:
             yield from self._rechecked(but=told)
+
+    def _left_out(self, pull: Pull) -> Iterator[Notice]:
+        """Said once for each list of fields, and apart to the log and to a person, who may never read the log."""
+        if not pull.has_rows:
+            return
+        fields = ", ".join(pull.columns.left_out)
+        key = f"{pull.feed.name}, left out, {'printed' if self.is_attended else 'logged'}"
+        if fields and (self.since or fields != self.state.marks.get(key)):
+            said = (
+                f"the {pull.feed.name} were pulled without {fields}, which the org lacks or the integration user "
+                "cannot read. A verdict that depends on a missing field can be wrong"
+            )
+            if self.is_attended:
+                yield Notice(SOURCE, said)
+            else:
+                logger.warning("%s: %s", SOURCE, said)
+        self.state.marks[key] = fields
 
     def _since(self, feed: Feed) -> datetime | None:
         if feed.name not in self.state.marks:

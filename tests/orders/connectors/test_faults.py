@@ -20,7 +20,7 @@ from tests.desk import person
 from tests.faults.desk import Desk
 from tests.installations import free_port, kill, needs_services, running, wait_until
 from tests.notice_servers import Mailbox
-from tests.orders.connectors.conftest import stored_results, truth
+from tests.orders.connectors.conftest import LINE, stored_results, truth
 
 
 def assert_whole():
@@ -100,6 +100,34 @@ def test_a_required_field_that_is_hidden_is_named(salesforce, capsys):
         call_command("doctor")
     report = capsys.readouterr().out
     assert "Signed in to" in report and "need SBQQ__NetTotal__c" in report
+
+
+def test_optional_fields_that_are_hidden_are_named_once(salesforce):
+    def told(*options):
+        salesforce.sync(*options)
+        return "\n".join(line for line in salesforce.told.getvalue().splitlines() if "pulled without" in line)
+
+    salesforce.hide("SBQQ__SubscriptionTerm__c", "SBQQ__Type__c")
+    first = told()
+    assert first.count("Product2.SBQQ__SubscriptionTerm__c") == first.count("SBQQ__Schedule__r.SBQQ__Type__c") == 1
+    assert first.count("SBQQ__Quote__r.SBQQ__Type__c") == 1 and "CurrencyIsoCode" not in first
+    salesforce.edit(salesforce.objects["Product2"][0])
+    assert told() == ""
+    assert told("--since", "2000-01-01") == first
+    salesforce.hide("SBQQ__Notes__c")
+    salesforce.edit(salesforce.objects[LINE][0])
+    (changed,) = told().splitlines()
+    assert "the quotes were pulled without" in changed and "SBQQ__Notes__c" in changed
+
+
+def test_a_scheduled_sync_logs_hidden_fields_once_and_the_command_still_names_them(salesforce, settings, caplog):
+    settings.COTERM_SYNC_MINUTES = 0
+    salesforce.hide("SBQQ__Notes__c")
+    for _ in range(2):
+        tasks.sync_if_due.run()
+        salesforce.edit(salesforce.objects[LINE][0])
+    salesforce.sync()
+    assert caplog.text.count("SBQQ__Notes__c") == salesforce.told.getvalue().count("SBQQ__Notes__c") == 1
 
 
 def test_an_object_that_was_readable_and_is_hidden_withdraws_nothing(synced):
