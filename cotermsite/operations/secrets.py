@@ -16,7 +16,7 @@ def is_secret(name: str) -> bool:
 
 
 def without_secrets(text: str) -> str:
-    secrets = {settings.SECRET_KEY, settings.COTERM_TRAIL_KEY}
+    secrets = {settings.SECRET_KEY, settings.COTERM_TRAIL_KEY, *settings.COTERM_SECRET_CHAT_URLS}
     for name, value in os.environ.items():
         if name.startswith("COTERM_") and is_secret(name):
             secrets.update([value.strip(), *(value.split() if name.endswith("_URLS") else ())])

@@ -1,5 +1,6 @@
 """The API, the Salesforce sync and notices: see docs/api.md, docs/salesforce.md and docs/notices.md."""
 
+import re
 from datetime import date
 from urllib.parse import urlsplit
 
@@ -52,8 +53,8 @@ COTERM_DIGEST_HOUR = whole_number("COTERM_DIGEST_HOUR", 8)
 if COTERM_DIGEST_HOUR > 23:
     raise ImproperlyConfigured("COTERM_DIGEST_HOUR must be from 0 to 23.")
 
-# The word SECRET keeps it off Django's error pages.
-COTERM_SECRET_CHAT_URLS = text("COTERM_CHAT_URLS").split()
+# The word SECRET keeps it off Django's error pages. A comma within a URL, as between recipients, is kept.
+COTERM_SECRET_CHAT_URLS = re.sub(r",(?=\s|$|\w+://)", " ", text("COTERM_CHAT_URLS")).split()
 
 DEFAULT_FROM_EMAIL = text("COTERM_EMAIL_FROM", "coterm@localhost")
 EMAIL_HOST, EMAIL_TIMEOUT = "", 20
