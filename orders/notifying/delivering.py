@@ -43,17 +43,42 @@ def _due(channel: str) -> QuerySet[WaitingNotice]:
 
 def _deliver(channel: str, send: Send) -> None:
     with closing(connection):
+        # The least tried leads, so that a notice which the channel will never take holds up no other.
         while notice := _due(channel).order_by("attempts", "id").first():
-            claimed = WaitingNotice.objects.filter(id=notice.id)
-            if not claimed.filter(due_at=notice.due_at).update(due_at=timezone.now() + CLAIM):
+            if not _claim(notice):
                 continue
-            try:
-                send(notice)
-            except (ChannelDown, NoticeRefused) as error:
-                logger.warning("A notice waits for %s. %s", channel, error)
-                retry_at = timezone.now() + min(FIRST_RETRY * 2 ** min(notice.attempts, 10), SLOWEST_RETRY)
-                claimed.update(due_at=retry_at, attempts=notice.attempts + 1, problem=str(error))
-                if isinstance(error, ChannelDown):
-                    _due(channel).update(due_at=retry_at, problem=str(error))
-            else:
-                claimed.delete()
+            _catch_up(notice, send)
+            if isinstance(error := _attempt(notice, send), ChannelDown):
+                _due(channel).update(due_at=notice.due_at, problem=str(error))
+
+
+def _catch_up(notice: WaitingNotice, send: Send) -> None:
+    """Its reader's earlier notices go first, due or not: else "the sync failed" could follow "it works again"."""
+    earlier = WaitingNotice.objects.filter(channel=notice.channel, recipient=notice.recipient, id__lt=notice.id)
+    for each in list(earlier.exclude(problem="").order_by("id")):
+        if _attempt(each, send):
+            break
+
+
+def _claim(notice: WaitingNotice) -> bool:
+    """A claimed notice has no problem, so nothing that retries early takes it from its sender."""
+    unchanged = WaitingNotice.objects.filter(id=notice.id, due_at=notice.due_at)
+    if is_ours := bool(unchanged.update(due_at=(until := timezone.now() + CLAIM), problem="")):
+        notice.due_at = until
+    return is_ours
+
+
+def _attempt(notice: WaitingNotice, send: Send) -> ChannelDown | NoticeRefused | None:
+    """Claims it afresh, since catching up can outlast a claim."""
+    if not _claim(notice):
+        return None
+    claimed = WaitingNotice.objects.filter(id=notice.id)
+    try:
+        send(notice)
+    except (ChannelDown, NoticeRefused) as error:
+        logger.warning("A notice waits for %s. %s", notice.channel, error)
+        notice.due_at = timezone.now() + min(FIRST_RETRY * 2 ** min(notice.attempts, 10), SLOWEST_RETRY)
+        claimed.update(due_at=notice.due_at, attempts=notice.attempts + 1, problem=str(error))
+        return error
+    claimed.delete()
+    return None

@@ -1,11 +1,14 @@
+import subprocess
 import sys
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from orders import tasks
 from orders.models import WaitingNotice
-from orders.notifying import following
+from orders.notifying import delivering, following
+from orders.notifying.channels import ChannelDown
 from orders.notifying.delivering import start_delivering
 from tests.desk import store
 from tests.installations import free_port, running, wait_until
@@ -37,6 +40,57 @@ def test_a_channel_that_hangs_delays_no_other_and_gets_each_notice_once(people, 
     chat.answering.set()
     wait_until(lambda: not WaitingNotice.objects.exists(), "the chat catches up")
     assert len(chat.received) == 2
+
+
+@pytest.mark.parametrize("options", [(), ("--now",)])
+def test_what_waited_arrives_before_a_newer_notice(people, mailbox, chat, options):
+    chat.status, mailbox.unknown = 500, {"ana@desk.example"}
+    for number in ("AO-1", "AO-2"):
+        hand(people, "ana", store(number=number))
+        with pytest.raises(CommandError):
+            send()
+    chat.status, mailbox.unknown = 200, set()
+    hand(people, "ana", store(number="AO-3"))
+    send(*options)
+    expected = [f"Order AO-{count} assigned to ana" for count in (1, 2, 3)]
+    assert [subject for _, subject in mailbox.subjects] == expected
+    assert [posted["message"].splitlines()[0] for posted in chat.received] == expected
+
+
+def test_a_notice_that_a_channel_never_takes_holds_up_no_later_one(transactional_db):
+    def take(notice):
+        if notice.subject == "too long":
+            raise ChannelDown("It was refused.")
+        sent.append(notice.subject)
+
+    sent = []
+    for subject in ("too long", "too long", "first", "second"):
+        WaitingNotice.objects.create(channel="chat 1", subject=subject)
+        delivering._deliver("chat 1", take)
+    assert sent == ["first", "second"] and WaitingNotice.objects.count() == 2
+
+
+def test_a_retry_under_way_is_not_sent_again(people, chat):
+    chat.status = 500
+    hand(people, "ana", store())
+    with pytest.raises(CommandError):
+        send()
+    chat.status = 200
+    chat.answering.clear()
+    WaitingNotice.objects.update(due_at=(due := timezone.now()))
+    (thread,) = start_delivering()
+    wait_until(WaitingNotice.objects.filter(due_at__gt=due).exists, "it is claimed")
+    assert send("--now") == "Notices sent: 0.\n"
+    chat.answering.set()
+    thread.join()
+    assert len(chat.received) == 1
+
+
+def test_chat_urls_may_have_commas_between_them(process_env):
+    urls = "json://127.0.0.1/a?to=x,y,json://127.0.0.1/b, json://127.0.0.1/c json://127.0.0.1/d"
+    shown = "from cotermsite import settings; print(*settings.COTERM_SECRET_CHAT_URLS)"
+    printed = subprocess.check_output([sys.executable, "-c", shown], env=process_env | {"COTERM_CHAT_URLS": urls})
+    assert printed.decode().split() == [f"json://127.0.0.1/{path}" for path in ("a?to=x,y", "b", "c", "d")]
 
 
 def test_a_refused_address_holds_up_nobody_else(people, mailbox):
