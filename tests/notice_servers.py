@@ -15,10 +15,11 @@ class Mailbox:
     def __init__(self):
         self.port, self.received, self.unknown = free_port(), [], set()
         self.url = f"smtp://127.0.0.1:{self.port}"
+        self.refusal = "550 no such user"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.unknown:
-            return "550 no such user"
+            return self.refusal
         envelope.rcpt_tos.append(address)
         return "250 OK"
 

@@ -1,7 +1,9 @@
 """What `doctor` finds about other systems: Salesforce, and the channels for notices."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
+from email.utils import getaddresses
 
 from django.conf import settings
 from django.core.mail import get_connection
@@ -11,7 +13,7 @@ from orders.connectors.salesforce.feeds import FEEDS, Feed
 from orders.connectors.salesforce.status import sync_status
 from orders.connectors.salesforce.tables import columns_of
 from orders.models import SyncedGroup
-from orders.notifying.channels import channels, is_chat_url
+from orders.notifying.channels import channels, chat_name, is_chat_url
 from orders.notifying.delivering import delivery_problems
 from orders.notifying.message import people_who_may
 from orders.support.plain_text import one_line
@@ -56,6 +58,11 @@ def _access_to(client: Client, feed: Feed) -> Findings:
         yield "warning", f"The {feed.name} are pulled without {', '.join(columns.left_out)}."
 
 
+def _is_one_address(sender: str) -> bool:
+    found = getaddresses([sender])
+    return len(found) == 1 and bool(re.fullmatch(r"[^@\s]+@[^@\s]+", found[0][1]))
+
+
 def examine_notices() -> Findings:
     """Nothing is sent."""
     if settings.EMAIL_HOST:
@@ -64,13 +71,15 @@ def examine_notices() -> Findings:
                 yield "ok", f"The mail server {settings.EMAIL_HOST} answers."
         except OSError as error:
             yield "problem", f"The mail server cannot be used. Check COTERM_EMAIL_URL. {error}"
+        if not _is_one_address(settings.DEFAULT_FROM_EMAIL):
+            yield "problem", "COTERM_EMAIL_FROM must hold one address, like Deal desk <deal-desk@example.com>."
         if unreachable := [user.username for user in people_who_may("review_orders") if not user.email]:
             yield "warning", f"These reviewers have no email address: {', '.join(unreachable)}."
     elif settings.COTERM_SELLER_DOMAINS:
         yield "warning", "Sellers' notes go by email, and COTERM_EMAIL_URL is not set."
     for number, url in enumerate(settings.COTERM_SECRET_CHAT_URLS, start=1):
         if is_chat_url(url):
-            yield "ok", f"Apprise understands chat URL {number}. Nothing was sent to it."
+            yield "ok", f"Apprise understands chat URL {number}, named {chat_name(url)}. Nothing was sent to it."
         else:
             yield "problem", f"Apprise does not understand URL {number} of COTERM_CHAT_URLS."
     yield from (("warning", problem) for problem in delivery_problems())

@@ -71,11 +71,12 @@ class NoticeCursor(models.Model):
 class WaitingNotice(models.Model):
     """One notice for one channel and recipient. It is deleted once the channel has taken it."""
 
-    channel = models.TextField()  # "email", or "chat 1" and so on: never an address that holds a secret
+    channel = models.TextField()  # "email", or a chat's keyed digest: never its URL, which holds a secret
     recipient = models.TextField(blank=True)
     subject = models.TextField()
     body = models.TextField()
     link = models.TextField(blank=True)
+    return_seq = models.BigIntegerField(null=True)  # for a seller's note, the event that returned the order
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveIntegerField(default=0)

@@ -7,6 +7,7 @@ from functools import partial
 
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.utils.crypto import salted_hmac
 
 from orders.models import WaitingNotice
 from orders.support.plain_text import one_line
@@ -28,10 +29,18 @@ class NoticeRefused(CotermError):
     """The channel works, and will not take this one notice."""
 
 
+class RefusedForGood(NoticeRefused):
+    """The mail server answered 5xx."""
+
+
+def chat_name(url: str) -> str:
+    """It stays with the URL wherever that is listed. The trail's key is used because it survives a restore."""
+    return "chat-" + salted_hmac("chat-channel", url, settings.COTERM_TRAIL_KEY, algorithm="sha256").hexdigest()[:10]
+
+
 def channels() -> dict[str, Send]:
-    chats = enumerate(settings.COTERM_SECRET_CHAT_URLS, start=1)
     found: dict[str, Send] = {EMAIL: _send_email} if settings.EMAIL_HOST else {}
-    return found | {f"chat {number}": partial(_send_chat, url) for number, url in chats}
+    return found | {chat_name(url): partial(_send_chat, url) for url in settings.COTERM_SECRET_CHAT_URLS}
 
 
 def _send_email(notice: WaitingNotice) -> None:
@@ -43,10 +52,20 @@ def _send_email(notice: WaitingNotice) -> None:
     body = "\n\n".join(filter(None, (notice.body, notice.link)))
     try:
         EmailMessage(subject, body, to=[notice.recipient], headers=headers).send()
-    except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError) as error:
+    except smtplib.SMTPRecipientsRefused as error:
+        raise _refusal(*next(iter(error.recipients.values()))) from None
+    except smtplib.SMTPDataError as error:
+        raise _refusal(error.smtp_code, error.smtp_error) from None
+    except ValueError as error:
         raise NoticeRefused(f"The mail was refused: {one_line(error)[:300]}") from None
     except OSError as error:
         raise ChannelDown(f"The mail server cannot be used: {one_line(error)[:300]}") from None
+
+
+def _refusal(code: int, reply: bytes | str) -> NoticeRefused:
+    words = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
+    kind = RefusedForGood if code >= 500 else NoticeRefused
+    return kind(f"The mail was refused: {code} {one_line(words)[:300]}")
 
 
 def is_chat_url(url: str) -> bool:
@@ -65,4 +84,4 @@ def _send_chat(url: str, notice: WaitingNotice) -> None:
     body = f"{text}\n{notice.link}".strip()
     if not apprise.Apprise(service).notify(body, "Coterm", body_format=apprise.NotifyFormat.TEXT, timeout=CHAT_TIMEOUT):
         name = "The webhook" if service.service_name in _WEBHOOKS else service.service_name
-        raise ChannelDown(f"{name} refused the notice, or could not be reached. Check its URL in COTERM_CHAT_URLS.")
+        raise ChannelDown(f"{name} refused the notice, or could not be reached.")

@@ -4,22 +4,29 @@ import logging
 import threading
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 
 from orders.models import WaitingNotice
-from orders.notifying.channels import ChannelDown, NoticeRefused, Send, channels
+from orders.notifying.channels import ChannelDown, NoticeRefused, RefusedForGood, Send, channels, chat_name
+from orders.notifying.refused_notes import give_up_note
 
 logger = logging.getLogger(__name__)
 CLAIM = timedelta(minutes=5)  # after which a notice whose sender died is due again
 FIRST_RETRY, SLOWEST_RETRY = timedelta(seconds=30), timedelta(hours=1)
 
 
-def start_delivering() -> list[threading.Thread]:
+def start_delivering(on_sent: Send = lambda notice: None) -> list[threading.Thread]:
+    def send_and_tell(send: Send, notice: WaitingNotice) -> None:
+        send(notice)
+        on_sent(notice)
+
     threads = [
-        threading.Thread(target=_deliver, args=(name, send), daemon=True)
+        threading.Thread(target=_deliver, args=(name, partial(send_and_tell, send)), daemon=True)
         for name, send in channels().items()
         if _due(name).exists()
     ]
@@ -32,9 +39,16 @@ def delivery_problems() -> list[str]:
     """A sentence for each channel on which notices are stuck."""
     stuck = WaitingNotice.objects.exclude(problem="", channel__in=list(channels())).order_by("channel")
     return [
-        f"Waiting for {channel}: {count:,}. {problem if channel in channels() else 'It is no longer configured.'}"
+        f"Waiting for {channel}: {count:,}. {_advice(channel, problem)}"
         for channel, count, problem in stuck.values_list("channel").annotate(Count("id"), Max("problem"))
     ]
+
+
+def _advice(channel: str, problem: str) -> str:
+    if channel not in channels():
+        return f'It is no longer configured. Put its URL back, or run: coterm send_notices --discard "{channel}"'
+    chats = [chat_name(url) for url in settings.COTERM_SECRET_CHAT_URLS]
+    return f"{problem} Check URL {chats.index(channel) + 1} of COTERM_CHAT_URLS." if channel in chats else problem
 
 
 def _due(channel: str) -> QuerySet[WaitingNotice]:
@@ -76,6 +90,9 @@ def _attempt(notice: WaitingNotice, send: Send) -> ChannelDown | NoticeRefused |
     try:
         send(notice)
     except (ChannelDown, NoticeRefused) as error:
+        if isinstance(error, RefusedForGood) and notice.return_seq:
+            give_up_note(notice, str(error))
+            return None
         logger.warning("A notice waits for %s. %s", notice.channel, error)
         notice.due_at = timezone.now() + min(FIRST_RETRY * 2 ** min(notice.attempts, 10), SLOWEST_RETRY)
         claimed.update(due_at=notice.due_at, attempts=notice.attempts + 1, problem=str(error))

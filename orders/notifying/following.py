@@ -49,7 +49,7 @@ def _follow(cursor: NoticeCursor, topic: Topic, head: int, *, is_wanted: bool, a
         return
     if topic.waits_for_quiet and not at_once and _is_still_arriving(events):
         return
-    notices = [notice for message in topic.compose(events) for notice in _addressed(message)] if is_wanted else []
+    notices = [notice for message in topic.compose(events) for notice in addressed(message)] if is_wanted else []
     with transaction.atomic():
         unmoved = NoticeCursor.objects.filter(topic=cursor.topic, seq=cursor.seq, moved_at=cursor.moved_at)
         if unmoved.update(seq=max(head, cursor.seq), moved_at=timezone.now()):  # or another process got there first
@@ -66,7 +66,7 @@ def _is_still_arriving(events: QuerySet[Event]) -> bool:
     return bool(now - span["last"] < QUIET and now - span["first"] < LONGEST_WAIT)
 
 
-def _addressed(message: Message) -> list[WaitingNotice]:
+def addressed(message: Message) -> list[WaitingNotice]:
     places = []
     for channel in channels():
         if channel == EMAIL:
@@ -77,5 +77,6 @@ def _addressed(message: Message) -> list[WaitingNotice]:
         "subject": one_line(message.subject),
         "body": "\n".join(map(one_line, message.lines)),
         "link": message.path and settings.COTERM_SITE_URL + message.path,
+        "return_seq": message.return_seq,
     }
     return [WaitingNotice(channel=channel, recipient=recipient, **content) for channel, recipient in places]

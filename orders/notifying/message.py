@@ -20,6 +20,7 @@ class Message(NamedTuple):
     path: str = ""  # of the page behind it
     emails: Iterable[str] = ()
     to_chat: bool = True
+    return_seq: int | None = None  # for a seller's note, the event that returned the order
 
 
 def people_who_may(permission: str) -> list[User]:

@@ -26,13 +26,17 @@ def seller_notes(events: QuerySet[Event]) -> Iterator[Message]:
             continue  # revised or checked again since, so the note would be out of date
         if address := _address_of_seller(state):
             lines = list(_note(state, state.current_check, event))
-            yield Message(f"Note on order {state.number}", lines, emails=[address], to_chat=False)
+            yield Message(f"Note on order {state.number}", lines, emails=[address], to_chat=False, return_seq=event.seq)
         else:
-            why = (
-                f"No address in {', '.join(settings.COTERM_SELLER_DOMAINS)} is known for its seller. Send it yourself."
-            )
-            sender = User.objects.filter(username=event.actor).values_list("email", flat=True)
-            yield Message(f"The note on order {state.number} was not sent", [why], path_to([state]), sender, False)
+            domains = ", ".join(settings.COTERM_SELLER_DOMAINS)
+            yield not_sent(state, event, f"No address in {domains} is known for its seller.")
+
+
+def not_sent(state: OrderState, returned: Event, *why: str) -> Message:
+    """For the reviewer who returned the order."""
+    sender = User.objects.filter(username=returned.actor).values_list("email", flat=True)
+    subject = f"The note on order {state.number} was not sent"
+    return Message(subject, [*why, "Send it yourself."], path_to([state]), sender, to_chat=False)
 
 
 def _address_of_seller(state: OrderState) -> str:

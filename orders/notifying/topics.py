@@ -77,11 +77,15 @@ def _second_review(events: Events) -> Iterator[Message]:
         yield about(states)._replace(emails=[email], to_chat=False)
 
 
+def _result(state: OrderState) -> str:
+    return " and ".join(filter(None, (state.recommendation, "held" * state.held))) or "not checked yet"
+
+
 def _imported(events: Events) -> Iterator[Message]:
     events = _without_withdrawals(events)
     if not (states := list(_orders_in(events))):
         return
-    results = Counter(state.recommendation or ("held" if state.held else "not checked yet") for state in states)
+    results = Counter(map(_result, states))
     summary = ", ".join(f"{count:,} {result}" for result, count in sorted(results.items()))
     questioned = [state for state in states if state.recommendation != "PASS"]
     senders = set(events.values_list("actor", flat=True).distinct())

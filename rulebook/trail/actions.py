@@ -71,6 +71,10 @@ def _closed(data: Data) -> str:
     return 'Closed as "cannot be checked"'
 
 
+def _undelivered(data: Data) -> str:
+    return f"The seller's note was not delivered: the mail server refused it for {data['to']}"
+
+
 def _marked(data: Data) -> str:
     return f"Marked: {data['detail']}" if data["detail"] else "The mark was lifted"
 
@@ -95,6 +99,7 @@ ORDER_CORRECTED = _action("order.corrected", "Reading corrected", _corrected)
 ORDER_SIGNED = _action("order.signed", "Signed off", _signed)
 ORDER_CLOSED = _action("order.closed", "Held order closed", _closed)
 ORDER_RETURNED = _action("order.returned", "Returned to the seller")
+NOTE_UNDELIVERED = _action("order.note_undelivered", "The seller's note was not delivered", _undelivered)
 ORDER_CONTESTED = _action("order.contested", "The seller contested the finding")
 ORDER_RESOLVED = _action("order.resolved", "The dispute was resolved")
 ORDER_MARKED = _action("order.marked", "Order marked", _marked)

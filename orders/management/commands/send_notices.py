@@ -14,12 +14,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--now", action="store_true", help="wait neither for an import to end nor for a retry")
-        parser.add_argument("--discard", metavar="CHANNEL", help='give up what waits for "email", "chat 1" and so on')
+        parser.add_argument("--discard", metavar="CHANNEL", help="give up what waits for a channel that doctor names")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if options["discard"]:
-            discarded, _ = WaitingNotice.objects.filter(channel=options["discard"]).delete()
-            self.stdout.write(f"Notices discarded: {discarded:,}.")
+        if options["discard"] is not None:
+            self._discard(options["discard"])
             return
         if not channels():
             self.stdout.write("Nothing is sent until COTERM_EMAIL_URL or COTERM_CHAT_URLS is set.")
@@ -27,9 +26,17 @@ class Command(BaseCommand):
         queue_notices(at_once=options["now"])
         if options["now"]:
             WaitingNotice.objects.exclude(problem="").update(due_at=timezone.now())
-        waiting = WaitingNotice.objects.count()
-        for thread in start_delivering():
+        sent: list[WaitingNotice] = []
+        for thread in start_delivering(sent.append):
             thread.join()
-        self.stdout.write(f"Notices sent: {max(0, waiting - WaitingNotice.objects.count()):,}.")
+        self.stdout.write(f"Notices sent: {len(sent):,}.")
         if problems := delivery_problems():
             raise CommandError("\n".join(problems))
+
+    def _discard(self, channel: str) -> None:
+        waiting = sorted(WaitingNotice.objects.values_list("channel", flat=True).distinct())
+        if channel not in (*waiting, *channels()):  # not repeated, since it may be a URL
+            hint = f"Notices wait for: {', '.join(waiting)}." if waiting else "No notice is waiting."
+            raise CommandError(f"No channel has that name. {hint}")
+        discarded, _ = WaitingNotice.objects.filter(channel=channel).delete()
+        self.stdout.write(f"Notices discarded: {discarded:,}.")

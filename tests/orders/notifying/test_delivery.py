@@ -8,10 +8,13 @@ from django.utils import timezone
 from orders import tasks
 from orders.models import WaitingNotice
 from orders.notifying import delivering, following
-from orders.notifying.channels import ChannelDown
+from orders.notifying.channels import ChannelDown, chat_name
 from orders.notifying.delivering import start_delivering
-from tests.desk import store
+from orders.reporting.history import history_of
+from orders.review.disputes import move_dispute
+from tests.desk import OVERPRICED, seen, store
 from tests.installations import free_port, running, wait_until
+from tests.notice_servers import chat_webhook
 from tests.orders.notifying.conftest import send
 from tests.orders.notifying.test_topics import hand
 
@@ -20,7 +23,8 @@ def test_a_dead_channel_loses_nothing(people, stopped_mailbox, chat, caplog):
     hand(people, "ana", store())
     hand(people, "ben", store(number="AO-2"))
     chat.status = 500
-    with pytest.raises(CommandError, match=r"(?s)chat 1: 2\. The webhook refused.*email: 2\. The mail server cannot"):
+    stuck = rf"(?s){chat_name(chat.url)}: 2\. The webhook refused.*URL 1 of.*email: 2\. The mail server cannot"
+    with pytest.raises(CommandError, match=stuck):
         send()
     assert "hook-secret" not in f"{list(WaitingNotice.objects.values())}{caplog.text}"
     chat.status = 200
@@ -101,6 +105,57 @@ def test_a_refused_address_holds_up_nobody_else(people, mailbox):
         send()
     assert [to for to, _ in mailbox.subjects] == ["ben@desk.example"]
     assert send("--discard", "email") == "Notices discarded: 1.\n"
+
+
+def test_a_backlog_stays_with_its_url(people, chat, settings, capsys):
+    with chat_webhook() as other:
+        chat.status, settings.COTERM_SECRET_CHAT_URLS = 500, [chat.url, other.url]
+        hand(people, "ana", store())
+        with pytest.raises(CommandError):
+            send()
+        chat.status, settings.COTERM_SECRET_CHAT_URLS = 200, [other.url]
+        with pytest.raises(CommandError, match="no longer configured"):
+            send("--now")
+        call_command("doctor")
+        assert f'--discard "{chat_name(chat.url)}"' in capsys.readouterr().out
+        settings.COTERM_SECRET_CHAT_URLS = [other.url, chat.url]
+        assert send("--now") == "Notices sent: 1.\n"
+        assert len(chat.received) == len(other.received) == 1
+
+
+def test_discarding_needs_a_channels_name(chat):
+    WaitingNotice.objects.create(channel=(gone := chat_name(f"{chat.url}/gone")))
+    for mistyped in ("chat 1", ""):
+        with pytest.raises(CommandError, match=f"No channel has that name. Notices wait for: {gone}"):
+            send("--discard", mistyped)
+    assert send("--discard", chat_name(chat.url)) == "Notices discarded: 0.\n"
+    assert send("--discard", gone) == "Notices discarded: 1.\n"
+
+
+@pytest.mark.parametrize("reviewer_has_email", [True, False])
+def test_a_note_refused_for_good_is_given_up_and_the_reviewer_told(people, mailbox, settings, reviewer_has_email):
+    settings.COTERM_SELLER_DOMAINS, mailbox.unknown = ["desk.example"], {"sam@desk.example"}
+    if not reviewer_has_email:
+        people["ana"].email = ""
+        people["ana"].save()
+    move_dispute(**seen(store(OVERPRICED, raised_by="sam@desk.example")), user=people["ana"], stage="returned")
+    mailbox.refusal = "450 try later"
+    with pytest.raises(CommandError, match="email: 1. The mail was refused: 450"):
+        send()
+    mailbox.refusal = "550 no such user"
+    assert send("--now") == f"Notices sent: {reviewer_has_email:d}.\n" and not WaitingNotice.objects.exists()
+    assert mailbox.subjects == [("ana@desk.example", "The note on order AO-1 was not sent")] * reviewer_has_email
+    assert ("550 no such user" in mailbox.last_text) == reviewer_has_email
+    assert history_of("AO-1")[0].what.endswith("not delivered: the mail server refused it for sam@desk.example")
+    call_command("verify_audit")
+
+
+def test_doctor_wants_one_address_as_the_sender(mailbox, settings):
+    for settings.DEFAULT_FROM_EMAIL in ("coterm@localhost", '"Desk, Deal" <desk@desk.example>'):
+        call_command("doctor")
+    for settings.DEFAULT_FROM_EMAIL in ("Deal Desk", "desk", "Desk <>", "desk@", "a@desk.example, b@desk.example"):
+        with pytest.raises(CommandError, match="Problems found: 1"):
+            call_command("doctor")
 
 
 def test_two_followers_queue_a_notice_once(people, stopped_mailbox):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from orders.models import NoticeCursor, WaitingNotice
+from orders.models import NoticeCursor, OrderState, WaitingNotice
 from orders.notifying import following
 from orders.reporting.workings import Workings
 from orders.review.assigning import assign
@@ -68,6 +68,14 @@ def test_an_import_of_400_orders_is_one_notice(people, mailbox, chat, settings, 
     send()
     assert mailbox.subjects == [("lee@desk.example", "400 orders received")] and len(chat.received) == 1
     assert "400 REPRICE." in mailbox.last_text and "and 390 more" in mailbox.last_text
+
+
+def test_an_import_counts_a_held_reprice_as_both(people, mailbox, settings):
+    settings.COTERM_NOTICES = ["imported"]
+    store_all([a_draft(OVERPRICED, number=f"AO-{n}", agreement=f"MSA-{n}") for n in range(3)])
+    OrderState.objects.filter(number="AO-0").update(held=True)
+    send("--now")
+    assert "2 REPRICE, 1 REPRICE and held." in mailbox.last_text
 
 
 def test_the_digest_comes_once_a_day_from_its_hour(people, mailbox, settings, monkeypatch):
