@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import date
 from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
@@ -197,8 +198,8 @@ class OtherColumns:
             return ANOTHER_END if day and ledger.outlasts_the_lines(day.days.values()) else ""
         if line and role in _OF_THE_LINE:
             return _against_the_line(role, text, line)
-        if role is _Role.START and (day := parse_date(text)):
-            return ANOTHER_START if line and line.service_start not in (None, *day.days.values()) else ""
+        if role is _Role.START and line and (days := _days(text, line.service_start)):
+            return "" if line.service_start in days else ANOTHER_START
         if role is _Role.CURRENCY:
             currency = parse_currency(text) or currency_named(text)
             ledger.currency(currency, f"{column.title}: {text}")
@@ -275,10 +276,19 @@ def _is_called_off_alone(status: str, column: _Column, rows: Sequence[LineCells]
     return bool(_CALLED_OFF.fullmatch(status)) and any(_cell(cells, column) != status for line, cells in rows if line)
 
 
+def _days(text: str, own: date | None) -> set[date | None]:
+    """The days that a cell may mean. One with no year, such as 1-Aug, takes that of the line's own day."""
+    if not own:
+        return {None} if parse_date(text) else set()  # any day agrees with a line that has none
+    spellings = (text, *(f"{text}{gap}{own.year}" for gap in " -/"))
+    written = next(filter(None, map(parse_date, spellings)), None)
+    return set(written.days.values() if written else ())
+
+
 def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
     if role is _Role.END:
-        day = parse_date(text)
-        return ANOTHER_END if day and line.coterm_end not in (None, *day.days.values()) else ""
+        days = _days(text, line.coterm_end)
+        return ANOTHER_END if days and line.coterm_end not in days else ""
     if role is _Role.WANTED and _NO.fullmatch(text):
         return STILL_CHARGED if line.extended > 0 else ""
     if role is _Role.WANTED:

@@ -36,12 +36,15 @@ _START = re.compile(
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
 _PLAIN_START = re.compile(
     r"(?:(?:subscription|licen[cs]e|access|line|new) )?(?:starts?|starting|begins?|commencement)(?: date| on)?|"
-    r"(?:effective|active|billed|service) from"
+    r"(?:effective|active|billed|service) from|(?:revised|corrected|real) start(?: date)?|"
+    r"start(?: date)? (?:actual|revised|corrected)|started(?: on)?|backdated(?: to)?|"
+    r"(?:deployment|roll ?out) date|(?:date )?delivered(?: on)?"
 )
 _PLAIN_END = re.compile(
     r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new) )?(?:ends?|ending|termination)(?: date| on)?|"
-    r"(?:contract|subscription|licen[cs]e|service) expir\w+(?: date| on)?|(?:runs?|active|billed|"
-    r"service) (?:until|through|to)|until|through|thru|last day(?: of (?:service|access))?|end of (?:service|access)"
+    r"(?:contract|subscription|licen[cs]e|service) expir\w+(?: date| on)?|(?:runs?|active|billed|paid|extended|"
+    r"service) (?:until|through|thru|to)|until|through|thru|last day(?: of (?:service|access))?|"
+    r"end of (?:service|access)|end(?: date)? (?:actual|revised|corrected)"
 )
 _EXPIRY = re.compile(r"expir\w+(?: date| on)?|valid (?:to|until|through)")
 _END_CUSTOMER = re.compile(r"(?:end (?:customer|client|user)|licensee)(?: company| account| legal)?(?: name)?")

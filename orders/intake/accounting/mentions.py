@@ -145,7 +145,8 @@ _TITLE_FOR = re.compile(
     r"(?i:(?:[\w-]+ )?(?:quote|quotation|order(?: form)?|proposal|prepared) for) ([A-Z][^\t:]{2,60})"
 )
 _SERVICE_STARTS = re.compile(
-    r"(?i)(?:the )?(?:(?:service|billing) (?:starts|begins|commences)|(?:service )?start(?: date)? should be):? +"
+    r"(?i)(?:the )?(?:(?:service|billing) (?:starts|begins|commences)|(?:service )?start(?: date)? (?:should be|"
+    r"(?:is |was |has been )?(?:moved|changed|corrected|revised|pushed(?: back)?|brought forward) to)):? +"
     r"(?:on )?(.{6,30}?)\.?"
 )
 _DIGIT = re.compile(r"\d")

@@ -64,7 +64,8 @@ _COUNT_AT_A_PRICE = re.compile(
     r"\d+ (?:more|extra|additional)) (?:[\w-]+ ){1,4}(?:at|@) (?!.*(?:month|quarter|/ ?mo\b))"
 )
 _ON_THIS_ORDER = _any(
-    r"^correct(?:ion|ed)(?=:)|price (?:\w+ ){0,4}(?:is|was|been) (?:changed|corrected|amended|revised) to|"
+    r"^correct(?:ion|ed)(?=:)|price (?:\w+ ){0,4}(?:(?:is|was|been) )?"
+    r"(?:changed|corrected|amended|revised|updated|reduced|lowered|dropped|raised|increased) to|"
     r"(?:is|are|forms?) part of this (?:order|quote)|deduct\w* (?:\w+ ){0,3}from this (?:order|quote)|"
     r"(?:was|were|been) (?:charged|billed|invoiced|added) (?:\S+ ){0,5}(?:on|to|with) this (?:order|quote)"
 )
@@ -129,13 +130,13 @@ _OFF = r"(?:void(?:ed)?|cancell?ed|superseded|withdrawn|rescinded|storniert|annu
 _A_PART = r"(?:this (?:order|quote|line|row|item)|(?:line|row|item) #?\d+|the (?-i:[A-Z][\w-]+) line)"
 _PART_IS_OFF = re.compile(
     rf"(?i)\b{_A_PART}\W+(?:is |was |has been |to be )?(?:now )?"
-    rf"(?:{_OFF}|removed|deleted|a duplicate|entered in error)\b|"
-    rf"\b(?:{_OFF}|cancel|remove|delete|ignore|disregard|(?:do not|don.t) (?:bill|invoice|charge)) "
+    rf"(?:{_OFF}|removed|deleted|dropped|(?:no longer|not) (?:needed|wanted|required)|a duplicate|entered in error)\b|"
+    rf"\b(?:{_OFF}|cancel|removed?|deleted?|drop(?:ped)?|ignore|disregard|(?:do not|don.t) (?:bill|invoice|charge)) "
     rf"{_A_PART}(?:[.,;!]|$)|"
     r"^duplicate\b.{0,30}\b(?:ignore|disregard|delete)\b"
 )
 _NOT_SO = _any(
-    r"if|unless|may|might|can|cannot|could|would|when|right to|to cancel|not (?:cancel|remove|delete|ignore)"
+    r"if|unless|may|might|can|cannot|could|would|when|right to|to cancel|not (?:cancel|remove|delete|drop|ignore)"
 )
 _ORDER_IS_OFF = re.compile(rf"(?i)(?:^|\. )this (?:order|quote) (?:is|was|has been) (?:now )?{_OFF}(?:\.|$)")
 _SHEET_IS_OFF = re.compile(rf"(?i)^(?!.*\b(?:not?|non|ex|excl\w*|without)\W+{_OFF}).*\b{_OFF}\b")
@@ -143,7 +144,9 @@ _SHEET_IS_OFF = re.compile(rf"(?i)^(?!.*\b(?:not?|non|ex|excl\w*|without)\W+{_OF
 _MAY_CHANGE = re.compile(r"thousand|milli|hundred|cents|pence|tausend|000|eur|usd|this order|this quote")
 _MAY_BE_OFF = re.compile(r"void|cancel|superseded|withdrawn|rescinded|storniert|annul|donot")
 _MAY_DROP = re.compile(r"(?:this|line|row|item) |the \S+ line|duplicate")
-_OFF_WORD = re.compile(rf"{_MAY_BE_OFF.pattern}|remove|delete|ignore|disregard|duplicate|error|do not|don.t")
+_OFF_WORD = re.compile(
+    rf"{_MAY_BE_OFF.pattern}|remove|delete|drop|needed|wanted|required|ignore|disregard|duplicate|error|do not|don.t"
+)
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
 _STAMP = re.compile(
     rf"(?i)\W*(?:draft\W+)?(?:(?:(?:this |the )?(?:order|quote|form|document|amendment|line) ?(?:form )?)?"

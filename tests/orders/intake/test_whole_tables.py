@@ -278,3 +278,37 @@ def test_a_quoted_row_of_many_lines_keeps_to_the_row_limit():
     narrative = "\n".join(["word " * 4000] * 6)
     result = Result("a.csv", with_columns("narrative", f'"{narrative}"\n'))
     assert "100,000 characters" in result.rejections[0].cause and not result.drafts
+
+
+@pytest.mark.parametrize(
+    ("title", "own", "other"),
+    [
+        *(
+            (title, "2026-09-19", "2026-08-01")
+            for title in ("Start (actual)", "Revised start", "Delivered", "Deployment date", "Backdated to")
+        ),
+        *((title, "2026-12-31", "2027-09-18") for title in ("Paid through", "Extended to", "End (actual)")),
+        ("Switched on", "19 Sep", "1 Aug"),
+        ("Go-live date", "19-Sep", "1-Aug"),
+        ("Go-live date", "9/19", "8/1"),
+        ("Contract end", "Dec 31", "Nov 30"),
+    ],
+)
+def test_a_second_start_or_end_must_be_the_lines_own(title, own, other):
+    assert outcomes("a.csv", with_columns(title, own)) == PASS
+    assert outcomes("a.csv", with_columns(title, other)) == {"A-101": "held"}
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Unit price for CORE changed to $200.", "Unit price for CORE changed to $180."),
+        ("List price increased to $300.", "Unit price was reduced to $180."),
+        ("Start date moved to 19 September 2026.", "Start date moved to 1 October 2026."),
+        ("Line 1 is needed.", "Line 1 is no longer needed."),
+        ("Do not drop this line.", "Customer dropped this line."),
+    ],
+)
+def test_a_footer_that_amends_a_line_holds_it(sound, faulty):
+    assert outcomes("a.csv", f"{HEADER}\n{CORE}\n{sound}") == PASS
+    assert outcomes("a.csv", f"{HEADER}\n{CORE}\n{faulty}") == {"A-101": "held"}
