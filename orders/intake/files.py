@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -83,12 +84,14 @@ Reader = Callable[[str, BinaryIO, IntakeOptions], Iterator[T]]
 
 
 def from_path(path: str | Path, options: IntakeOptions, read: Reader[T]) -> Iterator[T | Rejection]:
-    def open_file() -> BinaryIO:
-        if os.path.exists(path) and not os.path.isfile(path):  # opening a pipe would wait for ever
-            raise Unreadable("this is not an ordinary file")
-        return open(path, "rb")
+    # A draft opens its file again to keep the original, perhaps from another process or working folder.
+    return _guarded(_storable(path), partial(_open_ordinary, Path(path).absolute()), options, read)
 
-    return _guarded(_storable(path), open_file, options, read)
+
+def _open_ordinary(path: Path) -> BinaryIO:
+    if os.path.exists(path) and not os.path.isfile(path):  # opening a pipe would wait for ever
+        raise Unreadable("this is not an ordinary file")
+    return open(path, "rb")
 
 
 def _guarded(

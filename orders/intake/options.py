@@ -57,8 +57,8 @@ class IntakeOptions:
             object.__setattr__(self, name, word := _MARKS.get(word, word))
             if word and word not in allowed:
                 raise BadOption(f"is {value!r}; use one of {', '.join(map(repr, allowed))}", name)
-        if self.price_period_months not in (None, *range(1, MAX_PRICE_PERIOD + 1)):
-            raise BadOption(f"must be from 1 to {MAX_PRICE_PERIOD}", "price_period_months")
+        if (months := self.price_period_months) not in (None, *range(1, MAX_PRICE_PERIOD + 1)):
+            raise BadOption(f"is {months!r}; give an integer from 1 to {MAX_PRICE_PERIOD}", "price_period_months")
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):

@@ -14,7 +14,7 @@ import pytest
 
 from orders import public
 from orders.intake.options import with_keywords
-from orders.models import Revision
+from orders.models import Original, Revision
 from rulebook.engine import facts
 from tests.desk import person
 from tests.installations import ROOT, Installation
@@ -64,6 +64,18 @@ def test_check_files_gives_what_the_command_prints(folder, db):
     assert public.finding_of("ao-02") == findings[1]
     with pytest.raises(public.NoSuchOrder):
         public.finding_of("AO-3")
+
+
+def test_a_draft_keeps_its_original_from_another_process_or_folder(folder, db, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    drafts = pickle.loads(pickle.dumps(list(public.read_files("orders"))))
+    monkeypatch.chdir(folder)
+    assert [each.finding.at_issue for each in public.import_orders(drafts)] == [0, 2849]
+    assert Original.objects.count() == 2
+
+
+def test_a_mapping_may_begin_with_a_byte_order_mark():
+    assert "Deal heat" in public.IntakeOptions(mapping='\ufeffharmless = ["Deal heat"]').harmless
 
 
 def test_a_rejected_file_is_raised_after_the_rest_are_checked(folder, db):
@@ -158,6 +170,7 @@ def test_options_take_the_commands_words():
         ({"date_order": "day first"}, "use one of 'dmy'"),
         ({"time_zone": "Mars/Olympus"}, "is not known"),
         ({"mapping": 'colour = "Colour"'}, "not one of our columns"),
+        ({"price_period_months": "12"}, "is '12'; give an integer"),
         ({"mapping": "desk.toml"}, "give that file's text"),
         ({"mapping": Path("desk.toml")}, "give that file's text"),
         ({"mapping": {"order": "Deal ID"}}, "give a mapping file's text"),

@@ -23,7 +23,7 @@ class Mapping(NamedTuple):
 @lru_cache(maxsize=8)
 def parse_mapping(text: str) -> Mapping:
     try:
-        document = tomllib.loads(text)
+        document = tomllib.loads(text.removeprefix("\ufeff"))  # read_text() keeps a byte order mark
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadOption(f'is not lines of our_column = "Their header": {error}', "mapping") from None
     for section in ("values", "types"):  # a line added at the end of the file falls under its last heading
