@@ -1,12 +1,12 @@
 """The digest by which an order's content is known again."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from rulebook.digests import json_digest
 from rulebook.engine import facts
-from rulebook.fields import canonical_json, day_text, figure_text
+from rulebook.fields import day_text, figure_text
 
 # Fields that came after 0.1.0 enter a digest only when set, so that no stored order looks revised.
 _LATER_ORDER_FIELDS = ("order_type", "unaccounted", "scanned")
@@ -53,4 +53,4 @@ def content_digest(order: facts.Order, *, later_fields: bool = True) -> str:
     later = [_set_fields(order, _LATER_ORDER_FIELDS), *(_set_fields(line, _LATER_LINE_FIELDS) for line in order.lines)]
     if later_fields and any(later):
         content.append(later)
-    return hashlib.sha256(canonical_json(content).encode()).hexdigest()
+    return json_digest(content)

@@ -1,4 +1,4 @@
-"""Reading a large table or folder in a second process, while this one stores the orders already read."""
+"""Reading a large table or folder in other processes, while this one stores the orders already read."""
 
 import os
 from collections import deque
@@ -22,6 +22,7 @@ _Read = list[list[IntakeItem] | None]  # for each file of a share; None where it
 FILES_PER_SHARE = 100
 SHARES_READ_HERE = 3  # a folder of no more than these starts no process, and a larger one does not wait for it
 SHARES_AHEAD = 8
+FORM_READERS = 2  # a form takes longer to read than to store
 LARGEST_FILE = 64 * 1024  # bounds the memory that waits in shares
 SMALLEST_TABLE = 2**20  # bytes; a smaller one is read before a process could start
 ITEMS_PER_PART = 250
@@ -46,7 +47,7 @@ def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterab
         except (BrokenExecutor, OSError):
             return share, None
 
-    with _second_process() as pool:
+    with _other_processes(FORM_READERS) as pool:
         waiting = deque([*((share, None) for share in first), *map(send, later)])
         while waiting:
             share, sent = waiting.popleft()
@@ -55,11 +56,11 @@ def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterab
             yield from _items(share, sent.result() if sent and not sent.exception() else None, options)
 
 
-def _second_process() -> Executor:
+def _other_processes(count: int) -> Executor:
     from loky import ProcessPoolExecutor  # unlike the standard one, it neither forks nor runs __main__ again
 
     quickly = dict.fromkeys((Line, Order, Price), _as_arguments)
-    pool: Executor = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, result_reducers=quickly)
+    pool: Executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, result_reducers=quickly)
     return pool
 
 
@@ -102,7 +103,7 @@ def _is_large_table(path: Path) -> bool:
 
 def _table_ahead(path: Path, options: IntakeOptions) -> Iterator[IntakeItem]:
     given = 0
-    with suppress(BrokenExecutor, OSError, KeyError), _second_process() as pool:
+    with suppress(BrokenExecutor, OSError, KeyError), _other_processes(1) as pool:
         waiting = deque(pool.submit(_read_part, path, options, ITEMS_PER_PART, not at) for at in range(PARTS_AHEAD))
         while part := waiting.popleft().result():
             waiting.append(pool.submit(_read_part, path, options, ITEMS_PER_PART, False))

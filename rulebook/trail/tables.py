@@ -1,7 +1,5 @@
 """Rows in the one form that is hashed, written and read back."""
 
-import hashlib
-import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -13,6 +11,7 @@ from typing import Any
 from django.apps import apps
 from django.db import connection, models
 
+from rulebook.digests import json_digest
 from rulebook.fields import PrintedDecimalField, day_text
 from rulebook.models.trail import Evidence
 
@@ -28,9 +27,6 @@ def plain(value: Any) -> Any:
     if isinstance(value, (str, date)):
         return str(value)
     raise TypeError(f"evidence cannot hold a {type(value).__name__}")
-
-
-_encode = json.JSONEncoder(separators=(",", ":"), default=plain, check_circular=False).encode
 
 
 def _stored_as_is(field: models.Field) -> type | None:
@@ -94,7 +90,7 @@ class Table:
         """By column, leaving out any that is all NULL, so that a table can gain one."""
         columns = zip(self.columns, zip(*rows, strict=True), strict=True)
         named = {name: values for name, values in columns if values[0] is not None or values.count(None) < len(values)}
-        return hashlib.sha256(_encode(named).encode()).hexdigest()
+        return json_digest(named, plain)
 
     def insert(self, rows: Sequence[Sequence[Any]]) -> None:
         with connection.cursor() as cursor:

@@ -59,7 +59,7 @@ def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Ite
                 yield Notice(name, f"the text from row {form.loose[0].number} on is not an order, and was skipped")
                 continue
             order, set_aside = account_for_form(
-                reader.order(), form, excerpt, reader.values.values(), reader.lines, reader.schedule
+                reader.order(), form, excerpt, reader.values, reader.lines, reader.schedule
             )
         except Unreadable as error:
             yield Rejection(name, error.cause, error.row, reader.value("order")[:MAX_IDENTIFIER])

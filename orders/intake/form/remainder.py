@@ -1,6 +1,7 @@
 """All that a form holds beside its lines and the values that are read, entered in the order's ledger."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Mapping
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.ledger import NOT_A_LINE, SetAside
@@ -13,16 +14,22 @@ from orders.intake.form.schedule import SchedulePanel
 from orders.intake.values.figures import parse_figure
 from rulebook.engine.facts import Order
 
+_KEYS = ("order", "agreement", "order_date", "term", "initial_term")
+_BARE = re.compile(r"[\w/-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
+
 
 def account_for_form(
-    order: Order, form: Form, text: str, values: Iterable[Row], lines: LinesPanel, schedule: SchedulePanel
+    order: Order, form: Form, text: str, values: Mapping[str, Row], lines: LinesPanel, schedule: SchedulePanel
 ) -> tuple[Order, SetAside]:
     """`text` is the whole form's. `values` are those read from the header and the term record."""
-    ledger, read = Ledger(order), {row.number for row in values}
+    ledger, read = Ledger(order), {row.number for row in values.values()}
+    bare = {row.number: row.text for field in _KEYS if (row := values.get(field)) and _BARE.fullmatch(row.text)}
     for row in form.titles:
         ledger.row(row.text, is_listed=False)
     labelled = (*form.panels.get(HEADER, ()), *form.panels.get(TERM, ()))
     for row in labelled:
+        if row.number in bare and row.text.endswith(bare[row.number]):
+            continue
         if row.number in read and "currency" not in row.text.lower().split()[:1]:
             ledger.remark(" ".join(row.text.split()))
     unread = [row for row in labelled if row.number not in read]
