@@ -53,4 +53,4 @@ def content_digest(order: facts.Order, *, later_fields: bool = True) -> str:
     later = [_set_fields(order, _LATER_ORDER_FIELDS), *(_set_fields(line, _LATER_LINE_FIELDS) for line in order.lines)]
     if later_fields and any(later):
         content.append(later)
-    return json_digest(content)
+    return json_digest(content, is_trusted=True)

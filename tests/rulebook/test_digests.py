@@ -25,7 +25,7 @@ def as_released(value):
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(VALUES)
 def test_any_value_has_the_digest_that_the_first_release_gave_it(value):
-    assert json_digest(value) == as_released(value)
+    assert json_digest(value) == json_digest(value, is_trusted=True) == as_released(value)
 
 
 @pytest.mark.parametrize(
@@ -35,10 +35,11 @@ def test_any_value_has_the_digest_that_the_first_release_gave_it(value):
         "\x7f",
         "Zoë \ud800 \U0001f600",
         2**64,
+        [1, float("inf")],
         {"b": Kind.EXPANSION, "a": Decimal("1.50")},
         [date(2026, 3, 4), datetime(2026, 3, 4, 5, 6, tzinfo=UTC)],
     ],
-    ids=["ascii", "delete", "other scripts", "large", "unsorted", "times"],
+    ids=["ascii", "delete", "other scripts", "large", "infinite", "unsorted", "times"],
 )
 def test_so_do_those_that_encoders_write_differently(value):
     assert json_digest(value) == as_released(value)
