@@ -396,6 +396,14 @@ def test_built_holdings_of_one_day_rank_as_loaded_ones(first, second, step):
     assert public.judge(order.order, record, reader="columns").at_issue == 2849
 
 
+def test_fields_take_figures_as_large_as_a_file_does(db):
+    line = {"unit_price": "210000000000", "protected_price": "200000000000", "extended": "598290000000"}
+    draft = public.draft_from_fields(fields(currency="VND", total="598290000000", line=line))
+    (imported,) = public.import_orders(draft, reader="columns")
+    assert (imported.finding.held, imported.finding.at_issue) == (False, 28_490_000_000)
+    assert public.replay() == [] and public.verify_audit().orders == 1
+
+
 def test_lines_may_come_from_a_generator():
     given = fields()
     assert public.draft_from_fields(given | {"lines": iter(given["lines"])}) == public.draft_from_fields(given)

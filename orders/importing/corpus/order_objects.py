@@ -49,16 +49,17 @@ def _whole_number(value: Any) -> Any:
     return value
 
 
+_MAX_DIGITS = limits.MAX_WHOLE_DIGITS + 18  # pydantic counts the decimal places, used or not
 _NO_NUL = r"^[^\x00]*$"
 Day = Annotated[date, Field(ge=EARLIEST_DATE, le=LATEST_DATE), BeforeValidator(_iso_date)]
-Figure = Annotated[Decimal, Field(max_digits=27, decimal_places=18, gt=-(10**12), lt=10**12)]
+Figure = Annotated[Decimal, Field(max_digits=_MAX_DIGITS, decimal_places=18, gt=-(10**12), lt=10**12)]
 Identifier = Annotated[str, StringConstraints(min_length=1, max_length=limits.MAX_IDENTIFIER, pattern=_NO_NUL)]
 Name = Annotated[str, StringConstraints(max_length=limits.MAX_NAME, pattern=_NO_NUL)]
 Prose = Annotated[str, StringConstraints(max_length=limits.MAX_ROW_LENGTH, pattern=_NO_NUL)]
 Currency = Annotated[str, AfterValidator(_currency)]
 Months = Annotated[int, Field(ge=1, le=limits.MAX_PRICE_PERIOD), BeforeValidator(_whole_number)]
 LineNumber = Annotated[int, Field(ge=0, lt=limits.MAX_LINE_NUMBER), BeforeValidator(_whole_number)]
-PrintedPrice = Annotated[Decimal, Field(max_digits=27, decimal_places=18, ge=0, lt=10**12)]
+PrintedPrice = Annotated[Decimal, Field(max_digits=_MAX_DIGITS, decimal_places=18, ge=0, lt=10**12)]
 Percent = Annotated[Decimal, Field(decimal_places=18, ge=0, le=100)]
 
 

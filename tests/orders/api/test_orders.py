@@ -230,7 +230,7 @@ def test_the_agreement_filter_takes_one_number_in_any_spelling(importer):
     [
         (an_order(line={"quantity": "ten"}), "lines[0].quantity: write a number, such as 1234.50"),
         (an_order(line={"quantity": "0." + "1" * 19}), "lines[0].quantity: use at most 18 decimal places"),
-        (an_order(line={"quantity": "1" * 10}), "lines[0].quantity: use at most 9 digits before the point"),
+        (an_order(line={"quantity": "1" * 13}), "lines[0].quantity: use at most 12 digits before the point"),
         (an_order(line={"line": "first"}), "lines[0].line: write a whole number, such as 12"),
         (an_order(line={"bundled": "maybe"}), "lines[0].bundled: give true or false"),
         (an_order(line={"discount": 5}), "lines[0].discount: there is no such field"),
