@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
+from orders.intake.accounting.fees import fee_ticked
 from orders.intake.accounting.labels import (
     Meaning,
     buyer_rank,
@@ -58,8 +59,12 @@ _PRICE_BASIS = re.compile(
     r"(?:priced )?per|uom|(?:billing )?unit(?: of measure)?"
 )
 _PROGRESS = re.compile(r"\b(?:status|stage|reason|terms)$")
-_CALLED_OFF = re.compile(
-    r"(?i)cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|declined|(?:closed\W+)?lost|superseded|do not bill"
+_OFF = r"cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|declined|(?:closed\W+)?lost|superseded|do not bill"
+_CALLED_OFF = re.compile(_OFF, re.IGNORECASE)
+_STATUS = re.compile(r"\b(?:status|stage|state|reason|outcome|decision|approval|disposition)\b")
+_OFF_STATUS = re.compile(
+    rf"(?i)[\W\d]*(?:(?:order|quote|line|customer|closed)\W+)?(?:{_OFF}|denied|not approved|"
+    r"abandoned|rescinded|storniert|annulée?)\b"
 )
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
@@ -125,7 +130,7 @@ class OtherColumns:
         self._columns = [_column(place, tidy(title), named, prices_are_net) for place, title in titles.items()]
         self._prices_are_net = prices_are_net
         self._roles = {each.place: each.role for each in self._columns}
-        self._watched = [each for each in self._columns if each.role not in (_Role.NAMED, Meaning.INFORMATION)]
+        self._watched = [each for each in self._columns if _is_watched(each)]
         self._worded = [each for each in self._columns if each.role in _WORDED]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
         self._listings = _listings(self._columns)
@@ -161,8 +166,12 @@ class OtherColumns:
             for column in self._watched:
                 if not (text := _cell(cells, column)):
                     continue
-                if column.role is _Role.PROGRESS and line and _is_called_off_alone(text, column, rows):
+                if line and calls_off(column.title, text, is_a_reduction=line.quantity < 0):
                     why = STILL_CHARGED
+                elif line and ledger.lacks_the_fee(column.title, text):
+                    why = NOT_A_LINE
+                elif column.role is Meaning.INFORMATION:
+                    continue
                 else:
                     why = self._objection(ledger, column, text, line, cells)
                 if why:
@@ -271,9 +280,17 @@ class OtherColumns:
         return any(abs(step(gross) - net) <= _CENT for net in nets for gross in higher if gross > net for step in steps)
 
 
-def _is_called_off_alone(status: str, column: _Column, rows: Sequence[LineCells]) -> bool:
-    """A status that all the rows share is the order's, and does not change what it would charge."""
-    return bool(_CALLED_OFF.fullmatch(status)) and any(_cell(cells, column) != status for line, cells in rows if line)
+def calls_off(title: str, cell: str, *, is_a_reduction: bool = False) -> bool:
+    """Whether it is a status such as Cancelled. As a reduction's reason, the word only explains it."""
+    if not (_OFF_STATUS.match(cell) and (found := _STATUS.search(" ".join(words_of(title))))):
+        return False
+    return not (is_a_reduction and found[0] == "reason")
+
+
+def _is_watched(column: _Column) -> bool:
+    if column.role is Meaning.INFORMATION:
+        return fee_ticked(column.title, "No") is not None  # as under "Setup fee waived"
+    return column.role is not _Role.NAMED
 
 
 def _days(text: str, own: date | None) -> set[date | None]:
@@ -344,7 +361,7 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.BUYER
     if _CALLED_OFF.fullmatch(said.removeprefix("is").strip()) and said != "removed":  # which counts units
         return _Role.CALLED_OFF
-    if said.removeprefix("is ") in ("billable", "chargeable", "include"):
+    if said.removeprefix("is ") in ("billable", "chargeable", "include", "active"):
         return _Role.WANTED
     if names_a_revised_quantity(field):
         return _Role.QUANTITY

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from orders.intake.accounting.claims import count_given, monthly_prices, period_given
+from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
     Entry,
@@ -92,6 +93,7 @@ class Ledger:
         self._parties: dict[str, str] = {}  # names that may be the customer's, each with its text
         self._periods: dict[tuple[int, int | None], str] = {}  # the months that prices buy, and whose row, if one's
         self._strays: list[tuple[Stray, str]] = []
+        self._fees: list[tuple[Fee, str]] = []
         self._ends: list[tuple[set[date], str]] = []  # that prose gives
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
@@ -274,6 +276,7 @@ class Ledger:
         self._aside = dict(islice(settled._aside.items(), _MOST_OF_A_FILE)) | self._aside
         self._currencies = settled._currencies | self._currencies
         self._customers |= settled._customers
+        self._fees += settled._fees
         self._ends += settled._ends
         self._amounts += settled._amounts
         if sum(map(len, settled._buyers.values())) == len(settled._buyers):  # several are a list of customers
@@ -335,6 +338,10 @@ class Ledger:
             return False
         return day > max(self.ends(), default=day)
 
+    def lacks_the_fee(self, title: str, cell: str) -> bool:
+        """Whether the cell asks for the fee that heads its column, and no line charges it."""
+        return (fee := fee_ticked(title, cell)) is not None and not self._has_a_line(fee)
+
     def repeats(self, entry: Entry) -> bool:
         """Whether the figure is one of the lines' own, or a sum of them."""
         return bool(entry.values & self._own_figures) or any(map(self.is_subtotal, entry.values))
@@ -367,6 +374,7 @@ class Ledger:
                 self._periods |= {(1, each.source_row): text for each in self.order.lines if each.unit_price == price}
             if spells_out_a_fee(text):
                 self.hold(text, NOT_A_LINE)
+            self._fees += ((fee, text) for fee in fees_in(text))
             self._ends += ((days, text) for days in ends_in(text))
 
     def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "") -> None:
@@ -418,8 +426,14 @@ class Ledger:
                 self.hold(text, ANOTHER_END)
         for entry, text in self._amounts:
             self._settle_amount(entry, text)
+        for fee, text in dict.fromkeys(self._fees):
+            if self._aside.get(_shown(text), NO_CHARGE) not in ("", ADDS_UP) and not self._has_a_line(fee):
+                self.hold(text, NOT_A_LINE)
         for stray, text in dict.fromkeys(self._strays):
             self._settle_stray(stray, text)
+
+    def _has_a_line(self, fee: Fee) -> bool:
+        return any(map(fee.is_charged_by, self.order.lines))
 
     def _settle_amount(self, entry: Entry, text: str) -> None:
         lines, known = self.order.lines, self._restatable(entry)

@@ -60,7 +60,7 @@ _OUTRIGHT = _any(
 )
 # So do a count that is added at a price, a corrected price, and what is said to be on this order, in any tense.
 _COUNT_AT_A_PRICE = re.compile(
-    r"(?i)\b(?:(?:adds?|adding|also(?: orders| includes| buys)?|plus|additional|another) \d+|"
+    r"(?i)\b(?:(?:adds?|adding|also(?: orders| includes| buys| purchases| takes| gets)?|plus|additional|another) \d+|"
     r"\d+ (?:more|extra|additional)) (?:[\w-]+ ){1,4}(?:at|@) (?!.*(?:month|quarter|/ ?mo\b))"
 )
 _ON_THIS_ORDER = _any(

@@ -7,8 +7,9 @@ from decimal import Decimal
 from fractions import Fraction
 
 from orders.intake.accounting import Ledger
+from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.labels import Meaning, may_name_an_end, meaning_of, names_a_start, names_an_expiry
-from orders.intake.accounting.ledger import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, SetAside
+from orders.intake.accounting.ledger import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, STILL_CHARGED, SetAside
 from orders.intake.accounting.mentions import Entry, entries_in
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
@@ -65,6 +66,13 @@ class Proof:
                 self.ledger.hold(f"{column.title}: {odd.text}", NOT_A_LINE + advice)
             else:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
+        for column in (each for each in grid.columns if squash(each.title) not in map(squash, harmless)):
+            for found, line in lines:
+                cell = found.entry.text(column)
+                if calls_off(column.title, cell, is_a_reduction=line.quantity < 0):
+                    self.ledger.hold(f"{column.title}: {cell}", STILL_CHARGED)
+                elif self.ledger.lacks_the_fee(column.title, cell):
+                    self.ledger.hold(f"{column.title}: {cell}", NOT_A_LINE)
         for entry in (found.entry for found, _ in lines):
             figures = set(map(entry.figure, grid.columns))
             for phrase in (phrase for row in entry.rows for phrase in row.phrases if phrase not in figures):

@@ -83,6 +83,8 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 remainder.post(order, partial(Ledger.hold, text=f"Sheet {table.sheet}: {text}", why=CALLED_OFF))
             if words:
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
+            if _is_the_total(entries, words) and len(remainder.survey.last_rows) == 1:
+                remainder.post(order, partial(Ledger.row, text=text, is_listed=False))
             if charges := list(filter(_could_charge, entries)):
                 remainder.post(order, partial(_enter, sheet=table.sheet, text=text, charges=charges))
 
@@ -118,6 +120,11 @@ def _label(title: str, words: dict[int, str], place: int) -> str:
         return title
     is_telling = len(words) == 1 and meaning_of(own) in (Meaning.CHARGE, Meaning.DISCOUNT)
     return own if is_telling or meaning_of(title) is Meaning.UNKNOWN else title
+
+
+def _is_the_total(entries: list[Entry], words: dict[int, str]) -> bool:
+    """A row such as Total and a figure must be the whole sum, and not just one of the lines'."""
+    return len(entries) == 1 and [meaning_of(text) for text in words.values()] == [Meaning.TOTAL]
 
 
 def _could_charge(entry: Entry) -> bool:

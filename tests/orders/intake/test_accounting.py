@@ -221,7 +221,7 @@ def with_columns(cells, harmless=(), prices_are_net=False):
         {"Opportunity: Amount": "9000.00", "Account.AnnualRevenue": "5000000", "Fiscal Year": "2026"},
         {"SBQQ__SubscriptionTerm__c": "12.00", "Charge Number": "C-0001", "Go-live date": "2026-09-19"},
         {"SBQQ__LISTPRICE__C": "600.0", "Win %": "75", "Days remaining": "104", "Region": "EUR", "Storage (GB)": "500"},
-        {"Revised quantity": "10", "Free months": "0", "Revised end": "2026-12-31", "Status": "Rejected"},
+        {"Revised quantity": "10", "Free months": "0", "Revised end": "2026-12-31", "Status": "In review"},
         {"Start date": "2026-09-19", "End date": "2026-12-31", "Contract: Start date": "2026-01-01"},
         {"Widget": "blue", "Shipping City": "Leeds", "Shipping Zip/Postal Code": "44719", "Support level": "24x7"},
     ],
@@ -233,6 +233,7 @@ def test_ordinary_columns_hold_nothing(cells):
 @pytest.mark.parametrize(
     "cells",
     [
+        {"Status": "Rejected"},
         {"Line Total": "969.80"},
         {"Line Total": "200.00"},
         {"Net Amount": "455.84"},

@@ -184,7 +184,8 @@ def test_a_reduction_may_say_that_it_is_cancelled():
 def test_a_service_among_the_lines_needs_its_amount():
     assert outcomes("a.csv", f"{HEADER}\n{CORE}\n\nTraining,TBD") == HELD
     assert outcomes("a.txt", a_form(under=f"      Training      TBD\n{TOTAL}")) == HELD
-    assert outcomes("a.txt", a_form(header="  Training      TBD\n")) == PASS
+    assert outcomes("a.txt", a_form(header="  Training      TBD\n")) == HELD
+    assert outcomes("a.txt", a_form(header="  Training date   TBD\n")) == PASS
 
 
 def test_a_footers_end_is_compared_with_each_order():
