@@ -169,15 +169,16 @@ def _holds() -> Gauge:
         triggers="Each held order waits for a reviewer; the Holds page ranks the wording behind them.",
         advice=Advice("report_holds"),
     )
-    if gauge.standing is Standing.BREACH and 2 * _held_for_a_failed_call() >= sum(flags):
-        triggers = "Half or more of them are held because a call to a model failed, so read them again."
+    if gauge.standing is Standing.BREACH and 2 * _held_for_want_of_a_reply() >= sum(flags):
+        triggers = "Half or more of them are held because a model failed or has not answered yet, so read them again."
         return replace(gauge, triggers=triggers, advice=with_the_desks_reader("check_orders", "--open"))
     return gauge
 
 
-def _held_for_a_failed_call() -> int:
+def _held_for_want_of_a_reply() -> int:
     checks = (recent_orders() & open_orders()).filter(held=True).values("current_check")
-    lines = LineCheck.objects.filter(order_check__in=checks, reading_json__contains=f'"{Doubt.MODEL_FAILED}"')
+    failed, waiting = (Q(reading_json__contains=f'"{doubt}"') for doubt in (Doubt.MODEL_FAILED, Doubt.MODEL_PENDING))
+    lines = LineCheck.objects.filter(failed | waiting, order_check__in=checks)
     return lines.order_by().values("order_check").distinct().count()
 
 
@@ -189,7 +190,8 @@ def _overruled() -> Gauge:
     things = f"orders reviewed one by one in the last {REVIEWS_COUNT_FOR.days} days"
     return _rate_gauge(
         *("corrections", "Disagreement and correction rate", flags, things, "COTERM_BAND_CORRECTION_PCT"),
-        triggers="Turn your reviews into labels, and score the reader on them.",
+        triggers="No command clears this: it falls as reviewers agree with later checks. To find what the reader "
+        "gets wrong, turn your reviews into labels and score it on them.",
         advice=Advice("export_labels"),
     )
 

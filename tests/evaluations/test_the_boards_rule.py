@@ -345,6 +345,19 @@ def test_advice_that_needs_a_call_says_to_raise_a_cap_that_is_reached(failed_cal
     assert first not in admin_client.get("/admin/guardrails/").text
 
 
+@pytest.mark.parametrize("reader", ["model", "embedded"])
+def test_orders_held_by_the_daily_cap_go_on_by_the_boards_advice(model, answer, settings, reader):
+    settings.COTERM_MAX_CALLS_PER_DAY, model.default = 1, silence
+    store_all([a_draft(a_line(narrative=f"Quote {n}"), number=f"M-{n}") for n in range(8)], get_reader("model"))
+    settings.COTERM_READER = reader
+    assert answer().sentence.startswith("Breach in live work: Hold rate is 87.5%")
+    assert ("first raise COTERM_MAX_CALLS_PER_DAY" in str(answer())) == (reader == "model")
+    settings.COTERM_MAX_CALLS_PER_DAY = 100
+    printed(*answer().command.split())
+    assert answer().standing is NOT_MEASURED and not OrderState.objects.filter(held=True).exists()
+    assert len(model.received) == (8 if reader == "model" else 1)
+
+
 def test_a_free_readers_advice_does_not_wait_for_the_cap(settings):
     settings.COTERM_MAX_CALLS_PER_DAY = 0
     assert str(answer_for_the_reader()).endswith("as it now is. Run: run_eval --corpus sample")
