@@ -46,7 +46,7 @@ def at_least_one(text: str) -> int:
     return int(text)
 
 
-_ONLY_REPEATS = "This run only repeats answers from a larger one, so the board goes by that one."
+_ONLY_REPEATS = "This run only repeats earlier answers, so the board does not go by it."
 _NO_BASELINE = "Too many calls failed in run {}, so it cannot be the baseline."
 
 
