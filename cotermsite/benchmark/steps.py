@@ -47,6 +47,10 @@ def prepare(records: str) -> Figures:
 
 
 def check_orders(folder: str, reader: str) -> Figures:
+    for entry in os.scandir(folder):  # or the time would depend on what the system still has in its cache
+        with open(entry, "rb") as file:
+            while file.read(2**16):
+                pass
     with open(os.devnull, "w") as nowhere:
         arguments = [folder, "--format=jsonl", f"--reader={reader}"]
         seconds = seconds_of(lambda: call_command("check_orders", *arguments, stdout=nowhere))
