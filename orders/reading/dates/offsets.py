@@ -236,8 +236,8 @@ RULES = rules(
         _slip,
     ),
     (
-        rf"(?P<length>{_LENGTH}){_TO_THE_DAY} (?:(?P<forward>later|after(?:wards?)?|thereafter|on(?=[.,;]|$| we| they))"
-        r"|earlier|sooner|before(?:hand)?|prior|previously)\b",
+        rf"(?P<length>{_LENGTH}){_TO_THE_DAY} (?:(?P<forward>later|after(?:wards?)?|thereafter|on(?=[.,;]|$| we| they)"
+        r"|following(?=[.,;]|$))|earlier|sooner|before(?:hand)?|prior|previously)\b",
         _from_antecedent,
     ),
     (
@@ -248,6 +248,7 @@ RULES = rules(
     (rf"(?P<length>{_LENGTH}) ago(?: today)?\b", _ago),
     (rf"(?P<length>{_LENGTH})(?: from now| hence|(?<=week) today|(?<=weeks) today|(?<=night) today)\b", _ahead),
     (rf"in (?P<length>{_LENGTH})(?:'s?)? time\b", _ahead),
+    (rf"in exactly (?P<length>{_LENGTH})(?=[.,;]|$)", _ahead),
     (rf"(?P<length>{_LENGTH})", _moved_by),
     (rf"(?P<length>{_LENGTH}) (?:to|onto|on|off|against) ", _beside_the_start),
     (r"(?=[^+\n]{1,45}?(?:\+|plus|minus|less|-) ?(?:\d|[a-z]+ (?:day|week|month|bus|work|fort|cal)))", _sum),

@@ -156,7 +156,7 @@ RULES = rules(
     (rf"that (?:same )?{_WEEKDAY}", _of_week),
     (rf"(?P<which>next|last|this past|this coming|this|the coming) {_WEEKDAY}", _from_today),
     (rf"(?:the )?{_WEEKDAY} (?P<which>coming|just gone|next(?=[.,;]|$))\b", _from_today),
-    (rf"next week(?: on|'s|,) {_WEEKDAY}", _in_next_week),
+    (rf"next week(?: on|'s|,)? {_WEEKDAY}", _in_next_week),
     (rf"(?:the )?(?P<weekday>{WEEKDAY})", _alone),
     (
         rf"(?:the )?(?P<nth>second[ -](?:to[ -])?last|{ORDINAL}|last|final|penultimate) (?:(?P<weekday>{WEEKDAY})"
