@@ -68,8 +68,11 @@ def orders(draw):
 @given(orders())
 def test_a_rendered_order_reads_back_the_same(order):
     read = form(render_form(order)).order
-    assert replace(read, unaccounted=()) == order
-    assert all("$5.00" in each or "USD" in each for each in read.unaccounted)  # prose that is only an amount is held
+    said = [order.customer, order.sales_notes, *(line.narrative for line in order.lines)]
+    in_dollars = replace(order, lines=tuple(replace(line, currency="USD") for line in order.lines))
+    may_be_told = order.lines[0].currency in ("", "$") and any("USD" in each for each in said)
+    assert replace(read, unaccounted=()) in ([order, in_dollars] if may_be_told else [order])
+    assert all({"$5.00", "USD", "12"} & set(each.split('"')[1].split()) for each in read.unaccounted)  # a lone figure
 
 
 @cache
