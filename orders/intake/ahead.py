@@ -5,13 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
+from orders.intake.drafts import IntakeItem, Notice, Rejection
 from orders.intake.files import read_path
 from orders.intake.options import IntakeOptions
 from rulebook.engine.facts import Line, Order, Price
@@ -77,8 +75,7 @@ def _from_values(kind: Any, *values: Any) -> Any:
 
 def _read_share(share: list[Found], options: IntakeOptions) -> _Read:
     return [
-        _with_original(read_path(each, options), None) if isinstance(each, Path) and _is_small_text(each) else None
-        for each in share
+        list(read_path(each, options)) if isinstance(each, Path) and _is_small_text(each) else None for each in share
     ]
 
 
@@ -93,7 +90,7 @@ def _items(share: list[Found], read: _Read | None, options: IntakeOptions) -> It
         elif items is None:
             yield _table_ahead(each, options) if _is_large_table(each) else read_path(each, options)
         else:
-            yield _with_original(items, partial(_open, each))
+            yield items
 
 
 def _is_large_table(path: Path) -> bool:
@@ -108,7 +105,7 @@ def _table_ahead(path: Path, options: IntakeOptions) -> Iterator[IntakeItem]:
         while part := waiting.popleft().result():
             waiting.append(pool.submit(_read_part, path, options, ITEMS_PER_PART, False))
             given += len(part)
-            yield from _with_original(part, partial(_open, path))
+            yield from part
         return
     # The second process died, or ended while a slow reader kept this one busy.
     yield from islice(read_path(path, options), given, None)
@@ -118,12 +115,4 @@ def _read_part(path: Path, options: IntakeOptions, size: int, is_first: bool) ->
     """Raises KeyError in a process that did not begin the table."""
     if is_first:
         _tables[path] = read_path(path, options)
-    return _with_original(islice(_tables[path], size), None)
-
-
-def _with_original(items: Iterable[IntakeItem], original: Callable[[], BinaryIO] | None) -> list[IntakeItem]:
-    return [replace(item, original=original) if isinstance(item, Draft) else item for item in items]
-
-
-def _open(path: Path) -> BinaryIO:
-    return path.open("rb")
+    return list(islice(_tables[path], size))

@@ -9,8 +9,6 @@ from rulebook.engine.notes import Note
 from rulebook.engine.readings import Source
 from rulebook.engine.rules import AGREEMENT_TERMS, AT_ISSUE_IN_FULL, Verdict
 
-_NOT_FAILURES = frozenset({None, Verdict.TIES})
-
 
 class Recommendation(StrEnum):
     PASS = "PASS"
@@ -36,7 +34,7 @@ class LineFinding:
 
     @property
     def fails(self) -> bool:
-        return self.verdict not in _NOT_FAILURES
+        return self.verdict not in (None, Verdict.TIES)
 
     @property
     def term(self) -> str | None:
@@ -56,12 +54,12 @@ class OrderFinding:
 
     @property
     def held(self) -> bool:
-        return None in self._verdicts() or any(note.holds for note in self.notes)
+        return any(line.held for line in self.lines) or any(note.holds for note in self.notes)
 
     @property
     def recommendation(self) -> Recommendation | None:
         """C-9. A held order is never PASS."""
-        if self._verdicts() - _NOT_FAILURES:
+        if any(line.fails for line in self.lines):
             return Recommendation.REPRICE
         return None if self.held else Recommendation.PASS
 
@@ -85,9 +83,6 @@ class OrderFinding:
     def undercharged(self) -> int:
         """Zero or negative."""
         return sum(gap for gap in self._gaps() if gap < 0)
-
-    def _verdicts(self) -> set[Verdict | None]:
-        return {line.verdict for line in self.lines}
 
     def _gaps(self) -> list[int]:
         return [line.at_issue for line in self.lines if line.at_issue and line.verdict not in AT_ISSUE_IN_FULL]

@@ -19,7 +19,7 @@ class Meaning(Enum):
     UNKNOWN = auto()
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -64,10 +64,10 @@ _FREE_COUNT = re.compile(
 )
 _TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
 _ASIDE = re.compile(r"\([^()]*\)")
-_CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - _set("all top cup pen")
+_CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - word_set("all top cup pen")
 
-_FILLER = _set("a an the of for in on at to and per this our your s amt % pct percent percentage estimated est")
-_REFERENCES = _set(
+_FILLER = word_set("a an the of for in on at to and per this our your s amt % pct percent percentage estimated est")
+_REFERENCES = word_set(
     "id ids number numbers no nr num # ref reference code key name type kind status stage category class family group "
     "date day days time hours timestamp created modified updated month months year years quarter week period term "
     "terms length duration frequency cycle age version revision rev segment index sequence seq order position pos "
@@ -80,65 +80,69 @@ _REFERENCES = _set(
     "gl fy page flag taxable exempt active primary approved signed bound unit "
     "reason gb tb weight nps sla uptime items"
 )
-_INFORMATION = _set(
+_INFORMATION = word_set(
     "arr mrr cmrr dmrc mrc acv tcv dtcv elp margin profit commission commissions probability forecast weighted "
     "quota converted conversion exchange fx capital limit budget liability msrp rrp cogs revenue bookings "
     "threshold benchmark"
 )
-_CONTINGENT = _set("late overdue interest overage excess penalty waived cap")
+_CONTINGENT = word_set("late overdue interest overage excess penalty waived cap")
 # These inform only beside a plain word for money: "Regular price" does, and "Regular maintenance" does not.
-_QUALIFIERS = _set(
+_QUALIFIERS = word_set(
     "list catalog catalogue standard original regular base book prior previous old last annual annualized annualised "
     "yearly monthly recurring renewal unprorated full cost floor target minimum min maximum max average avg po "
     "opportunity opp pipeline protected contracted"
 )
-_MONEY = _set(
+_MONEY = word_set(
     "price prices amount total subtotal value rate unit net extended prorated term quote line order new contract"
 )
-_LIMITS_FOR_LATER = [_set(each) for each in ("renewal uplift", "renewal increase", "max discount", "maximum discount")]
-_TAXES = _set("tax taxes vat gst hst pst qst mwst ust umsatzsteuer mehrwertsteuer tva iva btw moms igst cgst sgst")
-_AFTER_TAX = _set("amount total due payable rate charged value standard reduced included applicable if subtotal line")
-_RELATIONS = _set(
+_LIMITS_FOR_LATER = [
+    word_set(each) for each in ("renewal uplift", "renewal increase", "max discount", "maximum discount")
+]
+_TAXES = word_set("tax taxes vat gst hst pst qst mwst ust umsatzsteuer mehrwertsteuer tva iva btw moms igst cgst sgst")
+_AFTER_TAX = word_set(
+    "amount total due payable rate charged value standard reduced included applicable if subtotal line"
+)
+_RELATIONS = word_set(
     "incl including inc inclusive with after plus excl excluding ex exc exclusive before without pre inkl zzgl ohne"
 )
-_DISCOUNTS = _set(
+_DISCOUNTS = word_set(
     "discount discounts disc rebate promo promotion promotional coupon saving savings save markdown "
     "concession loyalty allowance reduction adj "
     "rabatt nachlass skonto remise descuento sconto korting"
 )
-_TOTALS = _set(
+_TOTALS = word_set(
     "total totals sum amount due payable balance pay value summe gesamt gesamtsumme gesamtbetrag betrag nettobetrag "
     "bruttobetrag endbetrag netto brutto totaal totale montant importe"
 )
-_WHOLE = _TOTALS | _set(
+_WHOLE = _TOTALS | word_set(
     "grand order quote invoice invoiced report contract net gross final overall all now fees charges price cost form "
     "amendment change add addon billed be prorated extended line lines records record rows items ht ttc co term"
 )
-_SUBTOTALS = _set("subtotal subtotals sub zwischensumme sous subtotaal carried brought übertrag")
-_SECTIONS = _set(
+_SUBTOTALS = word_set("subtotal subtotals sub zwischensumme sous subtotaal carried brought übertrag")
+_SECTIONS = word_set(
     "one time off recurring non subscription subscriptions services service professional software licence licences "
     "license licenses products product year page section group additions reductions credits new first"
 )
 # Work that is sold once, as words and as a pattern for prose.
-SERVICES = _set(
+SERVICES = word_set(
     "setup onboarding implementation installation activation migration training consulting shipping handling"
 )
 SERVICE = rf"(?:set[- ]up|on-boarding|{'|'.join(sorted(SERVICES))})"
-CHARGES = SERVICES | _set(
+CHARGES = SERVICES | word_set(
     "fee fees charge charges surcharge surcharges freight delivery postage support maintenance services service "
     "credit credits refund adjustment adjustments deposit prepayment extra extras additional other misc "
     "miscellaneous expenses travel uplift markup levy gebühr versand frais"
 )
 _OF_MONEY = (CHARGES - {"other", "service", "additional", "credits"}).union(
     _DISCOUNTS,
-    _set(
+    word_set(
         "price priced cost costs amount due payable pay pays owe owes bill billed charged invoiced comes total rate off"
     ),
 )
 _KNOWN = _REFERENCES.union(
     *(_INFORMATION, _QUALIFIERS, _MONEY, _TAXES, _DISCOUNTS, _WHOLE, _SUBTOTALS, CHARGES, _RELATIONS),
-    _set("currency iso notes description special package prorate default effective start end billing percent"),
-) - _set("no nr be ex")
+    word_set("currency iso notes description special package prorate default effective start end billing percent"),
+) - word_set("no nr be ex")
 
 
 @lru_cache(maxsize=2048)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import SERVICES, may_name_a_number, speaks_of_money
+from orders.intake.accounting.labels import SERVICES, may_name_a_number, speaks_of_money, word_set
 from orders.intake.accounting.mentions import sentences_in
 from orders.intake.accounting.terms import may_charge
 from orders.intake.values.figures import parse_figure
@@ -29,27 +29,23 @@ _BESIDE_A_MONTH = re.compile(
 _REACH = 60  # characters on each side that bear on a number
 
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_QUANTITY = _set("qty quantity quantities menge")
-_UNITS = _set("seat seats user users licence licences license licenses unit units")
-_MEASURES = _set(
+_QUANTITY = word_set("qty quantity quantities menge")
+_UNITS = word_set("seat seats user users licence licences license licenses unit units")
+_MEASURES = word_set(
     "day week wk month mo year yr hour hr h min minute am pm kb mb gb tb pb x × percent pct bit people staff fte "
     "more seat user licence license unit"
 )
-_NOT_COUNTED = _set("fees charges costs surcharges expenses applies thanks bucks")
-_LINKS = _set("is are was be been should must will now actually really of the a an about approx around only just")
-_ENDS_A_PHRASE = _set(
+_NOT_COUNTED = word_set("fees charges costs surcharges expenses applies thanks bucks")
+_LINKS = word_set("is are was be been should must will now actually really of the a an about approx around only just")
+_ENDS_A_PHRASE = word_set(
     ", ; . ( ) + @ -> → for to of on in at by as and or but not is was has plus less each per with from this please "
     "due extra"
 )
-_OF_A_LEVEL = _set(
+_OF_A_LEVEL = word_set(
     "to from by of -> → thru through against than between and or not the their other current existing all these those "
     "its our top last first before after"
 )
-_NAMES_A_NUMBER = _set(
+_NAMES_A_NUMBER = word_set(
     "net no ref form floor room level phase wave step stage option item ext box exhibit appendix annex attachment "
     "clause section article version release build note table gate building bldg lot job req store branch cohort "
     "report run export"

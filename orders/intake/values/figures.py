@@ -71,9 +71,7 @@ def parse_figure(text: str) -> Figure | None:
 
 @lru_cache(maxsize=4096)
 def evident_mark(text: str) -> str:
-    """The only decimal mark that the text can have, if it is a figure. Most are seen to without being read."""
-    if _ORDINARY.fullmatch(text):
-        return "."
+    """The only decimal mark that the text can have, if it is a figure."""
     return figure.evident_mark if (figure := parse_figure(text)) else ""
 
 
