@@ -1,18 +1,21 @@
 """Reading a large table or folder in other processes, while this one stores the orders already read."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from orders.intake.drafts import IntakeItem, Notice, Rejection
+from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.files import read_path
 from orders.intake.options import IntakeOptions
-from rulebook.engine.facts import Line, Order, Price
+from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule, Term
 
 Found = Path | Rejection | Notice
 _Read = list[list[IntakeItem] | None]  # for each file of a share; None where it is left to the first process
@@ -24,6 +27,7 @@ FORM_READERS = 2  # a form takes longer to read than to store
 LARGEST_FILE = 64 * 1024  # bounds the memory that waits in shares
 SMALLEST_TABLE = 2**20  # bytes; a smaller one is read before a process could start
 ITEMS_PER_PART = 250
+PARTS_READ_HERE = 3  # enough for a first batch, which is stored while the second process catches up
 PARTS_AHEAD = 3
 _IDLE_SECONDS = 10  # after which the second process ends, even if this one was killed
 _tables: dict[Path, Iterator[IntakeItem]] = {}  # in the second process: the one that is being read
@@ -57,14 +61,22 @@ def read_each(found: Iterable[Found], options: IntakeOptions) -> Iterator[Iterab
 def _other_processes(count: int) -> Executor:
     from loky import ProcessPoolExecutor  # unlike the standard one, it neither forks nor runs __main__ again
 
-    quickly = dict.fromkeys((Line, Order, Price), _as_arguments)
-    pool: Executor = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, result_reducers=quickly)
+    kinds: tuple[Any, ...] = (Draft, Order, Line, PrintedRecord, Term, Schedule, Price)
+    quickly = {kind: partial(_as_arguments, attrgetter("__class__", *kind.__slots__)) for kind in kinds}
+    pool: Executor = ProcessPoolExecutor(
+        count, timeout=_IDLE_SECONDS, result_reducers=quickly, initializer=_collect_as, initargs=gc.get_threshold()
+    )
     return pool
 
 
-def _as_arguments(fact: Any) -> tuple[Callable[..., Any], tuple[Any, ...]]:
+def _collect_as(*thresholds: int) -> None:
+    gc.set_threshold(*thresholds)
+    gc.freeze()  # loky collects every second, and would walk all that was imported
+
+
+def _as_arguments(values_of: Callable[[Any], Any], fact: Any) -> tuple[Callable[..., Any], tuple[Any, ...]]:
     """A dataclass with slots looks up its fields anew for each instance that is pickled, and again to load it."""
-    return _from_values, (type(fact), *map(fact.__getattribute__, fact.__slots__))
+    return _from_values, values_of(fact)
 
 
 def _from_values(kind: Any, *values: Any) -> Any:
@@ -99,20 +111,23 @@ def _is_large_table(path: Path) -> bool:
 
 
 def _table_ahead(path: Path, options: IntakeOptions) -> Iterator[IntakeItem]:
-    given = 0
+    given, first = 0, PARTS_READ_HERE * ITEMS_PER_PART
     with suppress(BrokenExecutor, OSError, KeyError), _other_processes(1) as pool:
-        waiting = deque(pool.submit(_read_part, path, options, ITEMS_PER_PART, not at) for at in range(PARTS_AHEAD))
-        while part := waiting.popleft().result():
-            waiting.append(pool.submit(_read_part, path, options, ITEMS_PER_PART, False))
+        skips = [first, *[0] * (PARTS_AHEAD - 1)]
+        waiting = deque(pool.submit(_read_part, path, options, ITEMS_PER_PART, skip) for skip in skips)
+        part = list(islice(read_path(path, options), first))
+        while part:
             given += len(part)
             yield from part
+            waiting.append(pool.submit(_read_part, path, options, ITEMS_PER_PART, 0))
+            part = waiting.popleft().result()
         return
     # The second process died, or ended while a slow reader kept this one busy.
     yield from islice(read_path(path, options), given, None)
 
 
-def _read_part(path: Path, options: IntakeOptions, size: int, is_first: bool) -> list[IntakeItem]:
+def _read_part(path: Path, options: IntakeOptions, size: int, begin_after: int) -> list[IntakeItem]:
     """Raises KeyError in a process that did not begin the table."""
-    if is_first:
-        _tables[path] = read_path(path, options)
+    if begin_after:
+        _tables[path] = islice(read_path(path, options), begin_after, None)
     return list(islice(_tables[path], size))

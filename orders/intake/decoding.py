@@ -15,7 +15,7 @@ _ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _PREFERENCE = {"utf_8": 0, "cp1252": 1}  # a short file may fit several
 # Any bytes decode as cp1252. These are the traces of another alphabet, of Mac Roman or DOS, and of UTF-8.
 _NOT_WESTERN = re.compile("[À-ÿ]{5}|[a-z][ŽŠŸƒˆ‡‚]|[ƒ‚].[ƒ‚]|[ÃÂ][¡-¿]|â[€‚]")
-_NOT_TEXT = re.compile("[\ud800-\udfff]|\0{16}")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff](?:(?<!\0)|\0{15})")  # a lone surrogate, or a run of NULs
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding"
 _SAMPLE_ROWS = 200
 
@@ -29,7 +29,10 @@ def decode(data: bytes, encoding: str) -> str:
 def settle_encoding(file: BinaryIO, given: str) -> str:
     if given:
         return _checked(file, given, _NOT_TEXT)
-    fitting = from_bytes(_sample(file), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # All of the sample must decode. Two stretches of it are enough to tell text from noise.
+    fitting = from_bytes(
+        _sample(file), steps=2, chunk_size=64, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
+    )
     if not fitting:
         raise Unreadable(f"the file is not text, or is damaged; if it is text, {_ADVICE}")
     encoding = min((match.encoding for match in fitting), key=lambda name: _PREFERENCE.get(name, 2))

@@ -52,8 +52,9 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path | Rejec
             yield Rejection(_storable(path), "the folder holds no files")
 
 
-def _walk(path: Path, seen: set[str]) -> Iterator[Path | Rejection | Notice]:
-    if (real := os.path.realpath(path)) in seen:
+def _walk(path: Path, seen: set[str], real_folder: str = "") -> Iterator[Path | Rejection | Notice]:
+    is_direct = real_folder and not os.path.islink(path)
+    if (real := os.path.join(real_folder, path.name) if is_direct else os.path.realpath(path)) in seen:
         yield Notice(_storable(path), "already given, so read only once")
         return
     seen.add(real)
@@ -69,7 +70,7 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path | Rejection | Notice]:
         if child.name.startswith((".", "~$")) or child.name.lower() in _LITTER:
             yield Notice(_storable(child), "skipped as a hidden or lock file")
         else:
-            yield from _walk(child, seen)
+            yield from _walk(child, seen, real)
 
 
 def read_path(path: str | Path, options: IntakeOptions = _NO_OPTIONS) -> Iterator[IntakeItem]:
@@ -89,7 +90,7 @@ def from_path(path: str | Path, options: IntakeOptions, read: Reader[T]) -> Iter
 
 
 def _open_ordinary(path: Path) -> BinaryIO:
-    if os.path.exists(path) and not os.path.isfile(path):  # opening a pipe would wait for ever
+    if not os.path.isfile(path) and os.path.exists(path):  # opening a pipe would wait for ever
         raise Unreadable("this is not an ordinary file")
     return open(path, "rb")
 

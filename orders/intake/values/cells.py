@@ -33,9 +33,9 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)|
 
 def observe(cells: Cells, row: int, notation: Notation, dates: tuple[str, ...] = DATE_FIELDS) -> None:
     figures, days = _observed(tuple(cells), dates)
-    for field in figures:
-        if text := cells[field]:
-            notation.observe_figure(field, without_percent(text) if field == "discount_pct" else text)
+    if percent := cells.get("discount_pct"):
+        cells = {**cells, "discount_pct": without_percent(percent)}
+    notation.observe_figures(figures, cells)
     for field in days:
         notation.observe_date(cells[field], row)
 

@@ -69,9 +69,13 @@ def parse_figure(text: str) -> Figure | None:
     return Figure(with_point, with_comma, currency)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096, typed=True)
 def evident_mark(text: str) -> str:
-    """The only decimal mark that the text can have, if it is a figure."""
+    """The only decimal mark that the text can have, if it is a figure that someone typed."""
+    if type(text) is StoredNumber:
+        return ""
+    if _ORDINARY.fullmatch(text):
+        return "."
     return figure.evident_mark if (figure := parse_figure(text)) else ""
 
 

@@ -1,6 +1,7 @@
 """A file's decimal mark and date order: observed on all its values, settled once, then used to read each."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 
@@ -26,8 +27,12 @@ class Notation:
         self._date_order = options.date_order
 
     def observe_figure(self, field: str, text: str) -> None:
-        if type(text) is not StoredNumber and (mark := evident_mark(text)):
-            self._marks[field, mark] += 1
+        self.observe_figures((field,), {field: text})
+
+    def observe_figures(self, fields: Iterable[str], texts: Mapping[str, str]) -> None:
+        for field in fields:
+            if mark := evident_mark(texts[field]):
+                self._marks[field, mark] += 1
 
     def observe_date(self, text: str, row: int) -> None:
         if (written := parse_date(text)) and "" not in written.days:

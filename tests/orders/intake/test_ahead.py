@@ -59,4 +59,4 @@ def test_a_large_table_is_read_ahead_whole_and_once(monkeypatch, lost_at):
     monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", submit_or_die)
     monkeypatch.setattr(ahead, "ITEMS_PER_PART", 5)
     assert read_ahead(table) == one_by_one(table)
-    assert len(read_here) == (lost_at is not None)
+    assert len(read_here) == 1 + (lost_at is not None)  # its first parts are read here too
