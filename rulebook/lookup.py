@@ -1,7 +1,7 @@
 """The stored record that bears on each of a batch of orders, as the engine's facts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import date
 from decimal import Decimal
@@ -48,17 +48,17 @@ def _memory(shared: SharedRecords) -> dict[type[AgreementRecord], dict[str, list
     return {}
 
 
-def _remembered(model: type[AgreementRecord], agreements: set[str], shared: SharedRecords) -> dict[str, list[Any]]:
-    """`_in_force`, without reading again what an import's earlier batches have read. Holdings come as facts,
-    and prices as facts after the day of their schedule."""
+def _remembered(
+    model: type[AgreementRecord],
+    agreements: set[str],
+    shared: SharedRecords,
+    convert: Callable[[list[Any]], list[Any]] = list,
+) -> dict[str, list[Any]]:
+    """`_in_force`, converted, without reading again what an import's earlier batches have read."""
     known = _memory(shared).get(model, {})
     missing = agreements - known.keys()
     read = _in_force(model, missing)
-    if model is models.Entitlement:
-        read = {name: [each for row in rows for each in holdings_in(row)] for name, rows in read.items()}
-    if model is models.Price:
-        read = {name: [(row.effective_from, _price_in(row)) for row in rows] for name, rows in read.items()}
-    known = known | {name: read.get(name, []) for name in missing}
+    known = known | {name: convert(read.get(name, [])) for name in missing}
     _memory(shared)[model] = known if sum(map(len, known.values())) + len(known) <= _MOST_REMEMBERED else {}
     return defaultdict(list, {name: known[name] for name in agreements if known[name]})
 
@@ -80,10 +80,11 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
     shared = shared_records()
     subscriptions = subscriptions_of({order.agreement for order in orders}, shared)
     agreements = {row.agreement for row in subscriptions.values()}
-    terms, schedules, prices, holdings, provisioning = (
-        _remembered(model, agreements, shared)
-        for model in (models.Term, models.PriceSchedule, models.Price, models.Entitlement, models.Provisioning)
+    terms, schedules, provisioning = (
+        _remembered(model, agreements, shared) for model in (models.Term, models.PriceSchedule, models.Provisioning)
     )
+    prices = _remembered(models.Price, agreements, shared, _dated_prices)
+    holdings = _remembered(models.Entitlement, agreements, shared, _holdings)
     limits = models.HouseLimits.in_force()
 
     def record_for(order: facts.Order) -> facts.StoredRecord:
@@ -251,6 +252,15 @@ def _schedule_for(order: facts.Order, schedules: list[Any], prices: list[Any], s
         skus = skus | {price.sku.casefold() for price in order.printed.schedule.prices}
     listed = [price for day, price in prices if day == row.effective_from and price.sku.casefold() in skus]
     return facts.Schedule(tuple(listed), row.discount_pct, row.price_book)
+
+
+def _holdings(rows: list[Any]) -> list[facts.Entitlement]:
+    return [each for row in rows for each in holdings_in(row)]
+
+
+def _dated_prices(rows: list[Any]) -> list[tuple[date, facts.Price]]:
+    """Each after the day of its schedule."""
+    return [(row.effective_from, _price_in(row)) for row in rows]
 
 
 def _price_in(row: Any) -> facts.Price:

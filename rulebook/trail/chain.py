@@ -94,6 +94,7 @@ def append(entries: Sequence[Entry], *, actor: str) -> None:
                 if isinstance(row, StampedEvidence):
                     row.recorded_at, row.recorded_by = now, actor
                 covered[table].append(table.row_of(row))
+            covers = {table.name: table.digest(rows, is_trusted=True) for table, rows in covered.items()}
             event = {
                 "format": FORMAT,
                 "seq": head.seq,
@@ -102,7 +103,7 @@ def append(entries: Sequence[Entry], *, actor: str) -> None:
                 "action": entry.action,
                 "subject": _storable(entry.subject),
                 "data": canonical_json(entry.data),
-                "covers": canonical_json({table.name: table.digest(rows) for table, rows in covered.items()}),
+                "covers": canonical_json(covers),
             }
             head.mac = event["mac"] = mac_of(head.mac, event)
             new_rows[events].append([event[column] for column in events.columns])

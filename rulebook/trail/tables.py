@@ -86,11 +86,13 @@ class Table:
         """Where a row with values of these types needs preparing. A table's rows come in few such mixes."""
         return [(at, prepare) for at, (as_is, prepare) in enumerate(self._plan) if types[at] not in (as_is, NoneType)]
 
-    def digest(self, rows: Iterable[Sequence[Any]]) -> str:
+    def digest(self, rows: Iterable[Sequence[Any]], *, is_trusted: bool = False) -> str:
         """By column, leaving out any that is all NULL, so that a table can gain one."""
+        return json_digest(self._filled(rows), plain, is_trusted=is_trusted)
+
+    def _filled(self, rows: Iterable[Sequence[Any]]) -> dict[str, tuple[Any, ...]]:
         columns = zip(self.columns, zip(*rows, strict=True), strict=True)
-        named = {name: values for name, values in columns if values[0] is not None or values.count(None) < len(values)}
-        return json_digest(named, plain)
+        return {name: values for name, values in columns if values[0] is not None or values.count(None) < len(values)}
 
     def insert(self, rows: Sequence[Sequence[Any]]) -> None:
         with connection.cursor() as cursor:
@@ -101,9 +103,11 @@ class Table:
                 ):
                     for row in rows:
                         copy.write_row(row)
-            else:
-                slots = ", ".join(["%s"] * len(self.columns))
-                cursor.executemany(f'INSERT INTO "{self.name}" ({self._quoted}) VALUES ({slots})', rows)
+            elif rows:  # sqlite3 binds a None slowly, and most optional columns hold nothing else
+                filled = self._filled(rows)
+                names, slots = ", ".join(f'"{name}"' for name in filled), ", ".join(["%s"] * len(filled))
+                statement = f'INSERT INTO "{self.name}" ({names}) VALUES ({slots})'
+                cursor.executemany(statement, zip(*filled.values(), strict=True))
 
     def select(self, condition: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
         with connection.cursor() as cursor:

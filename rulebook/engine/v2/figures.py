@@ -12,12 +12,11 @@ Exact = int | Fraction  # an int wherever it is whole, which is much the faster
 _FLOAT_PLACES = 12  # an export's later places are the noise of its binary arithmetic
 
 
-@lru_cache(maxsize=8192)
 def exact(figure: Decimal, places: int = 0) -> Exact:
     """The figure, with its point moved right by `places`."""
     numerator, denominator = figure.as_integer_ratio()
-    whole, rest = divmod(numerator * 10**places, denominator)
-    return Fraction(numerator * 10**places, denominator) if rest else whole
+    numerator *= 10**places
+    return Fraction(numerator, denominator) if numerator % denominator else numerator // denominator
 
 
 def in_minor(amount: Decimal, currency: str) -> Exact:

@@ -22,7 +22,7 @@ def order_notes(
         yield note(conflict.code, detail=conflict.detail)
     if stored.subscription and not may_be_one_customer(order.customer, stored.subscription.customer):
         yield note("held-customer", printed=order.customer, stored=stored.subscription.customer)
-    if len(order.lines) > 1:
+    if len({line.sku.casefold() for line in order.lines}) < len(order.lines):
         yield from _repeated_lines(order)
     term, day = agreement.term, order.order_date
     if term and not term.start - _SIGNED_AHEAD <= day <= term.end and not any(line.fails for line in lines):
