@@ -107,7 +107,7 @@ class Table:
                 filled = self._filled(rows)
                 names, slots = ", ".join(f'"{name}"' for name in filled), ", ".join(["%s"] * len(filled))
                 statement = f'INSERT INTO "{self.name}" ({names}) VALUES ({slots})'
-                cursor.executemany(statement, zip(*filled.values(), strict=True))
+                cursor.executemany(statement, list(zip(*filled.values(), strict=True)))
 
     def select(self, condition: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
         with connection.cursor() as cursor:
