@@ -74,6 +74,8 @@ def answer_for_the_reader() -> Answer:
     if gap := _what_is_unmeasured(results, counted):
         return Answer(Standing.NOT_MEASURED, f"Not measured: {reader} {gap[0]}.", gap[1], (), counted, passed_over)
     sentence = f"Green: {reader} met the desk's thresholds on {_what_was_met(counted)}."
+    if model and not any(each.usage and each.usage["calls"] for each in counted if is_labelled(each)):
+        sentence += " Its model was asked about none of them: run_eval --reader model measures that."
     return Answer(Standing.IN_BAND, sentence, results=counted, passed_over=passed_over)
 
 
@@ -113,13 +115,13 @@ def _what_is_unmeasured(results: Sequence[RunResult], counted: Sequence[RunResul
     labelled = [each.run for each in results if is_labelled(each)]
     if not labelled and (own or _is_large_enough(SAMPLE)):
         return "has not been scored on labelled orders as it now is", measure_on(next(iter(own), SAMPLE))
+    usual = [run for run in labelled if has_usual_scorer(run)]
     for name, loaded in own.items():
-        if not any(run.corpus == name and run.event_seq > loaded for run in labelled):
+        if not any(run.corpus == name and run.event_seq > loaded for run in usual):
             return f'has not been scored on all of the desk\'s own labels, "{name}"', measure_on(name)
     if any(map(is_full_measure, counted)):
         return None
     too_little = f"has been scored on too little to tell, which takes {full_measure_needs()}"
-    usual = [run for run in labelled if has_usual_scorer(run)]
     for name, loaded in ({SAMPLE: 0} | own | {ALL_STORED: max(own.values(), default=0)}).items():
         is_tried = any(run.corpus == name and run.event_seq > loaded for run in usual)
         if _is_large_enough(name) and (name == SAMPLE or not is_tried):

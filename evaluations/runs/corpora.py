@@ -1,9 +1,11 @@
 """The orders that a run reads, and their labels: the shipped sample, files, or what the desk has stored."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,7 @@ SAMPLE_READING_LINES = 16  # stated, to spare the board from parsing the sample
 ALL_STORED = "stored"
 _FIXTURE_SUFFIXES = (".json", ".jsonl")
 _PROBLEMS_SHOWN = 10
+_ANSWER = ("order", "line", "addon_kind", "effective_start", "verdict")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +62,24 @@ def default_corpus_name() -> str:
 
 def own_corpora() -> dict[str, int]:
     """Each corpus of the desk's own labels, the last loaded first, with the event that last added or changed one."""
-    own = GoldLabel.in_force().exclude(corpus=SAMPLE).values("corpus")
-    loaded = own.annotate(last=Max("id"), event=Max("event_seq")).order_by("-last")
-    return {each["corpus"]: each["event"] for each in loaded}
+    labels = GoldLabel.in_force()
+    named = labels.exclude(corpus=SAMPLE).values("corpus").annotate(last=Max("id"), event=Max("event_seq"))
+    loaded = [(each["event"], each["last"], each["corpus"]) for each in named]
+    # A run on the sample reads the shipped files, so only `stored` reaches other labels that bear its name.
+    for event, last, *label in labels.filter(corpus=SAMPLE).values_list("event_seq", "id", *_ANSWER, "amount_at_issue"):
+        if (*map(str, label[:-1]), label[-1]) not in _shipped_labels():
+            loaded.append((event, last, ALL_STORED))
+    own: dict[str, int] = {}
+    for event, _, name in sorted(loaded, reverse=True):
+        own.setdefault(name, event)
+    return own
+
+
+@cache
+def _shipped_labels() -> frozenset[tuple[object, ...]]:
+    objects = json.loads((settings.COTERM_FIXTURES / f"{SAMPLE}.json").read_bytes())
+    labels = (each["fields"] for each in objects if each["model"] == GoldLabel._meta.label_lower)
+    return frozenset((*(str(each[name]) for name in _ANSWER), Decimal(each["amount_at_issue"])) for each in labels)
 
 
 def reading_lines_in(name: str) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from evaluations.models import GoldLabel, Run, RunResult, View
+from evaluations.runs.corpora import ALL_STORED, SAMPLE
 from evaluations.runs.probe import order_behind
 from evaluations.runs.versions import has_usual_scorer, reader_identity
 from evaluations.runs.withdrawals import without_withdrawn
@@ -109,12 +110,14 @@ def _says_nothing_new(now: _Answer, was: _Answer) -> bool:
 
 
 def _changed_since(run: Run, measured: set[str], labelled: set[str]) -> set[str]:
-    """Orders that can no longer be measured as they were: a label was withdrawn, or a new revision was measured."""
-    withdrawn = GoldLabel.objects.filter(withdrawn=True, event_seq__gt=run.event_seq)
+    """Orders that can no longer be measured as they were: a label has left, or a new revision was measured."""
+    gone = GoldLabel.objects.filter(withdrawn=True, event_seq__gt=run.event_seq)
+    corpus = run.settings.get("corpus")
+    # The corpus that a label moves to needs an evaluation of its own, but no probe.
+    if corpus and corpus not in (SAMPLE, ALL_STORED) and run.block != Run.Block.PROBE:
+        gone |= GoldLabel.in_force().filter(event_seq__gt=run.event_seq).exclude(corpus=corpus)
     revised = Revision.objects.filter(number__gt=1, event_seq__gt=run.event_seq)
-    return labelled & {*withdrawn.values_list("order", flat=True)} | measured & {
-        *revised.values_list("order", flat=True)
-    }
+    return labelled & {*gone.values_list("order", flat=True)} | measured & {*revised.values_list("order", flat=True)}
 
 
 def _only_repeats(answers: Mapping[_Key, _Answer], before: Mapping[_Key, _Answer]) -> bool:

@@ -60,15 +60,19 @@ class Case:
     def digest(self) -> str:
         return digest_of(self.name, self.input_digest, [label and label.content() for label in self.labels])
 
+    @property
+    def faulty_lines(self) -> tuple[int, ...]:
+        pairs = zip(self.subject.order.lines, self.labels, strict=True)
+        return tuple(sorted({line.number for line, label in pairs if label and label.fails}))
+
     def expected(self) -> OrderAnswer | None:
-        """An order is labelled only when all its lines are."""
+        """The whole answer is known only when every line has a label."""
         labels = [label for label in self.labels if label]
         if len(labels) < len(self.labels):
             return None
-        failing = {line.number for line, label in zip(self.subject.order.lines, labels, strict=True) if label.fails}
         return OrderAnswer(
             lines=tuple(label.as_answer() for label in labels),
-            recommendation=Recommendation.REPRICE if failing else Recommendation.PASS,
-            dispute_lines=tuple(sorted(failing)),
+            recommendation=Recommendation.REPRICE if self.faulty_lines else Recommendation.PASS,
+            dispute_lines=self.faulty_lines,
             total=sum((label.amount for label in labels), Decimal(0)),
         )

@@ -39,13 +39,16 @@ def mark_case(case: Case, answer: OrderAnswer, bar: CitationBar) -> Iterator[Mar
     ]
     marks = {"orders_held": answer.state is State.HELD, "orders_failed": answer.state is State.FAILED}
     marks |= sentence_marks(answer.sentences)
-    if expected := case.expected():
+    expected, faulty = case.expected(), case.faulty_lines
+    if faulty:  # one faulty line makes an order REPRICE, whether or not the others have labels
+        marks["false_pass"] = answer.recommendation == Recommendation.PASS
+    elif expected:
+        marks["false_reprice"] = answer.recommendation == Recommendation.REPRICE
+    if expected:
         fields = _order_fields(expected, answer)
         marks |= fields | {"orders_right": all(fields.values()) and all(each.marks["lines_right"] for each in lines)}
-        if expected.recommendation == Recommendation.REPRICE:
-            marks["false_pass"] = answer.recommendation == Recommendation.PASS
-        else:
-            marks["false_reprice"] = answer.recommendation == Recommendation.REPRICE
+    elif faulty:
+        expected = OrderAnswer(lines=(), recommendation=Recommendation.REPRICE, dispute_lines=faulty)
     yield Marked(None, marks, str(expected or ""), str(answer), case.subject.order.sales_notes, what_tripped(answer))
     yield from lines
 

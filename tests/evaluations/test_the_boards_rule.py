@@ -271,6 +271,73 @@ def test_a_breach_under_a_corpus_old_name_gives_way_to_its_new_one(answer, own_l
     assert answer().standing is BREACH
 
 
+def test_passing_an_order_whose_only_label_is_its_fault_is_a_breach(answer, own_labels, settings, admin_client):
+    settings.COTERM_TRUST_MIN_READING_PCT = 0
+    run("run_eval")
+    objects = json.loads(own_labels.read_text())
+    clean = next(each["fields"] for each in objects if each["fields"].get("family") == "clean")
+    clean |= {"verdict": "EXTENDED-AMOUNT-WRONG", "amount_at_issue": "1.00"}
+    faults = [each for each in objects if each["fields"].get("verdict") != "TIES"]
+    own_labels.write_text(json.dumps(faults))
+    printed("loaddata", own_labels)
+    run(answer().command)
+    assert answer().standing is BREACH and f"False PASS is 1 of {GoldLabel.objects.count()} " in answer().sentence
+    (row,) = admin_client.get(answer().breaches[0].url).context["cases"]
+    assert (row.case.order, row.case.expected) == (clean["order"], f"REPRICE line {clean['line']}")
+    assert [each.line for each in row.lines] == [clean["line"]]
+
+
+@pytest.mark.parametrize("orders", ["mine", "sample"])
+def test_the_desks_own_labels_count_under_the_samples_name(answer, own_labels, settings, orders):
+    printed("loaddata", "sample")
+    run("run_eval")
+    assert answer().standing is GREEN
+    source = own_labels if orders == "mine" else settings.COTERM_FIXTURES / "sample.json"
+    printed("loaddata", source)
+    labels = [each for each in json.loads(source.read_text()) if each["model"] == "evaluations.goldlabel"]
+    clean = next(each["fields"] for each in labels if each["fields"]["family"] == "clean")
+    clean |= {"verdict": "EXTENDED-AMOUNT-WRONG", "amount_at_issue": "1.00"}
+    own_labels.write_text(json.dumps(labels))
+    load_labels(own_labels, corpus="sample")
+    run("run_eval --corpus sample")
+    assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus stored")
+    run(answer().command)
+    assert answer().standing is BREACH and "False PASS is 1 of" in answer().sentence
+
+
+def test_a_breach_follows_labels_to_another_corpus_and_ends_when_they_are_mended(answer, own_labels):
+    run("run_eval")
+    printed("loaddata", own_labels)
+    order = GoldLabel.objects.filter(family="clean").first().order
+    wrong = {"verdict": "EXTENDED-AMOUNT-WRONG", "amount_at_issue": "1.00"}
+    load_labels(own_labels, only=order, **wrong)
+    run(answer().command)
+    for changes, standing in ((wrong, BREACH), ({}, GREEN)):
+        load_labels(own_labels, only=order, corpus="west", **changes)
+        run(answer().command)
+        if changes:
+            assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus west")
+            run(answer().command)
+        assert answer().standing is standing
+
+
+def test_a_looser_citation_bar_does_not_measure_the_desks_own_labels(answer, own_labels):
+    run("run_eval")
+    printed("loaddata", own_labels)
+    run("run_eval --coverage 0.1")
+    assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus mine")
+    run(answer().command)
+    assert answer().standing is GREEN
+
+
+def test_green_says_when_the_cascades_model_was_never_asked(model, answer, settings):
+    run("run_eval")
+    assert "asked about none" not in answer().sentence
+    settings.COTERM_READER = "cascade"
+    run("run_eval")
+    assert answer().standing is GREEN and "Its model was asked about none of them" in answer().sentence
+
+
 def test_any_change_to_the_reader_is_not_measured(model, answer, admin_client):
     run("run_eval")
     changes = {"COTERM_MODEL": "other", "COTERM_TEMPERATURE": "1", "COTERM_READER": "cascade", "COTERM_BASE_URL": ""}
