@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
+_NUMBER_SIGN = re.compile(r"^\s*n[or]\.(?=\s*\d)|[#№]")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
 _LONGEST_RUN = 8  # words in an agreement's number
@@ -24,8 +25,11 @@ _COMPANY_WORDS = frozenset(
 
 @lru_cache(maxsize=4096)
 def number_key(number: str) -> str:
-    """Without case, spacing, dashes or leading zeros. A gap between digits stays: 1-23 is not 12-3."""
-    dashed = _SPACING_OR_DASH.sub("-", number.casefold())
+    """Without case, spacing, dashes, leading zeros or a number sign. A gap between digits stays: 1-23 is not 12-3."""
+    folded = number.casefold()
+    if "#" in folded or "." in folded or "№" in folded:
+        folded = _NUMBER_SIGN.sub(" ", folded).strip() or folded
+    dashed = _SPACING_OR_DASH.sub("-", folded)
     return _GAP_BESIDE_A_WORD.sub("", _LEADING_ZEROS.sub("", dashed)) or dashed
 
 

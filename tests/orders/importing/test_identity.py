@@ -28,7 +28,7 @@ def _batch_size(request, monkeypatch):
     monkeypatch.setattr(conductor, "ORDERS_PER_BATCH", request.param)
 
 
-@pytest.mark.parametrize("spelling", ["ao-1", "AO 1", "AO\N{EN DASH}001", "AO1"])
+@pytest.mark.parametrize("spelling", ["ao-1", "AO 1", "AO\N{EN DASH}001", "AO1", "#AO-1", "AO #1"])
 def test_another_spelling_is_the_same_order(tmp_path, spelling):
     check(write_export(tmp_path / "a.csv"))
     assert "1 already stored" in check(write_export(tmp_path / "b.csv", number=spelling, agreement="msa-01")).err
@@ -50,16 +50,17 @@ def test_a_factor_saved_without_its_zeros_is_the_same_content(tmp_path):
     verify_audit()
 
 
-def test_orders_stored_under_two_spellings_each_keep_their_own():
-    drafts = a_draft(), a_draft(TWENTY, number="ao-01")
+@pytest.mark.parametrize("other", ["ao-01", "#AO-1"])
+def test_orders_stored_under_two_spellings_each_keep_their_own(other):
+    drafts = a_draft(), a_draft(TWENTY, number=other)
     for draft in drafts:  # as 0.1.0 stored them
         revision, lines = new_revision(draft, content_digest(draft.order), 1)
         record(ORDER_IMPORTED, actor="ida", rows=[revision, *lines])
     rebuild_states(actor="ida")
     store_all(drafts)
-    assert sorted(OrderState.objects.values_list("number", "recommendation")) == [("AO-1", "PASS"), ("ao-01", "PASS")]
+    assert dict(OrderState.objects.values_list("number", "recommendation")) == {"AO-1": "PASS", other: "PASS"}
     store_all([a_draft(OVERPRICED, number="AO 1")])
-    assert (state_of("AO-1").revision.number, state_of("ao-01").revision.number) == (2, 1)
+    assert (state_of("AO-1").revision.number, state_of(other).revision.number) == (2, 1)
     verify_audit()
 
 

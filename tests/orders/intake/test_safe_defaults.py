@@ -124,13 +124,20 @@ def test_a_sheets_name_may_call_its_orders_off(name, result):
 @pytest.mark.parametrize(
     ("other", "result"),
     [
-        *((each, "held") for each in ("4501.0", "#4501", "No. 4501", '"4,501"', "SO-4501", "4501 (cont.)")),
+        *((each, "held") for each in ("4501.0", "Order 4501", '"4,501"', "SO-4501", "4501 (cont.)")),
         *((each, "PASS") for each in ("4501.1", "45010", "#4502")),
     ],
 )
 def test_an_order_under_two_spellings_is_held(other, result):
     table = f"{HEADER}\n{CORE.replace('A-101', '4501')}\n{FLOW.replace('A-101', other)}\n"
     assert list(outcomes("a.csv", table).values()) == [result, result]
+
+
+@pytest.mark.parametrize("other", ["#4501", "No. 4501", "№ 4501"])
+def test_a_number_sign_makes_no_other_order(other):
+    table = f"{HEADER}\n{CORE.replace('A-101', '4501')}\n{FLOW.replace('A-101', other)}\n"
+    assert outcomes("a.csv", table) == {"4501": "PASS"}
+    assert outcomes("a.csv", table.replace("284.90", "300.00")) == {"4501": "REPRICE"}
 
 
 def test_a_list_price_alone_is_no_copy_of_the_schedule():
