@@ -7,7 +7,8 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from orders.intake.accounting.fees import fee_ticked
+from orders.intake.accounting.contradictions import heads_a_length, heads_versions, version_in
+from orders.intake.accounting.fees import fee_ticked, heads_a_fee
 from orders.intake.accounting.labels import (
     Meaning,
     buyer_rank,
@@ -76,6 +77,8 @@ _WATERFALL = {
 _AMOUNT = re.compile(r"[$€£]|\d[.,]\d\d(?![\d./-])")
 # Columns whose amounts are part of a name, as in "Acme $5,000 upsell".
 _NAME = re.compile(r"(?i)name|product|opp|deal|campaign|tier|band|segment|size|version|date|time")
+_NAMES_A_THING = re.compile(r"\b(?:name|product|date|time)\b|^(?:opportunity|opp|deal|campaign)$")
+_WORDS = re.compile(r"[A-Za-z]{3}\S* ")
 _NO = re.compile(r"(?i)false|no|[n0]")
 _TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
 _YES = re.compile(r"(?i)true|yes|[xy1]")
@@ -97,12 +100,14 @@ class _Role(Enum):
     WANTED = auto()  # a box such as Billable
     BUYER = auto()  # the company that is sold to
     PARTY = auto()  # a company that may be
+    VERSION = auto()  # of the order, which all its lines must share
+    LENGTH = auto()  # of the line's term
     PERIOD = auto()  # what the price is for
     PROGRESS = auto()  # a status, a reason or terms, whose words may add a charge or say that an add-on is live
 
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
-_NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS, _Role.PERIOD)
+_NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS, _Role.PERIOD, _Role.VERSION, _Role.LENGTH)
 _OF_THE_LINE = (
     _Role.END,
     _Role.EXPIRY,
@@ -120,6 +125,8 @@ class _Column(NamedTuple):
     title: str
     role: Meaning | _Role
     currency: str  # the one that its header names
+    has_remarks: bool  # its figures are harmless, but someone may have typed a note in it
+    may_object: bool  # a word in it may call a line off, or ask for a fee
 
 
 class OtherColumns:
@@ -131,6 +138,7 @@ class OtherColumns:
         self._prices_are_net = prices_are_net
         self._roles = {each.place: each.role for each in self._columns}
         self._watched = [each for each in self._columns if _is_watched(each)]
+        self._remarked = [each for each in self._columns if each.has_remarks]
         self._worded = [each for each in self._columns if each.role in _WORDED]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
         self._listings = _listings(self._columns)
@@ -163,12 +171,15 @@ class OtherColumns:
                 ledger.tax(tax)
         held = set()
         for line, cells in rows:
+            for column in self._remarked if line else ():
+                if column.place < len(cells) and _WORDS.search(cells[column.place]):
+                    ledger.misplaced(_cell(cells, column), line)
             for column in self._watched:
                 if not (text := _cell(cells, column)):
                     continue
-                if line and calls_off(column.title, text, is_a_reduction=line.quantity < 0):
+                if line and column.may_object and calls_off(column.title, text, is_a_reduction=line.quantity < 0):
                     why = STILL_CHARGED
-                elif line and ledger.lacks_the_fee(column.title, text):
+                elif line and column.may_object and ledger.lacks_the_fee(column.title, text):
                     why = NOT_A_LINE
                 elif column.role is Meaning.INFORMATION:
                     continue
@@ -187,11 +198,15 @@ class OtherColumns:
         if role in _NO_MONEY:
             if role is _Role.PERIOD:
                 ledger.period(f"Price: {text}", line)
+            elif role is _Role.VERSION:
+                ledger.version(version_in(text), f"{column.title}: {text}", _advice(column))
+            elif role is _Role.LENGTH:
+                ledger.claims(f"{column.title}: {text}", line)
             is_worded = " " in text and (
                 role is _Role.PROGRESS or (_AMOUNT.search(text) and not _NAME.search(column.title))
             )
             if is_worded and not lone_figure("", text):
-                ledger.remark(text)
+                ledger.remark(text, line=line)
             if len(text) <= 3 and (currency := currency_named(text)) and not _PLACE.search(column.title):
                 ledger.currency(currency, f"{column.title}: {text}")
             entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
@@ -221,7 +236,7 @@ class OtherColumns:
                 ledger.remark_on(line, text)
                 return ""
             if role in (_Role.START, Meaning.UNKNOWN, Meaning.TAX):
-                ledger.remark(text, is_a_note=role is Meaning.UNKNOWN)
+                ledger.remark(text, is_a_note=role is Meaning.UNKNOWN, line=line)
                 ledger.period(text, line)
                 return ""
             is_a_date = parse_date(text) and not is_amount_as_a_date(text)
@@ -326,7 +341,11 @@ def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
 def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _Column:
     currencies = currencies_in(title, is_heading=True)
     role = _Role.NAMED if title and squash(title) in named else _role(title, prices_are_net)
-    return _Column(place, title, role, currencies[0] if currencies else "")
+    said = " ".join(words_of(title))
+    has_remarks = role in (_Role.NAMED, Meaning.REFERENCE, Meaning.INFORMATION, _Role.PROGRESS)
+    has_remarks = has_remarks and not _NAMES_A_THING.search(said)
+    may_object = bool(_STATUS.search(said)) or heads_a_fee(title)
+    return _Column(place, title, role, currencies[0] if currencies else "", has_remarks, may_object)
 
 
 def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
@@ -337,6 +356,10 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.PARTY
     if _PRICE_BASIS.fullmatch(said) and not owner:
         return _Role.PERIOD
+    if heads_versions(field) and owner in ("", "quote", "order"):
+        return _Role.VERSION
+    if heads_a_length(field) and not owner and not prices_are_net:  # a billing system's is the subscription's
+        return _Role.LENGTH
     if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or _OF_THE_SUBSCRIPTION.search(owner):
         return Meaning.INFORMATION
     if meaning is Meaning.INFORMATION and words[-1] in ("fee", "fees", "charge", "charges"):
@@ -351,7 +374,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
     if names_an_end(field) and owner != "subscription":
         return _Role.END
-    if not owner and not prices_are_net and may_name_a_start(field) and meaning is not Meaning.CHARGE:
+    is_a_start = may_name_a_start(field) or said in ("effective", "effective date", "effective on", "date effective")
+    if not owner and not prices_are_net and is_a_start and meaning is not Meaning.CHARGE:
         return _Role.START  # a billing system's dates are the quote's
     if not owner and may_name_an_end(field) and (not prices_are_net or words[0] == "contract"):
         return _Role.END

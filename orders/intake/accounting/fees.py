@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from orders.intake.accounting.labels import SERVICE, words_of
-from orders.intake.accounting.mentions import lone_figure, sentences_in
+from orders.intake.accounting.mentions import TELEPHONE, lone_figure, sentences_in
 from rulebook.engine.facts import Line
 
 _WORK = (
@@ -65,6 +65,12 @@ _UNDONE = re.compile(
     r"\bwaive\w* .{0,40}\b(?:not apply|n['’]t apply|no longer|if|unless|until|only|in part|expired|withdrawn|denied|"
     r"in error|last year|previously)\b|\bpreviously waived\b|[$€£]\d[^$€£]*[$€£]\S+ (?:is )?waived"
 )
+# Work that is priced outright is not excused by a condition that follows, unless that is only whether it is ordered.
+_CONDITION_AFTER = re.compile(
+    r"(?i)^\W*(?:(?:and |is |only )*(?:payable|due|billed|invoiced|charged) (?:only )?(?:if|in the event)|"
+    r"(?:only )?if(?!.*\b(?:order|request|requir|need|want|wish|cho[os]|select|purchas|book|tak|opt|appl)\w*))\b.*"
+)
+_AT_FAULT = re.compile(r"(?i)\b(?:late|overdue|terminat\w+|cancel\w*|breach\w*|waive\w*)\b")
 _BESIDE_THE_POINT = re.compile(
     r"(?i)(?:\+|\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including)) ?(?:\w+ )?(?:tax|vat|gst)\b|"
     r"\b(?:late|overdue) (?:payments?|fees?) .*|\bnot included in the (?:\w+ )?(?:total|prices?|above)"
@@ -91,7 +97,7 @@ class Fee(NamedTuple):
 def fees_in(text: str) -> tuple[Fee, ...]:
     if not (_MAY_BE_PRICED.search(text) and _ANY_NAME.search(text)):
         return ()
-    said = " ".join(text.split()).replace("? ", ": ")  # a question and its answer are one sentence
+    said = " ".join(TELEPHONE.sub(" ", text).split()).replace("? ", ": ")  # a question and its answer are one sentence
     return tuple(fee for sentence in sentences_in(said) for fee in _fees_of(sentence))
 
 
@@ -101,6 +107,10 @@ def fee_ticked(title: str, cell: str) -> Fee | None:
         return None
     is_charged = _UNWANTED.fullmatch(cell) if found["waived"] else _WANTED.match(cell) and not _is_excused(cell)
     return Fee(found["work"] or found["kind"]) if is_charged and (cell == "1" or cell[0] != "1") else None
+
+
+def heads_a_fee(title: str) -> bool:
+    return _heading(title) is not None
 
 
 @lru_cache(maxsize=1024)
@@ -120,6 +130,8 @@ def _fees_of(sentence: str) -> Iterator[Fee]:
         if amount and not amount.is_money and not _may_be_a_price(written, amount.value):
             continue
         before, after = _own_clause(sentence[: found.start()], sentence[found.end() :])
+        if found["work"] and not _AT_FAULT.search(after):
+            after = _CONDITION_AFTER.sub("", after)
         if not (_is_excused(f"{before}{found[0]}{after}") or re.search(r"(?i)\b(?:no|free|without) $", before)):
             yield Fee(name, frozenset(amount.values if amount else ()))
 

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from orders.intake.accounting.claims import count_given, monthly_prices, period_given
+from orders.intake.accounting.contradictions import Claim, Topic, claims_in
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
@@ -68,13 +69,14 @@ ADDS_UP = "it adds up"
 DOES_NOT_ADD_UP = "is not what the lines add up to"
 ANOTHER_START = "is another start than the lines'"
 ANOTHER_END = "is another end than the lines'"
-ANOTHER_QUANTITY = "is another quantity than the line's"
+ANOTHER_QUANTITY = Topic.COUNT.value
 ANOTHER_COUNT = "is not the number of lines"
 STILL_CHARGED = "is on a line that is still charged"
 NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
 NOT_A_LINE = "could be a charge, and is not a line"
-NOT_IN_THE_PRICES = "is a discount that the lines' prices are not shown to include"
+NOT_IN_THE_PRICES = Topic.DISCOUNT.value
 
+_IN_THE_PRICES = "the discount is already in the prices"
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
 _CONVERTED = re.compile(r"(?i)\b(?:display|convert|corporate|report(?:ing)? currency)|^[-$%\s]+$")  # or a row of units
@@ -94,6 +96,8 @@ class Ledger:
         self._periods: dict[tuple[int, int | None], str] = {}  # the months that prices buy, and whose row, if one's
         self._strays: list[tuple[Stray, str]] = []
         self._fees: list[tuple[Fee, str]] = []
+        self._claims: dict[tuple[Claim, Line | None], str] = {}  # each with the line that it stands beside
+        self._version = ""  # the first that a line is marked with
         self._ends: list[tuple[set[date], str]] = []  # that prose gives
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
@@ -141,6 +145,7 @@ class Ledger:
         if gives_something_free(text):  # in a seller's note, such words count for nothing
             self.hold(text, SOMETHING_FREE)
         self._terms(text)
+        self.claims(text)
         self._mentioned(text, entries, paragraph=text)
         if len(text) <= _WIDTH:  # a longer one is a paragraph of terms
             self._numbers(text, is_a_note=among_lines, entered=filter(is_of_account, entries))
@@ -155,12 +160,15 @@ class Ledger:
         elif speaks_of_a_start(text):
             self._note(text)
 
-    def remark(self, text: str, *, is_a_note: bool = False) -> None:
+    def remark(self, text: str, *, is_a_note: bool = False, line: Line | None = None) -> None:
         """Words that are read elsewhere, and may restate a line's own figures.
 
         In a note, a bare number must be shown to be harmless. In a name it is harmless, unless its words price it.
         """
+        if not text:
+            return
         self._terms(text)
+        self.claims(text, line, is_a_note=is_a_note)
         self._numbers(text, is_a_note=is_a_note)
         if is_mere_prose(text):
             return
@@ -173,7 +181,7 @@ class Ledger:
 
     def remark_on(self, line: Line, text: str) -> None:
         """On a reduction, "Cancelled" only gives the reason."""
-        self.remark(text, is_a_note=True)
+        self.remark(text, is_a_note=True, line=line)
         if "rice" in text:
             self.period(text, line)
         if line.quantity > 0 and len(text) < 80 and is_stamp(text):
@@ -186,6 +194,32 @@ class Ledger:
             self.period(text)
         if has_stamp(text) and all(line.quantity > 0 for line in self.order.lines):
             self.hold(text, CALLED_OFF)
+
+    def claims(self, text: str, line: Line | None = None, *, is_a_note: bool = False) -> None:
+        """What the text says of the order, or of this line. Only a line's version counts: a form has its own."""
+        for claim in claims_in(text):
+            if claim.topic is Topic.VERSION:
+                if line:
+                    self.version(claim.name, text)
+            elif is_a_note or not claim.may_be_a_name:
+                self._claims.setdefault((claim, line), text)
+
+    def misplaced(self, text: str, line: Line | None) -> None:
+        """Words in a column whose figures are harmless. They count only if they plainly change the order."""
+        self.claims(text, line)
+        self._fees += ((fee, text) for fee in fees_in(text))
+
+    def heading(self, text: str) -> None:
+        """A row that may head some of the lines, and give their version."""
+        for claim in claims_in(text.strip()):
+            if claim.topic is Topic.VERSION:
+                self.version(claim.name, text)
+
+    def version(self, mark: str, text: str, advice: str = "") -> None:
+        """A line is marked as this version of the order."""
+        self._version = self._version or mark
+        if mark != self._version:
+            self.hold(text, Topic.VERSION.value + advice)
 
     def buyer(self, text: str) -> None:
         """The text may be a label such as Sold to, and a name."""
@@ -248,6 +282,7 @@ class Ledger:
             self.remark(line.item)
         for group in dict.fromkeys(line.group for line in self.order.lines if line.group):
             self.remark(group)
+            self.heading(group)
 
     def currency(self, currency: str, text: str) -> None:
         """The text says that the order is in this currency."""
@@ -277,6 +312,7 @@ class Ledger:
         self._currencies = settled._currencies | self._currencies
         self._customers |= settled._customers
         self._fees += settled._fees
+        self._claims |= settled._claims
         self._ends += settled._ends
         self._amounts += settled._amounts
         if sum(map(len, settled._buyers.values())) == len(settled._buyers):  # several are a list of customers
@@ -429,6 +465,10 @@ class Ledger:
         for fee, text in dict.fromkeys(self._fees):
             if self._aside.get(_shown(text), NO_CHARGE) not in ("", ADDS_UP) and not self._has_a_line(fee):
                 self.hold(text, NOT_A_LINE)
+        for (claim, line), text in self._claims.items():
+            is_open = self._aside.get(_shown(text), NO_CHARGE) not in ("", _IN_THE_PRICES)
+            if is_open and not claim.fits(self.order, [line] if line else lines):
+                self.hold(text, claim.topic.value)
         for stray, text in dict.fromkeys(self._strays):
             self._settle_stray(stray, text)
 
@@ -469,7 +509,7 @@ class Ledger:
         elif meaning is Meaning.DISCOUNT:
             if not self._is_in_the_prices(entry, text):
                 return self.hold(text, NOT_IN_THE_PRICES)
-            why = "the discount is already in the prices"
+            why = _IN_THE_PRICES
         else:
             return self.hold(text, NOT_A_LINE)
         if meaning is not Meaning.INFORMATION:

@@ -50,9 +50,15 @@ _FIGURE = re.compile(
     rf"(?P<digits>(?>{_NUMBER}))(?:(?P<percent> ?(?:%|(?i:pct|per ?cent)\b))|(?P<scale>[kKmM]\b)?"
     rf"(?:[.,]-)?(?: ?(?P<after>{_UNIT})(?! ?\d)|(?(before)|(?![\w/]|[-:]\w))))"
 )
+# Nine digits or more, grouped as no amount is: led by a zero or a country's code, or ending in a group of four.
+TELEPHONE = re.compile(
+    r"(?<![\w.,$€£])(?=(?:[ ()+-]{0,2}\d){9})(?:(?:\(?0\d{1,4}\)?|\+\d{1,3}(?= \S+ \d))(?: \(?\d{1,8}\)?){2,5}|"
+    r"(?:1 )?\(?\d{3}\)? \d{3}[ -]\d{4})(?![.,]?\d)"
+)
 _NOT_A_FIGURE = re.compile(
-    rf"(?<![\w.,$€£])(?:{DATE})(?![\w]|[.,]\d)|\S{{1,64}}@\S+|https?://\S+"
+    rf"(?<![\w.,$€£])(?:{DATE})(?![\w]|[.,]\d)|{TELEPHONE.pattern}|\S{{1,64}}@\S+|https?://\S+"
     r"|(?i:\b(?:clause|section|article|schedule|version|release|rev|page|v|cl)\.? ?|§ ?)\d+(?:\.\d+)*(?![\d,])"
+    r"|(?i:\b(?:annex|appendix|exhibit) \d\d?|\bext\.? ?\d{2,5})(?![.,]?\d)"
 )
 _CELL_GAP = re.compile(r"\s*[\t|·•]\s*|\s{2,}|\s?\.{3,}\s?")
 _SENTENCE_END = re.compile(r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])|;\s")
@@ -101,11 +107,10 @@ _ADDED_CHARGE = re.compile(
 )
 _APPLIED_SHARE = re.compile(
     r"\b(discount|rebate|surcharge|fee)\b(?:.{0,40}\b(?:applies|(?:is|be) (?:added|deducted)|will apply|"
-    r"(?:will|to) be applied)| (?:on|off) the (?:amounts?|totals?|prices) above|"
+    r"(?:will|to) be applied)|"
     r".{0,60}\b(?:due|payable|invoiced|billed|charged) with this (?:order|quote))\b",
     re.IGNORECASE,
 )
-_OFF_THE_LINES = re.compile(r"(?i)% off (?:the above|the (?:amounts?|totals?|prices) above|the (?:order )?total)\b")
 _BILLED_SHARE = re.compile(
     r"(?i)\b(?:is|are|be) (billed|charged|invoiced) at \S+ ?% of (?:the|this) (?:fees|order|total)"
 )
@@ -134,7 +139,7 @@ _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
-_MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate|% off the")
+_MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
 APPLIED_DISCOUNT = "applied discount"
 _NO_NAME = re.compile(
@@ -250,8 +255,7 @@ def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:
         label = before if words_of(before) and not found["percent"] else f"{before} {after}"
         is_listed = before.rstrip().endswith((":", "=")) and not after.strip(".) ")
         is_led_to = _COMPARES.search(before) or (_LEADS_ON.search(before) and len(words_of(f"{before} {after}")) > 3)
-        is_taken_off = found["percent"] and _OFF_THE_LINES.search(text) and _share_applied(text)
-        if not is_listed and (is_prose or is_led_to or is_taken_off or len(words_of(after)) > 6):
+        if not is_listed and (is_prose or is_led_to or len(words_of(after)) > 6):
             if found["percent"]:
                 label = _share_applied(text)
             else:
@@ -293,9 +297,9 @@ def _claim_of(sentence: str) -> str:
 def _share_applied(sentence: str) -> str:
     """What a percentage is, where the sentence applies it outright and it is not one that the records give."""
     found = _APPLIED_SHARE.search(sentence) or (not _names_tax(sentence) and _BILLED_SHARE.search(sentence))
-    if not (found or _OFF_THE_LINES.search(sentence)) or _CONDITION.search(sentence) or _OF_THE_RECORD.search(sentence):
+    if not found or _CONDITION.search(sentence) or _OF_THE_RECORD.search(sentence):
         return ""
-    return APPLIED_DISCOUNT if not found or found[1].lower() in ("discount", "rebate") else "charge"
+    return APPLIED_DISCOUNT if found[1].lower() in ("discount", "rebate") else "charge"
 
 
 def _names_tax(sentence: str) -> bool:

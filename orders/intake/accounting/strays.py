@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from orders.intake.accounting.labels import SERVICES, may_name_a_number, speaks_of_money, word_set
-from orders.intake.accounting.mentions import sentences_in
+from orders.intake.accounting.mentions import TELEPHONE, sentences_in
 from orders.intake.accounting.terms import may_charge
 from orders.intake.values.figures import parse_figure
 from rulebook.engine.facts import Line
@@ -18,6 +18,8 @@ _NUMBER = re.compile(
     r"(?>\d{1,3}(?:[ '’.]\d{3})+,\d\d|\d{1,3}(?:[ '’]\d{3})+(?:\.\d\d)?(?!\d)|\d[\d,]*(?<!,)(?:\.\d+)?)(?<![.,]\d\d)"
     r"(k\b)?(?![\w°]|[-–:.]\w|[/,]\d| ?[%€£])"
 )
+_DIGIT = re.compile(r"\d")
+_ABBREVIATED = re.compile(r"(?i)\b(ext|extn|rev|ver|ref|no|nr|doc|tel|acct|bldg|req)\. $")
 _TOKEN = re.compile(r"[^\W\d_][\w'’&-]*|\d[\d,.]*(?<![,.])|->|[+×@→,;.()]")
 _MONTH = re.compile(
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -48,7 +50,7 @@ _OF_A_LEVEL = word_set(
 _NAMES_A_NUMBER = word_set(
     "net no ref form floor room level phase wave step stage option item ext box exhibit appendix annex attachment "
     "clause section article version release build note table gate building bldg lot job req store branch cohort "
-    "report run export"
+    "report run export extn extension ver acct doc"
 )
 _CORRECTS = re.compile(
     r"(?i)\b(?:should (?:be|read|say|have been)|instead of|rather than|correct(?:ion|ed)|make (?:it|that)|"
@@ -76,7 +78,7 @@ class Stray(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def strays_in(text: str) -> tuple[Stray, ...]:
-    if not any(_doubts(text)):  # most text is spared being cut into sentences
+    if not (_DIGIT.search(text) and any(_doubts(text))):  # most text is spared being cut into sentences
         return ()
     return tuple(
         stray
@@ -87,13 +89,14 @@ def strays_in(text: str) -> tuple[Stray, ...]:
 
 
 def _doubts(text: str) -> Iterator[Stray]:
-    for found in _NUMBER.finditer(text):
+    for found in _NUMBER.finditer(text := TELEPHONE.sub(" ", text)):
         before, after = text[max(found.start() - _REACH, 0) : found.start()], text[found.end() : found.end() + _REACH]
         if len(found[0]) <= 2 and _BESIDE_A_MONTH.search(f"{before[-24:]}@{after[:24]}".lower()):
             continue
         if not (value := _value(found)) or _is_a_code(found[0]):
             continue
-        lead, rest = _TOKEN.findall(before), [word.lower() for word in _TOKEN.findall(after.lstrip(")+"))]
+        lead = _TOKEN.findall(_ABBREVIATED.sub(r"\1", before))
+        rest = [word.lower() for word in _TOKEN.findall(after.lstrip(")+"))]
         label = next((word for word in reversed(lead) if word.lower() not in _LINKS), "")
         if _gives_a_quantity([word.lower() for word in lead], rest, before + found[0] + after):
             yield Stray(value, text, is_quantity=True)

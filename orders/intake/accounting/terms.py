@@ -188,13 +188,13 @@ def spells_out_a_fee(text: str) -> bool:
 def gives_something_free(text: str) -> bool:
     if not _FREE.search(text):
         return False
-    gifts = (each for each in _statements(text) if _FREE.search(each) and _SOME_TIME_OR_UNITS.search(each))
+    gifts = (each for each in statements_in(text) if _FREE.search(each) and _SOME_TIME_OR_UNITS.search(each))
     return not all(_only_describes(each) or _CITES_AN_EXCEPTION.search(each) for each in gifts)
 
 
 def ends_in(text: str) -> Iterator[set[date]]:
     """For each last day that a sentence gives to what is ordered, the days that it may mean."""
-    for sentence in _statements(text) if _MAY_END.search(text.lower()) and _ENDS.search(text) else ():
+    for sentence in statements_in(text) if _MAY_END.search(text.lower()) and _ENDS.search(text) else ():
         for found in _ENDS.finditer(sentence):
             lead = sentence[: found.start("day")]
             is_ours = _OF_A_SERVICE.search(lead) or re.match(r"(?i)\W*(?:end|until|through)", lead)
@@ -255,7 +255,7 @@ def has_stamp(row: str) -> bool:
     return is_stamp(row) or any(cell.isupper() and is_stamp(cell) for cell in cells_in(row))
 
 
-def _statements(text: str) -> Iterator[str]:
+def statements_in(text: str) -> Iterator[str]:
     return filter(_is_statement, sentences_in(_AS_GOOD_AS_IS.sub("is", " ".join(text.split()))))
 
 

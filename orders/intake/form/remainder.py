@@ -38,6 +38,8 @@ def account_for_form(
     ledger.rows((row.text for row in lines.entries), among_lines=True)
     for line in order.lines:
         ledger.remark_on(line, line.narrative)
+    for row in (*lines.others, *lines.entries):
+        ledger.heading(row.text)
     _account_for_notes(ledger, form.panels.get(NOTES, []))
     if lines.total and (total := parse_figure(lines.total.text)) and not order.disagreements:
         ledger.currency(total.currency, f"Total {lines.total.text}")

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.columns import calls_off
+from orders.intake.accounting.contradictions import heads_versions, version_in
 from orders.intake.accounting.labels import Meaning, may_name_an_end, meaning_of, names_a_start, names_an_expiry
 from orders.intake.accounting.ledger import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, STILL_CHARGED, SetAside
 from orders.intake.accounting.mentions import Entry, entries_in
@@ -67,17 +68,23 @@ class Proof:
             else:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
         for column in (each for each in grid.columns if squash(each.title) not in map(squash, harmless)):
+            is_of_versions = heads_versions(column.title)
             for found, line in lines:
                 cell = found.entry.text(column)
+                if is_of_versions and cell:
+                    self.ledger.version(version_in(cell), f"{column.title}: {cell}")
                 if calls_off(column.title, cell, is_a_reduction=line.quantity < 0):
                     self.ledger.hold(f"{column.title}: {cell}", STILL_CHARGED)
                 elif self.ledger.lacks_the_fee(column.title, cell):
                     self.ledger.hold(f"{column.title}: {cell}", NOT_A_LINE)
         for entry in (found.entry for found, _ in lines):
+            for row in entry.group:
+                self.ledger.heading(row.text)
             figures = set(map(entry.figure, grid.columns))
             for phrase in (phrase for row in entry.rows for phrase in row.phrases if phrase not in figures):
                 if not ((value := value_of(phrase.text)) and not value.is_money):
                     self.ledger.remark(phrase.text)
+                    self.ledger.heading(phrase.text)
 
     def sum_row(self, row: Row, amounts: Column | None) -> None:
         """Where a row totals several columns, only the total of the amounts is a charge."""

@@ -1,0 +1,241 @@
+"""What a remark says that the order is: its count, length, product, discount or version. The lines must agree."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
+from fractions import Fraction
+from functools import lru_cache
+from math import ceil
+from typing import NamedTuple
+
+from orders.intake.accounting.labels import SERVICE, word_set, words_of
+from orders.intake.accounting.terms import statements_in
+from orders.intake.values.text import squash
+from rulebook.engine.durations import NUMBER_PATTERN, days_inclusive, parse_number
+from rulebook.engine.facts import Line, Order
+
+
+class Topic(Enum):
+    """Each with why it holds an order."""
+
+    ELSEWHERE = "points to charges that are not among the lines"
+    COUNT = "is another quantity than the line's"
+    LENGTH = "is another length than the lines'"
+    CORRECTION = "corrects the order, and the lines do not follow it"
+    REJECTED = "rules out what is still charged"
+    DISCOUNT = "is a discount that the lines' prices are not shown to include"
+    VERSION = "is another version than an earlier line's, and both are added up"
+
+
+class Claim(NamedTuple):
+    topic: Topic
+    name: str = ""  # squashed
+    number: Fraction | None = None
+    may_be_a_name: bool = False  # as "5 additional users" may be a product's; so it counts only in a note
+
+    def fits(self, order: Order, lines: Sequence[Line]) -> bool:
+        """`lines` are those that it stands beside. A count or a length may be the whole order's."""
+        match self.topic:
+            case Topic.COUNT:
+                return self.number in _counts(order.lines)
+            case Topic.LENGTH:
+                return self.number is not None and _is_a_length(self.number, order)
+            case Topic.CORRECTION:
+                names = (f"{line.sku} {line.item} {order.agreement} {order.customer}" for line in lines)
+                return bool(self.name) and all(self.name in squash(each) for each in names)
+            case Topic.REJECTED:
+                return any(line.quantity < 0 or self.name != squash(line.sku) for line in lines)
+            case Topic.DISCOUNT:
+                return bool(order.printed.schedule and order.printed.schedule.discount_pct == self.number)
+            case _:
+                return False
+
+
+_WORD = re.compile(r"[a-z]+|%")
+_NUMBER = rf"(?<![\w.,])(?!an? |half)(?P<number>\d{{1,3}}(?:,\d{{3}})+|{NUMBER_PATTERN})"
+_PAPERS = (
+    "annex annexure appendix exhibit addendum attachment attached enclosed overleaf sow statement schedule page sheet"
+)
+_POINTER = re.compile(
+    r"(?i)\b(?:annex(?:ure)?|appendix|exhibit|addendum|attach(?:ment|ed)|enclosed|overleaf|sow|statement of work|"
+    r"schedule (?-i:[A-Z\d]+)|page \d+(?! of|\d| ?/)|(?:next|following|separate|second) (?:\w+ )?(?:page|sheet))\b"
+)
+_MORE_CHARGES = re.compile(
+    rf"(?i)\b(?:additional|other|further|extra|remaining|more|one.(?:time|off)|plus(?: the)?|services?|{SERVICE})"
+    r" (?:\w+ )?(?:charge|fee|cost|amount|price|pricing|line item)s?\b|\bfor (?:the |all )?(?:charges|fees|costs)\b|"
+    rf"^\W*(?:charges|fees|costs)\W+(?:see|continue)|\b(?:services|{SERVICE}) (?:is |are )?priced\b"
+)
+_NOT_OURS = re.compile(
+    r"(?i)\b(?:no|not|without|waived?|separately|overage|excess|usage|renew\w*|future|tax\w*|credits|optional|"
+    r"except|exclu\w+|\w*refund\w*|subject to|govern\w*)\b"
+)
+_UNITS = "seat seats user users licence licences license licenses unit units"
+_COUNT = re.compile(
+    r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
+    r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added))"
+    r"(?: another| a further| an additional)? |^(?P<plus>\+ ?)?)"
+    rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
+    rf"(?:{_UNITS.replace(' ', '|')})\b(?P<added> added\W*$)?"
+)
+_OF_A_PACK = re.compile(
+    r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"
+    r"next (?:year|quarter|month)|last|in 20\d\d)\b|^each\b"
+)
+_SPAN = rf"{_NUMBER}(?: \(\d+\))?[ -]?(?P<unit>month|mo|year|yr)s?\b(?!,? (?:and )?\d+ (?:day|month))"
+_OWN = r"(?:(?:order|line|add-on|subscription|licen[cs]e|service) )?"
+_LENGTHS = [
+    re.compile(rf"(?i){each}")
+    for each in (
+        rf"(?:^\W*|[,.(] ?|\bthe |\ba ){_OWN}(?:term|duration)(?: length)?(?:\W+|\s(?:is|of|will be)\s){_SPAN}",
+        rf"^{_OWN}(?:term|duration)(?: length)?(?: in)?\W+(?P<unit>month|year)s\W+{_NUMBER}$",
+        rf"(?:^\W*|\ban? ){_SPAN} {_OWN}(?:term|commitment)\b(?! of)",
+        rf"\b(?:seats|licen[cs]es|order|line|add-on) (?:runs?|lasts?|is|are)(?: valid| sold)? for {_SPAN}",
+    )
+]
+_ANOTHER_TERM = re.compile(
+    r"(?i)\b(?:agreement|contract|msa|master|initial|\w*renew\w*|pay\w*|support|trial|pilot|minimum|not|next)\b"
+)
+_CORRECTED = re.compile(
+    r"(?:(?i:\b(?:sku|product(?: code)?|item|plan|edition|agreement|customer)(?: name| number)?\W+"
+    r"(?:(?:is |was |has been )?(?:changed|corrected|amended) to|(?:should|must|needs to) (?:be|read|say|have been))|"
+    r"\b(?:correct|right) (?:sku|product|item|agreement)(?: is|:)|\bsku is) (?=[A-Z\d])|"
+    r"(?i:\bsku should (?:be|read) (?=\S+$))|^(?i:(?:this )?should (?:be|read)) (?=[A-Z][A-Z\d-]{2,}\W*$))"
+    r"(?P<name>\w[\w-]*)(?: [A-Z]\w*)*(?=$|[.,;!)]| \W| not | instead | rather )|"
+    r"(?i:^\W*(?:wrong|incorrect) (?:sku|product|item|agreement|quantity|price|dates?)\W*$|"
+    r"\b(?:sku|product code|quantity|unit price) is (?:wrong|incorrect)\b)"
+)
+_RULED_OUT = re.compile(
+    r"\b[A-Z][A-Z\d-]+,? \(?(?:not|instead of|rather than) ([A-Z][\w-]+)\W*$|"
+    r"(?i:^\W*(?:please )?(?:replace|swap|change)) ([A-Z][\w-]+) (?:with|for|to) [A-Z]"
+)
+_PERCENT = rf"{_NUMBER} ?(?:%|per ?cent\b)"
+_DISCOUNTS = [
+    re.compile(rf"(?i){each}")
+    for each in (rf"{_PERCENT} (?:\w+ )?(?:discount|rebate|off)\b", rf"\b(?:discount|rebate)(?: of| is|:)? {_PERCENT}")
+]
+_GIVES = re.compile(
+    r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total)|above|these|all lines|"
+    r"gets?|receives?)\b"
+)
+# A discount that is only asked for, or said to be approved, is just text: the rules look for its exception.
+_NOT_GIVEN_HERE = re.compile(
+    r"(?i)\b(?:inclu\w+|incl|reflect\w*|after|net|shown|list|contract\w*|agreement|standard|usual|partner|volume|"
+    r"tier\w*|ask\w*|want\w*|request\w*|please|apply|give|approv\w+|exception|no|not|renew\w*|future|next|within|prompt|early)\b"
+)
+_VERSIONS = "version ver revision rev draft option alternative scenario"
+_VERSION = re.compile(
+    rf"(?:^|[(\[,;.] ?| [-–] )(?i:(?:quote |order )?(?:(?:{_VERSIONS.replace(' ', '|')})\.?:? ?|^v))"
+    r"(\d{1,2}(?:\.\d)?|(?<= )[A-Z])(?=$|[)\],;:]|\.(?!\d)| [-–(])"
+)
+_HEADS_VERSIONS = re.compile(
+    r"(?:(?:quote|order|amendment|proposal|document|doc) )?(?:version|ver|revision|rev|draft|alternative|scenario)"
+    r"(?: number| no| nr| #| id)?"
+)
+_HEADS_A_LENGTH = re.compile(rf"{_OWN}(?:term|duration)(?: length)?(?: in)?(?: months| years)?")
+
+
+@lru_cache(maxsize=1024)
+def claims_in(text: str) -> tuple[Claim, ...]:
+    """A pattern is tried only on text that has one of its words."""
+    if _CUES.isdisjoint(words := _WORD.findall(text.lower())):
+        return ()
+    return tuple(claim for cues, find in _FINDERS if not cues.isdisjoint(words) for claim in find(text))
+
+
+def heads_versions(title: str) -> bool:
+    """True of "Quote Rev", but not of "Product version"."""
+    return bool(_HEADS_VERSIONS.fullmatch(" ".join(words_of(title))))
+
+
+def version_in(cell: str) -> str:
+    """The same for 2, 02, v2 and Version 2.0."""
+    return re.sub(rf"^(?:{_VERSIONS.replace(' ', '|')}|v)?\W*0*(?=\w)|\.0$", "", cell.lower())
+
+
+def heads_a_length(title: str) -> bool:
+    return bool(_HEADS_A_LENGTH.fullmatch(" ".join(words_of(title))))
+
+
+def _pointers(text: str) -> Iterator[Claim]:
+    for sentence in statements_in(text.replace("for any ", "for ")) if _POINTER.search(text) else ():
+        if _POINTER.search(sentence) and _MORE_CHARGES.search(sentence) and not _NOT_OURS.search(sentence):
+            yield Claim(Topic.ELSEWHERE)
+
+
+def _quantities(text: str) -> Iterator[Claim]:
+    for sentence in statements_in(text) if _MAY_COUNT.search(text) else ():
+        for found in _COUNT.finditer(sentence) if not _OF_A_PACK.search(sentence) else ():
+            is_said = found["verb"] or found["added"]
+            if is_said or found["plus"] or (found["more"] and not sentence[found.end() :].strip(".")):
+                yield Claim(Topic.COUNT, number=_number(found), may_be_a_name=not is_said)
+
+
+def _lengths(text: str) -> Iterator[Claim]:
+    for sentence in statements_in(text):
+        for found in (each.search(sentence) for each in _LENGTHS):
+            if found and not _ANOTHER_TERM.search(sentence):
+                months = _number(found) * (12 if found["unit"][0] in "yY" else 1)
+                yield Claim(Topic.LENGTH, number=months)
+
+
+def _corrections(text: str) -> Iterator[Claim]:
+    for found in _CORRECTED.finditer(text):
+        if not re.search(r"(?i)\b(?:if|unless|when)\b[^.]*$", text[: found.start()][-200:]):
+            yield Claim(Topic.CORRECTION, squash(found["name"] or ""))
+
+
+def _rejections(text: str) -> Iterator[Claim]:
+    if found := _RULED_OUT.search(text):
+        yield Claim(Topic.REJECTED, squash(found[1] or found[2]))
+
+
+def _discounts(text: str) -> Iterator[Claim]:
+    for sentence in statements_in(text):
+        for found in (each.search(sentence) for each in _DISCOUNTS):
+            if found and not _NOT_GIVEN_HERE.search(sentence):
+                is_given = _GIVES.search(sentence)
+                if is_given or found[0] == text.strip(". "):
+                    yield Claim(Topic.DISCOUNT, number=_number(found), may_be_a_name=not is_given)
+
+
+def _versions(text: str) -> Iterator[Claim]:
+    if found := _VERSION.search(text):
+        yield Claim(Topic.VERSION, version_in(found[1]))
+
+
+_MAY_COUNT = re.compile(r"(?i)add|buy|purchas|order|remov|quote|line|increase|more|extra|new|\+")
+_FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
+    (word_set(_PAPERS), _pointers),
+    (word_set(_UNITS), _quantities),
+    (word_set("month months mo mos year years yr yrs"), _lengths),
+    (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),
+    (word_set("not instead rather replace swap change"), _rejections),
+    (word_set("% percent cent"), _discounts),
+    (word_set(f"{_VERSIONS} v"), _versions),
+]
+_CUES = frozenset().union(*(cues for cues, _ in _FINDERS))
+
+
+def _number(found: re.Match[str]) -> Fraction:
+    return parse_number(found["number"].replace(",", "")) or Fraction(0)
+
+
+def _counts(lines: Sequence[Line]) -> set[Fraction]:
+    """Of a line, of a product's lines, and of them all."""
+    by_sku: dict[str, Fraction] = {}
+    for line in lines:
+        by_sku[line.sku] = by_sku.get(line.sku, Fraction(0)) + Fraction(line.quantity)
+    dated = sum(Fraction(line.quantity) for line in lines if line.service_start)
+    sums = (*by_sku.values(), sum(by_sku.values()), dated, *(line.quantity for line in lines))
+    return {abs(Fraction(each)) for each in sums}
+
+
+def _is_a_length(months: Fraction, order: Order) -> bool:
+    """To within a month, of a line or of the printed term; or the whole years that the agreement's must run to."""
+    spans = [(line.service_start, line.coterm_end) for line in order.lines if line.service_start and line.coterm_end]
+    if not spans:
+        return True
+    spans.append((min(start for start, _ in spans), max(end for _, end in spans)))
+    spans += [(term.start, term.end) for term in (order.printed.term, order.printed.initial_term) if term]
+    lengths = [Fraction(days_inclusive(*span) * 12, 366) for span in spans]
+    return any(abs(months - length) < 1 or months == 12 * ceil(length / 12) for length in lengths)
