@@ -14,9 +14,9 @@ from rulebook.engine.facts import Line
 
 # Not part of a code, a date, a time, a range, a share or an amount with a sign or cents.
 _NUMBER = re.compile(
-    r"(?<![\w#/.,$€£¥§'’])(?<!\w-)(?<!\d[:–])(?<![$€£¥] )"
+    r"(?<![\w#№/.,$€£¥§'’])(?<!\w-)(?<!\d[:–])(?<![$€£¥№] )"
     r"(?>\d{1,3}(?:[ '’.]\d{3})+,\d\d|\d{1,3}(?:[ '’]\d{3})+(?:\.\d\d)?(?!\d)|\d[\d,]*(?<!,)(?:\.\d+)?)(?<![.,]\d\d)"
-    r"(k\b)?(?![\w°]|[-–:.]\w|[/,]\d| ?[%€£])"
+    r"(k\b)?(?![\w°]|[-–:.]\w|[/,]\d| ?[%€£°℃℉㎡])"
 )
 _DIGIT = re.compile(r"\d")
 _ABBREVIATED = re.compile(r"(?i)\b(ext|extn|rev|ver|ref|no|nr|doc|tel|acct|bldg|req)\. $")

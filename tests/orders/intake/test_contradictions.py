@@ -151,6 +151,10 @@ def test_words_that_contradict_the_lines_hold_and_are_quoted(text):
     assert not {place: why for place, why in found.items() if (text not in why if text in DOUBTFUL else why)}
 
 
+def test_a_measure_or_a_numbered_thing_is_no_amount():
+    assert not holds(*in_column("Notes", "43 ℃, 20 µm, 20 ㎡, № 13"))
+
+
 def test_naming_a_column_excuses_its_figures_but_not_its_sentences():
     assert not holds(*in_column("Heat", "$500.00"), mapping=named("Heat"))
     assert holds(*in_column("Heat", "See Annex B for additional charges"), mapping=named("Heat"))
