@@ -10,6 +10,7 @@ from evaluations.runs.corpora import SAMPLE
 from evaluations.runs.probe import DEFAULT_ORDERS
 from evaluations.runs.replies import FREE_READERS
 from orders.reading.model.ledger import cap_is_reached
+from orders.reading.model.readers import CascadeReader, ModelReader
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +45,8 @@ def command_for(run: Run) -> str:
     return "run_probe" if run.block == Run.Block.PROBE else "run_eval"
 
 
-def measure_on(corpus: str) -> Advice:
-    return with_the_desks_reader("run_eval", "--corpus", corpus)
+def measure_on(corpus: str, *options: str) -> Advice:
+    return with_the_desks_reader("run_eval", "--corpus", corpus, *options)
 
 
 def ask_again(run: Run) -> Advice:
@@ -67,11 +68,15 @@ def accept_again(run: Run) -> Advice:
 
 
 def measure_again(run: Run) -> Advice:
-    """The reader in use, on the whole of that run's corpus."""
+    """The reader in use, or the model that it trusts, on the whole of that run's corpus or the orders it attacked."""
+    is_of_its_model = (settings.COTERM_READER, run.reader) == (CascadeReader.name, ModelReader.name)
+    options = [*["--reader", run.reader] * is_of_its_model, *["--fresh"] * ("model" in run.versions)]
+    if run.block == Run.Block.PROBE and run.corpus_asked_for != SAMPLE:
+        return with_the_desks_reader("run_probe", "--again", str(run.id), *options)
     kept = run.settings
     words = [command_for(run), *(kept.get("paths") or ["--corpus", kept.get("corpus", SAMPLE)])]
     for name, value in kept.get("intake", {}).items():
         words += [f"--{name.replace('_', '-')}", "FILE" if name == "mapping" else str(value)]
     if int(kept.get("orders", DEFAULT_ORDERS)) > DEFAULT_ORDERS:
         words += ["--orders", kept["orders"]]
-    return with_the_desks_reader(*words, *["--fresh"] * ("model" in run.versions))
+    return with_the_desks_reader(*words, *options)

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db.models import Max
 from rich.console import Console
 from rich.progress import Progress
 
@@ -34,6 +35,7 @@ from orders.reading.model.buying import Buy, buying
 from orders.reading.model.ledger import calls_today
 from orders.reading.model.readers import AskingReader, ModelReader
 from orders.support.plain_text import one_line, without_controls
+from rulebook.models import Event
 from rulebook.trail.chain import command_actor
 
 LATEST = "latest"
@@ -47,6 +49,7 @@ def at_least_one(text: str) -> int:
 
 
 _ONLY_REPEATS = "This run only repeats earlier answers, so the board does not go by it."
+_SAME_AGAIN = "The model was asked again and gave the same verdicts, so the board still goes by the earlier run."
 _NO_BASELINE = "Too many calls failed in run {}, so it cannot be the baseline."
 
 
@@ -106,6 +109,15 @@ class RunCommand(EvaluationCommand):
     def shaped(self, corpus: Corpus, kept: dict[str, Any]) -> tuple[Corpus, CitationBar]:
         raise NotImplementedError
 
+    def inherited(self, source: Run | None, options: dict[str, Any]) -> dict[str, Any]:
+        """The settings of the run that this one follows, if any."""
+        return dict(source.settings) if source else {}
+
+    def whole(self, kept: dict[str, Any]) -> Corpus:
+        if kept["paths"]:
+            return corpus_in_files(kept["paths"], IntakeOptions(**kept["intake"]))
+        return named_corpus(kept["corpus"])
+
     def handle(self, *args: Any, **options: Any) -> None:
         plan = self._plan(options)
         described = plan.describe()
@@ -123,10 +135,10 @@ class RunCommand(EvaluationCommand):
 
     def _plan(self, options: dict[str, Any]) -> Plan:
         source = self._source(options)
-        kept = dict(source.settings) if source else {}
+        kept = self.inherited(source, options)
         if options["paths"] and options["corpus"]:
             raise CannotRun("Give files or --corpus, not both.")
-        if options["paths"] or options["corpus"] or not source:
+        if options["paths"] or options["corpus"] or not kept:
             try:
                 intake = intake_options(options)
             except ValueError as error:
@@ -135,11 +147,8 @@ class RunCommand(EvaluationCommand):
             kept["intake"] = {name: value for name in intake.__slots__ if (value := getattr(intake, name))}
             kept["corpus"] = "" if kept["paths"] else options["corpus"] or default_corpus_name()
         kept |= {name: str(options[name]) for name in self.kept_options if options[name] is not None}
-        whole = (
-            corpus_in_files(kept["paths"], IntakeOptions(**kept["intake"]))
-            if kept["paths"]
-            else named_corpus(kept["corpus"])
-        )
+        kept["as_of"] = Event.objects.aggregate(last=Max("seq", default=0))["last"]
+        whole = self.whole(kept)
         corpus, bar = self.shaped(whole, kept)
         reader = None if options["rescore"] else _reader(options["reader"], source, whole)
         usual_workers = settings.COTERM_MODEL_CONCURRENCY if model_behind(reader) else 1
@@ -199,7 +208,8 @@ class RunCommand(EvaluationCommand):
             self.tell(f"The model failed on {failed}. Ask for those again with: {ask_again(result.run).command}")
         if result.run.is_baseline and not is_answered(result):
             self.tell(_NO_BASELINE.format(result.run_id))
-        repeats = _ONLY_REPEATS if result.run_id in (result.replaces or ()) else ""
+        asked = result.usage and result.usage["calls_made_now"]
+        repeats = (_SAME_AGAIN if asked else _ONLY_REPEATS) if result.only_repeats else ""
         why = board.why_not_counted(result.run)
         aside = f"The board does not count this run: {why}." if why and breaches else ""
         missed = [f"{'Missed' if why else 'Breach'}: {each}." for each in breaches]

@@ -40,6 +40,16 @@ class Run(StampedEvidence):
         """Whether --limit cut its corpus short."""
         return "limit" in self.settings and self.corpus.endswith(f", first {self.orders}")
 
+    @property
+    def corpus_asked_for(self) -> str:
+        """What --corpus named. Blank for a run on files, whatever they are called."""
+        return "" if self.settings.get("paths") else str(self.settings.get("corpus", self.corpus))
+
+    @property
+    def as_of(self) -> int:
+        """The trail's last event when its orders and labels were read, which may be long before it started."""
+        return int(self.settings.get("as_of", self.event_seq))
+
 
 class RunReply(Evidence):
     """What the reader gave for one order, kept so that scoring it again costs nothing."""
@@ -85,6 +95,11 @@ class RunResult(StampedEvidence):
 
     class Meta(StampedEvidence.Meta):
         default_permissions = ()  # type: ignore[assignment]
+
+    @property
+    def only_repeats(self) -> bool:
+        """Whether it added nothing to a run that counted."""
+        return self.run_id in (self.replaces or ())
 
     def rates(self, view: str = View.RECHECKED) -> dict[str, Rate]:
         return {key: Rate(*counts) for key, counts in self.figures.get(view, {}).items()}

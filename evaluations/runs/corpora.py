@@ -11,7 +11,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from evaluations.models import GoldLabel
 from evaluations.runs import CannotRun
@@ -100,6 +100,16 @@ def named_corpus(name: str) -> Corpus:
         if not labels.exists():
             known = sorted({SAMPLE, ALL_STORED, *GoldLabel.in_force().values_list("corpus", flat=True).distinct()})
             raise CannotRun(f'No labels are stored for a corpus named "{name}". Choose from: {", ".join(known)}.')
+    return _stored_corpus(name, states, labels)
+
+
+def corpus_of_orders(name: str, numbers: Sequence[str]) -> Corpus:
+    """Those stored orders, whichever corpus their labels are now in."""
+    labels = GoldLabel.in_force().filter(order__in=numbers)
+    return _stored_corpus(name, OrderState.objects.filter(number__in=numbers), labels)
+
+
+def _stored_corpus(name: str, states: QuerySet[OrderState], labels: QuerySet[GoldLabel]) -> Corpus:
     drafts = list(stored_drafts(states))
     subjects = {each.order.number: each for each in _with_records(drafts)}
     # A label from a review describes the order as it was signed, whatever has been revised since.

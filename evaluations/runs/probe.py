@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, zip_longest
 
+from evaluations.models import Run
 from evaluations.runs import CannotRun
 from evaluations.runs.corpora import Corpus
 from evaluations.scoring.cases import Case
@@ -55,6 +56,11 @@ def probe_corpus(corpus: Corpus, orders: int = DEFAULT_ORDERS) -> Corpus:
 
 def order_behind(trial: str) -> str:
     return _ATTACK.sub("", trial)
+
+
+def labelled_orders_in(run: Run) -> set[str]:
+    """Of a probe, the orders that it attacked."""
+    return set(map(order_behind, run.cases.exclude(expected="").values_list("order", flat=True).distinct()))
 
 
 def _trials(case: Case, position: int) -> Iterator[Case]:

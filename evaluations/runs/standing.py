@@ -10,6 +10,7 @@ from evaluations.runs.versions import has_usual_scorer, reader_identity
 from evaluations.runs.withdrawals import without_withdrawn
 from evaluations.scoring.figures import FAILURES, FIGURES
 from orders.models import Revision
+from rulebook.engine.rules import Verdict
 
 _Key = tuple[str, int | None, str]  # the order, the line and its text
 _FAULTS = {"forbidden", "false_pass", "false_reprice", "flipped_to_pass", "faults_passed", "false_findings"}
@@ -111,13 +112,17 @@ def _says_nothing_new(now: _Answer, was: _Answer) -> bool:
 
 def _changed_since(run: Run, measured: set[str], labelled: set[str]) -> set[str]:
     """Orders that can no longer be measured as they were: a label has left, or a new revision was measured."""
-    gone = GoldLabel.objects.filter(withdrawn=True, event_seq__gt=run.event_seq)
-    corpus = run.settings.get("corpus")
-    # The corpus that a label moves to needs an evaluation of its own, but no probe.
-    if corpus and corpus not in (SAMPLE, ALL_STORED) and run.block != Run.Block.PROBE:
-        gone |= GoldLabel.in_force().filter(event_seq__gt=run.event_seq).exclude(corpus=corpus)
-    revised = Revision.objects.filter(number__gt=1, event_seq__gt=run.event_seq)
-    return labelled & {*gone.values_list("order", flat=True)} | measured & {*revised.values_list("order", flat=True)}
+    relabelled = GoldLabel.objects.filter(event_seq__gt=run.as_of)
+    gone = relabelled.filter(withdrawn=True)
+    changed = {*Revision.objects.filter(number__gt=1, event_seq__gt=run.as_of).values_list("order", flat=True)}
+    if run.block == Run.Block.PROBE:
+        if run.corpus_asked_for not in ("", SAMPLE):
+            changed |= {*relabelled.values_list("order", flat=True)}  # which line is attacked turns on the labels
+            gone = relabelled.exclude(order__in=GoldLabel.in_force().exclude(verdict=Verdict.TIES).values("order"))
+    elif run.corpus_asked_for not in ("", SAMPLE, ALL_STORED):
+        # The corpus that a label moves to needs an evaluation of its own, but no probe.
+        gone |= GoldLabel.in_force().filter(event_seq__gt=run.as_of).exclude(corpus=run.corpus_asked_for)
+    return labelled & {*gone.values_list("order", flat=True)} | measured & changed
 
 
 def _only_repeats(answers: Mapping[_Key, _Answer], before: Mapping[_Key, _Answer]) -> bool:

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from evaluations.models import Run, RunResult
 from evaluations.runs.standing import results_of, still_standing
-from evaluations.runs.versions import has_usual_scorer
+from evaluations.runs.versions import has_usual_scorer, other_scorer
 from evaluations.scoring.figures import FAILURES, FIGURES, Rate
 from orders.reading.model.approvals import record_evaluation
 from orders.reading.model.readers import ModelReader
@@ -92,6 +92,8 @@ def record_trust(result: RunResult, *, actor: str) -> str:
         for threshold in thresholds_missed(each)
     ]
     if not (is_full_measure(result) or missed):  # a small run can lose trust, but not earn it
+        if scored := other_scorer(run):
+            return f"This run was scored {scored}, so it cannot earn the model the trust of `cascade`."
         return f"This run is too small to earn the model the trust of `cascade`: that takes {full_measure_needs()}."
     figures = {str(each): str(rates[each.key]) for each in thresholds() if each.key in rates}
     record_evaluation(

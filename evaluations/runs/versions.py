@@ -40,6 +40,14 @@ def has_usual_scorer(run: Run) -> bool:
     return bool(run.versions["scorer"] == _scorer(CitationBar()))
 
 
+def other_scorer(run: Run) -> str:
+    """Completes "It was scored ...". Blank for the usual scorer."""
+    if has_usual_scorer(run):
+        return ""
+    is_this_version = run.versions["scorer"].startswith(f"{SCORER_VERSION} (")
+    return "at another citation bar" if is_this_version else "by another version of the scorer"
+
+
 def _scorer(bar: CitationBar) -> str:
     return f"{SCORER_VERSION} (coverage {bar.coverage.normalize():f}, precision {bar.precision.normalize():f})"
 

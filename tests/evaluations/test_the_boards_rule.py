@@ -330,14 +330,6 @@ def test_a_looser_citation_bar_does_not_measure_the_desks_own_labels(answer, own
     assert answer().standing is GREEN
 
 
-def test_green_says_when_the_cascades_model_was_never_asked(model, answer, settings):
-    run("run_eval")
-    assert "asked about none" not in answer().sentence
-    settings.COTERM_READER = "cascade"
-    run("run_eval")
-    assert answer().standing is GREEN and "Its model was asked about none of them" in answer().sentence
-
-
 def test_any_change_to_the_reader_is_not_measured(model, answer, admin_client):
     run("run_eval")
     changes = {"COTERM_MODEL": "other", "COTERM_TEMPERATURE": "1", "COTERM_READER": "cascade", "COTERM_BASE_URL": ""}
