@@ -6,6 +6,7 @@ them. Anything else is a breach, or not measured.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from django.conf import settings
 
@@ -35,6 +36,7 @@ class Answer:
     breaches: Sequence[Breach] = ()
     results: Sequence[RunResult] = ()  # the reader's runs that count, the most telling first
     passed_over: Collection[int] = ()  # the ids of its runs that do not
+    of_its_model: Sequence[RunResult] = ()  # those that count of the model that it trusts, read alone
 
     @property
     def command(self) -> str:
@@ -45,7 +47,7 @@ class Answer:
 
     def why_not_counted(self, run: Run) -> str:
         """Blank for a run that this answer rests on."""
-        if run.block == Run.Block.ACCEPTANCE or any(each.run_id == run.id for each in self.results):
+        if run.block == Run.Block.ACCEPTANCE or run in [each.run for each in (*self.results, *self.of_its_model)]:
             return ""
         if run.id in self.passed_over:
             return "another run answers for its orders, or its labels were withdrawn"
@@ -64,24 +66,25 @@ def answer_for_the_reader() -> Answer:
     results, of_its_model = _results_of(in_use), _results_of(ModelReader()) if trusts_a_model else []
     counted = still_standing([*results, *of_its_model])
     passed_over = {each.run_id for each in (*results, *of_its_model)} - {each.run_id for each in counted}
-    judged = [*sorted(counted, key=_most_telling), *_acceptances_of(model)]
+    counted.sort(key=_most_telling)
+    own, models = ([each for each in counted if each in whose] for whose in (results, of_its_model))
+    answer = partial(Answer, passed_over=passed_over, of_its_model=models)
+    judged = [*counted, *_acceptances_of(model)]
     baselines = baselines_for(judged)
     found = [(breach, each) for each in judged for breach in breaches_of(each, baselines[each.run_id])]
     if found:
         found.sort(key=lambda each: each[0].precedence)
         first, culprit = found[0]
-        counted.sort(key=lambda each: (each != culprit, _most_telling(each)))
-        whose = f"{reader} trusts a model that" if culprit in of_its_model else reader
-        sentence = f"Breach: {whose} {first.failing}: {first}."
-        return Answer(Standing.BREACH, sentence, first.advice, [each for each, _ in found], counted, passed_over)
-    measures = Measures(results, counted)
-    counted.sort(key=lambda each: (each not in measures.met, each in of_its_model, _most_telling(each)))
+        sentence = f"Breach: {reader}{' trusts a model that' * (culprit in models)} {first.failing}: {first}."
+        shown = sorted(own, key=lambda each: each != culprit)
+        return answer(Standing.BREACH, sentence, first.advice, [each for each, _ in found], results=shown)
+    measures = Measures(results, own)
+    shown = sorted(own, key=lambda each: each not in measures.met)
     # The model comes first, since a miss there may end its trust and so change the reader.
-    if gap := (trusts_a_model and Measures(of_its_model, counted).gap_of_a_trusted_model()) or measures.gap():
-        sentence = f"Not measured: {reader} {gap.reason}."
-        return Answer(Standing.NOT_MEASURED, sentence, gap.advice, (), counted, passed_over)
+    if gap := (trusts_a_model and Measures(of_its_model, models).gap_of_a_trusted_model()) or measures.gap():
+        return answer(Standing.NOT_MEASURED, f"Not measured: {reader} {gap.reason}.", gap.advice, results=shown)
     sentence = f"Green: {reader} met the desk's thresholds on {_what_was_met(measures.met)}."
-    return Answer(Standing.IN_BAND, sentence, results=counted, passed_over=passed_over)
+    return answer(Standing.IN_BAND, sentence, results=shown)
 
 
 def _results_of(reader: Reader) -> list[RunResult]:

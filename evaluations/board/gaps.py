@@ -39,7 +39,8 @@ class Measures:
             if not _whole_runs_on(name, self.current):
                 never = f'has not been scored on all of the desk\'s own labels, "{name}"'
                 return Gap(_why_outdated(_whole_runs_on(name, self.labelled)) or never, measure_on(name))
-        outdated = [each for each in self.labelled if each not in self.current and not each.run.is_partial]
+        scored = {each.run.corpus for each in self.current}
+        outdated = [each for each in self.labelled if each.run.corpus not in scored and not each.run.is_partial]
         too_little = f"has been scored on too little to tell, which takes {full_measure_needs()}"
         return self._lack_of_a_full_measure(_why_outdated(outdated) or too_little)
 

@@ -25,7 +25,7 @@ def _labels_superseded(since: int) -> QuerySet[GoldLabel, tuple[str, int]]:
     """A label that is withdrawn or moved changes the corpus that it left."""
     before = GoldLabel.objects.filter(order=OuterRef("order"), line=OuterRef("line"), version=OuterRef("version") - 1)
     later = GoldLabel.objects.filter(event_seq__gt=since, version__gt=1)
-    return later.values(left=Subquery(before.values("corpus"))).values_list("left").annotate(last=Max("event_seq"))
+    return later.annotate(left=Subquery(before.values("corpus"))).values_list("left").annotate(last=Max("event_seq"))
 
 
 def _orders_changed(since: int) -> Iterator[tuple[str, int]]:
