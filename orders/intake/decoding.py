@@ -29,10 +29,7 @@ def decode(data: bytes, encoding: str) -> str:
 def settle_encoding(file: BinaryIO, given: str) -> str:
     if given:
         return _checked(file, given, _NOT_TEXT)
-    # All of the sample must decode. Two stretches of it are enough to tell text from noise.
-    fitting = from_bytes(
-        _sample(file), steps=2, chunk_size=64, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-    )
+    fitting = from_bytes(_sample(file), cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
     if not fitting:
         raise Unreadable(f"the file is not text, or is damaged; if it is text, {_ADVICE}")
     encoding = min((match.encoding for match in fitting), key=lambda name: _PREFERENCE.get(name, 2))

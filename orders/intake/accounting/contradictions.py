@@ -134,7 +134,7 @@ _HEADS_VERSIONS = re.compile(
 _HEADS_A_LENGTH = re.compile(rf"{_OWN}(?:term|duration)(?: length)?(?: in)?(?: months| years)?")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def claims_in(text: str) -> tuple[Claim, ...]:
     """A pattern is tried only on text that has one of its words."""
     if _CUES.isdisjoint(words := _WORD.findall(text.lower())):

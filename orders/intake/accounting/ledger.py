@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
-from orders.intake.accounting.claims import count_given, monthly_prices, period_given
+from orders.intake.accounting.claims import count_given, period_given
 from orders.intake.accounting.contradictions import Claim, Topic, claims_in
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
@@ -32,6 +32,7 @@ from orders.intake.accounting.mentions import (
     speaks_of_a_start,
     start_given,
 )
+from orders.intake.accounting.prose import prose_of
 from orders.intake.accounting.sifting import (
     TOTALS,
     has_a_stray_charge,
@@ -45,14 +46,10 @@ from orders.intake.accounting.terms import (
     CALLED_OFF,
     SOMETHING_FREE,
     adds,
-    calls_off_a_part,
-    changes_in,
-    ends_in,
     gives_something_free,
     has_stamp,
     is_stamp,
     may_charge,
-    spells_out_a_fee,
     takes_off,
 )
 from orders.intake.errors import quoted
@@ -401,22 +398,24 @@ class Ledger:
             (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(named, text)
 
     def _terms(self, text: str) -> None:
-        if text:
-            for why in changes_in(text):
-                self.hold(text, why)
-            if calls_off_a_part(text) and all(line.quantity > 0 for line in self.order.lines):
-                self.hold(text, "calls off what is still charged")
-            for price in monthly_prices(text):
-                self._periods |= {(1, each.source_row): text for each in self.order.lines if each.unit_price == price}
-            if spells_out_a_fee(text):
-                self.hold(text, NOT_A_LINE)
-            self._fees += ((fee, text) for fee in fees_in(text))
-            self._ends += ((days, text) for days in ends_in(text))
+        if not (prose := prose_of(text)):
+            return
+        for why in prose.changes:
+            self.hold(text, why)
+        if prose.calls_off_a_part and all(line.quantity > 0 for line in self.order.lines):
+            self.hold(text, "calls off what is still charged")
+        for price in prose.monthly_prices:
+            self._periods |= {(1, each.source_row): text for each in self.order.lines if each.unit_price == price}
+        if prose.spells_out_a_fee:
+            self.hold(text, NOT_A_LINE)
+        self._fees += ((fee, text) for fee in prose.fees)
+        self._ends += ((days, text) for days in prose.ends)
 
     def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "") -> None:
-        known = {abs(entry.value) for entry in entered}
-        amounts = (each for each in amounts_in(text) if abs(each.value) not in known)
-        self._amounts += ((each, text) for each in amounts if may_charge(each.sentence, paragraph))
+        if amounts := list(amounts_in(text)):
+            known = {abs(entry.value) for entry in entered}
+            others = (each for each in amounts if abs(each.value) not in known)
+            self._amounts += ((each, text) for each in others if may_charge(each.sentence, paragraph))
 
     def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
         if text and (strays := strays_in(text)):

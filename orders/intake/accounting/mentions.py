@@ -204,7 +204,7 @@ def _names_a_currency(text: str) -> bool:
     return bool(_CURRENCY.search(text))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def is_mere_prose(text: str) -> bool:
     """A quick test that spares most narratives a search: one cell of words, with no amount, fee or currency."""
     lower = text.lower()

@@ -76,7 +76,7 @@ class Stray(NamedTuple):
         return not self.is_quantity and any(other and abs(other - self.value) == abs(line.quantity) for other in others)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def strays_in(text: str) -> tuple[Stray, ...]:
     if not (_DIGIT.search(text) and any(_doubts(text))):  # most text is spared being cut into sentences
         return ()

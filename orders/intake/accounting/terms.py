@@ -142,10 +142,10 @@ _ORDER_IS_OFF = re.compile(rf"(?i)(?:^|\. )this (?:order|quote) (?:is|was|has be
 _SHEET_IS_OFF = re.compile(rf"(?i)^(?!.*\b(?:not?|non|ex|excl\w*|without)\W+{_OFF}).*\b{_OFF}\b")
 # Quick tests on text in lower case, which spare most of it the slow patterns.
 _MAY_CHANGE = re.compile(r"thousand|milli|hundred|cents|pence|tausend|000|eur|usd|this order|this quote")
-_MAY_BE_OFF = re.compile(r"void|cancel|superseded|withdrawn|rescinded|storniert|annul|donot")
+_OFF_STEMS = ("void", "cancel", "superseded", "withdrawn", "rescinded", "storniert", "annul", "donot")
 _MAY_DROP = re.compile(r"(?:this|line|row|item) |the \S+ line|duplicate")
 _OFF_WORD = re.compile(
-    rf"{_MAY_BE_OFF.pattern}|remove|delete|drop|needed|wanted|required|ignore|disregard|duplicate|error|do not|don.t"
+    rf"{'|'.join(_OFF_STEMS)}|remove|delete|drop|needed|wanted|required|ignore|disregard|duplicate|error|do not|don.t"
 )
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
 _STAMP = re.compile(
@@ -165,7 +165,6 @@ def changes_in(text: str) -> Iterator[str]:
         yield CALLED_OFF
 
 
-@lru_cache(maxsize=1024)
 def calls_off_a_part(text: str) -> bool:
     """As "Line 2 cancelled" and "Do not bill this line" do."""
     lower = text.lower()
@@ -250,9 +249,16 @@ def names_the_called_off(sheet: str) -> bool:
 
 def has_stamp(row: str) -> bool:
     """Beside other cells, only capitals make a stamp."""
-    if not _MAY_BE_OFF.search(row.replace(" ", "").lower()):
-        return False
-    return is_stamp(row) or any(cell.isupper() and is_stamp(cell) for cell in cells_in(row))
+    return _may_be_off(row) and (is_stamp(row) or any(cell.isupper() and is_stamp(cell) for cell in cells_in(row)))
+
+
+def stamps_in(text: str) -> list[str]:
+    """Its rows that have one."""
+    return list(filter(has_stamp, text.split("\n"))) if _may_be_off(text) else []
+
+
+def _may_be_off(text: str) -> bool:
+    return any(map(text.replace(" ", "").lower().__contains__, _OFF_STEMS))
 
 
 def statements_in(text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.ledger import NOT_A_LINE, SetAside
 from orders.intake.accounting.mentions import is_entry
-from orders.intake.accounting.terms import CALLED_OFF, has_stamp
+from orders.intake.accounting.terms import CALLED_OFF, stamps_in
 from orders.intake.form.columns import USUAL_COLUMNS, split_row
 from orders.intake.form.lines import LinesPanel
 from orders.intake.form.panels import HEADER, NOTES, SIGN_OFF, TERM, Form, Row
@@ -15,6 +15,9 @@ from orders.intake.values.figures import parse_figure
 from rulebook.engine.facts import Order
 
 _KEYS = ("order", "agreement", "order_date", "term", "initial_term")
+_OUR_HEADINGS = frozenset(
+    {"ORDER HEADER", "SUBSCRIPTION TERM RECORD", "PRICE SCHEDULE", "ADD-ON LINES", "SALES NOTES", "END OF ORDER"}
+)
 _BARE = re.compile(r"[\w/-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
 
 
@@ -25,7 +28,8 @@ def account_for_form(
     ledger, read = Ledger(order), {row.number for row in values.values()}
     bare = {row.number: row.text for field in _KEYS if (row := values.get(field)) and _BARE.fullmatch(row.text)}
     for row in form.titles:
-        ledger.row(row.text, is_listed=False)
+        if row.text not in _OUR_HEADINGS:
+            ledger.row(row.text, is_listed=False)
     labelled = (*form.panels.get(HEADER, ()), *form.panels.get(TERM, ()))
     for row in labelled:
         if row.number in bare and row.text.endswith(bare[row.number]):
@@ -43,7 +47,7 @@ def account_for_form(
     _account_for_notes(ledger, form.panels.get(NOTES, []))
     if lines.total and (total := parse_figure(lines.total.text)) and not order.disagreements:
         ledger.currency(total.currency, f"Total {lines.total.text}")
-    for stamp in filter(has_stamp, text.split("\n")):
+    for stamp in stamps_in(text):
         if not stamp.islower() and not is_line(Row(0, stamp)):  # a sentence may wrap at "cancelled"
             ledger.hold(stamp, CALLED_OFF)
     for row in (*unread, *lines.others, *lines.entries, *form.loose, *form.after):

@@ -1,0 +1,33 @@
+"""All that a text says of an order's terms, whatever its lines are. Most text repeats, so each is read once."""
+
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from orders.intake.accounting.claims import monthly_prices
+from orders.intake.accounting.fees import Fee, fees_in
+from orders.intake.accounting.terms import calls_off_a_part, changes_in, ends_in, spells_out_a_fee
+
+
+class Prose(NamedTuple):
+    changes: tuple[str, ...]  # each holds the order
+    calls_off_a_part: bool
+    monthly_prices: set[Decimal | None]
+    spells_out_a_fee: bool
+    fees: tuple[Fee, ...]
+    ends: tuple[set[date], ...]
+
+
+@lru_cache(maxsize=4096)
+def prose_of(text: str) -> Prose | None:
+    """None if it says nothing."""
+    prose = Prose(
+        tuple(changes_in(text)),
+        calls_off_a_part(text),
+        monthly_prices(text),
+        spells_out_a_fee(text),
+        fees_in(text),
+        tuple(ends_in(text)),
+    )
+    return prose if any(prose) else None
