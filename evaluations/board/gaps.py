@@ -8,7 +8,7 @@ from django.conf import settings
 from evaluations.board.advice import NO_ADVICE, Advice, measure_on
 from evaluations.models import RunResult
 from evaluations.runs.corpora import ALL_STORED, SAMPLE, own_corpora, reading_lines_in
-from evaluations.runs.freshness import up_to_date
+from evaluations.runs.freshness import answered_differently_since, up_to_date
 from evaluations.runs.trust import full_measure_needs, is_full_measure, is_labelled, thresholds_missed
 from evaluations.runs.versions import has_usual_scorer, other_scorer
 from orders.reading.model.readers import ModelReader
@@ -25,7 +25,9 @@ class Measures:
     def __init__(self, results: Sequence[RunResult], counted: Sequence[RunResult]) -> None:
         self.own = own_corpora()
         self.labelled = list(filter(is_labelled, results))
-        self.current = [each for each in up_to_date(self.labelled, self.own) if has_usual_scorer(each.run)]
+        recent = [each for each in up_to_date(self.labelled, self.own) if has_usual_scorer(each.run)]
+        self.asked_again = answered_differently_since(recent)
+        self.current = [each for each in recent if each.run_id not in self.asked_again]
         # A run that repeats an outdated one shows that its answers still hold.
         self.met = [
             each for each in self.current if each in counted or (each.only_repeats and not thresholds_missed(each))
@@ -38,11 +40,11 @@ class Measures:
         for name in self.own:
             if not _whole_runs_on(name, self.current):
                 never = f'has not been scored on all of the desk\'s own labels, "{name}"'
-                return Gap(_why_outdated(_whole_runs_on(name, self.labelled)) or never, measure_on(name))
+                return Gap(self._why_outdated(_whole_runs_on(name, self.labelled)) or never, measure_on(name))
         scored = {each.run.corpus for each in self.current}
         outdated = [each for each in self.labelled if each.run.corpus not in scored and not each.run.is_partial]
         too_little = f"has been scored on too little to tell, which takes {full_measure_needs()}"
-        return self._lack_of_a_full_measure(_why_outdated(outdated) or too_little)
+        return self._lack_of_a_full_measure(self._why_outdated(outdated) or too_little)
 
     def gap_of_a_trusted_model(self) -> Gap | None:
         """A corpus may send `cascade`'s model few lines or none, so only a run of the model alone measures it."""
@@ -58,17 +60,17 @@ class Measures:
         way_out = "There is none here: load more labels, or lower COTERM_TRUST_MIN_READING_LINES"
         return Gap(f"can be measured only on {full_measure_needs()}. {way_out}", NO_ADVICE)
 
+    def _why_outdated(self, results: Sequence[RunResult]) -> str:
+        """Of the newest. Blank if there is none."""
+        if not results:
+            return ""
+        run = results[0].run
+        change = "its model gave other replies" if run.id in self.asked_again else "labels or labelled orders changed"
+        return f'was last scored on "{run.corpus}" {other_scorer(run) or f"before {change}"}'
+
 
 def _whole_runs_on(corpus: str, results: Sequence[RunResult]) -> list[RunResult]:
     return [each for each in results if each.run.corpus_asked_for == corpus and not each.run.is_partial]
-
-
-def _why_outdated(results: Sequence[RunResult]) -> str:
-    """Of the newest. Blank if there is none."""
-    if not results:
-        return ""
-    run = results[0].run
-    return f'was last scored on "{run.corpus}" {other_scorer(run) or "before labels or labelled orders changed"}'
 
 
 def _is_large_enough(corpus: str) -> bool:

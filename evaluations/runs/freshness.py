@@ -1,12 +1,14 @@
-"""Which runs scored their orders and labels as they now are. The trail's order tells, so no order is read."""
+"""Which runs scored the orders, labels and replies of today. The trail and the calls tell, so no order is read."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 
-from evaluations.models import GoldLabel, RunResult
+from evaluations.models import GoldLabel, RunReply, RunResult
 from evaluations.runs.corpora import ALL_STORED, SAMPLE
-from orders.models import Revision, SignOff
+from orders.models import ModelCall, Revision, SignOff
+from orders.reading.model.ledger import recorded_replies
+from rulebook.records import KEYS_PER_QUERY
 
 
 def up_to_date(results: Sequence[RunResult], loaded: Mapping[str, int]) -> list[RunResult]:
@@ -19,6 +21,21 @@ def up_to_date(results: Sequence[RunResult], loaded: Mapping[str, int]) -> list[
     last_label = GoldLabel.objects.aggregate(last=Max("event_seq", default=0))["last"]
     changed_at |= {SAMPLE: 0} | dict.fromkeys((ALL_STORED, ""), max([last_label, *changed_at.values()]))
     return [each for each in results if each.run.as_of >= changed_at.get(each.run.corpus_asked_for, 0)]
+
+
+def answered_differently_since(results: Sequence[RunResult]) -> set[int]:
+    """The ids of the runs that scored a reply which checks no longer use, since the model was asked again."""
+    runs = [each.run_id for each in results if "model" in each.run.versions]
+    scored = list(RunReply.objects.filter(run__in=runs).values_list("run", "calls"))
+    ids = sorted({call for _, calls in scored for call in calls})
+    later = ModelCall.objects.filter(digest=OuterRef("digest"), id__gt=OuterRef("id"))
+    replaced: set[int] = set()
+    for at in range(0, len(ids), KEYS_PER_QUERY):
+        asked_again = ModelCall.objects.filter(Exists(later), id__in=ids[at : at + KEYS_PER_QUERY]).defer("request")
+        in_use = recorded_replies({call.digest for call in asked_again})
+        pairs = ((call, in_use.get(call.digest, call)) for call in asked_again)
+        replaced.update(was.id for was, now in pairs if now.id > was.id and now.reply != was.reply)
+    return {run for run, calls in scored if not replaced.isdisjoint(calls)}
 
 
 def _labels_superseded(since: int) -> QuerySet[GoldLabel, tuple[str, int]]:

@@ -15,7 +15,7 @@ from evaluations.runs.grading import grade
 from evaluations.runs.replies import Reply, ask, stored_replies, with_twins
 from evaluations.runs.standing import replaced_by
 from evaluations.runs.usage import usage_of
-from evaluations.runs.versions import reader_versions, scoring_versions
+from evaluations.runs.versions import REQUEST, reader_versions, scoring_versions
 from evaluations.scoring.cases import Case, digest_of
 from evaluations.scoring.citation import CitationBar
 from evaluations.scoring.figures import Tally
@@ -45,7 +45,8 @@ class Plan:
         versions = dict(self.source.versions) if self.source else {}
         if self.reader:
             now = reader_versions(self.reader)
-            if self.source and (changed := [name for name in now if now[name] != versions.get(name)]):
+            changed = [name for name in now if name != REQUEST and now[name] != versions.get(name)]
+            if self.source and changed:
                 raise CannotRun(f"The {' and '.join(changed)} changed since {self.source}, so start a new run.")
             versions = now
         versions |= scoring_versions(self.corpus, self.bar)
@@ -67,6 +68,8 @@ class Plan:
         wanted = with_twins(self.corpus.cases)
         stored = stored_replies(self.source) if self.source else {}
         if self.reader:
+            if self.source and self.source.versions.get(REQUEST) != reader_versions(self.reader).get(REQUEST):
+                return {}  # they answer requests that are no longer made
             return {digest: reply for digest, reply in stored.items() if digest in wanted and not any(reply.failed)}
         if missing := [case.name for digest, case in wanted.items() if digest not in stored]:
             raise CannotRun(

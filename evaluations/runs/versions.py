@@ -13,7 +13,10 @@ from evaluations.runs.replies import model_behind
 from evaluations.scoring import SCORER_VERSION
 from evaluations.scoring.citation import CitationBar
 from orders.reading.base import Reader
+from orders.reading.model.config import OPENAI_COMPATIBLE, ModelConfig
 from rulebook.engine import RULEBOOK_VERSION
+
+REQUEST = "request"  # a version that only an unusual request has
 
 
 def reader_versions(reader: Reader) -> dict[str, str]:
@@ -28,7 +31,17 @@ def reader_versions(reader: Reader) -> dict[str, str]:
             "model settings": f"{config.provider}, temperature {temperature}, "
             f"context {config.context_tokens}, output {config.output_tokens}",
         }
+        if unusual := _unusual_in_requests(config):
+            versions[REQUEST] = unusual
     return versions
+
+
+def _unusual_in_requests(config: ModelConfig) -> str:
+    """Replies are recorded by request, so under each of these settings a model has other replies in use."""
+    if config.provider != OPENAI_COMPATIBLE:
+        return ""
+    unusual = {"without store": not config.sends_store, "with max_tokens": config.limit_field == "max_tokens"}
+    return ", ".join(words for words, is_so in unusual.items() if is_so)
 
 
 def reader_identity(versions: Mapping[str, str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from evaluations.board import gaps
 from evaluations.board.answer import answer_for_the_reader
 from evaluations.board.watching import Standing
 from evaluations.management import run_command
@@ -93,6 +94,19 @@ def test_a_model_that_fails_on_the_only_labelled_corpus_is_never_green(is_hard, 
     server.default = lambda got: (silence if is_hard(got) else right_readings)(got)
     with transaction.atomic():
         assert Standing.IN_BAND not in [take(step) for step in steps]
+        transaction.set_rollback(True)
+
+
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(steps=st.lists(st.sampled_from(STEPS), max_size=4))
+@example(steps=["run_eval --rescore {first}", "run_eval --corpus easy --fresh"])
+def test_a_model_is_never_green_while_the_replies_in_use_fail_its_labels(is_hard, server, monkeypatch, steps):
+    with transaction.atomic(), monkeypatch.context() as patch:
+        patch.setattr(gaps, "own_corpora", lambda: {"desk": 0})
+        server.default = right_readings
+        assert take("run_eval --corpus desk") is Standing.IN_BAND
+        server.default = lambda got: (silence if is_hard(got) else right_readings)(got)
+        assert Standing.IN_BAND not in [take(step) for step in ("run_eval --corpus unlabelled --fresh", *steps)]
         transaction.set_rollback(True)
 
 

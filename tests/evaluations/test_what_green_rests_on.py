@@ -11,12 +11,12 @@ from evaluations.board.answer import answer_for_the_reader as answer
 from evaluations.management import run_command
 from evaluations.models import GoldLabel, Run
 from evaluations.runs import versions
-from evaluations.runs.corpora import sample_corpus
+from evaluations.runs.corpora import named_corpus, sample_corpus
 from evaluations.runs.probe import labelled_orders_in
 from orders.auditing.verifying import verify_audit
 from tests.evaluations.running import printed, right_readings
 from tests.evaluations.test_the_boards_rule import BREACH, GREEN, NOT_MEASURED, load_labels, run
-from tests.model_server import error, silence
+from tests.model_server import Reply, error, silence
 
 pytestmark = pytest.mark.django_db
 
@@ -165,5 +165,55 @@ def test_another_scorer_is_not_called_too_little(monkeypatch):
     run(answer().command)
     monkeypatch.setattr(versions, "SCORER_VERSION", "next")
     assert answer().sentence.endswith('last scored on "sample" by another version of the scorer.')
+    run(answer().command)
+    assert answer().standing is GREEN
+
+
+@pytest.mark.parametrize("asking", ["run_eval {forms} --fresh", "run_probe --orders 1 --fresh"])
+def test_green_ends_when_checks_use_replies_that_no_labelled_run_scored(mine, server, settings, asking):
+    settings.COTERM_READER, server.default = "model", right_readings
+    (forms := mine.parent / "forms").mkdir()
+    for case in named_corpus("mine").cases:
+        (forms / f"{case.name}.txt").write_text(case.subject.source_text)
+    run("run_eval")
+    run(asking.format(forms=forms))
+    assert answer().standing is GREEN  # the same replies
+    server.default = silence
+    run(asking.format(forms=forms))
+    assert answer().standing is NOT_MEASURED and "before its model gave other replies" in answer().sentence
+    for repeat in ("--rescore", "--resume"):
+        run(f"run_eval {repeat} {Run.objects.earliest('id').id}")
+        assert answer().standing is NOT_MEASURED
+    calls = len(server.received)
+    run(answer().command)
+    assert answer().standing is BREACH and len(server.received) == calls
+    server.default = right_readings
+    run(answer().command)
+    assert answer().standing is GREEN
+
+
+def test_a_reply_in_other_words_is_scored_at_no_cost(mine, server, settings):
+    settings.COTERM_READER, server.default = "model", right_readings
+    run("run_eval")
+    server.default = lambda got: Reply(f"Here it is: {right_readings(got).text}")
+    run("run_eval --limit 1 --fresh")
+    assert answer().standing is NOT_MEASURED
+    calls = len(server.received)
+    run(answer().command)
+    assert answer().standing is GREEN and len(server.received) == calls
+
+
+@pytest.mark.parametrize(("name", "other"), [("COTERM_SEND_STORE", False), ("COTERM_MAX_TOKENS_FIELD", "max_tokens")])
+@pytest.mark.parametrize("how", ["", "--resume"])
+def test_replies_to_another_form_of_request_clear_no_breach(mine, server, settings, name, other, how):
+    settings.COTERM_READER, server.default, usual = "model", silence, getattr(settings, name)
+    run("run_eval")
+    setattr(settings, name, other)
+    assert answer().standing is NOT_MEASURED
+    server.default = right_readings
+    run(f"run_eval {how}")
+    assert answer().standing is GREEN
+    setattr(settings, name, usual)  # checks use the first replies again
+    assert answer().standing is BREACH
     run(answer().command)
     assert answer().standing is GREEN
