@@ -1,5 +1,6 @@
 """Which runs scored the orders, labels and replies of today. The trail and the calls tell, so no order is read."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
@@ -7,7 +8,6 @@ from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 from evaluations.models import GoldLabel, RunReply, RunResult
 from evaluations.runs.corpora import ALL_STORED, SAMPLE
 from orders.models import ModelCall, Revision, SignOff
-from orders.reading.model.ledger import recorded_replies
 from rulebook.records import KEYS_PER_QUERY
 
 
@@ -24,17 +24,25 @@ def up_to_date(results: Sequence[RunResult], loaded: Mapping[str, int]) -> list[
 
 
 def answered_differently_since(results: Sequence[RunResult]) -> set[int]:
-    """The ids of the runs that scored a reply which checks no longer use, since the model was asked again."""
+    """The ids of the runs that scored a reply which another has since replaced.
+
+    Such a run stays outdated if the first reply comes back, for a later run may have cleared its breach meanwhile.
+    """
     runs = [each.run_id for each in results if "model" in each.run.versions]
     scored = list(RunReply.objects.filter(run__in=runs).values_list("run", "calls"))
     ids = sorted({call for _, calls in scored for call in calls})
-    later = ModelCall.objects.filter(digest=OuterRef("digest"), id__gt=OuterRef("id"))
+    usable = ModelCall.objects.filter(outcome=ModelCall.Outcome.ANSWERED).defer("request")
+    later = usable.filter(digest=OuterRef("digest"), id__gt=OuterRef("id"))
     replaced: set[int] = set()
     for at in range(0, len(ids), KEYS_PER_QUERY):
         asked_again = ModelCall.objects.filter(Exists(later), id__in=ids[at : at + KEYS_PER_QUERY]).defer("request")
-        in_use = recorded_replies({call.digest for call in asked_again})
-        pairs = ((call, in_use.get(call.digest, call)) for call in asked_again)
-        replaced.update(was.id for was, now in pairs if now.id > was.id and now.reply != was.reply)
+        replies = defaultdict(list)
+        for call in usable.filter(digest__in={each.digest for each in asked_again}):
+            if call.is_intact:
+                replies[call.digest].append(call)
+        replaced.update(
+            was.id for was in asked_again for now in replies[was.digest] if now.id > was.id and now.reply != was.reply
+        )
     return {run for run, calls in scored if not replaced.isdisjoint(calls)}
 
 

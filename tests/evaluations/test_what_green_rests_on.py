@@ -192,6 +192,19 @@ def test_green_ends_when_checks_use_replies_that_no_labelled_run_scored(mine, se
     assert answer().standing is GREEN
 
 
+def test_a_cleared_run_does_not_measure_its_corpus_when_its_replies_come_back(mine, server, settings):
+    settings.COTERM_READER = "model"
+    (form := mine.parent / "form.txt").write_text(
+        "\n".join(each.subject.source_text for each in named_corpus("mine").cases)
+    )
+    for replies, command in ((silence, ""), (right_readings, "--fresh"), (silence, f"{form} --fresh")):
+        server.default = replies
+        run(f"run_eval {command}")
+    assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus mine")
+    run(answer().command)
+    assert answer().standing is BREACH
+
+
 def test_a_reply_in_other_words_is_scored_at_no_cost(mine, server, settings):
     settings.COTERM_READER, server.default = "model", right_readings
     run("run_eval")
