@@ -370,6 +370,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return Meaning.REFERENCE if _ANOTHER_OBJECT.match(said) or owner == "subscription" else _Role.NOTE
     if _CURRENCY.search(said):
         return Meaning.INFORMATION if _ANOTHER_OBJECT.match(said) else _Role.CURRENCY
+    if said in ("invoice in", "invoiced in", "bill in", "billed in"):  # euros, or advance
+        return Meaning.UNKNOWN
     if names_a_start(field) and (meaning is not Meaning.CHARGE or said in ("activation", "start of service")):
         return Meaning.REFERENCE if owner == "subscription" else _Role.START  # a subscription's is the first sale's
     if names_an_end(field) and owner != "subscription":

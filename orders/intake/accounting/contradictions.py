@@ -9,7 +9,9 @@ from math import ceil
 from typing import NamedTuple
 
 from orders.intake.accounting.labels import SERVICE, word_set, words_of
+from orders.intake.accounting.mentions import speaks_of_a_start
 from orders.intake.accounting.terms import statements_in
+from orders.intake.values.dates import DATE
 from orders.intake.values.text import squash
 from rulebook.engine.durations import NUMBER_PATTERN, days_inclusive, parse_number
 from rulebook.engine.facts import Line, Order
@@ -25,6 +27,7 @@ class Topic(Enum):
     REJECTED = "rules out what is still charged"
     DISCOUNT = "is a discount that the lines' prices are not shown to include"
     VERSION = "is another version than an earlier line's, and both are added up"
+    START = "may say when an add-on was made available"  # holds nothing: a reader judges it
 
 
 class Claim(NamedTuple):
@@ -51,7 +54,10 @@ class Claim(NamedTuple):
                 return False
 
 
+A_START = Claim(Topic.START)
+
 _WORD = re.compile(r"[a-z]+|%")
+_PERIOD = re.compile(rf"(?:{DATE}) ?(?:to|through|until|[-–—]) ?(?:{DATE})")
 _NUMBER = rf"(?<![\w.,])(?!an? |half)(?P<number>\d{{1,3}}(?:,\d{{3}})+|{NUMBER_PATTERN})"
 _PAPERS = (
     "annex annexure appendix exhibit addendum attachment attached enclosed overleaf sow statement schedule page sheet"
@@ -203,6 +209,11 @@ def _versions(text: str) -> Iterator[Claim]:
         yield Claim(Topic.VERSION, version_in(found[1]))
 
 
+def _starts(text: str) -> Iterator[Claim]:
+    if speaks_of_a_start(text) and not _PERIOD.search(text):
+        yield A_START
+
+
 _MAY_COUNT = re.compile(r"(?i)add|buy|purchas|order|remov|quote|line|increase|more|extra|new|\+")
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
@@ -212,6 +223,7 @@ _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set("not instead rather replace swap change"), _rejections),
     (word_set("% percent cent"), _discounts),
     (word_set(f"{_VERSIONS} v"), _versions),
+    (word_set("switched turned live activated provisioned enabled deployed backdated since started began"), _starts),
 ]
 _CUES = frozenset().union(*(cues for cues, _ in _FINDERS))
 

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from orders.intake.accounting.claims import count_given, period_given
-from orders.intake.accounting.contradictions import Claim, Topic, claims_in
+from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.labels import Meaning, meaning_of, only_informs, words_of
 from orders.intake.accounting.mentions import (
@@ -18,6 +18,7 @@ from orders.intake.accounting.mentions import (
     amounts_in,
     buyer_given,
     cells_in,
+    currencies_chosen,
     currencies_in,
     customer_given,
     end_given,
@@ -31,6 +32,7 @@ from orders.intake.accounting.mentions import (
     party_given,
     speaks_of_a_start,
     start_given,
+    without_its_label,
 )
 from orders.intake.accounting.prose import prose_of
 from orders.intake.accounting.sifting import (
@@ -55,7 +57,7 @@ from orders.intake.accounting.terms import (
 from orders.intake.errors import quoted
 from orders.intake.limits import MAX_NAME
 from orders.intake.values.figures import Figure, common_currency
-from orders.intake.values.text import UNCALCULATED, tidy
+from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
 from rulebook.engine.facts import Line, Order
 from rulebook.engine.identifiers import may_be_one_customer
 
@@ -102,6 +104,7 @@ class Ledger:
         self._displayed: dict[tuple[str, ...], str] = {}  # a report's, which gives way to a line's own
         self._taxes: list[Decimal] = []
         self._notes: list[str] = []
+        self._starts: dict[str, None] = {}  # words on a start, in a name or a cell that no reader may have seen
         self._held: dict[str, None] = {}
         self._aside: dict[str, str] = {}
 
@@ -165,7 +168,8 @@ class Ledger:
         if not text:
             return
         self._terms(text)
-        self.claims(text, line, is_a_note=is_a_note)
+        if A_START in self.claims(text, line, is_a_note=is_a_note) and not is_a_note:
+            self._starts[text] = None
         self._numbers(text, is_a_note=is_a_note)
         if is_mere_prose(text):
             return
@@ -192,14 +196,15 @@ class Ledger:
         if has_stamp(text) and all(line.quantity > 0 for line in self.order.lines):
             self.hold(text, CALLED_OFF)
 
-    def claims(self, text: str, line: Line | None = None, *, is_a_note: bool = False) -> None:
+    def claims(self, text: str, line: Line | None = None, *, is_a_note: bool = False) -> tuple[Claim, ...]:
         """What the text says of the order, or of this line. Only a line's version counts: a form has its own."""
-        for claim in claims_in(text):
+        for claim in (claims := claims_in(text)):
             if claim.topic is Topic.VERSION:
                 if line:
                     self.version(claim.name, text)
-            elif is_a_note or not claim.may_be_a_name:
+            elif claim is not A_START and (is_a_note or not claim.may_be_a_name):
                 self._claims.setdefault((claim, line), text)
+        return claims
 
     def misplaced(self, text: str, line: Line | None) -> None:
         """Words in a column whose figures are harmless. They count only if they plainly change the order."""
@@ -207,10 +212,12 @@ class Ledger:
         self._fees += ((fee, text) for fee in fees_in(text))
 
     def heading(self, text: str) -> None:
-        """A row that may head some of the lines, and give their version."""
+        """A row that may head some of the lines, and give their version or start."""
         for claim in claims_in(text.strip()):
             if claim.topic is Topic.VERSION:
                 self.version(claim.name, text)
+            elif claim is A_START:
+                self._starts[text] = None
 
     def version(self, mark: str, text: str, advice: str = "") -> None:
         """A line is marked as this version of the order."""
@@ -326,12 +333,14 @@ class Ledger:
         """The order, with what holds it and any currency and notes that were found; and what was set aside."""
         self.settle()
         self._settle_prose()
+        if self._starts:
+            self._narrate()
         order = self._in_stated_currency(self.order)
         if self._taxes and order.printed_total != self.total and order.printed_total in self.totals_with_tax:
             self.set_aside(f"Total {order.printed_total}", "it adds up, with tax")
             order = replace(order, printed_total=None)
         if self._notes:
-            order = replace(order, sales_notes=" ".join(filter(None, (order.sales_notes, *self._notes))))
+            order = replace(order, sales_notes=joined_remarks((order.sales_notes, *self._notes)))
         if held := list(self._held):
             more = [f"{len(held) - _MOST_HELD:,} more like these"] * (len(held) > _MOST_HELD)
             order = replace(order, unaccounted=(*order.unaccounted, *held[:_MOST_HELD], *more))
@@ -395,7 +404,8 @@ class Ledger:
 
     def _stated_currency(self, text: str, *, is_heading: bool) -> None:
         if named := currencies_in(text, is_heading=is_heading):
-            (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(named, text)
+            for choices in currencies_chosen(text, named) if len(named) > 1 else (named,):
+                (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(choices, text)
 
     def _terms(self, text: str) -> None:
         if not (prose := prose_of(text)):
@@ -486,9 +496,18 @@ class Ledger:
         if entry.values.isdisjoint(known):
             self.hold(text, NOT_A_LINE)
 
+    def _narrate(self) -> None:
+        """Words on a start join the narrative of each line that they stand on."""
+        starts, lines = list(map(tidy, self._starts)), list(self.order.lines)
+        for at, line in enumerate(lines):
+            own = tidy(f"{line.citation} {line.item} {line.group}")
+            if unread := [text for text in starts if text in own and text not in line.narrative]:
+                lines[at] = replace(line, narrative=joined_remarks((line.narrative, *unread)))
+        self.order = replace(self.order, lines=tuple(lines))
+
     def _note(self, text: str) -> None:
-        if tidy(text) not in self.order.sales_notes:
-            self._notes.append(tidy(text))
+        if (said := without_its_label(text)) not in self.order.sales_notes:
+            self._notes.append(said)
             self._aside[_shown(text)] = "it is read with the order's notes"
 
     def _settle(self, entry: Entry, text: str) -> None:

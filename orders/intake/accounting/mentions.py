@@ -129,6 +129,9 @@ _CURRENCY_STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _CODE_AFTER_LABEL = re.compile(r"(?i:currency)(?: code)?\W+([A-Z]{3})\W*$")
+_LABELS_A_CURRENCY = re.compile(r"(?i)\W*(?:\w+ )?currency(?: code)?(?::|\t|  )(?!.* or ).{0,40}$")
+_BOX = re.compile(r"([☒☑✓✔]|[\[(][xX][\])])|[☐□]|[\[(] *[\])]")
+_LABELS_A_NOTE = re.compile(r"(?i)^\W*(?:\w+ )?(?:notes?|comments?|remarks?|memo|instructions)(?::|\t|  )")
 _AVAILABILITY = re.compile(
     r"\b(?:(?:switched|turned) (?:\w+ ){0,3}on|live|activat\w+|provision(?:ed|ing)|enabled|available|access|deployed|"
     r"in use|using|started|began|backdated?)\b",
@@ -367,6 +370,14 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, named)))
 
 
+def currencies_chosen(text: str, named: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Of several, a ticked one is the order's, and so is each under the label Currency. Else any of them may be."""
+    boxes = _BOX.findall(text)
+    if len(boxes) == len(named) and any(boxes):
+        return [(currency,) for currency, tick in zip(named, boxes, strict=True) if tick]
+    return [(currency,) for currency in named] if _LABELS_A_CURRENCY.match(text) else [named]
+
+
 def _is_no_statement(found: re.Match[str]) -> bool:
     """As in "MSA-EUR-7" or "not in pesos"."""
     if re.search(r"\b(?:not|instead of|rather than)(?: in)? $", found.string[: found.start()][-20:]):
@@ -381,6 +392,11 @@ def speaks_of_a_start(text: str) -> bool:
     if not (_AVAILABILITY.search(text) and _SOME_DAY.search(text)):
         return False
     return len(text.split()) <= 12 or bool(_HAS_HAPPENED.search(text))  # not a clause of the terms
+
+
+def without_its_label(note: str) -> str:
+    """A reader would take "Notes Switched on 1 August" to be of a product called Notes."""
+    return tidy(_LABELS_A_NOTE.sub("", note, 1))
 
 
 def looks_like_a_line(text: str) -> bool:

@@ -20,6 +20,7 @@ from orders.intake.values.text import tidy
 _KIND = "a DOCX document"
 _TRACKED = tuple(qn(f"w:{tag}") for tag in ("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"))
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_FIELD, _VALUE = qn("w:fldChar"), qn("w:val")
 _WORD_ART = "{urn:schemas-microsoft-com:vml}textpath"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a second copy of a text box
 
@@ -73,7 +74,8 @@ class _Reader:
         for watermark in root.iter(_WORD_ART):
             if is_stamp(said := watermark.get("string", "")):
                 raise Unreadable(f"the document is stamped {quoted(said)}")
-        return list(self._blocks(root))
+        equations = ("".join(text.text or "" for text in each.iter(qn("m:t"))) for each in root.iter(qn("m:oMath")))
+        return [*self._blocks(root), *(Paragraph(text, "", "") for text in equations)]
 
     def _blocks(self, parent: Any) -> Iterator[Block]:
         for block in _nearest(parent, "w:p", "w:tbl"):
@@ -119,4 +121,20 @@ class _Reader:
 def _characters(part: Any) -> str:
     if part.tag == qn("w:sym"):
         return from_symbol_font(chr(0xF000 | int(part.get(qn("w:char")), 16) & 0xFF), part.get(qn("w:font"), ""))
+    if part.tag == _FIELD:
+        return _chosen(part)
     return part.text or "" if part.tag == qn("w:t") else _CHARACTERS.get(part.tag, "")
+
+
+def _chosen(field: Any) -> str:
+    """What a form's drop-down list or check box shows, which Word does not save as text."""
+    for choices in field.iter(qn("w:ddList")):
+        entries = [each.get(_VALUE, "") for each in choices.iter(qn("w:listEntry"))]
+        return entries[int(_setting(choices, "w:result"))] if entries else ""
+    for box in field.iter(qn("w:checkBox")):
+        return "☐" if _setting(box, "w:checked") in ("0", "false", "off") else "☒"
+    return ""
+
+
+def _setting(control: Any, tag: str) -> str:
+    return next((each.get(_VALUE, "1") for name in (tag, "w:default") for each in control.iter(qn(name))), "0")

@@ -18,6 +18,7 @@ _KEYS = ("order", "agreement", "order_date", "term", "initial_term")
 _OUR_HEADINGS = frozenset(
     {"ORDER HEADER", "SUBSCRIPTION TERM RECORD", "PRICE SCHEDULE", "ADD-ON LINES", "SALES NOTES", "END OF ORDER"}
 )
+_OF_THE_PRICES = re.compile(r"\s*(?:Less|(?:All p|Unit p|P)ric(?:es?|ing))\b")  # starts afresh under a narrative
 _BARE = re.compile(r"[\w/-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
 
 
@@ -42,6 +43,9 @@ def account_for_form(
     ledger.rows((row.text for row in lines.entries), among_lines=True)
     for line in order.lines:
         ledger.remark_on(line, line.narrative)
+    for row in (row for found in lines.lines for row in found.wrapped):
+        if _OF_THE_PRICES.match(row.text):
+            ledger.notes(row.text.strip())
     for row in (*lines.others, *lines.entries):
         ledger.heading(row.text)
     _account_for_notes(ledger, form.panels.get(NOTES, []))

@@ -23,7 +23,7 @@ from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Value, any_word, figures_in, value_of
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash
-from rulebook.engine.facts import Order
+from rulebook.engine.facts import Line, Order
 from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
 
 _FOR_THE_WHOLE = re.compile(r"(?i)\b(?:total|amount|sum|due|payable|pay|fees?|charges?|price|cost|value|comes to)\b")
@@ -85,6 +85,12 @@ class Proof:
                 if not ((value := value_of(phrase.text)) and not value.is_money):
                     self.ledger.remark(phrase.text)
                     self.ledger.heading(phrase.text)
+            for phrase in entry.across or (each for row in entry.rows[1:] for each in row.phrases):
+                if "rice" in phrase.text:
+                    self.ledger.period(phrase.text, self._line_of(entry.cited[0]))
+
+    def _line_of(self, row: Row) -> Line | None:
+        return next((line for line in self.ledger.order.lines if line.source_row == row.number), None)
 
     def sum_row(self, row: Row, amounts: Column | None) -> None:
         """Where a row totals several columns, only the total of the amounts is a charge."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from orders.intake.documents.pages import Page, Phrase, in_rows
+from orders.intake.documents.pages import Page, Phrase, Word, in_rows
 from orders.intake.errors import Unreadable
 from orders.intake.limits import MAX_PAGE_PHRASES
 from orders.intake.paper.tokens import spans_in, value_of
@@ -110,12 +110,23 @@ def _with_signs(row: list[Phrase]) -> Iterator[Phrase]:
     at = 0
     while at < len(row):
         phrase, after = row[at], row[at + 1] if at + 1 < len(row) else None
-        if after and phrase.text in "$€£¥" and value_of(after.text) and value_of(f"{phrase.text} {after.text}"):
-            sign = phrase.words[0]._replace(left=after.left, right=after.left)
-            phrase, at = Phrase([sign, *after.words], after.top, after.bottom, after.style, after.is_whole), at + 1
+        if after and phrase.text in "$€£¥-" and (words := _signed(phrase, after)):
+            phrase, at = Phrase(words, after.top, after.bottom, after.style, after.is_whole), at + 1
             phrase.is_doubtful = after.is_doubtful
         yield phrase
         at += 1
+
+
+def _signed(sign: Phrase, figure: Phrase) -> list[Word]:
+    """A minus in another font may be drawn apart. It must touch its figure, since a dash is also a blank cell."""
+    if not value_of(figure.text):
+        return []
+    if sign.text == "-":
+        first, *rest = figure.words
+        touches = not sign.is_whole and figure.left - sign.left < 0.8 * figure.size
+        return [first._replace(text=f"-{first.text}"), *rest] if touches else []
+    word = sign.words[0]._replace(left=figure.left, right=figure.left)
+    return [word, *figure.words] if value_of(f"{sign.text} {figure.text}") else []
 
 
 def _sidebar(phrases: list[Phrase]) -> set[Phrase]:

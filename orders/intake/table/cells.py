@@ -27,7 +27,8 @@ _TRUTH = dict.fromkeys(("true", "1", "1.0", "yes", "y", "checked", "wahr", "vrai
 )
 _NULL = "#N/A"  # how Salesforce's loaders write an empty field
 _DITTO = re.compile(
-    r"""(?i)["'“”„″〃^.,–—-]+|ditto|do\.|idem|same|(?:same )?as above|see above|cont(?:'?d|inued)?\.?"""
+    r"""(?i)["'“”„″〃^.,–—-]+|ditto|do\.|idem|same|(?:same )?as above|see above|cont(?:'?d|inued)?\.?|"""
+    r"n/?a|tb[acd]|none|null|unknown|\?+"
 )
 _FLOATED_NUMBER = re.compile(r"\d+\.0")
 _PROFILE_NOTICES = {CPQ: "read as a Salesforce CPQ export", ZUORA: "read as a Zuora export"}

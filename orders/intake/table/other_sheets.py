@@ -6,6 +6,7 @@ from functools import partial
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.claims import period_given
+from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
 from orders.intake.accounting.ledger import ANOTHER_END, ANOTHER_START, NOT_A_LINE
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
@@ -79,7 +80,8 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 if squash(titles.get(at, "")) not in harmless and not remainder.order_named([filled[at]])
             ]
             text = "\t".join(filled.values())
-            if order and is_off:
+            statuses = ((titles[at], cell) for at, cell in words.items() if at in titles and not named_only)
+            if order and (is_off or any(_is_called_off(*each, harmless) for each in statuses)):
                 remainder.post(order, partial(Ledger.hold, text=f"Sheet {table.sheet}: {text}", why=CALLED_OFF))
             if words:
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
@@ -87,6 +89,11 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 remainder.post(order, partial(Ledger.row, text=text, is_listed=False))
             if charges := list(filter(_could_charge, entries)):
                 remainder.post(order, partial(_enter, sheet=table.sheet, text=text, charges=charges))
+
+
+def _is_called_off(title: str, cell: str, harmless: set[str]) -> bool:
+    """The lines are not known yet, so a reason may be a reduction's."""
+    return calls_off(title, cell, is_a_reduction=True) and squash(title) not in harmless
 
 
 def _compare_dates(table: Table, header: Header, remainder: Remainder) -> None:

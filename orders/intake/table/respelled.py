@@ -19,9 +19,9 @@ def hold_respelled(remainder: Remainder) -> None:
     """Each part would be checked alone, and one could pass. Without its letters, a number needs the same agreement."""
     survey = remainder.survey
     first: dict[str, str] = {}
-    for key in survey.numbers:
+    for key, number in survey.numbers.items():
         is_plain = key.isalnum() and not key.startswith(("order", "quote", "n")) and "cont" not in key
-        bare = key if is_plain else number_key(_MARK.sub("-", _DRESSING.sub("", key))) or key
+        bare = key if is_plain else number_key(_MARK.sub("-", _DRESSING.sub("", _spaced(key, number)))) or key
         if (other := first.setdefault(bare, key)) != key:
             _hold_both(remainder, key, other)
     for bare, key in first.items():
@@ -29,6 +29,11 @@ def hold_respelled(remainder: Remainder) -> None:
             ours, theirs = (number_key(survey.agreements.get(each, "")) for each in (key, other))
             if ours == theirs:
                 _hold_both(remainder, key, other)
+
+
+def _spaced(key: str, number: str) -> str:
+    """A key has lost the space of "Order SO-4501", without which the word is part of the number."""
+    return key[5:] if number.casefold().startswith(("order ", "quote ")) else key
 
 
 def _hold_both(remainder: Remainder, *orders: str) -> None:
