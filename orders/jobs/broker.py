@@ -20,8 +20,10 @@ def send(messages: Iterable[list[int]]) -> bool:
 
     app = import_string(settings.COTERM_CELERY_APP)
     try:
-        for ids in messages:
-            app.send_task("orders.tasks.run_jobs", [ids])
+        # A pooled connection would try again, and so wait out a silent broker twice.
+        with app.connection_for_write(transport_options={"max_retries": 0}) as connection:
+            for ids in messages:
+                app.send_task("orders.tasks.run_jobs", [ids], connection=connection)
     except OperationalError as error:
         logger.warning("The broker cannot be reached, so this process will do the work itself: %s", error)
         _down_until[settings.REDIS_URL] = time.monotonic() + settings.COTERM_SWEEP_SECONDS

@@ -131,7 +131,7 @@ def _finish(ids: Sequence[int]) -> None:
             last_progress, seen = time.monotonic(), states
         if due and time.monotonic() - last_progress >= patience:
             if patience:
-                logger.warning("No progress from the workers in %d seconds, so this process joins in.", patience)
+                logger.warning("No progress from the workers in %d s, so this process joins in.", patience)
             run_here(due)
         else:
             time.sleep(_POLL)

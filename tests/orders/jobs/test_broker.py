@@ -25,6 +25,18 @@ def test_an_import_does_its_own_jobs_when_redis_never_answers(tmp_path, silent_r
     assert server.received and "has not answered yet" not in done.stdout
 
 
+def test_a_silent_redis_is_waited_for_once(tmp_path):
+    script = "from orders.jobs.broker import send; assert not send([[1], [2]]) and not send([[3]])"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"redis://127.0.0.1:{listener.getsockname()[1]}/0"
+        done = Installation(tmp_path / "home").run("shell", "-c", script, REDIS_URL=address)
+        assert done.returncode == 0, done.stderr
+        listener.setblocking(False)
+        listener.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
 @pytest.mark.django_db(transaction=True)
 def test_an_upload_returns_and_is_finished_here_when_redis_never_answers(process_env, silent_redis, server):
     """In a process of its own, since Celery reads its broker's address once."""
