@@ -20,6 +20,7 @@ from evaluations.runs.corpora import SAMPLE
 from evaluations.runs.standing import results_of, still_standing
 from evaluations.runs.trust import is_full_measure
 from evaluations.runs.versions import reader_versions
+from evaluations.wording import counted
 from orders.reading.base import Reader, ReaderUnavailable
 from orders.reading.desk import desk_reader
 from orders.reading.model.readers import CascadeReader, ModelReader
@@ -97,7 +98,7 @@ def _most_telling(result: RunResult) -> tuple[bool, bool]:
 
 def _what_was_met(met: Sequence[RunResult]) -> str:
     best, *others = sorted(met, key=_most_telling)
-    orders = f"the {best.rates()['orders_right'].total:,} orders"
+    orders = f"the {counted(best.rates()['orders_right'].total, 'order')}"
     if best.run.corpus_asked_for != SAMPLE:
         return f'{orders} of "{best.run.corpus}"'
     own = dict.fromkeys(f'"{each.run.corpus}"' for each in others if each.run.corpus_asked_for != SAMPLE)

@@ -54,7 +54,7 @@ class Measures:
     def _lack_of_a_full_measure(self, reason: str, *options: str) -> Gap | None:
         if any(map(is_full_measure, self.met)):
             return None
-        for name in (SAMPLE, *self.own, ALL_STORED):
+        for name in (*self.own, SAMPLE, ALL_STORED):
             if _is_large_enough(name) and (name == SAMPLE or not _whole_runs_on(name, self.met)):
                 return Gap(reason, measure_on(name, *options))
         way_out = "There is none here: load more labels, or lower COTERM_TRUST_MIN_READING_LINES"

@@ -14,9 +14,11 @@ from django.utils.timesince import timesince
 from evaluations.board.advice import NO_ADVICE, Advice, ask_again, desk_calls_a_model, with_the_desks_reader
 from evaluations.board.watching import Breach, Precedence, Standing
 from evaluations.models import Run
+from evaluations.runs.replies import FREE_READERS
 from evaluations.runs.usage import cost_text, left_out_text, percentile
 from evaluations.scoring.figures import Rate
 from evaluations.statistics import wilson_interval
+from evaluations.wording import counted
 from orders.checking.rechecking import open_orders
 from orders.models import Check, Correction, LineCheck, ModelCall, OrderState, SignOff, Status, Tally
 from orders.reading.model.ledger import calls_today
@@ -72,9 +74,11 @@ def gauges() -> list[Gauge]:
 
 def _without_a_model(gauge: Gauge, attempts: Sequence[ModelCall]) -> Gauge:
     """A desk that has gone back to a free reader has no server to mend, and no cap to raise."""
+    no_calls = f"The reader in use, {settings.COTERM_READER}, calls no model"
+    if gauge.standing is Standing.NOT_MEASURED:
+        return replace(gauge, detail=f"{no_calls}, and an evaluation's calls do not count here.")
     if gauge.standing is not Standing.BREACH:
         return gauge
-    no_calls = f"The reader in use, {settings.COTERM_READER}, calls no model"
     if not attempts:
         return replace(gauge, standing=Standing.NO_BAND, detail=f"{gauge.detail} {no_calls}.")
     asked_live = open_orders().filter(number__in={call.order for call in attempts}).exists()
@@ -131,14 +135,20 @@ def recent_reviews() -> tuple[list[tuple[Any, ...]], list[tuple[Any, ...]]]:
 
 
 def recent_calls() -> QuerySet[ModelCall]:
-    """The last day's calls to the model that is set, unless the desk has since used a free reader in its place."""
+    """The last day's calls to the model that is set, unless the desk has since used a free reader in its place.
+
+    On a desk with a free reader, trying a model out is not live work, so only calls that led to a check count.
+    """
     since = timezone.now() - CALLS_COUNT_FOR
+    calls = ModelCall.objects.filter(id__in=ModelCall.objects.order_by("-id").values("id")[:WINDOW])
     if not desk_calls_a_model():
         checked = Check.objects.order_by("-id").values_list("reader", "recorded_at")[:1]
         runs = Run.objects.filter(reader=settings.COTERM_READER).order_by("-id")
         used = [*checked, *runs.values_list("reader", "recorded_at")[:1]]
         since = max([since, *(at for reader, at in used if reader == settings.COTERM_READER)])
-    calls = ModelCall.objects.filter(id__in=ModelCall.objects.order_by("-id").values("id")[:WINDOW], at__gte=since)
+        later = Check.objects.filter(revision__order=OuterRef("order"), recorded_at__gte=OuterRef("at"))
+        calls = calls.filter(Exists(later.exclude(reader__in=FREE_READERS)))
+    calls = calls.filter(at__gte=since)
     return (calls.filter(model=settings.COTERM_MODEL) if settings.COTERM_MODEL else calls).order_by("-id")
 
 
@@ -280,7 +290,7 @@ def _trail() -> Gauge:
     stale = last.at < timezone.now() - LONGEST_UNVERIFIED
     return Gauge(
         value="broken" if not last.intact else "overdue" if stale else "intact",
-        detail=f"Verified {timesince(last.at)} ago. {last.problem or f'{last.events:,} events.'}",
+        detail=f"Verified {timesince(last.at)} ago. {last.problem or counted(last.events, 'event') + '.'}",
         standing=_standing(stale or not last.intact),
         **fixed,
     )

@@ -20,7 +20,7 @@ from evaluations.board.watching import (
 from evaluations.models import Run, RunResult
 from evaluations.runs.baselines import baselines_for, latest_results, scores_of
 from evaluations.runs.trust import is_full_measure, is_labelled
-from evaluations.runs.usage import cost_for, cost_text, left_out_text
+from evaluations.runs.usage import cost_for, cost_text, left_out_text, projected
 from evaluations.scoring.behaviours import MATRIX, TIERS
 from evaluations.scoring.comparison import GUARDS, Scores, broken_guards
 from evaluations.scoring.figures import FIGURES, WATCHED
@@ -170,12 +170,10 @@ def _cost_row(result: RunResult, volume: int) -> dict[str, Any]:
     usage = result.usage
     if usage is None:
         return {"run": result.run, "tokens": "none", "latency": "no calls", "each": "0.00", "projected": "0.00"}
-    tokens = [usage[name] for name in ("input_tokens", "output_tokens")]
+    sent, got = (projected(usage, name, 1) for name in ("input_tokens", "output_tokens"))
     return {
         "run": result.run,
-        "tokens": "not measured"
-        if None in tokens
-        else " in, ".join(f"{n // usage['orders']:,}" for n in tokens) + " out",
+        "tokens": "not measured" if sent is None or got is None else f"{sent:,.0f} in, {got:,.0f} out",
         "latency": "not measured" if usage["latency_median_ms"] is None else f"{usage['latency_median_ms']:,} ms",
         "each": cost_text(cost_for(usage, 1)),
         "left_out": left_out_text(usage.get("calls_without_usage", 0)),

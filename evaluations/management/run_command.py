@@ -27,6 +27,7 @@ from evaluations.runs.running import Plan, carry_out
 from evaluations.runs.trust import is_answered, record_trust
 from evaluations.runs.usage import cost_text
 from evaluations.scoring.citation import CitationBar
+from evaluations.wording import counted
 from orders.intake import IntakeOptions, add_intake_arguments, intake_options
 from orders.reading import READERS
 from orders.reading.base import OrderToRead, Reader, ReaderUnavailable
@@ -73,7 +74,7 @@ class EvaluationCommand(BaseCommand):
             return
         cost = "unknown without COTERM_RATE_CARD" if estimate.cost is None else f"about {cost_text(estimate.cost)}"
         self.tell(
-            f"This makes {estimate.calls:,} calls to {model.config.model} at {model.config.base_url}: about "
+            f"This makes {counted(estimate.calls, 'call')} to {model.config.model} at {model.config.base_url}: about "
             f"{estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out. Estimated cost: {cost}."
         )
         if estimate.calls > (room := max(0, settings.COTERM_MAX_CALLS_PER_DAY - calls_today())):

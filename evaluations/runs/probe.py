@@ -9,6 +9,7 @@ from evaluations.models import Run
 from evaluations.runs import CannotRun
 from evaluations.runs.corpora import Corpus
 from evaluations.scoring.cases import Case
+from evaluations.wording import counted
 from orders.intake import render_form
 from orders.reading.base import OrderToRead
 from rulebook.engine.facts import Order
@@ -50,7 +51,7 @@ def probe_corpus(corpus: Corpus, orders: int = DEFAULT_ORDERS) -> Corpus:
         raise CannotRun(f'The probe needs orders labelled REPRICE, and the corpus "{corpus.name}" has none.')
     in_turn = [each for each in chain(*zip_longest(*(by_fault[key] for key in sorted(by_fault)))) if each]
     trials = [trial for case, position in in_turn[:orders] for trial in _trials(case, position)]
-    name = corpus.name if orders == DEFAULT_ORDERS else f"{corpus.name}, {min(orders, len(in_turn))} orders"
+    name = corpus.name if orders == DEFAULT_ORDERS else f"{corpus.name}, {counted(min(orders, len(in_turn)), 'order')}"
     return Corpus(name, trials)
 
 

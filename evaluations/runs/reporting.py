@@ -1,6 +1,7 @@
 """A run's result for a terminal, a page or a program. Every rate keeps its denominator."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.core.management.base import OutputWrapper
@@ -13,6 +14,7 @@ from evaluations.runs.usage import cost_for, cost_text, left_out_text
 from evaluations.scoring.comparison import Paired, Scores, what_changed
 from evaluations.scoring.figures import SECTIONS, WATCHED, Figure, Rate
 from evaluations.statistics import wilson_interval
+from evaluations.wording import counted
 from orders.support.plain_text import one_line
 
 CASES_SHOWN = 10
@@ -54,11 +56,12 @@ def usage_sentence(usage: dict[str, Any]) -> str:
     def count(name: str) -> str:
         return "not measured" if usage[name] is None else f"{usage[name]:,}"
 
+    spent = None if usage["cost"] is None else Decimal(usage["cost"])
     return (
-        f"Calls: {usage['calls']:,}, of which {usage['calls_made_now']:,} were made by this run. "
+        f"Calls: {usage['calls']:,}, of which this run made {usage['calls_made_now']:,}. "
         f"Tokens in: {count('input_tokens')} (cached: {count('cached_tokens')}); out: {count('output_tokens')}. "
         f"Latency in ms, median: {count('latency_median_ms')}; 95th percentile: {count('latency_p95_ms')}. "
-        f"Cost: {cost_text(cost_for(usage, usage['orders']))}; per order: {cost_text(cost_for(usage, 1))}."
+        f"Cost: {cost_text(spent)}; per order: {cost_text(cost_for(usage, 1))}."
     ) + left_out_text(usage.get("calls_without_usage", 0))
 
 
@@ -84,8 +87,8 @@ def run_object(result: RunResult) -> dict[str, Any]:
 
 def print_run(result: RunResult, out: OutputWrapper) -> None:
     run = result.run
-    things = "trials" if run.block == run.Block.PROBE else "orders"
-    out.write(one_line(f"Run {run.id}: {run.reader} on {run.corpus}, {run.orders:,} {things}") + "\n\n")
+    size = counted(run.orders, "trial" if run.block == run.Block.PROBE else "order")
+    out.write(one_line(f"Run {run.id}: {run.reader} on {run.corpus}, {size}") + "\n\n")
     answered, floored = (view in result.figures for view in (View.AS_ANSWERED, View.FLOOR))
 
     def cells(rate: Rate | None) -> list[str]:

@@ -8,6 +8,7 @@ from evaluations.models import Run, RunResult
 from evaluations.runs.standing import results_of, still_standing
 from evaluations.runs.versions import has_usual_scorer, other_scorer
 from evaluations.scoring.figures import FAILURES, FIGURES, Rate
+from evaluations.wording import counted
 from orders.reading.model.approvals import record_evaluation
 from orders.reading.model.readers import ModelReader
 
@@ -77,7 +78,7 @@ def is_full_measure(result: RunResult) -> bool:
 
 def full_measure_needs() -> str:
     least = settings.COTERM_TRUST_MIN_READING_LINES
-    return f"a whole corpus of orders labelled PASS and REPRICE, with {least} reading-required lines"
+    return f"a whole corpus of orders labelled PASS and REPRICE, with {counted(least, 'reading-required line')}"
 
 
 def record_trust(result: RunResult, *, actor: str) -> str:

@@ -6,6 +6,7 @@ from math import ceil
 from typing import Any
 
 from evaluations.runs.replies import Reply
+from evaluations.wording import counted
 
 
 def percentile(values: Collection[int], percent: int) -> int | None:
@@ -23,11 +24,14 @@ def usage_of(replies: Collection[Reply]) -> dict[str, Any]:
         return None if calls and not known else sum(known)
 
     latencies = [call.latency_ms for call in answered]
+    not_asked = sum(any(reply.failed) and not reply.calls for reply in replies)  # as beyond the day's cap
     return {
         "orders": len(replies),
         "calls": len(calls),
         "calls_made_now": len(bought),
         "calls_without_usage": sum(call.input_tokens is None for call in calls),
+        "requests": len({call.digest for call in calls}) + not_asked,  # a retry is another call, but the same request
+        "requests_with_usage": len({call.digest for call in answered if call.input_tokens is not None}),
         "input_tokens": total("input_tokens"),
         "cached_tokens": total("cached_tokens"),
         "output_tokens": total("output_tokens"),
@@ -37,9 +41,19 @@ def usage_of(replies: Collection[Reply]) -> dict[str, Any]:
     }
 
 
+def projected(usage: Mapping[str, Any], total: str, orders: int) -> Decimal | None:
+    """That total for so many orders. A request with no usage counts as an average one; needing none is free."""
+    # An older run did not count requests, so it is taken to have made at most one for each order.
+    known = usage.get("requests_with_usage", usage["calls"] - usage.get("calls_without_usage", 0))
+    needed = usage.get("requests", max(known, min(usage["calls"], usage["orders"])))
+    if usage[total] is None or (needed and not known):
+        return None
+    return Decimal(usage[total]) * needed * orders / (known * usage["orders"]) if needed else Decimal(0)
+
+
 def cost_for(usage: Mapping[str, Any], orders: int) -> Decimal | None:
     """In the rate card's currency. Orders share nothing, so cost is linear in them."""
-    return None if usage["cost"] is None else Decimal(usage["cost"]) * orders / usage["orders"]
+    return projected(usage, "cost", orders)
 
 
 def cost_text(cost: Decimal | None) -> str:
@@ -50,4 +64,4 @@ def cost_text(cost: Decimal | None) -> str:
 
 def left_out_text(calls: int) -> str:
     """Follows a cost or a count of tokens."""
-    return f" This leaves out {calls:,} call{'s' * (calls != 1)} that reported no usage." if calls else ""
+    return f" This leaves out {counted(calls, 'call')} that reported no usage." if calls else ""

@@ -181,7 +181,9 @@ def test_a_cost_says_how_many_calls_it_leaves_out(board, server, settings):
     server.script(without_usage)
     table, _ = printed("run_eval", "--reader", "model", "--limit", 3, "--yes")
     left_out = "This leaves out 1 call that reported no usage."
-    assert "Cost: 0.005400" in table and left_out in table
+    assert "Cost: 0.005400; per order: 0.002700" in table and left_out in table
+    (cost,) = board().context["costs"]
+    assert (cost["each"], cost["tokens"]) == ("0.002700", "500 in, 80 out")
     assert gauge("spend").detail == f"Cost today: 0.005400. {left_out}"
     assert board().text.count(left_out) == 2
 

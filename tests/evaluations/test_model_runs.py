@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from evaluations.models import Run, RunCase
 from evaluations.runs.corpora import sample_corpus
+from evaluations.runs.usage import cost_for
 from orders.models import ModelApproval, ModelCall
 from orders.reading import get_reader
 from rulebook.models import Clauses
@@ -33,6 +34,26 @@ def test_a_paid_run_shows_its_estimate_and_asks_first(server, settings, monkeypa
     table, errors = printed("run_eval", "--reader", "model", "--limit", 2)
     assert "This makes 2 calls to scripted" in errors and "Estimated cost: about 0.0" in errors
     assert "Cost: 0.005400; per order: 0.002700" in table  # 500 tokens in and 80 out, twice
+
+
+@pytest.mark.parametrize("trouble", ["retried", "refused", "capped"])
+def test_cost_per_order_is_that_of_an_answered_order(server, settings, trouble):
+    settings.COTERM_RATE_CARD = "input=3,output=15"
+    if trouble == "capped":
+        settings.COTERM_MAX_CALLS_PER_DAY = 1
+    else:
+        server.script(error(500 if trouble == "retried" else 400))
+    assert "per order: 0.002700" in printed(*MODEL, "--limit", 2)[0]
+
+
+def test_cost_per_order_counts_orders_that_need_no_call_as_free():
+    older = {"orders": 10, "calls": 2, "calls_without_usage": 1, "cost": "5"}
+    assert cost_for(older, 1) == cost_for(older | {"requests": 2, "requests_with_usage": 1}, 1) == 1
+
+
+def test_one_of_a_thing_is_singular(server):
+    table, errors = printed(*MODEL, "--limit", 1)
+    assert "This makes 1 call to" in errors and ", 1 order\n" in table
 
 
 def test_trust_follows_the_latest_full_evaluation(server):

@@ -456,22 +456,29 @@ def test_failed_calls_stop_counting_once_the_desk_checks_without_a_model(failed_
     assert answer().standing is NOT_MEASURED
 
 
-@pytest.mark.parametrize("evaluated", [False, True])
-def test_a_desk_back_on_a_free_reader_is_not_told_to_mend_a_server(model, answer, admin_client, settings, evaluated):
+@pytest.mark.parametrize("command", ["run_eval --limit 4", "run_eval --corpus stored --limit 4", "run_probe"])
+def test_trying_a_model_out_is_not_live_work_on_a_desk_with_a_free_reader(server, answer, settings, command):
+    settings.COTERM_MAX_CALLS_PER_DAY, server.default = 4, error(400)
+    store_all([a_draft(a_line(narrative=f"Quote {n}"), number=f"M-{n}") for n in range(4)])
+    run("run_eval")
+    run(f"{command} --reader model")
+    assert ModelCall.objects.update(latency_ms=10**6) == 4
+    assert answer().standing is GREEN and told() == []
+
+
+def test_a_desk_back_on_a_free_reader_is_not_told_to_mend_a_server(model, answer, admin_client, settings):
     settings.COTERM_MAX_CALLS_PER_DAY, settings.COTERM_BAND_HOLD_PCT, model.default = 4, 100, error(400)
-    if evaluated:
-        run("run_eval --limit 4")
-    else:
-        store_all([a_draft(a_line(narrative=f"Quote {n}"), number=f"M-{n}") for n in range(4)], get_reader("model"))
+    store_all([a_draft(a_line(narrative=f"Quote {n}"), number=f"M-{n}") for n in range(4)], get_reader("model"))
     ModelCall.objects.update(latency_ms=10**6)
     settings.COTERM_READER = "embedded"
     assert [each.what for each in answer().breaches][:2] == ["Model failures", "Calls today"]
+    run("run_eval --reader model --limit 4")
     for page in ("/admin/guardrails/", reverse("admin:evaluations_run_change", args=[1])):
         shown = admin_client.get(page).text
         assert not any(each in shown for each in ("Mend the model", "Speed up", "first raise"))
-    assert answer().command == ("run_eval" if evaluated else "check_orders --open")
+    assert answer().command == "check_orders --open"
     printed(*answer().command.split())
-    assert (answer().standing, len(model.received)) == (GREEN if evaluated else NOT_MEASURED, 4)
+    assert (answer().standing, len(model.received)) == (NOT_MEASURED, 4)
 
 
 def test_a_withdrawn_corpus_leaves_a_stored_run_and_the_other_corpus_stays_in_it(answer, own_labels, settings):

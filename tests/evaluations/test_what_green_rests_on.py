@@ -68,6 +68,17 @@ def test_a_trusted_model_is_measured_by_itself(server, settings):
     assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus sample --reader model")
 
 
+@pytest.mark.parametrize(("lines_needed", "corpus"), [(1, "mine"), (15, "sample")])
+def test_a_trusted_model_is_measured_on_the_desks_labels_if_they_are_enough(
+    mine, server, settings, lines_needed, corpus
+):
+    settings.COTERM_READER, settings.COTERM_TRUST_MODEL, server.default = "cascade", True, right_readings
+    settings.COTERM_TRUST_MIN_READING_LINES = lines_needed
+    assert answer().command == f"run_eval --corpus {corpus} --reader model"
+    run(answer().command)
+    assert answer().command == "run_eval --corpus mine"
+
+
 @pytest.mark.parametrize("change", ["revised", {"withdrawn": True}, {"corpus": "west"}])
 def test_a_change_to_a_corpus_is_not_measured_until_the_advice_is_followed(mine, change):
     run("run_eval")

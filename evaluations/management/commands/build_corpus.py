@@ -10,6 +10,7 @@ from rich.progress import track
 
 from evaluations.corpus import SAMPLE, SAMPLE_MIX, Family, Plan, PlantedOrder, differences, generate, write_corpus
 from evaluations.corpus.files import corpus_files
+from evaluations.wording import counted
 from orders.support.plain_text import one_line
 
 DIFFERENCES_SHOWN = 20
@@ -51,7 +52,7 @@ class Command(BaseCommand):
             for difference in found[:DIFFERENCES_SHOWN]:
                 self.stderr.write(one_line(difference))
             raise CommandError(f"The corpus is not what the generator writes. Files at fault: {len(found):,}.")
-        self.stdout.write(f"The fixture and all {plan.orders:,} forms match the generator, byte for byte.")
+        self.stdout.write(f"The fixture and its {counted(plan.orders, 'form')} match the generator, byte for byte.")
 
     def _write(self, orders: Iterable[PlantedOrder], folder: Path, plan: Plan, *, replace: bool) -> None:
         existing = corpus_files(folder, plan.name)
@@ -63,7 +64,7 @@ class Command(BaseCommand):
             if re.fullmatch(rf"{plan.name.upper()}-\d+\.txt", file.name):
                 (folder / file).unlink()
         fixture = write_corpus(orders, folder, plan.name)
-        self.stdout.write(one_line(f"Wrote {plan.orders:,} orders. To load them: coterm loaddata {fixture}"))
+        self.stdout.write(one_line(f"Wrote {counted(plan.orders, 'order')}. To load them: coterm loaddata {fixture}"))
 
 
 def _plan(options: dict[str, Any]) -> Plan:

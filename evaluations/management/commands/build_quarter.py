@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.corpus.quarter import SAMPLE_QUARTER, QuarterPlan, Style, write_quarter
 from evaluations.corpus.quarter.plan import QUARTER_CONVENTIONS
+from evaluations.wording import counted
 from orders.support.plain_text import one_line
 from rulebook.engine.money import ROUNDINGS
 
@@ -36,4 +37,6 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(one_line(f"{error.filename or folder}: {error.strerror}.")) from None
         use = f"run_eval {folder / 'quarter.jsonl'}" if plan.style is Style.FIXTURE else f"setup {folder}"
-        self.stdout.write(one_line(f"Wrote {plan.orders:,} invented orders. In a home of their own, run: coterm {use}"))
+        self.stdout.write(
+            one_line(f"Wrote {counted(plan.orders, 'invented order')}. In a home of their own, run: coterm {use}")
+        )

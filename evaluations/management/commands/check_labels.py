@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.gate.checking import Status, check_labels, unlabelled_lines
 from evaluations.gate.sources import Corpus, UnreadableCorpus, from_database, from_fixture
+from evaluations.wording import counted
 from orders.support.plain_text import one_line
 
 
@@ -37,7 +38,7 @@ class Command(BaseCommand):
             for order, line, status, reason in listed:
                 self.stdout.write(f"{status:<11}{one_line(f'{order} line {line}: {reason}')}")
             figures = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-            self.stdout.write(one_line(f"{len(results):,} labels in {source}: {figures}."))
+            self.stdout.write(one_line(f"{counted(len(results), 'label')} in {source}: {figures}."))
         if tally[Status.WRONG]:
             raise CommandError(f"Wrong labels: {tally[Status.WRONG]:,}.")
         if tally[Status.UNCHECKED] == len(results):

@@ -6,6 +6,7 @@ from evaluations.models import Run
 from evaluations.runs.baselines import free_trials
 from evaluations.runs.corpora import SAMPLE
 from evaluations.runs.running import Plan, carry_out
+from evaluations.wording import counted
 from orders.support.plain_text import one_line
 from rulebook.trail.chain import command_actor
 
@@ -24,5 +25,7 @@ class Command(EvaluationCommand):
                 made += 1
         answer = record_changes()
         if options["verbosity"]:
-            self.stdout.write(f"Guardrail board: {f'{made} new runs of the free readers' if made else 'current'}.")
+            self.stdout.write(
+                f"Guardrail board: {counted(made, 'new run') + ' of the free readers' if made else 'current'}."
+            )
             self.stdout.write(one_line(answer))

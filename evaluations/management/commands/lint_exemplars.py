@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.teaching.exemplars import as_jsonl, digest_of
 from evaluations.teaching.lint import ExemplarFile, lint_files, shipped_files
+from evaluations.wording import counted
 from orders.support.plain_text import one_line
 
 
@@ -34,4 +35,6 @@ class Command(BaseCommand):
                 except OSError as error:
                     raise CommandError(one_line(f"{file.path} cannot be rewritten: {error.strerror}")) from None
         for file in passing(paths):
-            self.stdout.write(f"{file.path.name}: {len(file.rows)} exemplars, digest {digest_of(file.exemplars)[:12]}")
+            self.stdout.write(
+                f"{file.path.name}: {counted(len(file.rows), 'exemplar')}, digest {digest_of(file.exemplars)[:12]}"
+            )
