@@ -60,6 +60,11 @@ def is_cut_off(row: str, *, is_last: bool) -> bool:
     return bool(_CUT_OFF.search(row))
 
 
+def page_given(row: str) -> tuple[int, int] | None:
+    """Its number, and how many there are."""
+    return (int(page[1]), int(page[2])) if (page := _PAGE.search(row)) else None
+
+
 def count_given(row: str) -> int | None:
     """As in "Grand Totals (12 records)" and "Line count: 12"."""
     found = _COUNT.search(row[:300])

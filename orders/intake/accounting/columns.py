@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
+from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.contradictions import heads_a_length, heads_versions, version_in
 from orders.intake.accounting.fees import fee_ticked, heads_a_fee
 from orders.intake.accounting.labels import (
@@ -101,13 +102,14 @@ class _Role(Enum):
     BUYER = auto()  # the company that is sold to
     PARTY = auto()  # a company that may be
     VERSION = auto()  # of the order, which all its lines must share
+    AGREEMENT = auto()  # a second word on the order's
     LENGTH = auto()  # of the line's term
     PERIOD = auto()  # what the price is for
     PROGRESS = auto()  # a status, a reason or terms, whose words may add a charge or say that an add-on is live
 
 
 _WORDED = (_Role.NOTE, _Role.START, _Role.PROGRESS, Meaning.UNKNOWN)
-_NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS, _Role.PERIOD, _Role.VERSION, _Role.LENGTH)
+_NO_MONEY = (Meaning.REFERENCE, _Role.PROGRESS, _Role.PERIOD, _Role.VERSION, _Role.LENGTH, _Role.AGREEMENT)
 _OF_THE_LINE = (
     _Role.END,
     _Role.EXPIRY,
@@ -202,6 +204,8 @@ class OtherColumns:
                 ledger.version(version_in(text), f"{column.title}: {text}", _advice(column))
             elif role is _Role.LENGTH:
                 ledger.claims(f"{column.title}: {text}", line)
+            elif role is _Role.AGREEMENT:
+                ledger.agreement(column.title, text, _advice(column))
             is_worded = " " in text and (
                 role is _Role.PROGRESS or (_AMOUNT.search(text) and not _NAME.search(column.title))
             )
@@ -342,7 +346,7 @@ def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _C
     currencies = currencies_in(title, is_heading=True)
     role = _Role.NAMED if title and squash(title) in named else _role(title, prices_are_net)
     said = " ".join(words_of(title))
-    has_remarks = role in (_Role.NAMED, Meaning.REFERENCE, Meaning.INFORMATION, _Role.PROGRESS)
+    has_remarks = role in (_Role.NAMED, Meaning.REFERENCE, Meaning.INFORMATION, _Role.PROGRESS, _Role.AGREEMENT)
     has_remarks = has_remarks and not _NAMES_A_THING.search(said)
     may_object = bool(_STATUS.search(said)) or heads_a_fee(title)
     return _Column(place, title, role, currencies[0] if currencies else "", has_remarks, may_object)
@@ -358,6 +362,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.PERIOD
     if heads_versions(field) and owner in ("", "quote", "order"):
         return _Role.VERSION
+    if heads_agreements(field) and owner in ("", "quote", "order", "contract", "master contract"):
+        return _Role.AGREEMENT
     if heads_a_length(field) and not owner and not prices_are_net:  # a billing system's is the subscription's
         return _Role.LENGTH
     if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or _OF_THE_SUBSCRIPTION.search(owner):

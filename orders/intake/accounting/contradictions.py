@@ -8,6 +8,7 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
+from orders.intake.accounting.agreements import AGREEMENT_CUES, agreements_in, is_another_agreement, is_of_the_series
 from orders.intake.accounting.labels import SERVICE, word_set, words_of
 from orders.intake.accounting.mentions import speaks_of_a_start
 from orders.intake.accounting.terms import statements_in
@@ -15,6 +16,7 @@ from orders.intake.values.dates import DATE
 from orders.intake.values.text import squash
 from rulebook.engine.durations import NUMBER_PATTERN, days_inclusive, parse_number
 from rulebook.engine.facts import Line, Order
+from rulebook.engine.identifiers import number_key
 
 
 class Topic(Enum):
@@ -27,14 +29,16 @@ class Topic(Enum):
     REJECTED = "rules out what is still charged"
     DISCOUNT = "is a discount that the lines' prices are not shown to include"
     VERSION = "is another version than an earlier line's, and both are added up"
+    AGREEMENT = "puts the order under another agreement than its own"
     START = "may say when an add-on was made available"  # holds nothing: a reader judges it
 
 
 class Claim(NamedTuple):
     topic: Topic
-    name: str = ""  # squashed
+    name: str = ""  # squashed, unless it is an agreement's
     number: Fraction | None = None
     may_be_a_name: bool = False  # as "5 additional users" may be a product's; so it counts only in a note
+    is_plain: bool = False  # the name is said to be an agreement's, so it need not look like the order's own
 
     def fits(self, order: Order, lines: Sequence[Line]) -> bool:
         """`lines` are those that it stands beside. A count or a length may be the whole order's."""
@@ -50,6 +54,10 @@ class Claim(NamedTuple):
                 return any(line.quantity < 0 or self.name != squash(line.sku) for line in lines)
             case Topic.DISCOUNT:
                 return bool(order.printed.schedule and order.printed.schedule.discount_pct == self.number)
+            case Topic.AGREEMENT:
+                is_one = self.is_plain or is_of_the_series(self.name, order.agreement)
+                is_the_orders = number_key(self.name) == number_key(order.number)
+                return is_the_orders or not (is_one and is_another_agreement(self.name, order.agreement))
             case _:
                 return False
 
@@ -209,6 +217,10 @@ def _versions(text: str) -> Iterator[Claim]:
         yield Claim(Topic.VERSION, version_in(found[1]))
 
 
+def _agreements(text: str) -> Iterator[Claim]:
+    return (Claim(Topic.AGREEMENT, code, is_plain=is_plain) for code, is_plain in agreements_in(text))
+
+
 def _starts(text: str) -> Iterator[Claim]:
     if speaks_of_a_start(text) and not _PERIOD.search(text):
         yield A_START
@@ -223,6 +235,7 @@ _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set("not instead rather replace swap change"), _rejections),
     (word_set("% percent cent"), _discounts),
     (word_set(f"{_VERSIONS} v"), _versions),
+    (AGREEMENT_CUES, _agreements),
     (word_set("switched turned live activated provisioned enabled deployed backdated since started began"), _starts),
 ]
 _CUES = frozenset().union(*(cues for cues, _ in _FINDERS))

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
+from orders.intake.accounting.agreements import is_another_agreement
 from orders.intake.accounting.claims import count_given, period_given
 from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
@@ -29,6 +30,7 @@ from orders.intake.accounting.mentions import (
     lacks_its_figure,
     lone_figure,
     looks_like_a_line,
+    name_gives_a_start,
     party_given,
     speaks_of_a_start,
     start_given,
@@ -72,6 +74,7 @@ ANOTHER_QUANTITY = Topic.COUNT.value
 ANOTHER_COUNT = "is not the number of lines"
 STILL_CHARGED = "is on a line that is still charged"
 NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
+SCALED = "is shown at another scale than it is stored; give the cell a plain format"
 NOT_A_LINE = "could be a charge, and is not a line"
 NOT_IN_THE_PRICES = Topic.DISCOUNT.value
 
@@ -225,6 +228,11 @@ class Ledger:
         if mark != self._version:
             self.hold(text, Topic.VERSION.value + advice)
 
+    def agreement(self, title: str, cell: str, advice: str = "") -> None:
+        """A cell of a second column of agreements."""
+        if is_another_agreement(cell, self.order.agreement):
+            self.hold(f"{title}: {cell}", Topic.AGREEMENT.value + advice)
+
     def buyer(self, text: str) -> None:
         """The text may be a label such as Sold to, and a name."""
         rank, name = buyer_given(text)
@@ -333,6 +341,8 @@ class Ledger:
         """The order, with what holds it and any currency and notes that were found; and what was set aside."""
         self.settle()
         self._settle_prose()
+        for name in filter(name_gives_a_start, (self.order.raised_by, self.order.customer)):
+            self.hold(name, "may give a start inside a name; move it to the notes")
         if self._starts:
             self._narrate()
         order = self._in_stated_currency(self.order)

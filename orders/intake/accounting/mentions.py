@@ -394,6 +394,12 @@ def speaks_of_a_start(text: str) -> bool:
     return len(text.split()) <= 12 or bool(_HAS_HAPPENED.search(text))  # not a clause of the terms
 
 
+@lru_cache(maxsize=4096)
+def name_gives_a_start(name: str) -> bool:
+    """As "Dana Ruiz, switched on 1 August" does, and "Jan Novak, Access team" does not."""
+    return speaks_of_a_start(name) and bool(re.search(r"(?i)\d|\b(?:on|in|since|from|last|ago|yesterday)\b", name))
+
+
 def without_its_label(note: str) -> str:
     """A reader would take "Notes Switched on 1 August" to be of a product called Notes."""
     return tidy(_LABELS_A_NOTE.sub("", note, 1))

@@ -44,13 +44,21 @@ def promises_a_page(last_page: list[str], count: int | None) -> bool:
 
 
 def lacks_a_page(form: Form, rows: list[str]) -> bool:
-    """Whether the file ends inside the form, on a row that promises another page."""
+    """Whether the file ends inside the form, and its last row or its head promises another page."""
     if END in form.panels or form.last_row < len(rows):
         return False
     last = next((row for row in reversed(rows) if row.strip()), "")
     if page := _PAGE.search(last):
         return int(page[1]) < int(page[2])
-    return bool(_GOES_ON.search(last))
+    return bool(_GOES_ON.search(last)) or _is_headed_as_the_first_of_more(form, rows)
+
+
+def _is_headed_as_the_first_of_more(form: Form, rows: list[str]) -> bool:
+    text = "\n".join(rows[form.first_row - 1 :])
+    if not (pages := _PAGE.findall(text)) or LINES not in form.headings:
+        return False
+    is_above = any(map(_PAGE.search, rows[form.first_row - 1 : form.headings[LINES].number]))
+    return is_above and max(int(number) for number, _ in pages) < int(pages[0][1])
 
 
 def _continues(last: Form, form: Form) -> bool:

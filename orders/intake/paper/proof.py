@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from orders.intake.accounting import Ledger
+from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.contradictions import heads_versions, version_in
 from orders.intake.accounting.labels import Meaning, may_name_an_end, meaning_of, names_a_start, names_an_expiry
@@ -68,11 +69,13 @@ class Proof:
             else:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
         for column in (each for each in grid.columns if squash(each.title) not in map(squash, harmless)):
-            is_of_versions = heads_versions(column.title)
+            is_of_versions, is_of_agreements = heads_versions(column.title), heads_agreements(column.title)
             for found, line in lines:
                 cell = found.entry.text(column)
                 if is_of_versions and cell:
                     self.ledger.version(version_in(cell), f"{column.title}: {cell}")
+                if is_of_agreements:
+                    self.ledger.agreement(column.title, cell)
                 if calls_off(column.title, cell, is_a_reduction=line.quantity < 0):
                     self.ledger.hold(f"{column.title}: {cell}", STILL_CHARGED)
                 elif self.ledger.lacks_the_fee(column.title, cell):

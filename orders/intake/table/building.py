@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from orders.intake.accounting import Ledger
-from orders.intake.accounting.ledger import SetAside
+from orders.intake.accounting.ledger import SCALED, SetAside
 from orders.intake.accounting.mentions import currencies_in
 from orders.intake.aliases import AMOUNT, LINE_COLUMNS, PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
@@ -59,6 +59,9 @@ class OrderBuilder:
         self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])
         for line in order.lines if self.remainder.price_formats else ():
             ledger.period(self.remainder.price_formats.get(line.source_row, ""), line)
+        for row in sold if self.remainder.scaled else ():
+            if cell := self.remainder.scaled.get(row.number):
+                ledger.hold(cell, SCALED)
         ledger.name_the_customer()
         ledger.date_the_prices()
         return ledger.close()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import partial
 
 from orders.intake.accounting import Ledger
-from orders.intake.accounting.claims import count_given, is_cut_off
+from orders.intake.accounting.claims import count_given, is_cut_off, page_given
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.ledger import ANOTHER_COUNT, NOT_A_LINE
 from orders.intake.accounting.mentions import currency_named, is_entry, lone_figure
@@ -50,6 +50,17 @@ class OtherRows:
                 self._spoil(odd, cells, list(filled.values()))
         TotalRows(self.remainder).check(self._totals)
         self._check_counts()
+        self._check_pages()
+
+    def _check_pages(self) -> None:
+        """Where a page's number stands above its lines, only the other pages' numbers show that they are there."""
+        rows = (*map(OddRow, self.header.rows_above), *self.survey.odd)
+        marks = [(odd, text, page) for odd in rows if (page := page_given(text := tidy(" ".join(odd.row.cells))))]
+        present = {number for _, _, (number, _) in marks}
+        for odd, text, (_, pages) in marks:
+            if not odd.before and (missing := set(range(1, pages + 1)) - present):
+                why = f"heads a table that has no page {min(missing)}"
+                self.remainder.post(EVERY_ORDER, partial(Ledger.hold, text=text, why=why))
 
     def _check_counts(self) -> None:
         """A count that the rows do not reach means that some were lost."""

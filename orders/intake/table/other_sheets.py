@@ -8,10 +8,10 @@ from orders.intake.accounting import Ledger
 from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
-from orders.intake.accounting.ledger import ANOTHER_END, ANOTHER_START, NOT_A_LINE
+from orders.intake.accounting.ledger import ANOTHER_END, ANOTHER_START, NOT_A_LINE, SCALED
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
 from orders.intake.accounting.terms import CALLED_OFF, names_the_called_off
-from orders.intake.aliases import AMOUNT, columns_holding
+from orders.intake.aliases import AMOUNT, FIGURE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_ODD_ROWS
 from orders.intake.options import IntakeOptions
@@ -150,6 +150,17 @@ def _enter(ledger: Ledger, sheet: str, text: str, charges: list[Entry]) -> None:
             ledger.currency(entry.figure.currency, text)
 
 
+def _account_for_scales(remainder: Remainder) -> None:
+    survey, places = remainder.survey, remainder.survey.header.places
+    figures = set(map(places.get, columns_holding(AMOUNT, FIGURE)))
+    for row, place, text in survey.table.scaled():
+        if place in figures or remainder.columns.could_charge(place):
+            if row <= survey.header.row.number or row in survey.not_lines:
+                remainder.post(EVERY_ORDER, partial(Ledger.hold, text=text, why=SCALED))
+            else:
+                remainder.scaled.setdefault(row, text)
+
+
 def account_for_margins(remainder: Remainder) -> None:
     """The name, comments, text boxes, and printed head and foot of the sheet of lines."""
     survey, table = remainder.survey, remainder.survey.table
@@ -161,6 +172,7 @@ def account_for_margins(remainder: Remainder) -> None:
         remainder.post(EVERY_ORDER, partial(Ledger.period, text=table.sheet))
     prices = [survey.header.places.get(field) for field in columns_holding(AMOUNT)]
     remainder.price_formats = {row: words for row, place, words in table.periods() if place in prices}
+    _account_for_scales(remainder)
     for row, text in table.margins():
         if survey.header.row.number < row <= survey.last_line and row not in survey.not_lines:
             remainder.spills[row].append(tidy(text))

@@ -1,6 +1,7 @@
 """Orders of one table that may be one order under two spellings, such as 4501, #4501 and 4501.0."""
 
 import re
+from collections import defaultdict
 from functools import partial
 
 from orders.intake.accounting import Ledger
@@ -12,6 +13,7 @@ _DRESSING = re.compile(
     r"^\W*(?:(?:order|quote|no|nr)(?![a-z])\W*)*|\(?cont(?:inued|.?d)?\W*$|[.,]0+$|(?<=\d),(?=\d{3}\b)|\W+$"
 )
 _MARK = re.compile(r"[\W_]+")
+_LOOK_ALIKES = str.maketrans("oli", "011", " -")
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
@@ -29,6 +31,23 @@ def hold_respelled(remainder: Remainder) -> None:
             ours, theirs = (number_key(survey.agreements.get(each, "")) for each in (key, other))
             if ours == theirs:
                 _hold_both(remainder, key, other)
+    _hold_look_alikes(remainder)
+
+
+def _hold_look_alikes(remainder: Remainder) -> None:
+    """O for 0, and l or I for 1, on one agreement."""
+    survey = remainder.survey
+    spelled = "\0".join(survey.numbers.values()).casefold()  # all at once, as a table may have a million orders
+    shapes = spelled.translate(_LOOK_ALIKES).split("\0")
+    if len(set(shapes)) == len(shapes):
+        return
+    alike: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for key, number in survey.numbers.items():
+        alike[number.casefold().translate(_LOOK_ALIKES), number_key(survey.agreements.get(key, ""))].append(key)
+    for first, *others in alike.values():
+        for other in others:
+            if first.replace("-", "") != other.replace("-", ""):  # 1-23 is not 12-3
+                _hold_both(remainder, first, other)
 
 
 def _spaced(key: str, number: str) -> str:

@@ -18,3 +18,4 @@ class Table(NamedTuple):
     is_offered: bool = True  # False of a sheet that is hidden, or is not the one chosen
     margins: Callable[[], Iterable[tuple[int, str]]] = tuple  # text that is in no cell, with its row or 0
     periods: Callable[[], Iterable[tuple[int, int, str]]] = tuple  # such as "/mo" in a format, by row and place
+    scaled: Callable[[], Iterable[tuple[int, int, str]]] = tuple  # cells whose format scales them

@@ -23,6 +23,7 @@ from orders.intake.archives import open_archive
 from orders.intake.errors import Unreadable, damaged_as, quoted
 from orders.intake.limits import MAX_COLUMNS, MAX_ROW_LENGTH, MEGABYTE
 from orders.intake.table.rows import Table, TableRow
+from orders.intake.table.scales import is_scaled
 from orders.intake.table.workbook_margins import margins_of
 from orders.intake.values.figures import SIGN, StoredNumber, common_currency, parse_currency
 from orders.intake.values.text import UNCALCULATED
@@ -66,6 +67,7 @@ def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack, *, every_she
             each.title in chosen,
             partial(margins_of, archive, each._worksheet_path),
             partial(_periods, each),
+            partial(_scaled, each),
         )
         for each in book.worksheets
         if every_sheet or each.title in chosen
@@ -83,6 +85,16 @@ def _periods(sheet: Any) -> Iterator[tuple[int, int, str]]:
             for place, cell in enumerate(cells):
                 if cell.value and cell.number_format in periods:
                     yield number, place, periods[cell.number_format]
+
+
+def _scaled(sheet: Any) -> Iterator[tuple[int, int, str]]:
+    """Likewise, only if some format scales its figure."""
+    codes = set(filter(is_scaled, sheet.parent._number_formats))
+    with damaged_as(_KIND):
+        for number, cells in enumerate(sheet.iter_rows() if codes else (), 1):
+            for place, cell in enumerate(cells):
+                if cell.value and cell.data_type == "n" and cell.number_format in codes:
+                    yield number, place, f"{cell.coordinate}: {_shown(cell)} in the format {cell.number_format}"
 
 
 def _lacks_results(archive: ZipFile) -> bool:
