@@ -18,6 +18,7 @@ from orders.reading.embedded.linear import MENTION, MENTION_SCALE, RARITY, VAGUE
 KIND_PENALTY = 0.01
 START_PENALTY = 0.02
 MIN_ROWS = 2  # a feature of a single row can only be memorised
+STEPS = 64  # in a weight of 1; finer ones change nothing, and would not pack into the limit on size
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,7 @@ def fit_linear(rows: Sequence[Featurised]) -> LinearModel:
     sizes = [len(StartClass) + len(row.mentions) for row in rows]
     weights = _fit_choices(_matrix(choices, 2 * BUCKETS), right, sizes, START_PENALTY)
     table[:, VAGUE], table[:, MENTION] = weights[:BUCKETS], weights[BUCKETS:]
-    return LinearModel(table)
+    return LinearModel(np.round(table * STEPS) / STEPS)
 
 
 def _matrix(vectors: Sequence[tuple[NDArray[np.intp], Vector]], width: int = BUCKETS) -> sparse.csr_matrix:
