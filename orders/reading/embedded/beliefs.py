@@ -9,6 +9,7 @@ from orders.reading.embedded.labels import KindClass
 
 # Where the linear model gives silence more than this, a kind rests on the encoder alone.
 UNCORROBORATED = 0.5
+CONTRADICTED = 10  # and so it does where that model finds the other kind this many times as likely
 
 Vector = NDArray[np.float64]
 Span = tuple[int, int]
@@ -35,13 +36,16 @@ class Blend:
 
 
 def blended(linear: Belief, encoder: Belief, kind: Blend, start: Blend) -> Belief:
+    kinds = kind.of(linear.kind, encoder.kind)
+    other, likelier = sorted((KindClass.EXPANSION, KindClass.NEW_PRODUCT), key=lambda each: kinds[each])
+    is_contradicted = linear.kind[other] > CONTRADICTED * linear.kind[likelier]
     return replace(
         encoder,
-        kind=kind.of(linear.kind, encoder.kind),
+        kind=kinds,
         start=start.of(linear.start, encoder.start),
         kind_span=encoder.kind_span or linear.kind_span,
         # The encoder can read a meaning into jargon that it has never seen, so alone it may hold but not overrule.
-        may_overrule_kind=bool(linear.kind[KindClass.SILENT] <= UNCORROBORATED),
+        may_overrule_kind=bool(linear.kind[KindClass.SILENT] <= UNCORROBORATED and not is_contradicted),
     )
 
 

@@ -18,7 +18,7 @@ from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind
 from orders.reading.embedded.weights import Weights, shipped_weights
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading
 
-LOGIC_VERSION = 6  # raise it with any change to the grammar, the features or the thresholds
+LOGIC_VERSION = 7  # raise it with any change to the grammar, the features or the thresholds
 MAX_CHARACTERS = 1200
 # In a longer text the linear model can lose one deciding sentence among the rest.
 MAX_CHARACTERS_ALONE = 350

@@ -30,8 +30,8 @@ class Thresholds:
 
 
 # What the linear model must reach to answer alone, and what the two models must reach together.
-ALONE = Thresholds(kind_stands=0.99, kind_overruled=0.99, start_stands=0.99, start_moved=0.99, unclear=0.95)
-TOGETHER = Thresholds(kind_stands=0.8, kind_overruled=0.7, start_stands=0.8, start_moved=0.7, unclear=0.5)
+ALONE = Thresholds(kind_stands=0.99, kind_overruled=0.99, start_stands=0.998, start_moved=0.99, unclear=0.95)
+TOGETHER = Thresholds(kind_stands=0.8, kind_overruled=0.8, start_stands=0.8, start_moved=0.7, unclear=0.5)
 
 _CLASS_OF = {Kind.EXPANSION: KindClass.EXPANSION, Kind.NEW_PRODUCT: KindClass.NEW_PRODUCT}
 OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)

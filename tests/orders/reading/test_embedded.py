@@ -230,8 +230,9 @@ def test_no_faulty_sample_order_passes(db):
     assert passed & faulty == set()
 
 
-def test_the_encoder_alone_cannot_overrule_a_column():
-    linear = Belief(np.array([0.1, 0.3, 0.6, 0]), np.array([1.0, 0]))
+@pytest.mark.parametrize("chances", [[0.1, 0.3, 0.6, 0], [0.58, 0.02, 0.4, 0]], ids=["silent", "the other kind"])
+def test_the_encoder_alone_cannot_overrule_a_column(chances):
+    linear = Belief(np.array(chances), np.array([1.0, 0]))
     encoder = Belief(np.array([0, 1.0, 0, 0]), np.array([1.0, 0]))
     belief = blended(linear, encoder, Blend(0.5, 1), Blend(0.5, 1))
     assert kind_statement(a_narrative("Jargon"), belief, TOGETHER).stance is Stance.DOUBTFUL
