@@ -18,7 +18,7 @@ from orders.reading.embedded.linear import MENTION, MENTION_SCALE, RARITY, VAGUE
 KIND_PENALTY = 0.01
 START_PENALTY = 0.02
 MIN_ROWS = 2  # a feature of a single row can only be memorised
-STEPS = 64  # in a weight of 1; finer ones change nothing, and would not pack into the limit on size
+STEPS = 64  # in a weight of 1; finer ones would not pack into the limit on size
 
 
 @dataclass(frozen=True, slots=True)
