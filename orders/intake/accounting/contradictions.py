@@ -127,6 +127,8 @@ _DISCOUNTS = [
     re.compile(rf"(?i){each}")
     for each in (rf"{_PERCENT} (?:\w+ )?(?:discount|rebate|off)\b", rf"\b(?:discount|rebate)(?: of| is|:)? {_PERCENT}")
 ]
+_RAISE = rf"{_PERCENT} (?:\w+ )?(?:uplift|mark-?up|surcharge|premium)"
+_RAISED = re.compile(rf"(?i){_RAISE} (?:\w+ ){{0,3}}(?:on top|(?:on|to) this (?:order|quote))\b")
 _GIVES = re.compile(
     r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total)|above|these|all lines|"
     r"gets?|receives?)\b"
@@ -203,8 +205,10 @@ def _rejections(text: str) -> Iterator[Claim]:
         yield Claim(Topic.REJECTED, squash(found[1] or found[2]))
 
 
-def _discounts(text: str) -> Iterator[Claim]:
+def _shares(text: str) -> Iterator[Claim]:
     for sentence in statements_in(text):
+        if _RAISED.search(sentence) and not _NOT_OURS.search(sentence):
+            yield Claim(Topic.ELSEWHERE)
         for found in (each.search(sentence) for each in _DISCOUNTS):
             if found and not _NOT_GIVEN_HERE.search(sentence):
                 is_given = _GIVES.search(sentence)
@@ -233,7 +237,7 @@ _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set("month months mo mos year years yr yrs"), _lengths),
     (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),
     (word_set("not instead rather replace swap change"), _rejections),
-    (word_set("% percent cent"), _discounts),
+    (word_set("% percent cent"), _shares),
     (word_set(f"{_VERSIONS} v"), _versions),
     (AGREEMENT_CUES, _agreements),
     (word_set("switched turned live activated provisioned enabled deployed backdated since started began"), _starts),

@@ -105,6 +105,7 @@ class Ledger:
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
         self._currencies: dict[tuple[str, ...], str] = {}  # likewise; the order's is one of each tuple
         self._displayed: dict[tuple[str, ...], str] = {}  # a report's, which gives way to a line's own
+        self._spelled: dict[str, int] = {}  # totals in words, without their cents
         self._taxes: list[Decimal] = []
         self._notes: list[str] = []
         self._starts: dict[str, None] = {}  # words on a start, in a name or a cell that no reader may have seen
@@ -213,6 +214,15 @@ class Ledger:
         """Words in a column whose figures are harmless. They count only if they plainly change the order."""
         self.claims(text, line)
         self._fees += ((fee, text) for fee in fees_in(text))
+
+    def beside_a_total(self, text: str, *, is_a_note: bool) -> None:
+        """Words on a row whose figures add up."""
+        if is_a_note:
+            self.notes(text)
+        else:
+            self.misplaced(text, None)
+        if speaks_of_a_start(text):
+            self._note(text)
 
     def heading(self, text: str) -> None:
         """A row that may head some of the lines, and give their version or start."""
@@ -336,6 +346,9 @@ class Ledger:
         self._taxes += [each.value for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent]
         for entry, text in self._entries:
             self._settle(entry, text)
+        for text, whole in self._spelled.items():
+            if not any(abs(abs(total) - whole) < 1 for total in (self.total, *self.totals_with_tax)):
+                self.hold(text, DOES_NOT_ADD_UP)
 
     def close(self) -> tuple[Order, SetAside]:
         """The order, with what holds it and any currency and notes that were found; and what was set aside."""
@@ -428,6 +441,8 @@ class Ledger:
             self._periods |= {(1, each.source_row): text for each in self.order.lines if each.unit_price == price}
         if prose.spells_out_a_fee:
             self.hold(text, NOT_A_LINE)
+        if prose.total_in_words:
+            self._spelled[text] = prose.total_in_words
         self._fees += ((fee, text) for fee in prose.fees)
         self._ends += ((days, text) for days in prose.ends)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from orders.intake.accounting.claims import monthly_prices
 from orders.intake.accounting.fees import Fee, fees_in
+from orders.intake.accounting.spelled import total_in_words
 from orders.intake.accounting.terms import calls_off_a_part, changes_in, ends_in, spells_out_a_fee
 
 
@@ -15,6 +16,7 @@ class Prose(NamedTuple):
     calls_off_a_part: bool
     monthly_prices: set[Decimal | None]
     spells_out_a_fee: bool
+    total_in_words: int | None
     fees: tuple[Fee, ...]
     ends: tuple[set[date], ...]
 
@@ -22,11 +24,13 @@ class Prose(NamedTuple):
 @lru_cache(maxsize=4096)
 def prose_of(text: str) -> Prose | None:
     """None if it says nothing."""
+    is_spelled = "undred" in text or "housand" in text
     prose = Prose(
         tuple(changes_in(text)),
         calls_off_a_part(text),
         monthly_prices(text),
-        spells_out_a_fee(text),
+        is_spelled and spells_out_a_fee(text),
+        total_in_words(text) if is_spelled else None,
         fees_in(text),
         tuple(ends_in(text)),
     )

@@ -33,6 +33,7 @@ _REACH = 60  # characters on each side that bear on a number
 
 _QUANTITY = word_set("qty quantity quantities menge")
 _UNITS = word_set("seat seats user users licence licences license licenses unit units")
+_ORDERS = word_set("x × add adds qty")
 _MEASURES = word_set(
     "day week wk month mo year yr hour hr h min minute am pm kb mb gb tb pb x × percent pct bit people staff fte "
     "more seat user licence license unit"
@@ -151,6 +152,8 @@ def _counts_something(rest: list[str]) -> bool:
 
 def _is_priced(lead: list[str], label: str, rest: list[str]) -> bool:
     """Whether the words next to it are those of money, as in "shipping 45", "plus 45" and "45 for shipping"."""
+    if label in ("at", "@") and rest[:1] in ([], ["."], ["each"]) and not _ORDERS.isdisjoint(map(str.lower, lead[-6:])):
+        return True  # as in "3 x VAULT @ 120"
     if label.lower() in ("to", "at", "by", "@"):
         label = next((word for word in reversed(lead[-4:]) if speaks_of_money(word.lower())), "")
     elif _names_a_number(label):

@@ -50,7 +50,7 @@ _DESCRIBES = _any(r"includ\w+|incl|comes with")  # as a catalogue does
 # What a total includes, or a fee for work that anything includes, is charged.
 _INCLUDES_A_CHARGE = re.compile(
     r"(?i)\b(?:total|amount)s? (?:\w+ )?incl|\bincl\w*\.? (?:(?!\bno\b).){0,40}\b(?:fee|charge|surcharge)\b|"
-    rf"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?{SERVICE}\W*$"
+    rf"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?(?:[a-z-]+ ){{0,2}}{SERVICE}\W*$"
 )
 _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
 # These charge outright, even at a rate or beside a word about the past.
@@ -177,8 +177,6 @@ def calls_off_a_part(text: str) -> bool:
 
 def spells_out_a_fee(text: str) -> bool:
     """Whether it adds one whose amount is only in words."""
-    if "undred" not in text and "housand" not in text:
-        return False
     spelled = (each for each in sentences_in(text) if _IN_WORDS.search(each) and not re.search(r"\d", each))
     return any((adds(each) or "fee of" in each) and may_charge(each, text) for each in spelled)
 

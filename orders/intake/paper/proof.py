@@ -24,6 +24,7 @@ from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Value, any_word, figures_in, value_of
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash
+from rulebook.engine.durations import add_months
 from rulebook.engine.facts import Line, Order
 from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
 
@@ -124,8 +125,10 @@ class Proof:
         starts = {line.service_start for line in lines if line.service_start}
         ends = self.ledger.ends()
         said = quoted(f"{label.text} {block.text}")
-        # A "Service start" may be the whole subscription's, and is weighed when the lines are dated.
-        if names_a_start(label.text) and "service" not in label.text.lower() and starts and days.isdisjoint(starts):
+        # A "Service start" that is a year or more before the end may be the whole subscription's.
+        is_mid_term = ends and min(days) > add_months(max(ends), -12)
+        is_a_start = names_a_start(label.text) and (is_mid_term or "service" not in label.text.lower())
+        if is_a_start and starts and days.isdisjoint(starts):
             yield f"{said} {ANOTHER_START}"
         is_another_end = may_name_an_end(label.text) and ends and days.isdisjoint(ends)
         if is_another_end or (names_an_expiry(label.text) and self.ledger.outlasts_the_lines(days)):

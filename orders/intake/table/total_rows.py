@@ -9,7 +9,7 @@ from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.ledger import ADDS_UP
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
-from orders.intake.aliases import AMOUNT, columns_holding
+from orders.intake.aliases import AMOUNT, PROSE, columns_holding
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.survey import OddRow
 from orders.intake.values.text import squash
@@ -93,6 +93,16 @@ class TotalRows:
         else:
             shown = "\t".join([*(each for each in labels if each != label), label, *(filled[at] for at in wrong)])
             remainder.post(order, partial(Ledger.row, text=shown, among_lines=True))
+            return
+        self._read_words(order, {at: each for at, each in filled.items() if each in labels}, label)
+
+    def _read_words(self, order: str, words: dict[int, str], label: str) -> None:
+        """A row that is set aside for its figures may still carry a note."""
+        prose = set(map(self.survey.header.places.get, columns_holding(PROSE)))
+        for at, text in words.items():
+            is_a_note = text != label and (at in prose or self.remainder.columns.takes_words(at))
+            if is_a_note or " " in text:
+                self.remainder.post(order, partial(Ledger.beside_a_total, text=text, is_a_note=is_a_note))
 
     def _adds_up(self, odd: OddRow, order: str, label: str, place: int, entry: Entry, is_named: bool) -> bool:
         sums, row, meaning = self.remainder.sums, odd.row.number, meaning_of(label)
