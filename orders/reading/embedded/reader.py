@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from orders.reading.base import LineReader, Narrative
 from orders.reading.dates import Mention, find_mentions
+from orders.reading.embedded.backdating import minding_backdating
 from orders.reading.embedded.beliefs import Belief, blended
 from orders.reading.embedded.foreign_text import may_speak_of_the_order
 from orders.reading.embedded.free_time import without_free_first_month
@@ -18,7 +19,7 @@ from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind
 from orders.reading.embedded.weights import Weights, shipped_weights
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading
 
-LOGIC_VERSION = 7  # raise it with any change to the grammar, the features or the thresholds
+LOGIC_VERSION = 8  # raise it with any change to the grammar, the features or the thresholds
 MAX_CHARACTERS = 1200
 # In a longer text the linear model can lose one deciding sentence among the rest.
 MAX_CHARACTERS_ALONE = 350
@@ -96,6 +97,5 @@ def text_for_the_models(narrative: Narrative) -> str:
 
 
 def _reading(narrative: Narrative, mentions: Sequence[Mention], belief: Belief, needs: Thresholds) -> NarrativeReading:
-    return NarrativeReading(
-        kind_statement(narrative, belief, needs), start_statement(narrative, mentions, belief, needs)
-    )
+    start = minding_backdating(start_statement(narrative, mentions, belief, needs), narrative, mentions)
+    return NarrativeReading(kind_statement(narrative, belief, needs), start)

@@ -230,6 +230,19 @@ def test_no_faulty_sample_order_passes(db):
     assert passed & faulty == set()
 
 
+@pytest.mark.parametrize(
+    ("text", "stance"),
+    [
+        ("Backdated to 2 March", Stance.DOUBTFUL),
+        ("No discount. Retroactive to 2 Mar.", Stance.DOUBTFUL),
+        ("Invoice backdated to 2 March.", Stance.SILENT),
+        ("They asked for it to be backdated to 2 March, and finance refused.", Stance.SILENT),
+    ],
+)
+def test_a_line_that_is_said_to_be_backdated_is_not_passed_over(text, stance):
+    assert read(text).start.stance is stance
+
+
 @pytest.mark.parametrize("chances", [[0.1, 0.3, 0.6, 0], [0.58, 0.02, 0.4, 0]], ids=["silent", "the other kind"])
 def test_the_encoder_alone_cannot_overrule_a_column(chances):
     linear = Belief(np.array(chances), np.array([1.0, 0]))
