@@ -58,7 +58,7 @@ def fit_linear(rows: Sequence[Featurised]) -> LinearModel:
     sizes = [len(StartClass) + len(row.mentions) for row in rows]
     weights = _fit_choices(_matrix(choices, 2 * BUCKETS), right, sizes, START_PENALTY)
     table[:, VAGUE], table[:, MENTION] = weights[:BUCKETS], weights[BUCKETS:]
-    return LinearModel(np.round(table * STEPS) / STEPS)
+    return LinearModel((np.round(table * STEPS) / STEPS).astype(np.float32))
 
 
 def _matrix(vectors: Sequence[tuple[NDArray[np.intp], Vector]], width: int = BUCKETS) -> sparse.csr_matrix:
