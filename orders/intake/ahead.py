@@ -27,7 +27,7 @@ FORM_READERS = 2  # a form takes longer to read than to store
 LARGEST_FILE = 64 * 1024  # bounds the memory that waits in shares
 SMALLEST_TABLE = 2**20  # bytes; a smaller one is read before a process could start
 ITEMS_PER_PART = 250
-PARTS_READ_HERE = 3  # enough for a first batch, which is stored while the second process catches up
+ITEMS_READ_HERE = 550  # enough for a first batch, which is stored while the second process catches up
 PARTS_AHEAD = 3
 _IDLE_SECONDS = 10  # after which the second process ends, even if this one was killed
 _tables: dict[Path, Iterator[IntakeItem]] = {}  # in the second process: the one that is being read
@@ -64,13 +64,15 @@ def _other_processes(count: int) -> Executor:
     kinds: tuple[Any, ...] = (Draft, Order, Line, PrintedRecord, Term, Schedule, Price)
     quickly = {kind: partial(_as_arguments, attrgetter("__class__", *kind.__slots__)) for kind in kinds}
     pool: Executor = ProcessPoolExecutor(
-        count, timeout=_IDLE_SECONDS, result_reducers=quickly, initializer=_collect_as, initargs=gc.get_threshold()
+        count, timeout=_IDLE_SECONDS, result_reducers=quickly, initializer=_start_reader, initargs=gc.get_threshold()
     )
     return pool
 
 
-def _collect_as(*thresholds: int) -> None:
-    gc.set_threshold(*thresholds)
+def _start_reader(*gc_thresholds: int) -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)  # only the first process can store, so it must never wait for a core
+    gc.set_threshold(*gc_thresholds)
     gc.freeze()  # loky collects every second, and would walk all that was imported
 
 
@@ -111,11 +113,11 @@ def _is_large_table(path: Path) -> bool:
 
 
 def _table_ahead(path: Path, options: IntakeOptions) -> Iterator[IntakeItem]:
-    given, first = 0, PARTS_READ_HERE * ITEMS_PER_PART
+    given = 0
     with suppress(BrokenExecutor, OSError, KeyError), _other_processes(1) as pool:
-        skips = [first, *[0] * (PARTS_AHEAD - 1)]
+        skips = [ITEMS_READ_HERE, *[0] * (PARTS_AHEAD - 1)]
         waiting = deque(pool.submit(_read_part, path, options, ITEMS_PER_PART, skip) for skip in skips)
-        part = list(islice(read_path(path, options), first))
+        part = list(islice(read_path(path, options), ITEMS_READ_HERE))
         while part:
             given += len(part)
             yield from part

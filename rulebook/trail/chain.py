@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
 from operator import itemgetter
 from typing import Any
@@ -49,7 +50,14 @@ def command_actor() -> str:
 
 
 def _keyed(*parts: Any) -> str:
-    return hmac.digest(settings.COTERM_TRAIL_KEY.encode(), _encode(parts).encode(), "sha256").hex()
+    mac = _primed(settings.COTERM_TRAIL_KEY).copy()
+    mac.update(_encode(parts).encode())
+    return mac.hexdigest()
+
+
+@lru_cache(maxsize=1)
+def _primed(key: str) -> hmac.HMAC:
+    return hmac.new(key.encode(), digestmod="sha256")
 
 
 def mac_of(previous: str, event: Mapping[str, Any]) -> str:

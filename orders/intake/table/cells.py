@@ -42,7 +42,8 @@ def cells_of(row: TableRow, header: Header, options: IntakeOptions) -> dict[str,
     given, places = row.cells, header.places
     if (lacking := len(header.row.cells) - len(given)) > 0:
         given = [*given, *[""] * lacking]
-    cells = dict(zip(places, map(_value, map(given.__getitem__, places.values())), strict=True))
+    values = map(str.strip if row.is_plain else _value, map(given.__getitem__, places.values()))
+    cells = dict(zip(places, values, strict=True))
     if "order" in cells and _DITTO.fullmatch(cells["order"]):  # else the row would be an order of its own
         cells["order"] = ""
     for field, constant in header.constants.items():

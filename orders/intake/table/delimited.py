@@ -69,7 +69,12 @@ def _rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[TableRow
         if "\0" in line:
             problem = "the row holds a NUL byte, which is not text"
         if any(map(str.strip, cells)):
-            yield TableRow(number, cells[:MAX_COLUMNS], line.strip(), problem, not line.endswith("\n"))
+            text = line.strip()
+            yield TableRow(number, cells[:MAX_COLUMNS], text, problem, not line.endswith("\n"), _is_plain(text))
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable() and not ("  " in text or "#" in text or "=" in text)
 
 
 def _feed(

@@ -10,6 +10,7 @@ class TableRow(NamedTuple):
     text: str  # the cells as typed
     problem: str = ""  # why the cells cannot be trusted
     is_unfinished: bool = False  # no line ending follows it
+    is_plain: bool = False  # its cells are ordinary ASCII text, which at most needs stripping
 
 
 class Table(NamedTuple):

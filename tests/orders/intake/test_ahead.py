@@ -58,5 +58,6 @@ def test_a_large_table_is_read_ahead_whole_and_once(monkeypatch, lost_at):
     submit_or_die = lambda pool, *call: submit(pool, *((os._exit, 1) if next(parts) == lost_at else call))  # noqa: E731
     monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", submit_or_die)
     monkeypatch.setattr(ahead, "ITEMS_PER_PART", 5)
+    monkeypatch.setattr(ahead, "ITEMS_READ_HERE", 12)
     assert read_ahead(table) == one_by_one(table)
     assert len(read_here) == 1 + (lost_at is not None)  # its first parts are read here too
