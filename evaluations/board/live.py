@@ -201,7 +201,7 @@ def _overruled() -> Gauge:
     return _rate_gauge(
         *("corrections", "Disagreement and correction rate", flags, things, "COTERM_BAND_CORRECTION_PCT"),
         triggers="No command clears this: it falls as reviewers agree with later checks. To find what the reader "
-        "gets wrong, turn your reviews into labels and score it on them.",
+        "gets wrong, sign off the corrected orders, export those reviews as labels and score it on them.",
         advice=Advice("export_labels"),
     )
 
