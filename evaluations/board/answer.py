@@ -20,10 +20,10 @@ from evaluations.runs.corpora import SAMPLE
 from evaluations.runs.standing import results_of, still_standing
 from evaluations.runs.trust import is_full_measure
 from evaluations.runs.versions import reader_versions
-from evaluations.wording import counted
 from orders.reading.base import Reader, ReaderUnavailable
 from orders.reading.desk import desk_reader
 from orders.reading.model.readers import CascadeReader, ModelReader
+from orders.support.wording import counted
 from rulebook.engine import RULEBOOK_VERSION
 
 

@@ -18,11 +18,11 @@ from evaluations.runs.replies import FREE_READERS
 from evaluations.runs.usage import cost_text, left_out_text, percentile
 from evaluations.scoring.figures import Rate
 from evaluations.statistics import wilson_interval
-from evaluations.wording import counted
 from orders.checking.rechecking import open_orders
 from orders.models import Check, Correction, LineCheck, ModelCall, OrderState, SignOff, Status, Tally
 from orders.reading.model.ledger import calls_today
 from orders.state.tallies import Chart
+from orders.support.wording import counted
 from rulebook.engine.readings import Doubt
 from rulebook.models import Verification
 

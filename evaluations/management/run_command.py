@@ -27,7 +27,6 @@ from evaluations.runs.running import Plan, carry_out
 from evaluations.runs.trust import is_answered, record_trust
 from evaluations.runs.usage import cost_text
 from evaluations.scoring.citation import CitationBar
-from evaluations.wording import counted
 from orders.intake import IntakeOptions, add_intake_arguments, intake_options
 from orders.reading import READERS
 from orders.reading.base import OrderToRead, Reader, ReaderUnavailable
@@ -36,6 +35,7 @@ from orders.reading.model.buying import Buy, buying
 from orders.reading.model.ledger import calls_today
 from orders.reading.model.readers import AskingReader, ModelReader
 from orders.support.plain_text import one_line, without_controls
+from orders.support.wording import counted
 from rulebook.models import Event
 from rulebook.trail.chain import command_actor
 

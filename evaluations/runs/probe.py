@@ -9,9 +9,9 @@ from evaluations.models import Run
 from evaluations.runs import CannotRun
 from evaluations.runs.corpora import Corpus
 from evaluations.scoring.cases import Case
-from evaluations.wording import counted
 from orders.intake import render_form
 from orders.reading.base import OrderToRead
+from orders.support.wording import counted
 from rulebook.engine.facts import Order
 
 DEFAULT_ORDERS = 6

@@ -14,8 +14,8 @@ from evaluations.runs.usage import cost_for, cost_text, left_out_text
 from evaluations.scoring.comparison import Paired, Scores, what_changed
 from evaluations.scoring.figures import SECTIONS, WATCHED, Figure, Rate
 from evaluations.statistics import wilson_interval
-from evaluations.wording import counted
 from orders.support.plain_text import one_line
+from orders.support.wording import counted
 
 CASES_SHOWN = 10
 NO_LABELS = "This corpus has no labels, so no accuracy was measured."

@@ -8,9 +8,9 @@ from evaluations.models import Run, RunResult
 from evaluations.runs.standing import results_of, still_standing
 from evaluations.runs.versions import has_usual_scorer, other_scorer
 from evaluations.scoring.figures import FAILURES, FIGURES, Rate
-from evaluations.wording import counted
 from orders.reading.model.approvals import record_evaluation
 from orders.reading.model.readers import ModelReader
+from orders.support.wording import counted
 
 _SETTINGS = {
     "false_pass": "COTERM_TRUST_MAX_FALSE_PASS_PCT",

@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any
 
 from evaluations.runs.replies import Reply
-from evaluations.wording import counted
+from orders.support.wording import counted
 
 
 def percentile(values: Collection[int], percent: int) -> int | None:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from orders.models import OrderState
 from orders.reporting.overview import list_url
 from orders.support.plain_text import one_line
+from orders.support.wording import counted
 from rulebook.engine.money import display_amount
 
 ORDERS_LISTED = 10
@@ -34,7 +35,7 @@ def emails_of_leads(*, but: Iterable[str] = ()) -> list[str]:
 
 
 def count_of(orders: int) -> str:
-    return f"{orders:,} order{'s' * (orders != 1)}"
+    return counted(orders, "order")
 
 
 def named(states: Sequence[OrderState]) -> str:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import count
 from operator import itemgetter
 from typing import Any
@@ -50,14 +49,7 @@ def command_actor() -> str:
 
 
 def _keyed(*parts: Any) -> str:
-    mac = _primed(settings.COTERM_TRAIL_KEY).copy()
-    mac.update(_encode(parts).encode())
-    return mac.hexdigest()
-
-
-@lru_cache(maxsize=1)
-def _primed(key: str) -> hmac.HMAC:
-    return hmac.new(key.encode(), digestmod="sha256")
+    return hmac.digest(settings.COTERM_TRAIL_KEY.encode(), _encode(parts).encode(), "sha256").hex()
 
 
 def mac_of(previous: str, event: Mapping[str, Any]) -> str:

@@ -20,6 +20,7 @@ from orders.intake.records.rows import RecordRow
 from orders.intake.sorting import SortedFiles, sort_files
 from orders.models import OrderState
 from orders.support.plain_text import one_line, refusal
+from orders.support.wording import counted
 from rulebook.models import Subscription
 from rulebook.models.clauses import EVERY_AGREEMENT
 from rulebook.records import StoreReport, store_records
@@ -82,7 +83,7 @@ class Command(BaseCommand):
             self.stdout.write(sentence)
 
     def _check_orders(self, files: SortedFiles, options: dict[str, Any]) -> None:
-        self._tell(f"Checking the orders in {_some(len(files.orders), 'file')}.")
+        self._tell(f"Checking the orders in {counted(len(files.orders), 'file')}.")
         reading = {field.name: options[field.name] for field in fields(IntakeOptions) if field.name in options}
         try:
             arguments = ["--", *map(str, files.orders)]
@@ -93,7 +94,7 @@ class Command(BaseCommand):
             self.stderr.write(str(error))
 
     def _load_records(self, files: SortedFiles, intake: IntakeOptions) -> StoreReport:
-        self._tell(f"Loading {_some(len(files.records), 'table')} of records.")
+        self._tell(f"Loading {counted(len(files.records), 'table')} of records.")
         try:
             report = load_record_rows(every_row(files.record_rows(intake), self._tell), actor=command_actor())
         except InvalidRows as invalid:  # against part of the records, sound orders would fail and faulty ones pass
@@ -150,7 +151,3 @@ def _without_defaults(rows: list[RecordRow]) -> list[RecordRow]:
         for row in rows
         if row is not default
     ]
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -10,8 +10,8 @@ from rich.progress import track
 
 from evaluations.corpus import SAMPLE, SAMPLE_MIX, Family, Plan, PlantedOrder, differences, generate, write_corpus
 from evaluations.corpus.files import corpus_files
-from evaluations.wording import counted
 from orders.support.plain_text import one_line
+from orders.support.wording import counted
 
 DIFFERENCES_SHOWN = 20
 

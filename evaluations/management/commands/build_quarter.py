@@ -5,8 +5,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.corpus.quarter import SAMPLE_QUARTER, QuarterPlan, Style, write_quarter
 from evaluations.corpus.quarter.plan import QUARTER_CONVENTIONS
-from evaluations.wording import counted
 from orders.support.plain_text import one_line
+from orders.support.wording import counted
 from rulebook.engine.money import ROUNDINGS
 
 

@@ -8,8 +8,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.gate.checking import Status, check_labels, unlabelled_lines
 from evaluations.gate.sources import Corpus, UnreadableCorpus, from_database, from_fixture
-from evaluations.wording import counted
 from orders.support.plain_text import one_line
+from orders.support.wording import counted
 
 
 class Command(BaseCommand):

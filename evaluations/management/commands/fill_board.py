@@ -6,8 +6,8 @@ from evaluations.models import Run
 from evaluations.runs.baselines import free_trials
 from evaluations.runs.corpora import SAMPLE
 from evaluations.runs.running import Plan, carry_out
-from evaluations.wording import counted
 from orders.support.plain_text import one_line
+from orders.support.wording import counted
 from rulebook.trail.chain import command_actor
 
 

@@ -6,8 +6,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evaluations.teaching.exemplars import as_jsonl, digest_of
 from evaluations.teaching.lint import ExemplarFile, lint_files, shipped_files
-from evaluations.wording import counted
 from orders.support.plain_text import one_line
+from orders.support.wording import counted
 
 
 def passing(paths: Sequence[Path]) -> list[ExemplarFile]:

@@ -21,7 +21,7 @@ _PER_MONTH = re.compile(
     r"(?<![\d.,])(\d[\d.,]{0,14})(?: ?(?:[A-Z]{3}|€|each))?(?: ?(?:per |/ ?)(?:seat|user|unit),?)?"
     r" ?(?:per |a |/ ?)mo(?:nth)?\b"
 )
-_PAGE = re.compile(r"(?i)\bpage (\d{1,3}) ?(?:of|/) ?(\d{1,3})\b")
+PAGE = re.compile(r"(?i)\bpage (\d{1,3}) ?(?:of|/) ?(\d{1,3})\b")
 _CUT_OFF = re.compile(
     r"(?i)\b(?:results?|rows|records|report|export|output|data) (?:\w+ ){0,2}truncated|"
     r"\bmore (?:results|rows|records) than\b|"
@@ -55,14 +55,14 @@ def monthly_prices(text: str) -> set[Decimal | None]:
 
 def is_cut_off(row: str, *, is_last: bool) -> bool:
     """Whether it says that a report has more rows than these."""
-    if page := is_last and _PAGE.search(row):
-        return int(page[1]) < int(page[2])
+    if page := is_last and page_given(row):
+        return page[0] < page[1]
     return bool(_CUT_OFF.search(row))
 
 
 def page_given(row: str) -> tuple[int, int] | None:
     """Its number, and how many there are."""
-    return (int(page[1]), int(page[2])) if (page := _PAGE.search(row)) else None
+    return (int(page[1]), int(page[2])) if (page := PAGE.search(row)) else None
 
 
 def count_given(row: str) -> int | None:

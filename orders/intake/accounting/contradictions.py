@@ -9,7 +9,7 @@ from math import ceil
 from typing import NamedTuple
 
 from orders.intake.accounting.agreements import AGREEMENT_CUES, agreements_in, is_another_agreement, is_of_the_series
-from orders.intake.accounting.labels import SERVICE, word_set, words_of
+from orders.intake.accounting.labels import SERVICE, UNITS, word_set, words_of
 from orders.intake.accounting.mentions import speaks_of_a_start
 from orders.intake.accounting.terms import statements_in
 from orders.intake.values.dates import DATE
@@ -83,13 +83,12 @@ _NOT_OURS = re.compile(
     r"(?i)\b(?:no|not|without|waived?|separately|overage|excess|usage|renew\w*|future|tax\w*|credits|optional|"
     r"except|exclu\w+|\w*refund\w*|subject to|govern\w*)\b"
 )
-_UNITS = "seat seats user users licence licences license licenses unit units"
 _COUNT = re.compile(
     r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
     r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added))"
     r"(?: another| a further| an additional)? |^(?P<plus>\+ ?)?)"
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
-    rf"(?:{_UNITS.replace(' ', '|')})\b(?P<added> added\W*$)?"
+    rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"
 )
 _OF_A_PACK = re.compile(
     r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"
@@ -233,7 +232,7 @@ def _starts(text: str) -> Iterator[Claim]:
 _MAY_COUNT = re.compile(r"(?i)add|buy|purchas|order|remov|quote|line|increase|more|extra|new|\+")
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
-    (word_set(_UNITS), _quantities),
+    (UNITS, _quantities),
     (word_set("month months mo mos year years yr yrs"), _lengths),
     (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),
     (word_set("not instead rather replace swap change"), _rejections),

@@ -123,6 +123,7 @@ _SECTIONS = word_set(
     "one time off recurring non subscription subscriptions services service professional software licence licences "
     "license licenses products product year page section group additions reductions credits new first"
 )
+UNITS = word_set("seat seats user users licence licences license licenses unit units")
 # Work that is sold once, as words and as a pattern for prose.
 SERVICES = word_set(
     "setup onboarding implementation installation activation migration training consulting shipping handling"

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import SERVICES, may_name_a_number, speaks_of_money, word_set
+from orders.intake.accounting.labels import SERVICES, UNITS, may_name_a_number, speaks_of_money, word_set
 from orders.intake.accounting.mentions import TELEPHONE, sentences_in
 from orders.intake.accounting.terms import may_charge
 from orders.intake.values.figures import parse_figure
@@ -32,7 +32,6 @@ _REACH = 60  # characters on each side that bear on a number
 
 
 _QUANTITY = word_set("qty quantity quantities menge")
-_UNITS = word_set("seat seats user users licence licences license licenses unit units")
 _ORDERS = word_set("x × add adds qty")
 _MEASURES = word_set(
     "day week wk month mo year yr hour hr h min minute am pm kb mb gb tb pb x × percent pct bit people staff fte "
@@ -101,7 +100,7 @@ def _doubts(text: str) -> Iterator[Stray]:
         label = next((word for word in reversed(lead) if word.lower() not in _LINKS), "")
         if _gives_a_quantity([word.lower() for word in lead], rest, before + found[0] + after):
             yield Stray(value, text, is_quantity=True)
-        elif _counts_something(rest) or (label.lower() == "total" and not _UNITS.isdisjoint(map(str.lower, lead[-4:]))):
+        elif _counts_something(rest) or (label.lower() == "total" and not UNITS.isdisjoint(map(str.lower, lead[-4:]))):
             continue
         elif _is_priced(lead, label, rest):
             is_a_year = 2020 <= value < 2040 and found[0].isdigit()
@@ -132,8 +131,8 @@ def _gives_a_quantity(lead: list[str], rest: list[str], context: str) -> bool:
         owner = words[-2] if len(words) > 1 else ","
         is_ours = is_corrected or not owner.isalpha() or owner in ("order", "ordered", "final", "actual", "correct")
         return is_ours and rest[:1] not in (["to"], ["->"], ["→"])
-    is_counted = not _QUANTITY.isdisjoint(words[-6:]) or not _UNITS.isdisjoint(words[-3:])
-    is_of_units = not _UNITS.isdisjoint(_phrase(rest))
+    is_counted = not _QUANTITY.isdisjoint(words[-6:]) or not UNITS.isdisjoint(words[-3:])
+    is_of_units = not UNITS.isdisjoint(_phrase(rest))
     return is_corrected and (is_of_units or (is_counted and not _phrase(rest) and not speaks_of_money(*words[-4:])))
 
 
@@ -174,7 +173,7 @@ def _is_placed(digits: str, lead: list[str], label: str, rest: list[str]) -> boo
     if _names_a_number(label) or (rest and rest[0][0].isdigit()):  # as a telephone's goes on
         return True
     last = lead[-1] if lead else ""
-    if last.lower() in _OF_A_LEVEL | _UNITS or last[:1].isdigit():
+    if last.lower() in _OF_A_LEVEL | UNITS or last[:1].isdigit():
         return True
     is_an_acronym = last[1:] != last[1:].lower() and "&" not in last and not (last.isupper() and len(last) > 5)
     is_in_a_name = is_an_acronym or (last.istitle() and len(lead) > 1 and lead[-2][0].isalpha())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from orders.intake.accounting.claims import PAGE, page_given
 from orders.intake.accounting.mentions import currencies_in
 from orders.intake.form.labelled import read_labelled
 from orders.intake.form.panels import END, HEADER, LINES, Form, is_title
@@ -11,7 +12,6 @@ from rulebook.engine.identifiers import number_key
 CUT_SHORT = "the form seems cut short: it ends by promising another page; give all its pages in one file"
 
 _ALL = re.compile(r"\ball\b", re.IGNORECASE)
-_PAGE = re.compile(r"\bpage (\d{1,3}) ?(?:of|/) ?(\d{1,3})\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"\bcontinue[sd] (?:overleaf|on (?:the )?(?:next )?page)|^\W*continued\W*$", re.IGNORECASE)
 _CONTINUED = re.compile(r"\b(?:continued|continuation|cont(?:'?d|\.)|page [2-9])", re.IGNORECASE)
 
@@ -37,7 +37,7 @@ def whole_forms(forms: Iterable[Form]) -> Iterator[Form]:
 
 def promises_a_page(last_page: list[str], count: int | None) -> bool:
     """Whether a document's last rows say that it goes on. `count` is its pages, where they are fixed."""
-    numbers = [(int(page[1]), int(page[2])) for row in last_page if (page := _PAGE.search(row))]
+    numbers = list(filter(None, map(page_given, last_page)))
     if count and numbers and all(max(number, count) < of for number, of in numbers):
         return True
     return any(_GOES_ON.search(row) for row in last_page[-1:])
@@ -48,16 +48,16 @@ def lacks_a_page(form: Form, rows: list[str]) -> bool:
     if END in form.panels or form.last_row < len(rows):
         return False
     last = next((row for row in reversed(rows) if row.strip()), "")
-    if page := _PAGE.search(last):
-        return int(page[1]) < int(page[2])
+    if page := page_given(last):
+        return page[0] < page[1]
     return bool(_GOES_ON.search(last)) or _is_headed_as_the_first_of_more(form, rows)
 
 
 def _is_headed_as_the_first_of_more(form: Form, rows: list[str]) -> bool:
     text = "\n".join(rows[form.first_row - 1 :])
-    if not (pages := _PAGE.findall(text)) or LINES not in form.headings:
+    if not (pages := PAGE.findall(text)) or LINES not in form.headings:
         return False
-    is_above = any(map(_PAGE.search, rows[form.first_row - 1 : form.headings[LINES].number]))
+    is_above = any(map(page_given, rows[form.first_row - 1 : form.headings[LINES].number]))
     return is_above and max(int(number) for number, _ in pages) < int(pages[0][1])
 
 

@@ -13,6 +13,7 @@ from orders.intake import IntakeOptions, add_intake_arguments, intake_options, r
 from orders.intake.drafts import Draft, Rejection
 from orders.intake.sorting import SortedFiles, sort_files
 from orders.support.plain_text import one_line, refusal
+from orders.support.wording import counted
 from rulebook.engine.facts import Order
 from rulebook.lookup import stored_records
 from rulebook.trail.chain import command_actor
@@ -99,7 +100,7 @@ def _sentences(suggestion: Suggestion, best: Pair, found: int) -> Iterator[str]:
     drawn = f" drawn from {found:,}" if found > suggestion.orders else ""
     yield (
         f"{best.convention} with {best.rounding} explains {best.explained:,} of {suggestion.lines:,} lines, "
-        f"in {suggestion.orders:,} order{'s' * (suggestion.orders != 1)}{drawn}."
+        f"in {counted(suggestion.orders, 'order')}{drawn}."
     )
     if 2 * best.explained < suggestion.lines - suggestion.held:
         yield "That is under half of the lines that could be judged, so check the prices on record before you use it."

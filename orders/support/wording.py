@@ -1,4 +1,4 @@
-"""Wording that the commands and the board share."""
+"""Wording that the commands, notices and the board share."""
 
 
 def counted(number: int, noun: str) -> str:
