@@ -24,7 +24,16 @@ from orders.intake.accounting.labels import (
     names_something_free,
     words_of,
 )
-from orders.intake.accounting.ledger import (
+from orders.intake.accounting.ledger import Ledger
+from orders.intake.accounting.mentions import (
+    Entry,
+    currencies_in,
+    currency_named,
+    is_amount_as_a_date,
+    lone_figure,
+    speaks_of_a_start,
+)
+from orders.intake.accounting.reasons import (
     ANOTHER_END,
     ANOTHER_QUANTITY,
     ANOTHER_START,
@@ -33,15 +42,6 @@ from orders.intake.accounting.ledger import (
     NOT_A_LINE,
     NOT_IN_THE_PRICES,
     STILL_CHARGED,
-    Ledger,
-)
-from orders.intake.accounting.mentions import (
-    Entry,
-    currencies_in,
-    currency_named,
-    is_amount_as_a_date,
-    lone_figure,
-    speaks_of_a_start,
 )
 from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.errors import quoted

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 
 from orders.intake.accounting import Ledger
-from orders.intake.accounting.ledger import NOT_A_LINE, SetAside
+from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.mentions import is_entry
+from orders.intake.accounting.reasons import NOT_A_LINE
 from orders.intake.accounting.terms import CALLED_OFF, stamps_in
 from orders.intake.form.columns import USUAL_COLUMNS, split_row
 from orders.intake.form.lines import LinesPanel

@@ -10,9 +10,10 @@ from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.contradictions import heads_versions, version_in
+from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.labels import Meaning, may_name_an_end, meaning_of, names_a_start, names_an_expiry
-from orders.intake.accounting.ledger import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, STILL_CHARGED, SetAside
 from orders.intake.accounting.mentions import Entry, entries_in
+from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, STILL_CHARGED
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
 from orders.intake.paper.facts import Block

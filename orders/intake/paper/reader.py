@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from orders.intake.accounting.ledger import NOT_A_LINE, SetAside
+from orders.intake.accounting.findings import SetAside
+from orders.intake.accounting.reasons import NOT_A_LINE
 from orders.intake.documents.pages import Document, Phrase, struck_out
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection, Unmatched
 from orders.intake.errors import Unreadable

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from orders.intake.accounting import Ledger
-from orders.intake.accounting.ledger import SCALED, SetAside
+from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.mentions import currencies_in
+from orders.intake.accounting.reasons import SCALED
 from orders.intake.aliases import AMOUNT, LINE_COLUMNS, PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table import cpq, zuora

@@ -8,8 +8,8 @@ from orders.intake.accounting import Ledger
 from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
-from orders.intake.accounting.ledger import ANOTHER_END, ANOTHER_START, NOT_A_LINE, SCALED
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
+from orders.intake.accounting.reasons import ANOTHER_END, ANOTHER_START, NOT_A_LINE, SCALED
 from orders.intake.accounting.terms import CALLED_OFF, names_the_called_off
 from orders.intake.aliases import AMOUNT, FIGURE, columns_holding
 from orders.intake.errors import Unreadable, quoted

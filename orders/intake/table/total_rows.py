@@ -7,8 +7,8 @@ from functools import partial
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.ledger import ADDS_UP
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
+from orders.intake.accounting.reasons import ADDS_UP
 from orders.intake.aliases import AMOUNT, PROSE, columns_holding
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.survey import OddRow

@@ -1,0 +1,18 @@
+"""Why a part of the source is set aside, or holds its order. A hold's reason follows the quoted text."""
+
+from orders.intake.accounting.contradictions import Topic
+
+NO_CHARGE = "it states no charge"
+ADDS_UP = "it adds up"
+IN_THE_PRICES = "the discount is already in the prices"
+
+DOES_NOT_ADD_UP = "is not what the lines add up to"
+ANOTHER_START = "is another start than the lines'"
+ANOTHER_END = "is another end than the lines'"
+ANOTHER_QUANTITY = Topic.COUNT.value
+ANOTHER_COUNT = "is not the number of lines"
+STILL_CHARGED = "is on a line that is still charged"
+NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
+SCALED = "is shown at another scale than it is stored; give the cell a plain format"
+NOT_A_LINE = "could be a charge, and is not a line"
+NOT_IN_THE_PRICES = Topic.DISCOUNT.value

@@ -1,0 +1,167 @@
+"""What a source says in words, kept until it can be compared with the lines."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cached_property
+
+from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in
+from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
+from orders.intake.accounting.findings import shown
+from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, lone_figure
+from orders.intake.accounting.periods import PricePeriods
+from orders.intake.accounting.prose import prose_of
+from orders.intake.accounting.reasons import (
+    ADDS_UP,
+    ANOTHER_END,
+    ANOTHER_QUANTITY,
+    IN_THE_PRICES,
+    NO_CHARGE,
+    NOT_A_LINE,
+)
+from orders.intake.accounting.strays import Stray, strays_in
+from orders.intake.accounting.terms import adds, may_charge, takes_off
+from orders.intake.accounting.totals import Totals
+from orders.intake.values.figures import Figure
+from rulebook.engine.facts import Line, Order
+
+_LONGEST_OFFER = timedelta(92)
+
+
+class Sentences(Totals, PricePeriods):
+    def __init__(self, order: Order) -> None:
+        super().__init__(order)
+        self._strays: list[tuple[Stray, str]] = []
+        self._fees: list[tuple[Fee, str]] = []
+        self._claims: dict[tuple[Claim, Line | None], str] = {}  # each with the line that it stands beside
+        self._version = ""  # the first that a line is marked with
+        self._ends: list[tuple[set[date], str]] = []  # that prose gives
+        self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
+
+    def claims(self, text: str, line: Line | None = None, *, is_a_note: bool = False) -> tuple[Claim, ...]:
+        """What the text says of the order, or of this line. Only a line's version counts: a form has its own."""
+        for claim in (claims := claims_in(text)):
+            if claim.topic is Topic.VERSION:
+                if line:
+                    self.version(claim.name, text)
+            elif claim is not A_START and (is_a_note or not claim.may_be_a_name):
+                self._claims.setdefault((claim, line), text)
+        return claims
+
+    def misplaced(self, text: str, line: Line | None) -> None:
+        """Words in a column whose figures are harmless. They count only if they plainly change the order."""
+        self.claims(text, line)
+        self._fees += ((fee, text) for fee in fees_in(text))
+
+    def version(self, mark: str, text: str, advice: str = "") -> None:
+        """A line is marked as this version of the order."""
+        self._version = self._version or mark
+        if mark != self._version:
+            self.hold(text, Topic.VERSION.value + advice)
+
+    def ends(self) -> set[date]:
+        """Each line's last day, and the day after, which some sources give as its end."""
+        return {line.coterm_end + timedelta(late) for line in self.order.lines if line.coterm_end for late in (0, 1)}
+
+    def outlasts_the_lines(self, expiry: Iterable[date]) -> bool:
+        """Whether an expiry is too late to be the offer's, and is after the lines' end."""
+        day = min(expiry, default=None)
+        if not day or day - self.order.order_date <= _LONGEST_OFFER:
+            return False
+        return day > max(self.ends(), default=day)
+
+    def lacks_the_fee(self, title: str, cell: str) -> bool:
+        """Whether the cell asks for the fee that heads its column, and no line charges it."""
+        return (fee := fee_ticked(title, cell)) is not None and not self._has_a_line(fee)
+
+    def _terms(self, text: str) -> None:
+        if not (prose := prose_of(text)):
+            return
+        for why in prose.changes:
+            self.hold(text, why)
+        if prose.calls_off_a_part and all(line.quantity > 0 for line in self.order.lines):
+            self.hold(text, "calls off what is still charged")
+        for price in prose.monthly_prices:
+            self._periods |= {(1, each.source_row): text for each in self.order.lines if each.unit_price == price}
+        if prose.spells_out_a_fee:
+            self.hold(text, NOT_A_LINE)
+        if prose.total_in_words:
+            self._spelled[text] = prose.total_in_words
+        self._fees += ((fee, text) for fee in prose.fees)
+        self._ends += ((days, text) for days in prose.ends)
+
+    def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "") -> None:
+        if amounts := list(amounts_in(text)):
+            known = {abs(entry.value) for entry in entered}
+            others = (each for each in amounts if abs(each.value) not in known)
+            self._amounts += ((each, text) for each in others if may_charge(each.sentence, paragraph))
+
+    def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
+        if text and (strays := strays_in(text)):
+            known = {abs(entry.value) for entry in entered}
+            if len(cells := cells_in(text)) > 1:  # a figure in a cell of its own is an entry
+                known |= {abs(entry.value) for cell in cells if (entry := lone_figure("", cell))}
+            for stray in strays:
+                if stray.is_quantity or ((is_a_note or stray.is_money) and stray.value not in known):
+                    self._strays.append((stray, text))
+
+    def _settle_prose(self) -> None:
+        """A file's prose waits until here, to be compared with each order's own lines."""
+        lines, ends = self.order.lines, self.ends()
+        for days, text in self._ends:
+            if ends and days.isdisjoint(ends) and max(days) > min(line.service_start or date.max for line in lines):
+                self.hold(text, ANOTHER_END)
+        for entry, text in self._amounts:
+            self._settle_amount(entry, text)
+        for fee, text in dict.fromkeys(self._fees):
+            if self._aside.get(shown(text), NO_CHARGE) not in ("", ADDS_UP) and not self._has_a_line(fee):
+                self.hold(text, NOT_A_LINE)
+        for (claim, line), text in self._claims.items():
+            is_open = self._aside.get(shown(text), NO_CHARGE) not in ("", IN_THE_PRICES)
+            if is_open and not claim.fits(self.order, [line] if line else lines):
+                self.hold(text, claim.topic.value)
+        for stray, text in dict.fromkeys(self._strays):
+            self._settle_stray(stray, text)
+
+    def _settle_stray(self, stray: Stray, text: str) -> None:
+        lines = self.order.lines
+        if stray.may_count and any(map(stray.is_count_of, lines)):
+            return
+        if stray.is_quantity:
+            if stray.value != sum(line.quantity for line in lines):
+                self.hold(text, ANOTHER_QUANTITY)
+            return
+        if stray.is_money or str(stray.value) not in self._numbers_in_names:
+            self._settle_amount(Entry("", Figure(stray.value, None), sentence=stray.sentence), text)
+
+    @cached_property
+    def _numbers_in_names(self) -> set[str]:
+        order = self.order
+        names = (order.number, order.agreement, order.customer, *(f"{line.sku} {line.item}" for line in order.lines))
+        return set(re.findall(r"\d+", " ".join(names)))
+
+    def _restatable(self, entry: Entry) -> set[Decimal]:
+        """A credit can only restate a reduction, and an added fee a one-time line, whatever the others cost."""
+        lines: Iterable[Line] = self.order.lines
+        if entry.value < 0 or takes_off(entry.sentence):
+            lines = (line for line in lines if line.extended < 0)
+        elif adds(entry.sentence):
+            lines = (line for line in lines if not line.service_start or adds(f"{line.sku} {line.item}"))
+        figures = (each for line in lines for each in (line.unit_price, line.prorated_unit_price, line.extended))
+        return {signed for each in figures if each is not None for signed in (each, -each)}
+
+    def _has_a_line(self, fee: Fee) -> bool:
+        return any(map(fee.is_charged_by, self.order.lines))
+
+    def _settle_amount(self, entry: Entry, text: str) -> None:
+        lines, known = self.order.lines, self._restatable(entry)
+        if not (takes_off(entry.sentence) or adds(entry.sentence)):
+            known |= {self.total, *self.totals_with_tax, *self._taxes, *self._gross_figures}
+            known |= {line.quantity * line.unit_price for line in lines if line.unit_price}
+            known |= {round(line.extended / line.quantity, 2) for line in lines if line.quantity >= 1}
+            known |= set(filter(self.is_subtotal, entry.values))
+        elif self.total < 0:
+            known.add(-self.total)
+        if entry.values.isdisjoint(known):
+            self.hold(text, NOT_A_LINE)

@@ -1,0 +1,141 @@
+"""Labelled figures, such as totals, tax, discounts and fees, settled against the lines' sums."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate
+
+from orders.intake.accounting.currencies import Currencies
+from orders.intake.accounting.findings import shown
+from orders.intake.accounting.labels import Meaning, meaning_of, words_of
+from orders.intake.accounting.mentions import Entry
+from orders.intake.accounting.reasons import (
+    ADDS_UP,
+    DOES_NOT_ADD_UP,
+    IN_THE_PRICES,
+    NO_CHARGE,
+    NOT_A_LINE,
+    NOT_IN_THE_PRICES,
+)
+from orders.intake.accounting.sifting import TOTALS, has_a_stray_charge
+from rulebook.engine.facts import Order
+
+_ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
+_CENT = Decimal("0.01")
+
+
+class Totals(Currencies):
+    def __init__(self, order: Order) -> None:
+        super().__init__(order)
+        self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
+        self._spelled: dict[str, int] = {}  # totals in words, without their cents
+        self._taxes: list[Decimal] = []
+
+    def tax(self, amount: Decimal) -> None:
+        """Tax that a total may include."""
+        self._taxes.append(amount)
+
+    def settle(self) -> None:
+        """Compares each figure that was entered with the lines."""
+        self._taxes += [each.value for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent]
+        for entry, text in self._entries:
+            self._settle(entry, text)
+        for text, whole in self._spelled.items():
+            if not any(abs(abs(total) - whole) < 1 for total in (self.total, *self.totals_with_tax)):
+                self.hold(text, DOES_NOT_ADD_UP)
+
+    @cached_property
+    def total(self) -> Decimal:
+        return sum((line.extended for line in self.order.lines), Decimal(0))
+
+    @property
+    def totals_with_tax(self) -> set[Decimal]:
+        """The tax may be printed in parts, as one figure, or both."""
+        rates = {entry.value if entry.is_percent else entry.rate for entry, _ in self._entries if _is_taxed(entry)}
+        taxes = {sum(self._taxes, Decimal(0)), *self._taxes}
+        if not self._taxes:
+            exact = [(self.total * rate / 100).quantize(_CENT) for rate in rates if rate]
+            taxes |= {tax + slip for tax in exact for slip in (-_CENT, 0, _CENT)}
+        return {self.total + tax for tax in taxes}
+
+    def is_subtotal(self, amount: Decimal) -> bool:
+        """Whether it is the sum of neighbouring lines, or of the lines of one sort."""
+        running, by_sort = self._partial_sums
+        return amount in by_sort or (bool(amount) and any(each - amount in running for each in running))
+
+    def repeats(self, entry: Entry) -> bool:
+        """Whether the figure is one of the lines' own, or a sum of them."""
+        return bool(entry.values & self._own_figures) or any(map(self.is_subtotal, entry.values))
+
+    @cached_property
+    def _partial_sums(self) -> tuple[set[Decimal], set[Decimal]]:
+        lines = sorted(self.order.lines, key=lambda line: line.source_row)
+        by_sort: dict[object, Decimal] = defaultdict(Decimal)
+        for line in lines:
+            for sort in enumerate((line.group, line.charge, line.service_start is None, line.extended < 0, line.sku)):
+                by_sort[sort] += line.extended
+        return set(accumulate((line.extended for line in lines), initial=Decimal(0))), set(by_sort.values())
+
+    @cached_property
+    def _own_figures(self) -> set[Decimal | None]:
+        lines = self.order.lines
+        return {each for line in lines for each in (line.unit_price, line.prorated_unit_price, line.extended)}
+
+    def _settle(self, entry: Entry, text: str) -> None:
+        meaning = entry.meaning
+        if meaning is Meaning.INFORMATION:
+            why = "it is not charged by this order"
+        elif meaning is Meaning.TAX:
+            if entry.value and has_a_stray_charge(text):
+                return self.hold(text, NOT_A_LINE)
+            why = "it is tax"
+        elif meaning in TOTALS and not entry.is_percent:
+            if not self._adds_up(entry):
+                return self.hold(text, DOES_NOT_ADD_UP)
+            why = ADDS_UP
+        elif not entry.value:
+            why = "it is zero"
+        elif meaning is Meaning.DISCOUNT:
+            if not self._is_in_the_prices(entry, text):
+                return self.hold(text, NOT_IN_THE_PRICES)
+            why = IN_THE_PRICES
+        else:
+            return self.hold(text, NOT_A_LINE)
+        if meaning is not Meaning.INFORMATION:
+            self.currency(entry.figure.currency, text)
+        if self._aside.get(shown(text)) == NO_CHARGE:
+            self._aside[shown(text)] = why
+        return None
+
+    def _adds_up(self, entry: Entry) -> bool:
+        is_before_tax = re.search(r"(?i)\b(?:ex|exc|excl|excluding|before|pre|net)\b", entry.label)
+        if self.total in entry.values or (not is_before_tax and entry.values & self.totals_with_tax):
+            return True
+        if entry.meaning is Meaning.SUBTOTAL and any(map(self.is_subtotal, entry.values)):
+            return True
+        is_gross = entry.meaning is not Meaning.TOTAL or "gross" in words_of(entry.label)
+        return is_gross and self.total + self._discounts in entry.values
+
+    @cached_property
+    def _discounts(self) -> Decimal:
+        given = (each for each, _ in self._entries if each.meaning is Meaning.DISCOUNT and not each.is_percent)
+        return sum((abs(each.value) for each in given), Decimal(0))
+
+    @cached_property
+    def _gross_figures(self) -> set[Decimal]:
+        kinds = (*TOTALS, Meaning.INFORMATION)
+        return {value for each, _ in self._entries if each.meaning in kinds for value in each.values}
+
+    def _is_in_the_prices(self, discount: Entry, text: str) -> bool:
+        """It is if it says so, or if it leads from a higher figure that is printed down to the lines' sum."""
+        if _ALREADY_GIVEN.search(text):
+            return True
+        if discount.is_percent:
+            share = 1 - abs(discount.value) / 100
+            return any(abs(gross * share - self.total) <= _CENT for gross in self._gross_figures)
+        return self.total + self._discounts in self._gross_figures
+
+
+def _is_taxed(entry: Entry) -> bool:
+    return entry.meaning is Meaning.TAX or any(meaning_of(word) is Meaning.TAX for word in words_of(entry.label))
