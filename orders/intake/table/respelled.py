@@ -7,6 +7,7 @@ from functools import partial
 from orders.intake.accounting import Ledger
 from orders.intake.errors import quoted
 from orders.intake.table.remainder import Remainder
+from orders.intake.table.split_orders import split_orders
 from rulebook.engine.identifiers import number_key
 
 _DRESSING = re.compile(
@@ -32,6 +33,8 @@ def hold_respelled(remainder: Remainder) -> None:
             if ours == theirs:
                 _hold_both(remainder, key, other)
     _hold_look_alikes(remainder)
+    for one, other, sign in split_orders(survey):
+        _hold_both(remainder, one, other, advice=f"{sign}. Give them one number, or number each one's lines from 1")
 
 
 def _hold_look_alikes(remainder: Remainder) -> None:
@@ -55,8 +58,8 @@ def _spaced(key: str, number: str) -> str:
     return key[5:] if number.casefold().startswith(("order ", "quote ")) else key
 
 
-def _hold_both(remainder: Remainder, *orders: str) -> None:
+def _hold_both(remainder: Remainder, *orders: str, advice: str = "spell its number one way") -> None:
     numbers = remainder.survey.numbers
     for ours, theirs in (orders, orders[::-1]):
-        why = f"may be the same order as {quoted(numbers[theirs])}; spell its number one way"
+        why = f"may be the same order as {quoted(numbers[theirs])}; {advice}"
         remainder.post(ours, partial(Ledger.hold, text=numbers[ours], why=why))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from orders.intake.errors import Unreadable
@@ -46,6 +47,8 @@ class FirstPass:
     widths: Counter[int] = field(default_factory=Counter)
     numbers: dict[str, str] = field(default_factory=dict)  # by order, as first spelled
     agreements: dict[str, str] = field(default_factory=dict)  # by order
+    openings: dict[str, tuple[str, str]] = field(default_factory=dict)  # by order: its date and first line's number
+    interruptions: dict[str, str] = field(default_factory=dict)  # by order, another that stands among its rows
     odd: list[OddRow] = field(default_factory=list)
     unsold: dict[int, str] = field(default_factory=dict)  # why a line is skipped, by row
     last_line: int = 0
@@ -66,8 +69,13 @@ class FirstPass:
                 next_row = self._row_after(row) if row.number == next_row else 0
                 continue
             observe(cells, row.number, self.notation)
-            number, self.last_line, next_row = cells["order"], row.number, self._row_after(row)
-            order = number_key(number)
+            self.last_line, next_row = row.number, self._row_after(row)
+            if cells["order"] != number:
+                number, before = cells["order"], order
+                if (order := number_key(number)) in self.last_rows:
+                    self.interruptions[order] = before
+                elif order not in self.openings:
+                    self.openings[order] = _shared(cells["order_date"], cells.get("line", ""))
             if reason := reason_to_skip(cells, self.header):
                 self.unsold[row.number] = reason
                 if reason == UNCHANGED:
@@ -95,6 +103,12 @@ class FirstPass:
 
     def _row_after(self, row: TableRow) -> int:
         return row.number + 1 + (0 if self.table.sheet else row.text.count("\n"))
+
+
+@lru_cache(maxsize=4096)
+def _shared(day: str, line: str) -> tuple[str, str]:
+    """One copy for the many orders that open alike."""
+    return day, line
 
 
 def is_written_date(text: str) -> bool:

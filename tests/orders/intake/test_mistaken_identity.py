@@ -114,3 +114,41 @@ def test_a_start_inside_a_name(write):
     assert not holds(*write("Dana Ruiz, Access team"))
     for name in ("Switched on 1 August", "Dana Ruiz (switched on 1 August)"):
         assert name in holds(*write(name))
+
+
+def numbered(*rows):
+    """Each row is an order's number and a line's, and perhaps a day and an agreement."""
+    table = [f"{HEADER},line,narrative"]
+    for at, row in enumerate(rows):
+        number, line, day, agreement = (*row.split(":"), *("05", "MSA-HF")[row.count(":") - 1 :])
+        table.append(f"{number},{agreement},2026-09-{day},{CORE.split(',', 3)[3]},{line},Site {'ABCDEF'[at]}")
+    return {number for number, outcome in outcomes("a.csv", "\n".join(table) + "\n").items() if outcome != "PASS"}
+
+
+@pytest.mark.parametrize("typed", ["SO-1340A", "SO-1340-2", "SO-1430", "SO-134", "SO-1341", "SP-1340"])
+def test_an_order_split_by_a_mistyped_number(typed):
+    both = {"SO-1340", typed}
+    assert numbered("SO-1340:1", "SO-1340:2", f"{typed}:3") == both
+    assert numbered(f"{typed}:1", "SO-1340:2", "SO-1340:3") == both
+    assert numbered("SO-1340:10", "SO-1340:30", "SO-77:10:06", f"{typed}:20") == both
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("SO-1340:1", "SO-1340:2", "SO-1340A:1"),
+        ("SO-1340:1", "SO-1340A:1", "SO-1340:2"),
+        ("SO-1340:1", "SO-1340A:2", "SO-1340A:1"),
+        ("SO-1340:1", "SO-1340A:2:06"),
+        ("SO-1340:1", "SO-1340A:2:05:MSA-XY"),
+        ("SO-1340:1", "SO-1341:2", "SO-1342:3:06"),
+        ("SO-1340:", "SO-1340:", "SO-1340A:"),
+        ("SO-1340:", "SO-1341:", "SO-1340:"),
+    ],
+)
+def test_sibling_orders_are_not_held(rows):
+    assert not numbered(*rows)
+
+
+def test_a_mistyped_number_among_unnumbered_rows():
+    assert numbered("SO-1340:", "SO-1340A:", "SO-1340:") == {"SO-1340", "SO-1340A"}
