@@ -78,7 +78,8 @@ class IntakeOptions:
     def harmless(self) -> tuple[str, ...]:
         """The columns and sheets that the desk says charge nothing. Settings put `.env` in the environment."""
         named = os.environ.get("COTERM_HARMLESS_COLUMNS", "")
-        return (*parse_mapping(self.mapping).harmless, *named.split(";"), *named.split(","))
+        names = (*parse_mapping(self.mapping).harmless, *named.split(";"), *named.split(","))
+        return tuple(filter(str.strip, names))  # a blank would name every column that has no header
 
 
 _FLAGS = "|".join(each.name.replace("_", "-") for each in fields(IntakeOptions))

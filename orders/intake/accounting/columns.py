@@ -13,6 +13,7 @@ from orders.intake.accounting.fees import fee_ticked, heads_a_fee
 from orders.intake.accounting.labels import (
     Meaning,
     buyer_rank,
+    dates_a_cancellation,
     may_name_a_start,
     may_name_an_end,
     may_name_the_customer,
@@ -66,7 +67,7 @@ _CALLED_OFF = re.compile(_OFF, re.IGNORECASE)
 _STATUS = re.compile(r"\b(?:status|stage|state|reason|outcome|decision|approval|disposition)\b")
 _OFF_STATUS = re.compile(
     rf"(?i)[\W\d]*(?:(?:order|quote|line|customer|closed)\W+)?(?:{_OFF}|denied|not approved|"
-    r"abandoned|rescinded|storniert|annulée?)\b"
+    r"abandoned|rescinded|reverted|reversed|storniert|annulée?)\b"
 )
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
@@ -300,7 +301,9 @@ class OtherColumns:
 
 
 def calls_off(title: str, cell: str, *, is_a_reduction: bool = False) -> bool:
-    """Whether it is a status such as Cancelled. As a reduction's reason, the word only explains it."""
+    """Whether it is a status such as Cancelled, or the day of one. On a reduction, a reason only explains it."""
+    if dates_a_cancellation(title) and not is_a_reduction and parse_date(cell):
+        return not cell.isdigit() and not cell.startswith("1900")  # the usual date for "none"
     if not (_OFF_STATUS.match(cell) and (found := _STATUS.search(" ".join(words_of(title))))):
         return False
     return not (is_a_reduction and found[0] == "reason")
@@ -348,7 +351,7 @@ def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _C
     said = " ".join(words_of(title))
     has_remarks = role in (_Role.NAMED, Meaning.REFERENCE, Meaning.INFORMATION, _Role.PROGRESS, _Role.AGREEMENT)
     has_remarks = has_remarks and not _NAMES_A_THING.search(said)
-    may_object = bool(_STATUS.search(said)) or heads_a_fee(title)
+    may_object = bool(_STATUS.search(said)) or heads_a_fee(title) or dates_a_cancellation(title)
     return _Column(place, title, role, currencies[0] if currencies else "", has_remarks, may_object)
 
 

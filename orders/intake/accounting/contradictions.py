@@ -24,6 +24,7 @@ class Topic(Enum):
 
     ELSEWHERE = "points to charges that are not among the lines"
     COUNT = "is another quantity than the line's"
+    PRODUCT = "adds what no line charges"
     LENGTH = "is another length than the lines'"
     CORRECTION = "corrects the order, and the lines do not follow it"
     REJECTED = "rules out what is still charged"
@@ -45,6 +46,8 @@ class Claim(NamedTuple):
         match self.topic:
             case Topic.COUNT:
                 return self.number in _counts(order.lines)
+            case Topic.PRODUCT:
+                return self.number in _counts([line for line in order.lines if self.name in squash(line.sku)])
             case Topic.LENGTH:
                 return self.number is not None and _is_a_length(self.number, order)
             case Topic.CORRECTION:
@@ -64,7 +67,7 @@ class Claim(NamedTuple):
 
 A_START = Claim(Topic.START)
 
-_WORD = re.compile(r"[a-z]+|%")
+_WORD = re.compile(r"[a-z]+|[%×]")
 _PERIOD = re.compile(rf"(?:{DATE}) ?(?:to|through|until|[-–—]) ?(?:{DATE})")
 _NUMBER = rf"(?<![\w.,])(?!an? |half)(?P<number>\d{{1,3}}(?:,\d{{3}})+|{NUMBER_PATTERN})"
 _PAPERS = (
@@ -85,11 +88,13 @@ _NOT_OURS = re.compile(
 )
 _COUNT = re.compile(
     r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
+    r"also (?:takes?|gets?|needs?)|"
     r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added))"
     r"(?: another| a further| an additional)? |^(?P<plus>\+ ?)?)"
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
     rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"
 )
+_PRODUCT_ADDED = re.compile(r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+)?)) (\d{1,4}) ?[x×] ?([A-Z][A-Z\d-]{2,})\W*$")
 _OF_A_PACK = re.compile(
     r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"
     r"next (?:year|quarter|month)|last|in 20\d\d)\b|^each\b"
@@ -126,7 +131,8 @@ _DISCOUNTS = [
     re.compile(rf"(?i){each}")
     for each in (rf"{_PERCENT} (?:\w+ )?(?:discount|rebate|off)\b", rf"\b(?:discount|rebate)(?: of| is|:)? {_PERCENT}")
 ]
-_RAISE = rf"{_PERCENT} (?:\w+ )?(?:uplift|mark-?up|surcharge|premium)"
+_RISE = r"(?:uplift|mark-?up|surcharge|premium)"
+_RAISE = rf"(?:{_PERCENT} (?:\w+ )?{_RISE}|{_RISE}(?: of|:)? [\d.,]+ ?%)"
 _RAISED = re.compile(rf"(?i){_RAISE} (?:\w+ ){{0,3}}(?:on top|(?:on|to) this (?:order|quote))\b")
 _GIVES = re.compile(
     r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total)|above|these|all lines|"
@@ -185,6 +191,12 @@ def _quantities(text: str) -> Iterator[Claim]:
                 yield Claim(Topic.COUNT, number=_number(found), may_be_a_name=not is_said)
 
 
+def _products(text: str) -> Iterator[Claim]:
+    for found in filter(None, map(_PRODUCT_ADDED.search, statements_in(text))):
+        if not _OF_A_PACK.search(found.string):
+            yield Claim(Topic.PRODUCT, squash(found[2]), Fraction(found[1]))
+
+
 def _lengths(text: str) -> Iterator[Claim]:
     for sentence in statements_in(text):
         for found in (each.search(sentence) for each in _LENGTHS):
@@ -229,10 +241,11 @@ def _starts(text: str) -> Iterator[Claim]:
         yield A_START
 
 
-_MAY_COUNT = re.compile(r"(?i)add|buy|purchas|order|remov|quote|line|increase|more|extra|new|\+")
+_MAY_COUNT = re.compile(r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|\+")
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
+    (word_set("x ×"), _products),
     (word_set("month months mo mos year years yr yrs"), _lengths),
     (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),
     (word_set("not instead rather replace swap change"), _rejections),

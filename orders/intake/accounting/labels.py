@@ -62,6 +62,8 @@ _FREE_COUNT = re.compile(
     r"\b(?:free|complimentary|bonus) (?:months|weeks|days|period|quantity|qty|seats|units|users|licen[cs]es)$|"
     r"\b(?:months|weeks|days) free$"
 )
+_CANCELLED = r"(?:cancel(?:l?ed|lation)?|void(?:ed)?|deleted|withdrawn|rejected|rejection|declined)"
+_CANCELLED_ON = re.compile(rf"(?:(?:order|quote|line) )?(?:date (?:of )?{_CANCELLED}|{_CANCELLED}(?: date| on| at)?)")
 _TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
 _ASIDE = re.compile(r"\([^()]*\)")
 _CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - word_set("all top cup pen")
@@ -138,6 +140,7 @@ _OF_MONEY = (CHARGES - {"other", "service", "additional", "credits"}).union(
     _DISCOUNTS,
     word_set(
         "price priced cost costs amount due payable pay pays owe owes bill billed charged invoiced comes total rate off"
+        " deduct subtract"
     ),
 )
 _KNOWN = _REFERENCES.union(
@@ -255,6 +258,11 @@ def may_name_the_customer(label: str) -> bool:
 
 def names_a_revised_quantity(label: str) -> bool:
     return bool(_REVISED_COUNT.search(" ".join(words_of(label))))
+
+
+def dates_a_cancellation(label: str) -> bool:
+    """Whether any date under it says that the line is called off."""
+    return bool(_CANCELLED_ON.fullmatch(" ".join(words_of(label))))
 
 
 def names_something_free(label: str) -> bool:

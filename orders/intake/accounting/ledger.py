@@ -22,6 +22,7 @@ from orders.intake.accounting.mentions import (
     lacks_its_figure,
     looks_like_a_line,
     name_gives_a_start,
+    plain_start_given,
     speaks_of_a_start,
     start_given,
     without_its_label,
@@ -104,6 +105,8 @@ class Ledger(Sentences, Customers):
             self._start(days, text)
         elif speaks_of_a_start(text):
             self._note(text)
+        elif days := plain_start_given(text):
+            self._plain_starts[text] = days
 
     def remark(self, text: str, *, is_a_note: bool = False, line: Line | None = None) -> None:
         """Words that are read elsewhere, and may restate a line's own figures.
@@ -195,6 +198,7 @@ class Ledger(Sentences, Customers):
         self._fees += settled._fees
         self._claims |= settled._claims
         self._ends += settled._ends
+        self._plain_starts |= settled._plain_starts
         self._amounts += settled._amounts
         if sum(map(len, settled._buyers.values())) == len(settled._buyers):  # several are a list of customers
             self._buyers = settled._buyers | self._buyers

@@ -13,6 +13,7 @@ from orders.intake.accounting.labels import (
     Meaning,
     buyer_rank,
     is_only_a_name,
+    may_name_a_start,
     may_name_the_customer,
     meaning_of,
     names_a_start,
@@ -157,6 +158,9 @@ _SERVICE_STARTS = re.compile(
     r"(?:is |was |has been )?(?:moved|changed|corrected|revised|pushed(?: back)?|brought forward) to)):? +"
     r"(?:on )?(.{6,30}?)\.?"
 )
+_CREDIT = re.compile(r"([^-−(]{0,30}\d[.,]\d\d) ?(?:CR|Cr)\.?")
+_RATE_OF_EXCHANGE = re.compile(r"(?i)\b(?:exchange|fx|conversion) rate")  # it picks neither of its currencies
+_WAS_AND_NOW = re.compile(r"(?i)(?<=\bwas )\S+ now\b")
 _DIGIT = re.compile(r"\d")
 _CENTS = re.compile(r"\d[.,]\d\d")
 _OF_ACCOUNT = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Meaning.CHARGE)
@@ -196,8 +200,19 @@ def lone_figure(label: str, text: str) -> Entry | None:
     """The entry, if the text is one figure and nothing else."""
     if figure := parse_figure(text):
         return Entry(label, figure, is_money=bool(figure.currency or re.search(r"\d[.,' ]\d\d", text)))
+    if (credit := _CREDIT.fullmatch(text)) and (figure := parse_figure(f"-{credit[1]}")):
+        return Entry(label, figure)
     found = _FIGURE.fullmatch(text.strip("*=: ").removesuffix(")"))
+    if found and found["scale"] and _CENTS.search(text):  # as in 854.70k, which is not 854.70
+        return _scaled(_entry(label, found, stands_alone=True), found["scale"])
     return _entry(label, found, stands_alone=True) if found else None
+
+
+def _scaled(entry: Entry | None, scale: str) -> Entry | None:
+    if not entry:
+        return None
+    point, comma = (each and each.scaleb(3 if scale in "kK" else 6) for each in entry.figure[:2])
+    return entry._replace(figure=Figure(point, comma, entry.figure.currency))
 
 
 def _names_a_currency(text: str) -> bool:
@@ -281,7 +296,8 @@ def amounts_in(text: str) -> Iterator[Entry]:
         for sentence in sentences_in(_NOT_A_FIGURE.sub(" ", cell)) if not lone_figure("", cell) else ():
             for found in filter(_is_money, _FIGURE.finditer(sentence)):
                 is_talk = found["scale"] and not _THOUSANDS_FOR_WORK.match(sentence, found.start("scale"))  # "$90k"
-                entry = None if is_talk else _entry("", found, stands_alone=False)
+                is_replaced = _WAS_AND_NOW.match(sentence, found.start())
+                entry = None if is_talk or is_replaced else _entry("", found, stands_alone=False)
                 if entry and entry.value and (entry.figure.currency or entry.value.as_tuple().exponent == -2):
                     yield entry._replace(sentence=sentence)
 
@@ -357,6 +373,7 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
     if _names_a_currency(text):
         for sentence in sentences_in(_FIGURE.sub(" ", text)):
             is_title = is_heading and len(words_of(sentence)) < 12 and not _VERB.search(sentence)
+            is_title = is_title and not (_RATE_OF_EXCHANGE.search(sentence) and _CURRENCY_STATEMENT.search(text))
             is_stated = _CURRENCY_STATEMENT.search(sentence)
             for found in _CURRENCY.finditer(sentence):
                 # A name may be part of another, as in Euro Freight.
@@ -441,6 +458,11 @@ def start_given(row: str) -> frozenset[date]:
     if said := _SERVICE_STARTS.fullmatch(row.strip()):
         row = f"Service start: {said[1]}"
     return _days_given(row, names_a_start)
+
+
+def plain_start_given(row: str) -> frozenset[date]:
+    """Likewise, for a label such as Start date, which may be the agreement's."""
+    return _days_given(row, may_name_a_start) if _DIGIT.search(row) else frozenset()
 
 
 def end_given(row: str) -> frozenset[date]:

@@ -1,7 +1,7 @@
 """What a source says in words, kept until it can be compared with the lines."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -16,6 +16,7 @@ from orders.intake.accounting.reasons import (
     ADDS_UP,
     ANOTHER_END,
     ANOTHER_QUANTITY,
+    ANOTHER_START,
     IN_THE_PRICES,
     NO_CHARGE,
     NOT_A_LINE,
@@ -24,6 +25,7 @@ from orders.intake.accounting.strays import Stray, strays_in
 from orders.intake.accounting.terms import adds, may_charge, takes_off
 from orders.intake.accounting.totals import Totals
 from orders.intake.values.figures import Figure
+from rulebook.engine.durations import add_months
 from rulebook.engine.facts import Line, Order
 
 _LONGEST_OFFER = timedelta(92)
@@ -37,6 +39,7 @@ class Sentences(Totals, PricePeriods):
         self._claims: dict[tuple[Claim, Line | None], str] = {}  # each with the line that it stands beside
         self._version = ""  # the first that a line is marked with
         self._ends: list[tuple[set[date], str]] = []  # that prose gives
+        self._plain_starts: dict[str, frozenset[date]] = {}  # under a label that may be the agreement's
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
 
     def claims(self, text: str, line: Line | None = None, *, is_a_note: bool = False) -> tuple[Claim, ...]:
@@ -70,6 +73,12 @@ class Sentences(Totals, PricePeriods):
         if not day or day - self.order.order_date <= _LONGEST_OFFER:
             return False
         return day > max(self.ends(), default=day)
+
+    def starts_mid_term(self, days: Collection[date]) -> bool:
+        """Whether a start is no line's own, and is too near the lines' end to be the agreement's."""
+        ends, term = self.ends(), self.order.printed.term
+        known = {line.service_start for line in self.order.lines} | {term.start if term else None}
+        return bool(ends) and known.isdisjoint(days) and add_months(max(ends), -12) < min(days) < max(ends)
 
     def lacks_the_fee(self, title: str, cell: str) -> bool:
         """Whether the cell asks for the fee that heads its column, and no line charges it."""
@@ -112,6 +121,9 @@ class Sentences(Totals, PricePeriods):
         for days, text in self._ends:
             if ends and days.isdisjoint(ends) and max(days) > min(line.service_start or date.max for line in lines):
                 self.hold(text, ANOTHER_END)
+        for text, starts in self._plain_starts.items():
+            if self.starts_mid_term(starts):
+                self.hold(text, ANOTHER_START)
         for entry, text in self._amounts:
             self._settle_amount(entry, text)
         for fee, text in dict.fromkeys(self._fees):

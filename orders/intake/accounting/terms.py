@@ -76,8 +76,14 @@ _PRICES_IT = re.compile(
     rf"{SERVICE}(?: fee| charge)?)"
     r"(?: is| are| now| of| will be|:| =)* (?:[A-Z]{3} ?)?\W?\d"
 )
+# What is agreed, or now stands, is this order's, even by the seat or after a word on how it was.
+_STANDS_NOW = re.compile(
+    r"(?i)\bnow (?:due|payable|owed)\b|"
+    r"\b(?:now|agreed|negotiated|settled)(?: (?:on|to|at))? (?:(?-i:[A-Z]{3}) ?|[$€£])\d(?!.*(?:month|quarter|/ ?mo\b))"
+)
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
+_LAST_TIME = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|had)\b(?!.*\bnow\b)")
 # A condition on when a service is paid for is none on whether it is charged.
 _WHEN_PAID = re.compile(
     rf"(?is)^(?=.*\b{SERVICE}\b)(.*?\d.*?)"
@@ -217,6 +223,8 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     if is_catalogue_text or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
         return False
     if _ON_THIS_ORDER.search(said) and not any(each.search(said) for each in (_CONDITIONAL, _LEGAL, _AS_IT_WAS)):
+        return True
+    if _STANDS_NOW.search(said) and not any(each.search(said) for each in (_CONDITIONAL, _LEGAL, _LAST_TIME)):
         return True
     if is_counted and _is_statement(said):
         return True

@@ -26,6 +26,7 @@ _AMOUNT = re.compile(AMOUNT)
 _DATE = re.compile(rf"(?<![\w.,])(?:{DATE})")
 _DECIMAL = re.compile(r"\d[.,]\d\d")
 _NUMBERED = re.compile(r"[\s|]*+#?\d+[.)]?(?:(?:\s{2,}|\t|\s*\|)\s*\S|\s+\S+\s+(?i:expansion|new product)\s+\d)")
+_TYPED_AND_COUNTED = re.compile(r"(?i)\S(?:\s\s|\t)\s*+(?:expansion|new product)(?:\s\s|\t)\s*+-?\d")
 _LABELLED_NUMBER = re.compile(r"\s*[^\W\d].{0,80}?(?:\s\s|\t)\s*+\d{2,6}")
 _TWO_FIGURES = re.compile(r"\d+(?:\s\s|\t)\s*+\S{0,4} ?\d")  # a sum of quantities, then the total
 _MAX_WRAPS = 3  # of a row's figures; a narrative may wrap any number of times
@@ -142,6 +143,8 @@ class LinesPanel:
 
     def _resembles_line(self, row: Row) -> bool:
         text = row.text.strip()
+        if _TYPED_AND_COUNTED.search(text):
+            return True
         gaps, dates = len(WIDE_GAP.findall(text)), len(_DATE.findall(text))
         if self._open and row.indent >= self._open.row.indent + _HANGING:
             return gaps > 3 and dates > 0

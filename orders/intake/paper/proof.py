@@ -11,15 +11,26 @@ from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.contradictions import heads_versions, version_in
 from orders.intake.accounting.findings import SetAside
-from orders.intake.accounting.labels import Meaning, may_name_an_end, meaning_of, names_a_start, names_an_expiry
+from orders.intake.accounting.labels import (
+    SERVICES,
+    Meaning,
+    may_name_a_start,
+    may_name_an_end,
+    meaning_of,
+    names_a_start,
+    names_an_expiry,
+    names_something_free,
+    words_of,
+)
 from orders.intake.accounting.mentions import Entry, entries_in
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, STILL_CHARGED
+from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
 from orders.intake.paper.facts import Block
 from orders.intake.paper.grid import Column, Grid
 from orders.intake.paper.lines import Found
-from orders.intake.paper.prices import Figures
+from orders.intake.paper.prices import Figures, price_lines
 from orders.intake.paper.roles import Roles, months_in
 from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Value, any_word, figures_in, value_of
@@ -51,6 +62,7 @@ class Proof:
     def table(
         self, grid: Grid, roles: Roles, lines: Sequence[tuple[Found, Figures]], harmless: Collection[str]
     ) -> None:
+        named = set(map(squash, harmless)) - {""}
         self._table_sums.append(sum((figures.amount for _, figures in lines), Decimal(0)))
         for column in grid.columns:
             self.ledger.row(column.title)
@@ -63,14 +75,15 @@ class Proof:
         for column in roles.for_later:
             self.ledger.set_aside(f"Column {column.title}", "it is not charged by this order")
         for column in roles.others:
-            if squash(column.title) in map(squash, harmless):
+            if squash(column.title) in named:
                 self.ledger.set_aside(f"Column {column.title}", "the desk named it as harmless")
             elif odd := _unexplained(column, lines):
                 advice = f" (if the column is harmless, add harmless = [{quoted(column.title, 200)}] to the mapping)"
-                self.ledger.hold(f"{column.title}: {odd.text}", NOT_A_LINE + advice)
+                title = column.title or "A column with no heading"
+                self.ledger.hold(f"{title}: {odd.text}", NOT_A_LINE + advice * bool(column.title))
             else:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
-        for column in (each for each in grid.columns if squash(each.title) not in map(squash, harmless)):
+        for column in (each for each in grid.columns if squash(each.title) not in named):
             is_of_versions, is_of_agreements = heads_versions(column.title), heads_agreements(column.title)
             for found, line in lines:
                 cell = found.entry.text(column)
@@ -82,6 +95,8 @@ class Proof:
                     self.ledger.hold(f"{column.title}: {cell}", STILL_CHARGED)
                 elif self.ledger.lacks_the_fee(column.title, cell):
                     self.ledger.hold(f"{column.title}: {cell}", NOT_A_LINE)
+                elif names_something_free(column.title) and any(figures_in(cell)):
+                    self.ledger.hold(f"{column.title}: {cell}", SOMETHING_FREE)
         for entry in (found.entry for found, _ in lines):
             for row in entry.group:
                 self.ledger.heading(row.text)
@@ -129,7 +144,8 @@ class Proof:
         # A "Service start" that is a year or more before the end may be the whole subscription's.
         is_mid_term = ends and min(days) > add_months(max(ends), -12)
         is_a_start = names_a_start(label.text) and (is_mid_term or "service" not in label.text.lower())
-        if is_a_start and starts and days.isdisjoint(starts):
+        is_another_start = may_name_a_start(label.text) and self.ledger.starts_mid_term(days)
+        if is_another_start or (is_a_start and starts and days.isdisjoint(starts)):
             yield f"{said} {ANOTHER_START}"
         is_another_end = may_name_an_end(label.text) and ends and days.isdisjoint(ends)
         if is_another_end or (names_an_expiry(label.text) and self.ledger.outlasts_the_lines(days)):
@@ -264,8 +280,15 @@ def _unexplained(column: Column, lines: Sequence[tuple[Found, Figures]]) -> Valu
     ]
     if meaning_of(column.title) is Meaning.REFERENCE and not any(value.is_money for value, _ in valued):
         return None
-    odd = [value for value, figures in valued if not any(_follows(each, figures) for each in value.readings)]
-    return odd[0] if len(odd) > len(valued) / 2 else None
+    if valued and not SERVICES.isdisjoint(words_of(column.title)):  # a fee may happen to equal the price
+        return valued[0][0]
+    odd = [(value, line) for value, line in valued if not any(_follows(each, line) for each in value.readings)]
+    # A faulty line's other figures need not follow, so a few such cells are left to its verdict.
+    return next((value for value, line in odd if len(odd) > len(valued) / 2 or _is_sound(line)), None)
+
+
+def _is_sound(line: Figures) -> bool:
+    return price_lines([line])[0].fits
 
 
 def _follows(figure: Decimal, line: Figures) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.paper import headings as says
 from orders.intake.paper.grid import Column, Grid
 from orders.intake.paper.tokens import Value, any_word, is_sum_among, spans_in
@@ -196,7 +197,7 @@ def _place_counts(roles: Roles, figured: list[Column], values: Mapping[Column, l
         is_percent = all(value.is_percent for value in values[column]) or "%" in own
         speaks_of_money = says.PRICE.search(title) or (says.AMOUNT.search(title) and not _counts(title))
         is_whole = not any(value.is_money and not re.search(r"[.,]00$", value.text) for value in values[column])
-        if says.TAX.search(own) and not _BEFORE_TAX.search(own):
+        if says.TAX.search(own) and not _BEFORE_TAX.search(own) and meaning_of(own) is not Meaning.CHARGE:
             roles.columns.setdefault("gross" if _WITH_TAX.search(own) else "tax rate" if is_percent else "tax", column)
         elif says.DISCOUNT.search(own) and not (
             _NET.search(own) and not is_percent or _LIST.search(own) and not is_percent

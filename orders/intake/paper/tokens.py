@@ -70,6 +70,8 @@ def value_of(text: str) -> Value | None:
     figure, unit = re.sub(r"[.,][-–]", "", found["figure"].strip()), (found["unit"] or "").strip()
     if found["percent"]:
         figure = figure.lstrip("(")
+    if unit.lower() == "cr" and not re.search(r"[-−–(]", figure):
+        figure = f"-{figure}"
     if not (parsed := parse_figure(figure)):
         return None
     is_counted = unit.islower() and len(unit.split()) < 3  # as in "12 vehicles"

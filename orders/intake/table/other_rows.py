@@ -163,11 +163,22 @@ class OtherRows:
             return True
         if len(filled) <= 2 and is_total(row) and not cells["sku"]:
             return True
+        if odd.before and self._is_part_of_a_line(cells, filled):
+            return False
         is_outside = not odd.before or row.number > last_line
         is_numbered = _DIGIT.sub("9", cells["order"]) in self._shapes or _begins_a_line(row, cells, last_line)
         if not is_outside or is_numbered or self._orders_in(list(filled.values())):
             return False
         return len(filled) <= 4 or not any(_DIGIT.search(cells.get(each, "")) for each in LINE_FIELDS)
+
+    def _is_part_of_a_line(self, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        """A footer begins in the first column or with a label, not with a code under SKU or a date under a line's."""
+        first, places = min(filled, default=0), self.header.places
+        if first <= min(places.values()):
+            return False
+        if first == places.get("sku"):
+            return " " not in cells["sku"] and not cells["sku"].endswith(":") and not is_blank(cells["sku"])
+        return first in map(places.get, ("service_start", "coterm_end")) and is_written_date(filled[first])
 
     def _orders_in(self, texts: list[str]) -> list[str]:
         numbers = self.survey.numbers

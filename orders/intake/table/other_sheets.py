@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from orders.intake.accounting import Ledger
+from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
@@ -85,6 +86,8 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 remainder.post(order, partial(Ledger.hold, text=f"Sheet {table.sheet}: {text}", why=CALLED_OFF))
             if words:
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
+            if len(cells := list(filled.values())) == 2 and heads_agreements(cells[0]):
+                remainder.post(order, partial(Ledger.agreement, title=cells[0].rstrip(":"), cell=cells[1]))
             if _is_the_total(entries, words) and len(remainder.survey.last_rows) == 1:
                 remainder.post(order, partial(Ledger.row, text=text, is_listed=False))
             if charges := list(filter(_could_charge, entries)):
