@@ -37,7 +37,7 @@ _RATE_OR_BOUND = _any(
     r"seat) price|prices|"
     r"than|exceed\w*|limit\w*|cap|capped|up to|at (?:least|most)|minimum|maximum|threshold|overage|pro|par|je"
 )
-_BOUNDED = re.compile(r"(?i)\b(?:over|under|above|below|from|ab) (?:[A-Z]{2,3} ?)?\W?\d|\d ?/ ?[a-z]")
+_BOUNDED = re.compile(r"(?i)\b(?:over|under|above|below|from|ab) (?:[A-Z]{2,3} ?)?(?:[$€£] |\W)?\d|\d ?/ ?[a-z]")
 _NOT_CHARGED = _any(
     r"waive\w*|free|no (?:\w+ )?(?:charge|cost|fee)|not (?:be )?(?:charged|billed|invoiced|part|included)|separate\w*|"
     r"another order|renew\w*|future|budget\w*|arr|mrr|acv|tcv|forecast|pipeline|quota|commission|revenue|spend|"

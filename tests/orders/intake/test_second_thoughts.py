@@ -20,6 +20,7 @@ SENTENCES = {  # each faulty one, with its sound twin
     "We agreed $180 a seat for these.": "We agreed $200 a seat for these.",
     "Was $200, now $170 per seat.": "Was $250, now $200 per seat.",
     "The previous quote omitted the $500 setup fee, which is now due.": "Last year we agreed $180 a seat.",
+    "Rush orders need $ 500.00 more.": "Orders above $ 50,000.00 need a purchase order.",
     "Deduct 100 from the first invoice.": "Deduct nothing from the first invoice.",
     "Uplift of 7% applied on top of the prices above.": "Uplift of 7% applied on top at renewal.",
     "Please also add 2 x FLOW.": "Please add 10 x CORE.",
