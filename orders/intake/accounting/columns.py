@@ -80,7 +80,8 @@ _AMOUNT = re.compile(r"[$€£]|\d[.,]\d\d(?![\d./-])")
 # Columns whose amounts are part of a name, as in "Acme $5,000 upsell".
 _NAME = re.compile(r"(?i)name|product|opp|deal|campaign|tier|band|segment|size|version|date|time")
 _NAMES_A_THING = re.compile(r"\b(?:name|product|date|time)\b|^(?:opportunity|opp|deal|campaign)$")
-_WORDS = re.compile(r"[A-Za-z]{3}\S* ")
+_WORDS = re.compile(r"[A-Za-z]{3}\S* |% [A-Za-z]")
+_OF_DISCOUNTS = re.compile(r"disc|rebate|promo|tier|band|level|partner")
 _NO = re.compile(r"(?i)false|no|[n0]")
 _TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
 _YES = re.compile(r"(?i)true|yes|[xy1]")
@@ -130,6 +131,7 @@ class _Column(NamedTuple):
     currency: str  # the one that its header names
     has_remarks: bool  # its figures are harmless, but someone may have typed a note in it
     may_object: bool  # a word in it may call a line off, or ask for a fee
+    may_discount: bool  # a bare "15% discount" in it is not what the column is for, nor inside a net price
 
 
 class OtherColumns:
@@ -175,8 +177,8 @@ class OtherColumns:
         held = set()
         for line, cells in rows:
             for column in self._remarked if line else ():
-                if column.place < len(cells) and _WORDS.search(cells[column.place]):
-                    ledger.misplaced(_cell(cells, column), line)
+                if column.place < len(cells) and " " in (cell := cells[column.place]) and _WORDS.search(cell):
+                    ledger.misplaced(_cell(cells, column), line, may_discount=column.may_discount)
             for column in self._watched:
                 if not (text := _cell(cells, column)):
                     continue
@@ -202,7 +204,7 @@ class OtherColumns:
             if role is _Role.PERIOD:
                 ledger.period(f"Price: {text}", line)
             elif role is _Role.VERSION:
-                ledger.version(version_in(text), f"{column.title}: {text}", _advice(column))
+                ledger.version(version_in(text), f"{column.title}: {text}", [line] if line else (), _advice(column))
             elif role is _Role.LENGTH:
                 ledger.claims(f"{column.title}: {text}", line)
             elif role is _Role.AGREEMENT:
@@ -352,7 +354,8 @@ def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _C
     has_remarks = role in (_Role.NAMED, Meaning.REFERENCE, Meaning.INFORMATION, _Role.PROGRESS, _Role.AGREEMENT)
     has_remarks = has_remarks and not _NAMES_A_THING.search(said)
     may_object = bool(_STATUS.search(said)) or heads_a_fee(title) or dates_a_cancellation(title)
-    return _Column(place, title, role, currencies[0] if currencies else "", has_remarks, may_object)
+    may_discount = not (prices_are_net or _OF_DISCOUNTS.search(said))
+    return _Column(place, title, role, currencies[0] if currencies else "", has_remarks, may_object, may_discount)
 
 
 def _role(title: str, prices_are_net: bool) -> Meaning | _Role:

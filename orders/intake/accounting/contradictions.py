@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from orders.intake.accounting.agreements import AGREEMENT_CUES, agreements_in, is_another_agreement, is_of_the_series
 from orders.intake.accounting.labels import SERVICE, UNITS, word_set, words_of
-from orders.intake.accounting.mentions import speaks_of_a_start
+from orders.intake.accounting.mentions import sentences_in, speaks_of_a_start
 from orders.intake.accounting.terms import statements_in
 from orders.intake.values.dates import DATE
 from orders.intake.values.text import squash
@@ -107,6 +107,7 @@ _LENGTHS = [
         rf"(?:^\W*|[,.(] ?|\bthe |\ba ){_OWN}(?:term|duration)(?: length)?(?:\W+|\s(?:is|of|will be)\s){_SPAN}",
         rf"^{_OWN}(?:term|duration)(?: length)?(?: in)?\W+(?P<unit>month|year)s\W+{_NUMBER}$",
         rf"(?:^\W*|\ban? ){_SPAN} {_OWN}(?:term|commitment)\b(?! of)",
+        rf"(?:^\W*(?:an? )?|[,(] ?| [-–] |\b(?:sold as|this is|is for) an? ){_SPAN} (?:subscription|licen[cs]e)s?\b",
         rf"\b(?:seats|licen[cs]es|order|line|add-on) (?:runs?|lasts?|is|are)(?: valid| sold)? for {_SPAN}",
     )
 ]
@@ -137,6 +138,12 @@ _RAISED = re.compile(rf"(?i){_RAISE} (?:\w+ ){{0,3}}(?:on top|(?:on|to) this (?:
 _GIVES = re.compile(
     r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total)|above|these|all lines|"
     r"gets?|receives?)\b"
+)
+# "The agreed discount" is the agreement's own. This is tried on the whole text, since a promise is told in the past.
+_PROMISED = re.compile(r"(?i)(?<!\bthe )(?<!their )\b(?:agreed|promised?|granted|(?:we|I) (?:gave|offered|quoted))\b")
+_NOT_PROMISED = re.compile(
+    r"(?i)\b(?:if|unless|may|might|would|could|once|when|never|last|previous\w*|prior|earlier|original\w*|already|"
+    r"msa|applied|declined|refused|in 20\d\d)\b|n['’]t\b"
 )
 # A discount that is only asked for, or said to be approved, is just text: the rules look for its exception.
 _NOT_GIVEN_HERE = re.compile(
@@ -171,6 +178,12 @@ def heads_versions(title: str) -> bool:
 def version_in(cell: str) -> str:
     """The same for 2, 02, v2 and Version 2.0."""
     return re.sub(rf"^(?:{_VERSIONS.replace(' ', '|')}|v)?\W*0*(?=\w)|\.0$", "", cell.lower())
+
+
+def may_be_a_products_version(text: str) -> bool:
+    """As in "Gateway, version 2"."""
+    found = _VERSION.search(text)
+    return bool(found and found[0].lstrip("([,;. -–")[0] in "vV" and found[0] != text.strip(". "))
 
 
 def heads_a_length(title: str) -> bool:
@@ -225,6 +238,10 @@ def _shares(text: str) -> Iterator[Claim]:
                 is_given = _GIVES.search(sentence)
                 if is_given or found[0] == text.strip(". "):
                     yield Claim(Topic.DISCOUNT, number=_number(found), may_be_a_name=not is_given)
+    for sentence in sentences_in(text) if _PROMISED.search(text) else ():
+        if _PROMISED.search(sentence) and not (_NOT_GIVEN_HERE.search(sentence) or _NOT_PROMISED.search(sentence)):
+            for found in filter(None, (each.search(sentence) for each in _DISCOUNTS)):
+                yield Claim(Topic.DISCOUNT, number=_number(found))
 
 
 def _versions(text: str) -> Iterator[Claim]:

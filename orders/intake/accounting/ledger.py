@@ -153,11 +153,11 @@ class Ledger(Sentences, Customers):
         if speaks_of_a_start(text):
             self._note(text)
 
-    def heading(self, text: str) -> None:
-        """A row that may head some of the lines, and give their version or start."""
+    def heading(self, text: str, lines: Iterable[Line]) -> None:
+        """A row that may head these lines, and give their version or start."""
         for claim in claims_in(text.strip()):
             if claim.topic is Topic.VERSION:
-                self.version(claim.name, text)
+                self.version(claim.name, text, lines)
             elif claim is A_START:
                 self._starts[text] = None
 
@@ -183,7 +183,7 @@ class Ledger(Sentences, Customers):
             self.remark(line.item)
         for group in dict.fromkeys(line.group for line in self.order.lines if line.group):
             self.remark(group)
-            self.heading(group)
+            self.heading(group, (line for line in self.order.lines if line.group == group))
 
     def include(self, settled: "Ledger", *, is_one_customers: bool) -> None:
         """Takes over what was found for a whole file. Over several customers' orders, a Company is the seller."""

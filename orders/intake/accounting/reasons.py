@@ -16,3 +16,4 @@ NO_RESULT = "has a formula with no saved result; open the workbook and save it a
 SCALED = "is shown at another scale than it is stored; give the cell a plain format"
 NOT_A_LINE = "could be a charge, and is not a line"
 NOT_IN_THE_PRICES = Topic.DISCOUNT.value
+SOME_LINES_ONLY = "marks only some of the lines as a version, and all are added up"

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
-from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in
+from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in, may_be_a_products_version
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, lone_figure
@@ -20,6 +20,7 @@ from orders.intake.accounting.reasons import (
     IN_THE_PRICES,
     NO_CHARGE,
     NOT_A_LINE,
+    SOME_LINES_ONLY,
 )
 from orders.intake.accounting.strays import Stray, strays_in
 from orders.intake.accounting.terms import adds, may_charge, takes_off
@@ -38,6 +39,9 @@ class Sentences(Totals, PricePeriods):
         self._fees: list[tuple[Fee, str]] = []
         self._claims: dict[tuple[Claim, Line | None], str] = {}  # each with the line that it stands beside
         self._version = ""  # the first that a line is marked with
+        self._marked: set[int] = set()  # the numbers of the lines that have it
+        self._mark = ""  # the text of one that can only be the order's
+        self._mark_advice = ""
         self._ends: list[tuple[set[date], str]] = []  # that prose gives
         self._plain_starts: dict[str, frozenset[date]] = {}  # under a label that may be the agreement's
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
@@ -47,18 +51,23 @@ class Sentences(Totals, PricePeriods):
         for claim in (claims := claims_in(text)):
             if claim.topic is Topic.VERSION:
                 if line:
-                    self.version(claim.name, text)
+                    self.version(claim.name, text, [line])
             elif claim is not A_START and (is_a_note or not claim.may_be_a_name):
                 self._claims.setdefault((claim, line), text)
         return claims
 
-    def misplaced(self, text: str, line: Line | None) -> None:
+    def misplaced(self, text: str, line: Line | None, *, may_discount: bool = False) -> None:
         """Words in a column whose figures are harmless. They count only if they plainly change the order."""
-        self.claims(text, line)
+        for claim in self.claims(text, line):
+            if may_discount and claim.topic is Topic.DISCOUNT:
+                self._claims.setdefault((claim, line), text)
         self._fees += ((fee, text) for fee in fees_in(text))
 
-    def version(self, mark: str, text: str, advice: str = "") -> None:
-        """A line is marked as this version of the order."""
+    def version(self, mark: str, text: str, lines: Iterable[Line], advice: str = "") -> None:
+        """These lines are marked as this version of the order."""
+        self._marked.update(line.number for line in lines)
+        if not (self._mark or may_be_a_products_version(text)):
+            self._mark, self._mark_advice = text, advice
         self._version = self._version or mark
         if mark != self._version:
             self.hold(text, Topic.VERSION.value + advice)
@@ -118,6 +127,8 @@ class Sentences(Totals, PricePeriods):
     def _settle_prose(self) -> None:
         """A file's prose waits until here, to be compared with each order's own lines."""
         lines, ends = self.order.lines, self.ends()
+        if self._mark and any(line.number not in self._marked for line in lines):
+            self.hold(self._mark, SOME_LINES_ONLY + self._mark_advice)
         for days, text in self._ends:
             if ends and days.isdisjoint(ends) and max(days) > min(line.service_start or date.max for line in lines):
                 self.hold(text, ANOTHER_END)

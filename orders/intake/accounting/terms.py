@@ -81,6 +81,12 @@ _STANDS_NOW = re.compile(
     r"(?i)\bnow (?:due|payable|owed)\b|"
     r"\b(?:now|agreed|negotiated|settled)(?: (?:on|to|at))? (?:(?-i:[A-Z]{3}) ?|[$€£])\d(?!.*(?:month|quarter|/ ?mo\b))"
 )
+# And one that says what we quoted, though it is a rate and in the past.
+_QUOTED = re.compile(
+    r"(?i)(?:^\W*|\b(?:we|I|sales|rep)(?:['’]ve| have| had)? |\b(?:customer|client|they|price|seats) (?:was|were) )"
+    r"(?:quoted|promised|agreed)(?: (?:them|the customer|a price of|price|at|on|to))*:? (?:[A-Z]{3} ?)?\W?\d"
+    r"(?!.*(?:month|quarter|hour|\bday|/ ?(?:mo|hr)\b|\bin 20\d\d|competitor|elsewhere|\bby\b))"
+)
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 _LAST_TIME = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|had)\b(?!.*\bnow\b)")
@@ -212,7 +218,7 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
         return False
     said = _AS_GOOD_AS_IS.sub("is", _BESIDE_THE_POINT.sub("", sentence))
-    if _PRICES_IT.match(said) and not any(
+    if (_PRICES_IT.match(said) or _QUOTED.search(sentence)) and not any(
         each.search(said) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED, _AS_IT_WAS)
     ):
         return True

@@ -1,7 +1,7 @@
 """The proof of a reading: the lines come to a printed total, and every other figure is accounted for."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -88,7 +88,7 @@ class Proof:
             for found, line in lines:
                 cell = found.entry.text(column)
                 if is_of_versions and cell:
-                    self.ledger.version(version_in(cell), f"{column.title}: {cell}")
+                    self.ledger.version(version_in(cell), f"{column.title}: {cell}", self._lines_of([found]))
                 if is_of_agreements:
                     self.ledger.agreement(column.title, cell)
                 if calls_off(column.title, cell, is_a_reduction=line.quantity < 0):
@@ -97,17 +97,22 @@ class Proof:
                     self.ledger.hold(f"{column.title}: {cell}", NOT_A_LINE)
                 elif names_something_free(column.title) and any(figures_in(cell)):
                     self.ledger.hold(f"{column.title}: {cell}", SOMETHING_FREE)
-        for entry in (found.entry for found, _ in lines):
+        for at, (found, _) in enumerate(lines):
+            entry = found.entry
             for row in entry.group:
-                self.ledger.heading(row.text)
+                self.ledger.heading(row.text, self._lines_of(below for below, _ in lines[at:]))
             figures = set(map(entry.figure, grid.columns))
             for phrase in (phrase for row in entry.rows for phrase in row.phrases if phrase not in figures):
                 if not ((value := value_of(phrase.text)) and not value.is_money):
                     self.ledger.remark(phrase.text)
-                    self.ledger.heading(phrase.text)
+                    self.ledger.heading(phrase.text, self._lines_of([found]))
             for phrase in entry.across or (each for row in entry.rows[1:] for each in row.phrases):
                 if "rice" in phrase.text:
                     self.ledger.period(phrase.text, self._line_of(entry.cited[0]))
+
+    def _lines_of(self, entries: Iterable[Found]) -> Iterator[Line]:
+        rows = {found.entry.cited[0].number for found in entries}
+        yield from (line for line in self.ledger.order.lines if line.source_row in rows)
 
     def _line_of(self, row: Row) -> Line | None:
         return next((line for line in self.ledger.order.lines if line.source_row == row.number), None)

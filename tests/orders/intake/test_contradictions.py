@@ -101,6 +101,11 @@ DOUBTFUL = [
     "This order gets a discount of 15%.",
     "Customer gets a 15 percent discount",
     "Take 15% off these seats",
+    "We agreed a 15% discount",
+    "A 15% discount was agreed with the customer.",
+    "Promised them 15% off",
+    "24-month subscription",
+    "Sold as a 2-year subscription",
     "Setup is $500, payable if the customer goes live",
     "Setup is $500, payable if required",
     "Onboarding costs $750 if any data is migrated.",
@@ -140,6 +145,14 @@ HARMLESS = [
     "The contracted 10% discount applies to this order.",
     "Customer asked for a 15% discount on this order.",
     "Please apply a 15% discount to this order.",
+    "The VP approved the 15% discount that we promised.",
+    "We agreed a 15% discount last year.",
+    "No 15% discount was agreed.",
+    "Priced at the agreed 10% discount.",
+    "12-month subscription",
+    "More seats on their 36-month subscription",
+    "We quoted $200 a seat",
+    "We originally quoted $180 a seat",
     "If ordered, setup is $500.",
     "Training is $500 if requested.",
 ]
@@ -186,6 +199,10 @@ def test_two_versions_of_an_order_are_not_added_together(first, second):
 
     assert [second.lower() in holds(*source).lower() for source in sources(first, second)] == [True] * 10
     assert [holds(*source) for source in sources(second, second)] == [""] * 10
+    assert [second.lower() in holds(*source).lower() for source in sources("Extra", second)] == [
+        not (second == "Version 2" and at == 5)
+        for at in range(10)  # among other words, it may be the product's
+    ]
 
 
 @pytest.mark.parametrize(
@@ -213,3 +230,16 @@ def test_an_effective_date_is_the_lines_start():
 @pytest.mark.parametrize(("title", "cell"), [("Term", "{} months"), ("Term (months)", "{}")])
 def test_a_column_of_terms_fits_its_line(title, cell):
     assert [bool(holds(*in_column(title, cell.format(months)))) for months in (3, 12, 24)] == [False, False, True]
+
+
+@pytest.mark.parametrize("text", ["15% discount", "15% off"])
+def test_a_bare_discount_in_a_harmless_column(text):
+    assert text in holds(*in_column("Heat", text), mapping=named("Heat"))
+    assert text in holds(*in_column("PO number", text))
+    assert not holds(*in_column("Discount band", text), mapping=named("Discount band"))
+
+
+@pytest.mark.parametrize("place", [place for place in PLACES if "not charged" not in place])
+@pytest.mark.parametrize("text", ["We quoted $180 a seat", "Customer was quoted $180 per seat."])
+def test_another_price_that_was_quoted(place, text):
+    assert text in holds(*PLACES[place](text))
