@@ -15,6 +15,7 @@ from orders.intake.table.cells import cells_of, is_total, overflow, wrong_width
 from orders.intake.table.headers import match_header
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.rows import TableRow
+from orders.intake.table.sections import is_section_heading
 from orders.intake.table.survey import LINE_FIELDS, OddRow, is_line, is_written_date
 from orders.intake.table.total_rows import TotalRows
 from orders.intake.values.dates import parse_date
@@ -90,6 +91,8 @@ class OtherRows:
             self.remainder.post(order, partial(Ledger.row, text=text, among_lines=True))
             if odd.before and (amount := lone_figure("", cells["extended"])) and amount.value:
                 self.remainder.post(order, partial(Ledger.hold, text=text, why=NOT_A_LINE))
+        elif self._heads_a_section(odd, cells, filled):
+            self.remainder.post(EVERY_ORDER, partial(Ledger.row, text=filled[min(filled)], among_lines=True))
         else:
             return False
         self.survey.skipped.append(odd.row.number)
@@ -179,6 +182,19 @@ class OtherRows:
         if first == places.get("sku"):
             return " " not in cells["sku"] and not cells["sku"].endswith(":") and not is_blank(cells["sku"])
         return first in map(places.get, ("service_start", "coterm_end")) and is_written_date(filled[first])
+
+    def _heads_a_section(self, odd: OddRow, cells: dict[str, str], filled: dict[int, str]) -> bool:
+        """One cell, at the left or under the products. One word under SKU, or a known name, may be a line's remains."""
+        (place, text), *more = filled.items() or [(0, "")]
+        places = self.header.places
+        if more or odd.row.problem or not is_section_heading(text) or (cells["sku"] and " " not in text):
+            return False
+        if place > min(places.values()) and place not in map(places.get, ("sku", "item", "group")):
+            return False
+        key, number = number_key(text), odd.row.number
+        if len(key) < 4 or odd.before.startswith(key) or key in self.survey.numbers or key in self._by_agreement:
+            return False
+        return bool(odd.before) and number < self.survey.last_line and number + 1 not in self.survey.not_lines
 
     def _orders_in(self, texts: list[str]) -> list[str]:
         numbers = self.survey.numbers

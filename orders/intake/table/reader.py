@@ -11,6 +11,7 @@ from orders.intake.options import IntakeOptions
 from orders.intake.table.building import OrderBuilder
 from orders.intake.table.cells import body_rows, cells_of, header_notices, skipped_notice
 from orders.intake.table.headers import Header, usable
+from orders.intake.table.merged import unmerged
 from orders.intake.table.other_rows import OtherRows
 from orders.intake.table.other_sheets import account_for_margins, account_for_sheet, kind_of_records
 from orders.intake.table.remainder import Remainder
@@ -40,13 +41,13 @@ def read_lines(
     header = usable(offered[0][1] if offered else None)
     if len(sheets := [quoted(table.sheet) for table, each in offered if not each.problem]) > 1:
         raise Unreadable(f"the sheets {' and '.join(sheets)} each hold lines; choose one with --sheet")
-    survey = Survey(offered[0][0], header, options, Notation(options))
+    survey = Survey(unmerged(offered[0][0], header), header, options, Notation(options))
     survey.run()
     remainder = survey.remainder
     account_for_margins(remainder)
     hold_respelled(remainder)
     for table, its_header in tables:
-        if table is not survey.table:
+        if table is not offered[0][0]:
             records = kind_of_records(table, its_header, options)
             account_for_sheet(table, its_header, records, remainder)
             yield _word_on_sheet(name, table, its_header, records)

@@ -1,6 +1,6 @@
 """What every table format gives: rows that can be gone through more than once, even one pass inside another."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -20,3 +20,4 @@ class Table(NamedTuple):
     margins: Callable[[], Iterable[tuple[int, str]]] = tuple  # text that is in no cell, with its row or 0
     periods: Callable[[], Iterable[tuple[int, int, str]]] = tuple  # such as "/mo" in a format, by row and place
     scaled: Callable[[], Iterable[tuple[int, int, str]]] = tuple  # cells whose format scales them
+    merged: Sequence[tuple[int, int, int]] = ()  # cells merged down one column: its place, the first row and the last

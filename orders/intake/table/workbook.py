@@ -5,6 +5,7 @@ import io
 import json
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from datetime import datetime, time
@@ -16,6 +17,7 @@ from typing import Any, BinaryIO
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
+from openpyxl.utils import column_index_from_string
 
 from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.mentions import currency_named
@@ -30,6 +32,7 @@ from orders.intake.values.text import UNCALCULATED
 
 _KIND = "an XLSX workbook"
 _NO_RESULT = re.compile(rb"(?:</f>|<f [^>]*/>)(?:<v ?/>|<v></v>)?</c>")
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})"')
 _FORMAT_CURRENCY = re.compile(r"\[\$([^-\]]+)(?:-([^]]+))?]")
 _FORMAT_WORD = re.compile(rf"{SIGN}|[A-Za-z]{{3,}}")
 # A format's locale, as a Windows code or a country, says whose dollar, yen or krone its sign is.
@@ -55,7 +58,8 @@ def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack, *, every_she
     archive = open_archive(file, _KIND)
     with damaged_as(_KIND), warnings.catch_warnings(action="ignore"):
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        formulas = load_workbook(file, read_only=True, keep_links=False) if _lacks_results(archive) else None
+        lacks_results, merged = _scan(archive)
+        formulas = load_workbook(file, read_only=True, keep_links=False) if lacks_results else None
     names = [each.title for each in book.worksheets if sheet or each.sheet_state == "visible"]
     chosen = [name for name in names if not sheet or name.casefold() == sheet.casefold()]
     if sheet and not chosen:
@@ -68,6 +72,7 @@ def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack, *, every_she
             partial(margins_of, archive, each._worksheet_path),
             partial(_periods, each),
             partial(_scaled, each),
+            tuple(merged.get(each._worksheet_path, ())),
         )
         for each in book.worksheets
         if every_sheet or each.title in chosen
@@ -97,17 +102,19 @@ def _scaled(sheet: Any) -> Iterator[tuple[int, int, str]]:
                     yield number, place, f"{cell.coordinate}: {_shown(cell)} in the format {cell.number_format}"
 
 
-def _lacks_results(archive: ZipFile) -> bool:
-    """A program that writes formulas may leave out their results, which would then read as blanks."""
+def _scan(archive: ZipFile) -> tuple[bool, dict[str, set[tuple[int, int, int]]]]:
+    """Whether a formula lacks its result, which would then read as a blank; and each sheet's merged cells."""
+    lacks_results, merged = False, defaultdict(set)
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
             with archive.open(name) as part:
-                tail = b""
+                text = b""
                 while chunk := part.read(MEGABYTE):
-                    if _NO_RESULT.search(tail + chunk):
-                        return True
-                    tail = chunk[-200:]
-    return False
+                    text = text[-200:] + chunk
+                    lacks_results = lacks_results or bool(_NO_RESULT.search(text))
+                    for column, first, last in _MERGED_DOWN.findall(text):
+                        merged[name].add((column_index_from_string(column.decode()) - 1, int(first), int(last)))
+    return lacks_results, merged
 
 
 def _spooled(source: Iterator[TableRow], cleanup: ExitStack) -> Callable[[], Iterator[TableRow]]:
