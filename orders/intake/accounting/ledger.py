@@ -125,7 +125,7 @@ class Ledger(Sentences, Customers):
         for entry in plain:
             if entry.stands_alone or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
-        self._mentioned(text, plain)
+        self._mentioned(text, plain, is_a_note=is_a_note)
         self._stated_currency(text, is_heading=False)
 
     def remark_on(self, line: Line, text: str) -> None:

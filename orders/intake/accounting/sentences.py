@@ -10,6 +10,7 @@ from orders.intake.accounting.contradictions import A_START, Claim, Topic, claim
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, lone_figure
+from orders.intake.accounting.noted_amounts import unexplained_amounts
 from orders.intake.accounting.periods import PricePeriods
 from orders.intake.accounting.prose import prose_of
 from orders.intake.accounting.reasons import (
@@ -109,11 +110,12 @@ class Sentences(Totals, PricePeriods):
         self._fees += ((fee, text) for fee in prose.fees)
         self._ends += ((days, text) for days in prose.ends)
 
-    def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "") -> None:
+    def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "", *, is_a_note: bool = False) -> None:
         if amounts := list(amounts_in(text)):
             known = {abs(entry.value) for entry in entered}
+            noted = set(unexplained_amounts(text)) if is_a_note else set()
             others = (each for each in amounts if abs(each.value) not in known)
-            self._amounts += ((each, text) for each in others if may_charge(each.sentence, paragraph))
+            self._amounts += ((each, text) for each in others if each in noted or may_charge(each.sentence, paragraph))
 
     def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
         if text and (strays := strays_in(text)):

@@ -100,7 +100,9 @@ _IN_WORDS = _any(r"(?:hundred|thousand) (?:\w+ ){0,3}(?:dollars|euros|pounds)")
 _BESIDE_THE_POINT = re.compile(
     r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b"
 )
-_TAKES_OFF = _any(r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w*|less(?! than)|minus|off(?<!one.off)|goodwill")
+_TAKES_OFF = _any(
+    r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w*|less(?! than)|minus|off(?<!one.off)|goodwill|(?<=\d )back"
+)
 _ADDS = _any(rf"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|surcharge|{SERVICE}")
 
 _ENDS = re.compile(
