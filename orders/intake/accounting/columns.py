@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from orders.intake.accounting.agreements import heads_agreements
-from orders.intake.accounting.contradictions import heads_a_length, heads_versions, version_in
+from orders.intake.accounting.contradictions import Topic, heads_a_length, heads_versions, version_in
 from orders.intake.accounting.fees import fee_ticked, heads_a_fee
 from orders.intake.accounting.labels import (
     Meaning,
@@ -66,9 +66,11 @@ _OFF = r"cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|declined|(?:c
 _CALLED_OFF = re.compile(_OFF, re.IGNORECASE)
 _STATUS = re.compile(r"\b(?:status|stage|state|reason|outcome|decision|approval|disposition)\b")
 _OFF_STATUS = re.compile(
-    rf"(?i)[\W\d]*(?:(?:order|quote|line|customer|closed)\W+)?(?:{_OFF}|denied|not approved|"
-    r"abandoned|rescinded|reverted|reversed|storniert|annulée?)\b"
+    rf"(?i)(?:[\W\d]*|.{{0,40}}(?:[(:,/]| [-–]) ?)(?:(?:order|quote|line|customer|closed)\W+)?"
+    rf"(?:{_OFF}|denied|not approved|abandoned|rescinded|reverted|reversed|storniert|annulée?)\b"
 )
+_SIGN = re.compile(r"credit (?:or )?debit|debit (?:or )?credit|dr cr|cr dr|sign|(?:transaction|document|entry) type")
+_CREDIT = re.compile(r"(?i)c|cr|credit(?: note| memo)?|refund|minus|negative")
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
@@ -184,6 +186,8 @@ class OtherColumns:
                     continue
                 if line and column.may_object and calls_off(column.title, text, is_a_reduction=line.quantity < 0):
                     why = STILL_CHARGED
+                elif line and column.may_object and _credits_a_charge(column.title, text, line):
+                    why = Topic.CREDIT.value
                 elif line and column.may_object and ledger.lacks_the_fee(column.title, text):
                     why = NOT_A_LINE
                 elif column.role is Meaning.INFORMATION:
@@ -311,6 +315,10 @@ def calls_off(title: str, cell: str, *, is_a_reduction: bool = False) -> bool:
     return not (is_a_reduction and found[0] == "reason")
 
 
+def _credits_a_charge(title: str, cell: str, line: Line) -> bool:
+    return bool(_CREDIT.fullmatch(cell) and line.extended > 0 and _SIGN.fullmatch(" ".join(words_of(title))))
+
+
 def _is_watched(column: _Column) -> bool:
     if column.role is Meaning.INFORMATION:
         return fee_ticked(column.title, "No") is not None  # as under "Setup fee waived"
@@ -353,7 +361,9 @@ def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _C
     said = " ".join(words_of(title))
     has_remarks = role in (_Role.NAMED, Meaning.REFERENCE, Meaning.INFORMATION, _Role.PROGRESS, _Role.AGREEMENT)
     has_remarks = has_remarks and not _NAMES_A_THING.search(said)
-    may_object = bool(_STATUS.search(said)) or heads_a_fee(title) or dates_a_cancellation(title)
+    may_object = (
+        bool(_STATUS.search(said) or _SIGN.fullmatch(said)) or heads_a_fee(title) or dates_a_cancellation(title)
+    )
     may_discount = not (prices_are_net or _OF_DISCOUNTS.search(said))
     return _Column(place, title, role, currencies[0] if currencies else "", has_remarks, may_object, may_discount)
 

@@ -29,6 +29,7 @@ class Topic(Enum):
     CORRECTION = "corrects the order, and the lines do not follow it"
     REJECTED = "rules out what is still charged"
     DISCOUNT = "is a discount that the lines' prices are not shown to include"
+    CREDIT = "calls a credit what is charged"
     VERSION = "is another version than an earlier line's, and both are added up"
     AGREEMENT = "puts the order under another agreement than its own"
     START = "may say when an add-on was made available"  # holds nothing: a reader judges it
@@ -57,6 +58,8 @@ class Claim(NamedTuple):
                 return any(line.quantity < 0 or self.name != squash(line.sku) for line in lines)
             case Topic.DISCOUNT:
                 return bool(order.printed.schedule and order.printed.schedule.discount_pct == self.number)
+            case Topic.CREDIT:
+                return any(line.extended < 0 for line in order.lines)
             case Topic.AGREEMENT:
                 is_one = self.is_plain or is_of_the_series(self.name, order.agreement)
                 is_the_orders = number_key(self.name) == number_key(order.number)
@@ -88,7 +91,7 @@ _NOT_OURS = re.compile(
 )
 _COUNT = re.compile(
     r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
-    r"also (?:takes?|gets?|needs?)|"
+    r"also (?:takes?|gets?|needs?)|only (?:wants?|needs?)|(?:wants?|needs?) only|"
     r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added))"
     r"(?: another| a further| an additional)? |^(?P<plus>\+ ?)?)"
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
@@ -135,6 +138,14 @@ _DISCOUNTS = [
 _RISE = r"(?:uplift|mark-?up|surcharge|premium)"
 _RAISE = rf"(?:{_PERCENT} (?:\w+ )?{_RISE}|{_RISE}(?: of|:)? [\d.,]+ ?%)"
 _RAISED = re.compile(rf"(?i){_RAISE} (?:\w+ ){{0,3}}(?:on top|(?:on|to) this (?:order|quote))\b")
+# Any other rise that is stated counts too, unless it is said to be in the prices or for later.
+_STATED_RISE = re.compile(rf"(?i)(?!.*\bpremium\b).*?{_RAISE}")
+_NOT_RAISED_HERE = re.compile(r"(?i)\b(?:inclu\w+|incl|reflect\w*|after|next|year\w*|annual\w*|anniversary|cap\w*)\b")
+_HALF_PRICE = re.compile(r"(?i)\bhalf.price\b")
+_CREDITED = re.compile(
+    r"(?i)(?:^|\t)\W*(?:total (?:credit|refund)|(?:credit|refund) (?:total|due)|credit (?:note|memo)(?=\W*$))"
+    r"(?: due| amount)?(?:\W*$|\W*(?:[A-Z]{3}\W*)?(?=[\d.,]*[1-9]))"
+)
 _GIVES = re.compile(
     r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total)|above|these|all lines|"
     r"gets?|receives?)\b"
@@ -231,8 +242,11 @@ def _rejections(text: str) -> Iterator[Claim]:
 
 def _shares(text: str) -> Iterator[Claim]:
     for sentence in statements_in(text):
-        if _RAISED.search(sentence) and not _NOT_OURS.search(sentence):
+        is_raised = _RAISED.search(sentence) or (_STATED_RISE.match(sentence) and not _NOT_RAISED_HERE.search(sentence))
+        if is_raised and not _NOT_OURS.search(sentence):
             yield Claim(Topic.ELSEWHERE)
+        if _HALF_PRICE.search(sentence) and _GIVES.search(sentence) and not _NOT_GIVEN_HERE.search(sentence):
+            yield Claim(Topic.DISCOUNT, number=Fraction(50))
         for found in (each.search(sentence) for each in _DISCOUNTS):
             if found and not _NOT_GIVEN_HERE.search(sentence):
                 is_given = _GIVES.search(sentence)
@@ -242,6 +256,11 @@ def _shares(text: str) -> Iterator[Claim]:
         if _PROMISED.search(sentence) and not (_NOT_GIVEN_HERE.search(sentence) or _NOT_PROMISED.search(sentence)):
             for found in filter(None, (each.search(sentence) for each in _DISCOUNTS)):
                 yield Claim(Topic.DISCOUNT, number=_number(found))
+
+
+def _credits(text: str) -> Iterator[Claim]:
+    if _CREDITED.search(text):
+        yield Claim(Topic.CREDIT)
 
 
 def _versions(text: str) -> Iterator[Claim]:
@@ -258,7 +277,7 @@ def _starts(text: str) -> Iterator[Claim]:
         yield A_START
 
 
-_MAY_COUNT = re.compile(r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|\+")
+_MAY_COUNT = re.compile(r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|\+")
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
@@ -266,7 +285,8 @@ _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set("month months mo mos year years yr yrs"), _lengths),
     (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),
     (word_set("not instead rather replace swap change"), _rejections),
-    (word_set("% percent cent"), _shares),
+    (word_set("% percent cent half"), _shares),
+    (word_set("credit refund"), _credits),
     (word_set(f"{_VERSIONS} v"), _versions),
     (AGREEMENT_CUES, _agreements),
     (word_set("switched turned live activated provisioned enabled deployed backdated since started began"), _starts),

@@ -49,9 +49,11 @@ _PLAIN_END = re.compile(
 _EXPIRY = re.compile(r"expir\w+(?: date| on)?|valid (?:to|until|through)")
 _END_CUSTOMER = re.compile(r"(?:end (?:customer|client|user)|licensee)(?: company| account| legal)?(?: name)?")
 _SOLD_TO = re.compile(r"sold to(?: company| account| customer| party)?(?: name)?")
-_PARTY = re.compile(r"(?:customer|client|buyer|purchaser|subscriber)(?: company| account| legal| entity)*(?: name)?")
+_PARTY = re.compile(
+    r"(?:customer|cust|client|buyer|purchaser|subscriber)(?: company| account| legal| entity)*(?: name)?"
+)
 _MAY_BE_A_PARTY = re.compile(
-    r"(?:(?:opportunity )?account|company|organi[sz]ation|firm|kunde|firma)(?: account| legal)?(?: name)?|"
+    r"(?:(?:opportunity )?account|company|organi[sz]ation|legal entity|firm|kunde|firma)(?: account| legal)?(?: name)?|"
     r"(?:quote|quotation|order|proposal|prepared|quoted|issued) (?:for|to)"
 )
 _REVISED_COUNT = re.compile(

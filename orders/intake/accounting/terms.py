@@ -141,13 +141,18 @@ _SCALE = re.compile(
     r"(?:[$€£]|\b(?:usd|eur|gbp)) ?['’]?(?:000s?|thousands|millions)\b(?![.,]\d)|\(['’]?000s\)|\b(?:teur|keur|kusd)\b"
 )
 _OFF = r"(?:void(?:ed)?|cancell?ed|superseded|withdrawn|rescinded|storniert|annulée?|do not (?:process|bill|use|book))"
-_A_PART = r"(?:this (?:order|quote|line|row|item)|(?:line|row|item) #?\d+|the (?-i:[A-Z][\w-]+) line)"
+_A_PART = r"(?:this (?:order|quote|line|row|item)|(?:line|row|item) #?\d+|(?:the |^)(?-i:[A-Z][\w-]+) line)"
 _PART_IS_OFF = re.compile(
     rf"(?i)\b{_A_PART}\W+(?:is |was |has been |to be )?(?:now )?"
     rf"(?:{_OFF}|removed|deleted|dropped|(?:no longer|not) (?:needed|wanted|required)|a duplicate|entered in error)\b|"
     rf"\b(?:{_OFF}|cancel|removed?|deleted?|drop(?:ped)?|ignore|disregard|(?:do not|don.t) (?:bill|invoice|charge)) "
     rf"{_A_PART}(?:[.,;!]|$)|"
     r"^duplicate\b.{0,30}\b(?:ignore|disregard|delete)\b"
+)
+# As in "Core seat (cancelled)". After a number, it is of another order.
+_MARKED_OFF = re.compile(
+    rf"(?i)^[^\d.;]{{1,60}}(?:[(\[]| [-–] )(?:optional\W+)?"
+    rf"(?:{_OFF}|removed|deleted|declined|not (?:selected|taken|ordered))[)\]]?$"
 )
 _NOT_SO = _any(
     r"if|unless|may|might|can|cannot|could|would|when|right to|to cancel|not (?:cancel|remove|delete|drop|ignore)"
@@ -157,10 +162,11 @@ _SHEET_IS_OFF = re.compile(rf"(?i)^(?!.*\b(?:not?|non|ex|excl\w*|without)\W+{_OF
 # Quick tests on text in lower case, which spare most of it the slow patterns.
 _MAY_CHANGE = re.compile(r"thousand|milli|hundred|cents|pence|tausend|000|eur|usd|this order|this quote")
 _OFF_STEMS = ("void", "cancel", "superseded", "withdrawn", "rescinded", "storniert", "annul", "donot")
-_MAY_DROP = re.compile(r"(?:this|line|row|item) |the \S+ line|duplicate")
+_MAY_DROP = re.compile(r"(?:this|line|row|item) |\S line|duplicate")
 _OFF_WORD = re.compile(
     rf"{'|'.join(_OFF_STEMS)}|remove|delete|drop|needed|wanted|required|ignore|disregard|duplicate|error|do not|don.t"
 )
+_MARK_ENDS = (")", "]", "ed", "void", "withdrawn", "taken")
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
 _STAMP = re.compile(
     rf"(?i)\W*(?:draft\W+)?(?:(?:(?:this |the )?(?:order|quote|form|document|amendment|line) ?(?:form )?)?"
@@ -182,6 +188,8 @@ def changes_in(text: str) -> Iterator[str]:
 def calls_off_a_part(text: str) -> bool:
     """As "Line 2 cancelled" and "Do not bill this line" do."""
     lower = text.lower()
+    if lower.endswith(_MARK_ENDS) and _MARKED_OFF.match(text):
+        return True
     if not (_MAY_DROP.search(lower) and _OFF_WORD.search(lower)):
         return False
     return any(

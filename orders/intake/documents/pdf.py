@@ -37,6 +37,7 @@ _IMAGE = re.compile(rb"/Subtype\s*/Image")
 _MONEY = re.compile(r"[$€£¥] ?\d|\d ?[€£%]|(?<![\d.,])\d[\d,.]*[.,]\d\d(?![.,]?\d)|\b(?:USD|EUR|GBP) ?\d")
 _CANCELLED = re.compile(r"(?i)\b(?:void|cancell?ed|superseded)\b")
 _DRAWN = ("Widget", "FreeText", "Stamp")  # annotations that show their text on the page
+_LINES = ("Line", "PolyLine", "Polygon")  # annotations that PDFium draws only if their look was saved
 _STAMP = 200  # characters: a scanner or a signing service may print this many over a scan
 _STAMPED = 1.3  # times the size of most text
 _WATERMARK = 2.5  # times the size of the text that it lies over
@@ -90,6 +91,8 @@ def _is_written_on(page: PDFPage) -> bool:
     notes = [dict_value(each) for each in list_value(page.annots or [])]
     if any(_kind(note) == "FreeText" and "AP" not in note for note in notes):
         raise Unreadable("the PDF has text typed over it that each viewer draws in its own way; print it to PDF")
+    if any(_kind(note) in _LINES and "AP" not in note for note in notes):
+        raise Unreadable("the PDF has a line drawn over it, which may strike text out; print it to PDF")
     return any(_kind(note) in _DRAWN for note in notes)
 
 

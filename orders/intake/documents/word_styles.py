@@ -10,6 +10,7 @@ _OFF = ("0", "false", "off")
 _SMALLEST = 4  # half-points
 _FAINTEST = 12  # of 255
 _LONGEST_CHAIN = 20
+_PLAIN_FILLS = (None, "clear", "nil")
 
 
 class Look(NamedTuple):
@@ -26,9 +27,10 @@ class Styles:
         usual = (each for each in self._by_id.values() if each.get(qn("w:default")) in ("1", "true"))
         self._usual = {style.get(qn("w:type")): style.get(qn("w:styleId")) for style in usual}
         self._defaults = styles.findall(_path("docDefaults/rPrDefault"))
+        self._backdrops: dict[Any, bool] = {}  # by the root of each part
 
     def look(self, run: Any) -> Look:
-        paragraph, cell, table = (next(run.iterancestors(qn(tag)), None) for tag in ("w:p", "w:tc", "w:tbl"))
+        paragraph, table = (next(run.iterancestors(qn(tag)), None) for tag in ("w:p", "w:tbl"))
         paragraph_styles = [*self._chain(_value(paragraph, "pPr/pStyle") or self._usual.get("paragraph"))]
         table_styles = [*self._chain(_value(table, "tblPr/tblStyle"))]
         sources = [run, *self._chain(_value(run, "rPr/rStyle")), *paragraph_styles, *table_styles, *self._defaults]
@@ -44,8 +46,10 @@ class Styles:
         is_lost = "color" in values and values.get("highlight", "none") == "none"
         if is_lost:
             shades = [found.get("shd"), *(_find(each, "pPr/shd") for each in (paragraph, *paragraph_styles))]
-            shades += [_find(cell, "tcPr/shd"), _find(table, "tblPr/shd")]
-            is_lost = _is_lost_on_paper(values["color"], shades, run, table_styles)
+            around = list(run.iterancestors(qn("w:tc"), qn("w:tr"), qn("w:tbl")))  # a table may lie in a shaded cell
+            shades += (each.find(f"*/{qn('w:shd')}") for each in around)
+            styles = [style for each in around for style in self._chain(_value(each, "tblPr/tblStyle"))]
+            is_lost = _is_lost_on_paper(values["color"], shades, run, styles, has_a_backdrop=self._has_a_backdrop(run))
         return Look(
             is_hidden=is_on("vanish") or is_tiny or is_lost,
             is_struck=is_on("strike") or is_on("dstrike"),
@@ -53,6 +57,14 @@ class Styles:
             font=found["rFonts"].get(qn("w:ascii"), "") if "rFonts" in found else "",
             style=f"{is_on('b')} {is_on('i')} {values.get('sz')} {values.get('color')}",
         )
+
+    def _has_a_backdrop(self, run: Any) -> bool:
+        """Whether the page is coloured, or has a shape behind its text."""
+        if (root := run.getroottree().getroot()) not in self._backdrops:
+            colours = (each.get(qn("w:color"), "").upper() for each in root.iterfind(qn("w:background")))
+            is_behind = (each.get("behindDoc") in ("1", "true") for each in root.iter(qn("wp:anchor")))
+            self._backdrops[root] = any(each not in ("FFFFFF", "AUTO") for each in colours) or any(is_behind)
+        return self._backdrops[root]
 
     def _chain(self, name: str | None) -> Iterator[Any]:
         for _ in range(_LONGEST_CHAIN):
@@ -62,13 +74,18 @@ class Styles:
             name = _value(style, "basedOn")
 
 
-def _is_lost_on_paper(colour: str, shades: list[Any], run: Any, table_styles: list[Any]) -> bool:
+def _is_lost_on_paper(
+    colour: str, shades: list[Any], run: Any, table_styles: list[Any], *, has_a_backdrop: bool
+) -> bool:
+    """Where the colour behind the text is not known, the text is taken to show."""
+    if any(each.get(_VALUE) not in _PLAIN_FILLS for each in shades if each is not None):
+        return False
     fills = (each.get(qn("w:fill"), "auto") for each in shades if each is not None)
     fill = next((each for each in fills if each != "auto"), None)
     if fill is None:
         # A table's style may shade some of its cells, and a text box has a fill of its own.
         is_shaded = any(next(style.iter(qn("w:shd")), None) is not None for style in table_styles)
-        if is_shaded or next(run.iterancestors(qn("w:txbxContent")), None) is not None:
+        if is_shaded or has_a_backdrop or next(run.iterancestors(qn("w:txbxContent")), None) is not None:
             return False
     try:
         ink, paper = bytes.fromhex(colour), bytes.fromhex(fill or "FFFFFF")

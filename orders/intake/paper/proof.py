@@ -173,6 +173,7 @@ class Proof:
             if text in reasons:
                 ledger.currency(lone[text].figure.currency, text)
                 ledger.set_aside(text, reasons[text])
+                ledger.claims(text)  # its figure is harmless, but its words may not be
             else:
                 ledger.row(text)
                 ledger.count(text)

@@ -26,6 +26,7 @@ from orders.intake.errors import Unreadable, damaged_as, quoted
 from orders.intake.limits import MAX_COLUMNS, MAX_ROW_LENGTH, MEGABYTE
 from orders.intake.table.rows import Table, TableRow
 from orders.intake.table.scales import is_scaled
+from orders.intake.table.struck import Strokes, has_a_stroke, strokes_of
 from orders.intake.table.workbook_margins import margins_of
 from orders.intake.values.figures import SIGN, StoredNumber, common_currency, parse_currency
 from orders.intake.values.text import UNCALCULATED
@@ -58,15 +59,21 @@ def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack, *, every_she
     archive = open_archive(file, _KIND)
     with damaged_as(_KIND), warnings.catch_warnings(action="ignore"):
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        lacks_results, merged = _scan(archive)
+        lacks_results, merged, struck = _scan(archive)
         formulas = load_workbook(file, read_only=True, keep_links=False) if lacks_results else None
     names = [each.title for each in book.worksheets if sheet or each.sheet_state == "visible"]
     chosen = [name for name in names if not sheet or name.casefold() == sheet.casefold()]
     if sheet and not chosen:
         raise Unreadable(f"--sheet {quoted(sheet)} is not in the workbook, which has {', '.join(map(quoted, names))}")
+
+    def rows(each: Any) -> Iterator[TableRow]:
+        with damaged_as(_KIND):
+            strokes = strokes_of(archive, each, has_its_own=each._worksheet_path in struck)
+        yield from _rows(each, formulas and formulas[each.title], strokes)
+
     return [
         Table(
-            _spooled(_rows(each, formulas and formulas[each.title]), cleanup),
+            _spooled(rows(each), cleanup),
             each.title,
             each.title in chosen,
             partial(margins_of, archive, each._worksheet_path),
@@ -102,9 +109,9 @@ def _scaled(sheet: Any) -> Iterator[tuple[int, int, str]]:
                     yield number, place, f"{cell.coordinate}: {_shown(cell)} in the format {cell.number_format}"
 
 
-def _scan(archive: ZipFile) -> tuple[bool, dict[str, set[tuple[int, int, int]]]]:
-    """Whether a formula lacks its result, which would then read as a blank; and each sheet's merged cells."""
-    lacks_results, merged = False, defaultdict(set)
+def _scan(archive: ZipFile) -> tuple[bool, dict[str, set[tuple[int, int, int]]], set[str]]:
+    """Whether a formula lacks its result, which would then read as a blank; merged cells; and sheets with a stroke."""
+    lacks_results, merged, struck = False, defaultdict(set), set()
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
             with archive.open(name) as part:
@@ -112,9 +119,11 @@ def _scan(archive: ZipFile) -> tuple[bool, dict[str, set[tuple[int, int, int]]]]
                 while chunk := part.read(MEGABYTE):
                     text = text[-200:] + chunk
                     lacks_results = lacks_results or bool(_NO_RESULT.search(text))
+                    if has_a_stroke(text):
+                        struck.add(name)
                     for column, first, last in _MERGED_DOWN.findall(text):
                         merged[name].add((column_index_from_string(column.decode()) - 1, int(first), int(last)))
-    return lacks_results, merged
+    return lacks_results, merged, struck
 
 
 def _spooled(source: Iterator[TableRow], cleanup: ExitStack) -> Callable[[], Iterator[TableRow]]:
@@ -141,7 +150,7 @@ def _spooled(source: Iterator[TableRow], cleanup: ExitStack) -> Callable[[], Ite
     return rows
 
 
-def _rows(sheet: Any, formulas: Any) -> Iterator[TableRow]:
+def _rows(sheet: Any, formulas: Any, strokes: Strokes | None) -> Iterator[TableRow]:
     with damaged_as(_KIND):
         for each in filter(None, (sheet, formulas)):
             each.reset_dimensions()  # the size that a sheet declares is often wrong
@@ -160,7 +169,8 @@ def _rows(sheet: Any, formulas: Any) -> Iterator[TableRow]:
             if texts:
                 line = io.StringIO()
                 csv.writer(line, lineterminator="\n").writerow(texts)
-                yield TableRow(number, texts, line.getvalue().strip(), _struck_out(cells, texts))
+                problem = _struck_out(cells, texts) or (strokes.problem(number, texts) if strokes else "")
+                yield TableRow(number, texts, line.getvalue().strip(), problem)
 
 
 def _struck_out(cells: tuple[Any, ...], texts: list[str]) -> str:
