@@ -62,11 +62,15 @@ def remark_on(received: Received, before: OrderState | None, *, checked_anew: bo
     order, revision = f"Order {received.revision.order}", received.revision.number
     decided = before is not None and bool(before.outcome)
     reopened = f" It is reopened: it was {done}." if before and (done := _done_with(before)) else ""
+    old, new = before.agreement if before else "", received.revision.agreement
+    moved = f" It moves from agreement {old} to {new}." if old not in ("", new) else ""
     match received.arrival:
         case Arrival.REVISED:
-            return f"{order} is revised: revision {revision} replaces revision {revision - 1}.{reopened}"
+            return f"{order} is revised: revision {revision} replaces revision {revision - 1}.{moved}{reopened}"
         case Arrival.RESTORED:
-            return f"{order} is revised: earlier content is made current again, as revision {revision}.{reopened}"
+            return (
+                f"{order} is revised: earlier content is made current again, as revision {revision}.{moved}{reopened}"
+            )
         case Arrival.SUPERSEDED:
             return f"{order} is ignored: this is an earlier revision, and the later one stands. {received.advice}."
         case Arrival.SECOND_SOURCE:

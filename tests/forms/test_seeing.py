@@ -93,6 +93,12 @@ def test_a_scans_own_text_layer_is_not_trusted(content, monkeypatch):
     assert "is a scan; to read scans, run: pip install 'coterm[ocr]'" in Result("a.pdf", a_pdf(content)).rejection.cause
 
 
+def test_a_small_scan_under_a_signing_services_stamp_is_a_scan(monkeypatch):
+    monkeypatch.setattr(scans, "find_spec", lambda name: None)
+    page = f"q 400 0 0 450 100 100 cm /Picture Do Q {drawn_text('Envelope ID: 8F2A11C0', 20, 770, 7)}"
+    assert "is a scan" in Result("a.pdf", a_pdf(page)).rejection.cause
+
+
 def test_a_letterhead_is_no_scan():
     assert Result("a.pdf", a_pdf(WHOLE_PICTURE + drawn_form())).order == pdf().order
 

@@ -18,6 +18,7 @@ from orders.intake.accounting.labels import (
     may_name_an_end,
     may_name_the_customer,
     meaning_of,
+    names_a_dropped_quantity,
     names_a_revised_quantity,
     names_a_start,
     names_an_end,
@@ -44,6 +45,7 @@ from orders.intake.accounting.reasons import (
     NOT_IN_THE_PRICES,
     STILL_CHARGED,
 )
+from orders.intake.accounting.statuses import OFF, STATUS, against_the_status
 from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.errors import quoted
 from orders.intake.values.dates import parse_date
@@ -62,15 +64,9 @@ _PRICE_BASIS = re.compile(
     r"(?:priced )?per|uom|(?:billing )?unit(?: of measure)?"
 )
 _PROGRESS = re.compile(r"\b(?:status|stage|reason|terms)$")
-_OFF = r"cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|declined|(?:closed\W+)?lost|superseded|do not bill"
-_CALLED_OFF = re.compile(_OFF, re.IGNORECASE)
-_STATUS = re.compile(r"\b(?:status|stage|state|reason|outcome|decision|approval|disposition)\b")
-_OFF_STATUS = re.compile(
-    rf"(?i)(?:[\W\d]*|.{{0,40}}(?:[(:,/]| [-–]) ?)(?:(?:order|quote|line|customer|closed)\W+)?"
-    rf"(?:{_OFF}|denied|not approved|abandoned|rescinded|reverted|reversed|storniert|annulée?)\b"
-)
+_CALLED_OFF = re.compile(OFF, re.IGNORECASE)
 _SIGN = re.compile(r"credit (?:or )?debit|debit (?:or )?credit|dr cr|cr dr|sign|(?:transaction|document|entry) type")
-_CREDIT = re.compile(r"(?i)c|cr|credit(?: note| memo)?|refund|minus|negative")
+_CREDIT = re.compile(r"(?i)c|cr|credit(?: note| memo)?|refund|minus|negative|[-−–]1?")
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
@@ -100,6 +96,7 @@ class _Role(Enum):
     END = auto()
     EXPIRY = auto()  # of the offer, or of the line
     QUANTITY = auto()  # a later word on the line's
+    DROPPED = auto()  # a count of units that are called off
     FREE = auto()  # a count of months or units
     CALLED_OFF = auto()  # a box such as Deleted
     WANTED = auto()  # a box such as Billable
@@ -118,6 +115,7 @@ _OF_THE_LINE = (
     _Role.END,
     _Role.EXPIRY,
     _Role.QUANTITY,
+    _Role.DROPPED,
     _Role.FREE,
     _Role.CALLED_OFF,
     _Role.WANTED,
@@ -134,6 +132,7 @@ class _Column(NamedTuple):
     has_remarks: bool  # its figures are harmless, but someone may have typed a note in it
     may_object: bool  # a word in it may call a line off, or ask for a fee
     may_discount: bool  # a bare "15% discount" in it is not what the column is for, nor inside a net price
+    is_of_signs: bool
 
 
 class OtherColumns:
@@ -184,15 +183,8 @@ class OtherColumns:
             for column in self._watched:
                 if not (text := _cell(cells, column)):
                     continue
-                if line and column.may_object and calls_off(column.title, text, is_a_reduction=line.quantity < 0):
-                    why = STILL_CHARGED
-                elif line and column.may_object and _credits_a_charge(column.title, text, line):
-                    why = Topic.CREDIT.value
-                elif line and column.may_object and ledger.lacks_the_fee(column.title, text):
-                    why = NOT_A_LINE
-                elif column.role is Meaning.INFORMATION:
-                    continue
-                else:
+                why = _against_the_word(ledger, column.title, text, line) if line and column.may_object else ""
+                if not why and column.role is not Meaning.INFORMATION:
                     why = self._objection(ledger, column, text, line, cells)
                 if why:
                     ledger.hold(f"{column.title or f'Column {column.place + 1}'}: {text}", why + _advice(column))
@@ -306,17 +298,25 @@ class OtherColumns:
         return any(abs(step(gross) - net) <= _CENT for net in nets for gross in higher if gross > net for step in steps)
 
 
-def calls_off(title: str, cell: str, *, is_a_reduction: bool = False) -> bool:
-    """Whether it is a status such as Cancelled, or the day of one. On a reduction, a reason only explains it."""
-    if dates_a_cancellation(title) and not is_a_reduction and parse_date(cell):
-        return not cell.isdigit() and not cell.startswith("1900")  # the usual date for "none"
-    if not (_OFF_STATUS.match(cell) and (found := _STATUS.search(" ".join(words_of(title))))):
-        return False
-    return not (is_a_reduction and found[0] == "reason")
+def _against_the_word(ledger: Ledger, title: str, cell: str, line: Line) -> str:
+    if why := against_the_status(title, cell, is_a_reduction=line.quantity < 0):
+        return why
+    if _credits_a_charge(title, cell, line):
+        return Topic.CREDIT.value
+    return NOT_A_LINE if ledger.lacks_the_fee(title, cell) else ""
 
 
 def _credits_a_charge(title: str, cell: str, line: Line) -> bool:
-    return bool(_CREDIT.fullmatch(cell) and line.extended > 0 and _SIGN.fullmatch(" ".join(words_of(title))))
+    return bool(
+        _CREDIT.fullmatch(cell)
+        and line.extended > 0
+        and (_SIGN.fullmatch(" ".join(words_of(title))) or _is_of_signs(title))
+    )
+
+
+def _is_of_signs(title: str) -> bool:
+    """Only here is a dash a minus, and not a blank."""
+    return title.lower() in ("sign", "+/-", "+ / -", "±")
 
 
 def _is_watched(column: _Column) -> bool:
@@ -352,6 +352,8 @@ def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:
         return ""
     if role is _Role.QUANTITY:
         return "" if line.quantity in count.values else ANOTHER_QUANTITY
+    if role is _Role.DROPPED:
+        return STILL_CHARGED if count.value and line.quantity > 0 else ""
     return SOMETHING_FREE if count.value else ""
 
 
@@ -361,11 +363,11 @@ def _column(place: int, title: str, named: set[str], prices_are_net: bool) -> _C
     said = " ".join(words_of(title))
     has_remarks = role in (_Role.NAMED, Meaning.REFERENCE, Meaning.INFORMATION, _Role.PROGRESS, _Role.AGREEMENT)
     has_remarks = has_remarks and not _NAMES_A_THING.search(said)
-    may_object = (
-        bool(_STATUS.search(said) or _SIGN.fullmatch(said)) or heads_a_fee(title) or dates_a_cancellation(title)
-    )
+    may_object = bool(STATUS.search(said) or _SIGN.fullmatch(said)) or heads_a_fee(title) or dates_a_cancellation(title)
+    may_object = may_object or _is_of_signs(title)
     may_discount = not (prices_are_net or _OF_DISCOUNTS.search(said))
-    return _Column(place, title, role, currencies[0] if currencies else "", has_remarks, may_object, may_discount)
+    currency = currencies[0] if currencies else ""
+    return _Column(place, title, role, currency, has_remarks, may_object, may_discount, _is_of_signs(title))
 
 
 def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
@@ -411,6 +413,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.CALLED_OFF
     if said.removeprefix("is ") in ("billable", "chargeable", "include", "active"):
         return _Role.WANTED
+    if names_a_dropped_quantity(field):
+        return _Role.DROPPED
     if names_a_revised_quantity(field):
         return _Role.QUANTITY
     if names_something_free(field):
@@ -430,7 +434,7 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
 
 def _cell(cells: Sequence[str], column: _Column) -> str:
     text = cells[column.place] if column.place < len(cells) else ""
-    return "" if not text or text == "#N/A" or is_blank(text := tidy(text)) else text
+    return "" if not text or text == "#N/A" or (is_blank(text := tidy(text)) and not column.is_of_signs) else text
 
 
 def _amount(cells: Sequence[str], column: _Column) -> Entry | None:

@@ -98,6 +98,7 @@ _COUNT = re.compile(
     rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"
 )
 _PRODUCT_ADDED = re.compile(r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+)?)) (\d{1,4}) ?[x×] ?([A-Z][A-Z\d-]{2,})\W*$")
+_TIMES = re.compile(r"[A-Za-z] \(?[x×] ?(\d{1,5})\)?\.?$|^(\d{1,5}) [x×] [A-Z]\D*$")  # as in "Core seat x 20"
 _OF_A_PACK = re.compile(
     r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"
     r"next (?:year|quarter|month)|last|in 20\d\d)\b|^each\b"
@@ -111,6 +112,8 @@ _LENGTHS = [
         rf"^{_OWN}(?:term|duration)(?: length)?(?: in)?\W+(?P<unit>month|year)s\W+{_NUMBER}$",
         rf"(?:^\W*|\ban? ){_SPAN} {_OWN}(?:term|commitment)\b(?! of)",
         rf"(?:^\W*(?:an? )?|[,(] ?| [-–] |\b(?:sold as|this is|is for) an? ){_SPAN} (?:subscription|licen[cs]e)s?\b",
+        rf"\b(?:seat|licen[cs]e|subscription)s?(?: [-–] | \(|, ){_SPAN}\W*$",
+        rf"^(?P<unit>month|year)s: {_NUMBER}$",
         rf"\b(?:seats|licen[cs]es|order|line|add-on) (?:runs?|lasts?|is|are)(?: valid| sold)? for {_SPAN}",
     )
 ]
@@ -131,9 +134,11 @@ _RULED_OUT = re.compile(
     r"(?i:^\W*(?:please )?(?:replace|swap|change)) ([A-Z][\w-]+) (?:with|for|to) [A-Z]"
 )
 _PERCENT = rf"{_NUMBER} ?(?:%|per ?cent\b)"
+_DISCOUNT = r"(?:discount|rebate|rabatt|nachlass|remise|descuento|sconto|korting)"
+_LESS = re.compile(rf"(?i)\W*(?:less|minus|deduct) (?:an? )?{_PERCENT}(?!.*\b(?:tax|vat|gst|withholding)\b)")
 _DISCOUNTS = [
     re.compile(rf"(?i){each}")
-    for each in (rf"{_PERCENT} (?:\w+ )?(?:discount|rebate|off)\b", rf"\b(?:discount|rebate)(?: of| is|:)? {_PERCENT}")
+    for each in (rf"{_PERCENT} (?:\w+ )?(?:{_DISCOUNT}|off)\b", rf"\b{_DISCOUNT}(?: of| is|:)? {_PERCENT}")
 ]
 _RISE = r"(?:uplift|mark-?up|surcharge|premium)"
 _RAISE = rf"(?:{_PERCENT} (?:\w+ )?{_RISE}|{_RISE}(?: of|:)? [\d.,]+ ?%)"
@@ -141,6 +146,7 @@ _RAISED = re.compile(rf"(?i){_RAISE} (?:\w+ ){{0,3}}(?:on top|(?:on|to) this (?:
 # Any other rise that is stated counts too, unless it is said to be in the prices or for later.
 _STATED_RISE = re.compile(rf"(?i)(?!.*\bpremium\b).*?{_RAISE}")
 _NOT_RAISED_HERE = re.compile(r"(?i)\b(?:inclu\w+|incl|reflect\w*|after|next|year\w*|annual\w*|anniversary|cap\w*)\b")
+_ALREADY_OFF = re.compile(r"(?i)\b(?:inclu\w+|incl|reflect\w*|shown|list|contract\w*|agreement|within|prompt)\b")
 _HALF_PRICE = re.compile(r"(?i)\bhalf.price\b")
 _CREDITED = re.compile(
     r"(?i)(?:^|\t)\W*(?:total (?:credit|refund)|(?:credit|refund) (?:total|due)|credit (?:note|memo)(?=\W*$))"
@@ -170,7 +176,7 @@ _HEADS_VERSIONS = re.compile(
     r"(?:(?:quote|order|amendment|proposal|document|doc) )?(?:version|ver|revision|rev|draft|alternative|scenario)"
     r"(?: number| no| nr| #| id)?"
 )
-_HEADS_A_LENGTH = re.compile(rf"{_OWN}(?:term|duration)(?: length)?(?: in)?(?: months| years)?")
+_HEADS_A_LENGTH = re.compile(rf"{_OWN}(?:term|duration)(?: length)?(?: in)?(?: months| years)?|months|years")
 
 
 @lru_cache(maxsize=4096)
@@ -219,6 +225,8 @@ def _products(text: str) -> Iterator[Claim]:
     for found in filter(None, map(_PRODUCT_ADDED.search, statements_in(text))):
         if not _OF_A_PACK.search(found.string):
             yield Claim(Topic.PRODUCT, squash(found[2]), Fraction(found[1]))
+    if (times := _TIMES.search(text)) and len(text) < 60 and not _OF_A_PACK.search(text):
+        yield Claim(Topic.COUNT, number=Fraction(times[1] or times[2]))
 
 
 def _lengths(text: str) -> Iterator[Claim]:
@@ -245,6 +253,8 @@ def _shares(text: str) -> Iterator[Claim]:
         is_raised = _RAISED.search(sentence) or (_STATED_RISE.match(sentence) and not _NOT_RAISED_HERE.search(sentence))
         if is_raised and not _NOT_OURS.search(sentence):
             yield Claim(Topic.ELSEWHERE)
+        if (less := _LESS.match(sentence)) and not _ALREADY_OFF.search(sentence):
+            yield Claim(Topic.DISCOUNT, number=_number(less))
         if _HALF_PRICE.search(sentence) and _GIVES.search(sentence) and not _NOT_GIVEN_HERE.search(sentence):
             yield Claim(Topic.DISCOUNT, number=Fraction(50))
         for found in (each.search(sentence) for each in _DISCOUNTS):

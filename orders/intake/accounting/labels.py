@@ -36,14 +36,16 @@ _START = re.compile(
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
 _PLAIN_START = re.compile(
     r"(?:(?:subscription|licen[cs]e|access|line|new) )?(?:starts?|starting|begins?|commencement)(?: date| on)?|"
-    r"(?:effective|active|billed|service) from|(?:revised|corrected|real) start(?: date)?|"
+    r"(?:effective|active|access|bill(?:ed|ing)?|charged?|invoiced?|licen[cs]ed|service) (?:from|since)|"
+    r"(?:revised|corrected|real) start(?: date)?|"
     r"start(?: date)? (?:actual|revised|corrected)|started(?: on)?|backdated(?: to)?|"
     r"(?:deployment|roll ?out) date|(?:date )?delivered(?: on)?"
 )
 _PLAIN_END = re.compile(
     r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new) )?(?:ends?|ending|termination)(?: date| on)?|"
     r"(?:contract|subscription|licen[cs]e|service) expir\w+(?: date| on)?|(?:runs?|active|billed|paid|extended|"
-    r"service) (?:until|through|thru|to)|until|through|thru|last day(?: of (?:service|access))?|"
+    r"service) (?:until|through|thru|to)|(?:access|bill(?:ing)?|charged?|invoiced?|licen[cs]ed) (?:until|through|thru)|"
+    r"until|through|thru|last day(?: of (?:service|access))?|"
     r"end of (?:service|access)|end(?: date)? (?:actual|revised|corrected)"
 )
 _EXPIRY = re.compile(r"expir\w+(?: date| on)?|valid (?:to|until|through)")
@@ -57,14 +59,17 @@ _MAY_BE_A_PARTY = re.compile(
     r"(?:quote|quotation|order|proposal|prepared|quoted|issued) (?:for|to)"
 )
 _REVISED_COUNT = re.compile(
-    r"\b(?:revised|corrected|amended|billed|ordered|agreed) (?:quantity|qty|seats|units|users|licen[cs]es)$|"
-    r"\b(?:quantity|qty) (?:revised|corrected|amended|billed)$"
+    r"\b(?:revised|correct(?:ed)?|amended|billed|invoiced|ordered|agreed|approved|confirmed|final) "
+    r"(?:quantity|qty|seats|units|users|licen[cs]es)$|"
+    r"\b(?:quantity|qty) (?:revised|corrected|amended|billed|invoiced|agreed|approved|confirmed)$"
 )
 _FREE_COUNT = re.compile(
     r"\b(?:free|complimentary|bonus) (?:months|weeks|days|period|quantity|qty|seats|units|users|licen[cs]es)$|"
     r"\b(?:months|weeks|days) free$"
 )
 _CANCELLED = r"(?:cancel(?:l?ed|lation)?|void(?:ed)?|deleted|withdrawn|rejected|rejection|declined)"
+_COUNT = r"(?:quantity|qty|seats|units|users|licen[cs]es)"
+_DROPPED_COUNT = re.compile(rf"(?:{_CANCELLED}|returned) {_COUNT}|{_COUNT} (?:to )?(?:{_CANCELLED}|returned)")
 _CANCELLED_ON = re.compile(rf"(?:(?:order|quote|line) )?(?:date (?:of )?{_CANCELLED}|{_CANCELLED}(?: date| on| at)?)")
 _TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
 _ASIDE = re.compile(r"\([^()]*\)")
@@ -260,6 +265,10 @@ def may_name_the_customer(label: str) -> bool:
 
 def names_a_revised_quantity(label: str) -> bool:
     return bool(_REVISED_COUNT.search(" ".join(words_of(label))))
+
+
+def names_a_dropped_quantity(label: str) -> bool:
+    return bool(_DROPPED_COUNT.fullmatch(" ".join(words_of(label))))
 
 
 def dates_a_cancellation(label: str) -> bool:

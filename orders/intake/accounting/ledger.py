@@ -31,6 +31,7 @@ from orders.intake.accounting.reasons import (
     ANOTHER_COUNT,
     ANOTHER_END,
     ANOTHER_START,
+    EVERY_MONTH,
     NO_CHARGE,
     NO_RESULT,
     NOT_A_LINE,
@@ -38,6 +39,7 @@ from orders.intake.accounting.reasons import (
 )
 from orders.intake.accounting.sentences import Sentences
 from orders.intake.accounting.sifting import is_of_account, is_plain_charge, may_be_an_amount, whole_rows
+from orders.intake.accounting.statuses import against_a_labelled_status
 from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp, is_stamp
 from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
 from rulebook.engine.facts import Line, Order
@@ -88,6 +90,8 @@ class Ledger(Sentences, Customers):
         self.period(text)
         if has_stamp(text):
             self.hold(text, CALLED_OFF)
+        elif why := against_a_labelled_status(text):
+            self.hold(text, why)
         if gives_something_free(text):  # in a seller's note, such words count for nothing
             self.hold(text, SOMETHING_FREE)
         self._terms(text)
@@ -150,6 +154,8 @@ class Ledger(Sentences, Customers):
             self.notes(text)
         else:
             self.misplaced(text, None)
+            if self._recurs(text):
+                self.hold(text, EVERY_MONTH)
         if speaks_of_a_start(text):
             self._note(text)
 

@@ -1,5 +1,6 @@
 """All that a text says of an order's terms, whatever its lines are. Most text repeats, so each is read once."""
 
+import re
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -9,6 +10,8 @@ from orders.intake.accounting.claims import monthly_prices
 from orders.intake.accounting.fees import Fee, fees_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.accounting.terms import calls_off_a_part, changes_in, ends_in, spells_out_a_fee
+
+_MAY_BE_SPELLED = re.compile(r"ollar|uro|ounds")
 
 
 class Prose(NamedTuple):
@@ -29,7 +32,7 @@ def prose_of(text: str) -> Prose | None:
         tuple(changes_in(text)),
         calls_off_a_part(text),
         monthly_prices(text),
-        is_spelled and spells_out_a_fee(text),
+        bool(_MAY_BE_SPELLED.search(text)) and spells_out_a_fee(text),
         total_in_words(text) if is_spelled else None,
         fees_in(text),
         tuple(ends_in(text)),

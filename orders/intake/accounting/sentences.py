@@ -64,6 +64,11 @@ class Sentences(Totals, PricePeriods):
                 self._claims.setdefault((claim, line), text)
         self._fees += ((fee, text) for fee in fees_in(text))
 
+    def on_an_unchanged_line(self, text: str) -> None:
+        """Its description may give its own price, so only a fee that is added counts."""
+        if (fees := fees_in(text)) and adds(text):
+            self._fees += ((fee, text) for fee in fees)
+
     def version(self, mark: str, text: str, lines: Iterable[Line], advice: str = "") -> None:
         """These lines are marked as this version of the order."""
         self._marked.update(line.number for line in lines)

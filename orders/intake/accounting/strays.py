@@ -20,6 +20,7 @@ _NUMBER = re.compile(
 )
 _DIGIT = re.compile(r"\d")
 _ABBREVIATED = re.compile(r"(?i)\b(ext|extn|rev|ver|ref|no|nr|doc|tel|acct|bldg|req)\. $")
+_ASIDE = re.compile(r"(?<=[a-z]) ?\([^()]*\)[ :]*$")  # between a label and its number
 _TOKEN = re.compile(r"[^\W\d_][\w'’&-]*|\d[\d,.]*(?<![,.])|->|[+×@→,;.()]")
 _MONTH = re.compile(
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -95,7 +96,7 @@ def _doubts(text: str) -> Iterator[Stray]:
             continue
         if not (value := _value(found)) or _is_a_code(found[0]):
             continue
-        lead = _TOKEN.findall(_ABBREVIATED.sub(r"\1", before))
+        lead = _TOKEN.findall(_ABBREVIATED.sub(r"\1", _ASIDE.sub(" ", before)))
         rest = [word.lower() for word in _TOKEN.findall(after.lstrip(")+"))]
         label = next((word for word in reversed(lead) if word.lower() not in _LINKS), "")
         if _gives_a_quantity([word.lower() for word in lead], rest, before + found[0] + after):

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from orders.intake.accounting.labels import SERVICE
 from orders.intake.accounting.mentions import cells_in, sentences_in
+from orders.intake.accounting.spelled import total_in_words
 from orders.intake.values.dates import DATE, parse_date
 
 
@@ -28,7 +29,8 @@ _PAST = _any(
 )
 _ONLY_PAST = re.compile(rf"(?is)^(?!.*\b(?:is|are|will)\b).*{_PAST.pattern}")
 _LEGAL = _any(
-    r"late|overdue|unpaid|interest|penalt\w+|liab\w+|indemn\w+|damages|insur\w+|warrant\w+|disput\w+|arbitrat\w+|"
+    r"late(?![- ]order)|overdue|unpaid|interest|penalt\w+|liab\w+|indemn\w+|damages|insur\w+|warrant\w+|"
+    r"disput\w+|arbitrat\w+|"
     r"reminders?|returned|dishono\w+|notice|terminat\w+ (?:for|early)|early terminat\w+|\w*capital|\w*kapital|"
     r"mahn\w+|verzug\w*|haftung\w*|retard|indemnité|pénalités?"
 )
@@ -49,7 +51,8 @@ _NOT_CHARGED = _any(
 _DESCRIBES = _any(r"includ\w+|incl|comes with")  # as a catalogue does
 # What a total includes, or a fee for work that anything includes, is charged.
 _INCLUDES_A_CHARGE = re.compile(
-    r"(?i)\b(?:total|amount)s? (?:\w+ )?incl|\bincl\w*\.? (?:(?!\bno\b).){0,40}\b(?:fee|charge|surcharge)\b|"
+    r"(?i)\b(?:total|amount)s? (?:\w+ )?incl|\bincl\w*\.? (?:(?!\bno\b).){0,40}\b"
+    r"(?:fee|charge|surcharge|true.up|arrears)\b|"
     rf"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?(?:[a-z-]+ ){{0,2}}{SERVICE}\W*$"
 )
 _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
@@ -66,6 +69,7 @@ _COUNT_AT_A_PRICE = re.compile(
 _ON_THIS_ORDER = _any(
     r"^correct(?:ion|ed)(?=:)|price (?:\w+ ){0,4}(?:(?:is|was|been) )?"
     r"(?:changed|corrected|amended|revised|updated|reduced|lowered|dropped|raised|increased) to|"
+    r"appl(?:y|ies) to this (?:order|quote)|"
     r"(?:is|are|forms?) part of this (?:order|quote)|deduct\w* (?:\w+ ){0,3}from this (?:order|quote)|"
     r"(?:was|were|been) (?:charged|billed|invoiced|added) (?:\S+ ){0,5}(?:on|to|with) this (?:order|quote)"
 )
@@ -74,7 +78,7 @@ _PRICES_IT = re.compile(
     r"(?i)\W*(?:(?:the|new|agreed|correct|final|net|unit|seat|our) )*"
     rf"(?:(?:price|rate|seats|licen[cs]es)(?: per (?:seat|user|unit))?(?!.*(?:month|quarter|/ ?mo\b))|"
     rf"{SERVICE}(?: fee| charge)?)"
-    r"(?: is| are| now| of| will be|:| =)* (?:[A-Z]{3} ?)?\W?\d"
+    r"(?: is| are| now| really| actually| only| just| still| of| will be|:| =)* (?:[A-Z]{3} ?)?\W?\d"
 )
 # What is agreed, or now stands, is this order's, even by the seat or after a word on how it was.
 _STANDS_NOW = re.compile(
@@ -96,7 +100,10 @@ _WHEN_PAID = re.compile(
     r"\b(?:due|payable|invoiced|billed|(?:to|may|can) be paid) (?:net|on|upon|when|once|within|in|at|after|by)\b"
     r"(?!.*[$€£]).*"
 )
-_IN_WORDS = _any(r"(?:hundred|thousand) (?:\w+ ){0,3}(?:dollars|euros|pounds)")
+_IN_WORDS = _any(
+    r"(?:hundred|thousand|ten|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)(?:[ -]\w+){0,3}[ -]"
+    r"(?:dollars?|euros?|pounds)"
+)
 _BESIDE_THE_POINT = re.compile(
     r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b"
 )
@@ -147,6 +154,7 @@ _PART_IS_OFF = re.compile(
     rf"(?:{_OFF}|removed|deleted|dropped|(?:no longer|not) (?:needed|wanted|required)|a duplicate|entered in error)\b|"
     rf"\b(?:{_OFF}|cancel|removed?|deleted?|drop(?:ped)?|ignore|disregard|(?:do not|don.t) (?:bill|invoice|charge)) "
     rf"{_A_PART}(?:[.,;!]|$)|"
+    rf"\b(?:withdrew|withdraws|rejected|declined|called off|no longer (?:wants?|needs?)) {_A_PART}(?:[.,;!]|$)|"
     r"^duplicate\b.{0,30}\b(?:ignore|disregard|delete)\b"
 )
 # As in "Core seat (cancelled)". After a number, it is of another order.
@@ -164,7 +172,8 @@ _MAY_CHANGE = re.compile(r"thousand|milli|hundred|cents|pence|tausend|000|eur|us
 _OFF_STEMS = ("void", "cancel", "superseded", "withdrawn", "rescinded", "storniert", "annul", "donot")
 _MAY_DROP = re.compile(r"(?:this|line|row|item) |\S line|duplicate")
 _OFF_WORD = re.compile(
-    rf"{'|'.join(_OFF_STEMS)}|remove|delete|drop|needed|wanted|required|ignore|disregard|duplicate|error|do not|don.t"
+    rf"{'|'.join(_OFF_STEMS)}|remove|delete|drop|needed|wanted|required|ignore|disregard|duplicate|error|do not|don.t|"
+    r"withdr|rejected|declined|called off|no longer"
 )
 _MARK_ENDS = (")", "]", "ed", "void", "withdrawn", "taken")
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
@@ -198,9 +207,9 @@ def calls_off_a_part(text: str) -> bool:
 
 
 def spells_out_a_fee(text: str) -> bool:
-    """Whether it adds one whose amount is only in words."""
+    """Whether it has an amount that is only in words, and is neither a total nor shown to be harmless."""
     spelled = (each for each in sentences_in(text) if _IN_WORDS.search(each) and not re.search(r"\d", each))
-    return any((adds(each) or "fee of" in each) and may_charge(each, text) for each in spelled)
+    return any(may_charge(each, text) and not total_in_words(each) for each in spelled)
 
 
 @lru_cache(maxsize=1024)

@@ -13,6 +13,7 @@ from orders.intake.accounting.mentions import Entry
 from orders.intake.accounting.reasons import (
     ADDS_UP,
     DOES_NOT_ADD_UP,
+    EVERY_MONTH,
     IN_THE_PRICES,
     NO_CHARGE,
     NOT_A_LINE,
@@ -22,6 +23,7 @@ from orders.intake.accounting.sifting import TOTALS, has_a_stray_charge
 from rulebook.engine.facts import Order
 
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
+_RECURS = re.compile(r"(?i)(?:\b(?:per|each|every) |/ ?)(?:month|mo)\b")
 _CENT = Decimal("0.01")
 
 
@@ -93,6 +95,8 @@ class Totals(Currencies):
         elif meaning in TOTALS and not entry.is_percent:
             if not self._adds_up(entry):
                 return self.hold(text, DOES_NOT_ADD_UP)
+            if self._recurs(entry.label):
+                return self.hold(text, EVERY_MONTH)
             why = ADDS_UP
         elif not entry.value:
             why = "it is zero"
@@ -107,6 +111,11 @@ class Totals(Currencies):
         if self._aside.get(shown(text)) == NO_CHARGE:
             self._aside[shown(text)] = why
         return None
+
+    def _recurs(self, label: str) -> bool:
+        """Whether a total's label asks for it each month, though a line is for longer."""
+        spans = ((line.service_start, line.coterm_end) for line in self.order.lines)
+        return bool(_RECURS.search(label)) and any(start and end and (end - start).days > 31 for start, end in spans)
 
     def _adds_up(self, entry: Entry) -> bool:
         is_before_tax = re.search(r"(?i)\b(?:ex|exc|excl|excluding|before|pre|net)\b", entry.label)

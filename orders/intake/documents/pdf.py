@@ -173,7 +173,7 @@ def _is_scan(drawing: Drawing, sight: Sight, number: int) -> bool:
     seen, unseen = (len(text_of(glyphs).replace(" ", "")) for glyphs in (sight.seen, sight.unseen))
     if drawing.pictured > 0.5:
         return seen < _STAMP or unseen > seen
-    return not seen and (drawing.pictured > 0.2 or (drawing.pictured > 0 and number == 1))
+    return seen < _STAMP if drawing.pictured > 0.2 else not seen and drawing.pictured > 0 and number == 1
 
 
 def _slanted(glyphs: Sequence[Glyph], number: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.findings import SetAside
@@ -20,6 +21,7 @@ _OUR_HEADINGS = frozenset(
     {"ORDER HEADER", "SUBSCRIPTION TERM RECORD", "PRICE SCHEDULE", "ADD-ON LINES", "SALES NOTES", "END OF ORDER"}
 )
 _OF_THE_PRICES = re.compile(r"\s*(?:Less|(?:All p|Unit p|P)ric(?:es?|ing))\b")  # starts afresh under a narrative
+_RENEWAL = re.compile(r"(?i)\W*(?:\w+ )?type\W+(?:\w+ )?renewal\b.*")
 _BARE = re.compile(r"[\w/-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
 
 
@@ -27,6 +29,8 @@ def account_for_form(
     order: Order, form: Form, text: str, values: Mapping[str, Row], lines: LinesPanel, schedule: SchedulePanel
 ) -> tuple[Order, SetAside]:
     """`text` is the whole form's. `values` are those read from the header and the term record."""
+    if any(_RENEWAL.fullmatch(row.text) for row in form.panels.get(HEADER, ())):
+        order = replace(order, order_type="Renewal")
     ledger, read = Ledger(order), {row.number for row in values.values()}
     bare = {row.number: row.text for field in _KEYS if (row := values.get(field)) and _BARE.fullmatch(row.text)}
     for row in form.titles:

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
-from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.contradictions import heads_versions, version_in
 from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.labels import (
@@ -17,6 +16,7 @@ from orders.intake.accounting.labels import (
     may_name_a_start,
     may_name_an_end,
     meaning_of,
+    names_a_dropped_quantity,
     names_a_start,
     names_an_expiry,
     names_something_free,
@@ -24,6 +24,7 @@ from orders.intake.accounting.labels import (
 )
 from orders.intake.accounting.mentions import Entry, entries_in
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, STILL_CHARGED
+from orders.intake.accounting.statuses import against_the_status
 from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
@@ -78,9 +79,8 @@ class Proof:
             if squash(column.title) in named:
                 self.ledger.set_aside(f"Column {column.title}", "the desk named it as harmless")
             elif odd := _unexplained(column, lines):
-                advice = f" (if the column is harmless, add harmless = [{quoted(column.title, 200)}] to the mapping)"
                 title = column.title or "A column with no heading"
-                self.ledger.hold(f"{title}: {odd.text}", NOT_A_LINE + advice * bool(column.title))
+                self.ledger.hold(f"{title}: {odd.text}", NOT_A_LINE + _advice(column) * bool(column.title))
             else:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
         for column in (each for each in grid.columns if squash(each.title) not in named):
@@ -91,7 +91,9 @@ class Proof:
                     self.ledger.version(version_in(cell), f"{column.title}: {cell}", self._lines_of([found]))
                 if is_of_agreements:
                     self.ledger.agreement(column.title, cell)
-                if calls_off(column.title, cell, is_a_reduction=line.quantity < 0):
+                if why := against_the_status(column.title, cell, is_a_reduction=line.quantity < 0):
+                    self.ledger.hold(f"{column.title}: {cell}", why + _advice(column) * (why != STILL_CHARGED))
+                elif names_a_dropped_quantity(column.title) and line.quantity > 0 and any(figures_in(cell)):
                     self.ledger.hold(f"{column.title}: {cell}", STILL_CHARGED)
                 elif self.ledger.lacks_the_fee(column.title, cell):
                     self.ledger.hold(f"{column.title}: {cell}", NOT_A_LINE)
@@ -136,6 +138,7 @@ class Proof:
                 self._texts.append(block.text)
             self._conflicts += self._other_day(block)
         self._conflicts += _second_values(blocks)
+        self._conflicts += _charged_again(blocks, self.ledger.total)
 
     def _other_day(self, block: Block) -> Iterator[str]:
         """A go-live or an end that stands apart from its label, and is no line's own."""
@@ -226,6 +229,22 @@ class Proof:
             Decimal(0),
         )
         return yearly, yearly / 12
+
+
+def _advice(column: Column) -> str:
+    return f" (if the column is harmless, add harmless = [{quoted(column.title, 200)}] to the mapping)"
+
+
+def _charged_again(blocks: Sequence[Block], total: Decimal) -> Iterator[str]:
+    """The whole sum beside more than one day, as when an instalment is added and the first is not lowered."""
+    days = {
+        block.before.text: block.text
+        for block in blocks
+        if block.before and (value := value_of(block.text)) and value.is_money and total in value.readings
+        if total and parse_date(block.before.text)
+    }
+    for day, amount in list(days.items())[1:]:
+        yield f"{quoted(f'{day} {amount}')} asks again for the whole total"
 
 
 def _second_values(blocks: Sequence[Block]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from orders.intake.table.cells import cells_of, day_in, refuse_uncalculated, tru
 from orders.intake.table.layouts import CANONICAL, CPQ, ZUORA
 from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import TableRow
-from orders.intake.table.skipping import NOT_TAKEN
+from orders.intake.table.skipping import NOT_TAKEN, UNCHANGED
 from orders.intake.values import cells as read
 from orders.intake.values.text import is_blank, joined_remarks, tidy
 from orders.intake.values.wording import convention_of, rounding_of
@@ -55,6 +55,8 @@ class OrderBuilder:
             ledger.set_aside(
                 f"Row {row.number}, {self._cell(row, 'sku')}", f"skipped: {self.survey.unsold[row.number]}"
             )
+            if self.survey.unsold[row.number] == UNCHANGED:
+                ledger.on_an_unchanged_line(self._cell(row, "narrative"))
         lines = {line.source_row: line for line in order.lines}
         charging = (row for row in rows if self.survey.unsold.get(row.number) != NOT_TAKEN)
         self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])

@@ -1,16 +1,17 @@
 """A workbook's other sheets, hidden ones too. A figure there repeats one of the lines' or holds the order."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import partial
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.claims import period_given
-from orders.intake.accounting.columns import calls_off
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
-from orders.intake.accounting.reasons import ANOTHER_END, ANOTHER_START, NOT_A_LINE, SCALED
+from orders.intake.accounting.reasons import ANOTHER_END, ANOTHER_START, NOT_A_LINE, SCALED, UNKNOWN_STATUS
+from orders.intake.accounting.statuses import against_the_status
 from orders.intake.accounting.terms import CALLED_OFF, names_the_called_off
 from orders.intake.aliases import AMOUNT, FIGURE, columns_holding
 from orders.intake.errors import Unreadable, quoted
@@ -82,8 +83,8 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
             ]
             text = "\t".join(filled.values())
             statuses = ((titles[at], cell) for at, cell in words.items() if at in titles and not named_only)
-            if order and (is_off or any(_is_called_off(*each, harmless) for each in statuses)):
-                remainder.post(order, partial(Ledger.hold, text=f"Sheet {table.sheet}: {text}", why=CALLED_OFF))
+            if order and (why := CALLED_OFF if is_off else _against_the_statuses(statuses, harmless)):
+                remainder.post(order, partial(Ledger.hold, text=f"Sheet {table.sheet}: {text}", why=why))
             if words:
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
             if len(cells := list(filled.values())) == 2 and heads_agreements(cells[0]):
@@ -94,9 +95,13 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 remainder.post(order, partial(_enter, sheet=table.sheet, text=text, charges=charges))
 
 
-def _is_called_off(title: str, cell: str, harmless: set[str]) -> bool:
-    """The lines are not known yet, so a reason may be a reduction's."""
-    return calls_off(title, cell, is_a_reduction=True) and squash(title) not in harmless
+def _against_the_statuses(cells: Iterable[tuple[str, str]], harmless: set[str]) -> str:
+    """Each cell is given with its header. The lines are not known yet, so a reason may be a reduction's."""
+    for title, cell in cells:
+        if squash(title) not in harmless and (why := against_the_status(title, cell, is_a_reduction=True)):
+            advice = _ADVICE.replace("sheet", "column").format(quoted(title, 200))
+            return f"{why} {advice}" if why == UNKNOWN_STATUS else CALLED_OFF
+    return ""
 
 
 def _compare_dates(table: Table, header: Header, remainder: Remainder) -> None:

@@ -15,6 +15,7 @@ _DRESSING = re.compile(
 )
 _MARK = re.compile(r"[\W_]+")
 _LOOK_ALIKES = str.maketrans("oli", "011", " -")
+_UNNUMBERED = re.compile(r"^(?:[^\d\n]+|0)$", re.MULTILINE)
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
@@ -33,6 +34,7 @@ def hold_respelled(remainder: Remainder) -> None:
             if ours == theirs:
                 _hold_both(remainder, key, other)
     _hold_look_alikes(remainder)
+    _hold_unnumbered(remainder)
     for one, other, sign in split_orders(survey):
         _hold_both(remainder, one, other, advice=f"{sign}. Give them one number, or number each one's lines from 1")
 
@@ -51,6 +53,16 @@ def _hold_look_alikes(remainder: Remainder) -> None:
         for other in others:
             if first.replace("-", "") != other.replace("-", ""):  # 1-23 is not 12-3
                 _hold_both(remainder, first, other)
+
+
+def _hold_unnumbered(remainder: Remainder) -> None:
+    """Among orders with numbers, "pending" or 0 stands in for one, and may be any of its agreement's."""
+    agreements = remainder.survey.agreements
+    words = {key: None for key in _UNNUMBERED.findall("\n".join(agreements)) if key in agreements}
+    by_agreement = {number_key(agreements[key]): key for key in words}
+    for key, agreement in agreements.items() if words else ():
+        if key not in words and (word := by_agreement.get(number_key(agreement))):
+            _hold_both(remainder, key, word, advice="give each row its order's number")
 
 
 def _spaced(key: str, number: str) -> str:

@@ -1,4 +1,4 @@
-"""Number formats that show a figure as larger or smaller than it is."""
+"""Number formats that show a figure as larger or smaller than it is, or show another."""
 
 import re
 
@@ -17,12 +17,21 @@ _UNSEEN = re.compile(r"\[[^]]*]|[_*].")
 _LITERAL = re.compile(r'"[^"]*"|\\.')
 _DIGITS = re.compile(r"(?:[#0?][#0?.,]*|General)", re.IGNORECASE)
 _UNIT = re.compile(rf"(?<![a-z/])(?<!per )({'|'.join(_POWERS)})(?:usd|eur|gbp|chf)?(?![^\W\d_])")
+_LABEL = re.compile(r"(?<=[ (/])[\d.]+ ?(?:%|months?\b|years?\b)|(?<=[?#]/)\d+|(?<=[a-z])[23]\b")
 _ZEROS = re.compile(r"[,']?(0+)")
 
 
 def is_scaled(code: str) -> bool:
     """True of `0.00"k"` and `#,##0,`. In `#,##0,"k"` the comma and the letter cancel out."""
-    return any(map(_power_shown, _UNSEEN.sub("", code).split(";")[: 2 + code.count("[>") + code.count("[<")]))
+    sections = _UNSEEN.sub("", code).split(";")[: 2 + code.count("[>") + code.count("[<")]
+    return any(_power_shown(each) or _shows_its_own_figure(each) for each in sections)
+
+
+def _shows_its_own_figure(section: str) -> bool:
+    """As `"569.80"` and `"1"0.00` do, whatever the cell holds. A rate or a length after the figure is only a label."""
+    section = _LABEL.sub("", section)
+    has_a_place = _DIGITS.search(_LITERAL.sub("", section))
+    return bool(re.search(r"[1-9]" if has_a_place else r"\d", section))
 
 
 def _power_shown(section: str) -> int:

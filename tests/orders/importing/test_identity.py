@@ -103,6 +103,7 @@ def test_a_number_stored_on_another_agreement_is_rejected(tmp_path):
     run = check(other)
     assert not run.ok and not run.out and Event.objects.count() == events
     assert "it is on agreement MSA-2, and the number is stored on agreement MSA-1, from a.txt" in run.err
+    assert "It moves from agreement MSA-1 to MSA-2." in check(other, "--make-current", "--dry-run").err
     assert check(other, "--make-current").ok and state_of().agreement == "MSA-2"
 
 

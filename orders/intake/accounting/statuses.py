@@ -1,0 +1,69 @@
+"""A status that calls a line off. Under a plain Status, so may any that is not known to be live."""
+
+import re
+from functools import lru_cache
+
+from orders.intake.accounting.labels import dates_a_cancellation, word_set, words_of
+from orders.intake.accounting.mentions import cells_in
+from orders.intake.accounting.reasons import STILL_CHARGED, UNKNOWN_STATUS
+from orders.intake.values.dates import parse_date
+from orders.intake.values.text import is_blank
+
+OFF = r"cancell?ed|void(?:ed)?|deleted|removed|withdrawn|rejected|declined|(?:closed\W+)?lost|superseded|do not bill"
+STATUS = re.compile(r"\b(?:status|stage|state|reason|outcome|decision|approval|disposition)\b")
+
+_OFF_STATUS = re.compile(
+    rf"(?i)(?:[\W\d]*|.{{0,40}}(?:[(:,/]| [-–]) ?)(?:(?:order|quote|line|customer|closed)\W+)?"
+    rf"(?:{OFF}|denied|not approved|abandoned|rescinded|reverted|reversed|storniert|annulée?)\b"
+)
+# A pipeline's stages are each firm's own, and a State may be a place.
+_OF_THE_ORDER = re.compile(r"(?:(?:sales|order|quote|line|item|amendment|approval|current|product) )*status(?: name)?")
+_LIVE = word_set(
+    "draft new open pending awaiting waiting needs submitted review reviewed progress presented sent issued quoted "
+    "proposed negotiation approval approved accepted agreed confirmed signed signature countersigned executed final "
+    "finalized finalised won booked ordered placed contracted active activated live provisioned provisioning enabled "
+    "scheduled executing processing processed ready released fulfilled delivered shipped complete completed done "
+    "billed invoiced posted paid valid validated verified checked created generated received entered current "
+    "added add amended changed updated existing unchanged ok okay yes y true tbc tbd required needed started "
+    "offen aktiv genehmigt freigegeben bestätigt entwurf"
+)
+_NO_LONGER = word_set(
+    "expired recalled revoked replaced lapsed terminated suspended duplicate error failed obsolete refunded returned "
+    "longer"
+)
+_ENDED = word_set("terminated termination reduced reduction removal decrease downgrade downgraded credited ended")
+_DENIED = re.compile(r"(?i)not (?:accepted|agreed|won|ordered|valid|active)\b")
+# Up to three words, after any code. Anything else is a remark, and is judged as one.
+_ONLY_A_STATUS = re.compile(rf"(?i)(?!not (?:{OFF}))\W*(?:\d+[ .)]\W*)?[^\W\d]+(?:[ /(–-]+[^\W\d]+){{0,2}}\W*")
+
+
+@lru_cache(maxsize=4096)
+def against_the_status(title: str, cell: str, *, is_a_reduction: bool = False) -> str:
+    """Why the cell holds its order, if it does."""
+    if calls_off(title, cell, is_a_reduction=is_a_reduction):
+        return STILL_CHARGED
+    words = words_of(cell)
+    if not words or is_blank(cell) or not _OF_THE_ORDER.fullmatch(" ".join(words_of(title))):
+        return ""
+    if is_a_reduction and not _ENDED.isdisjoint(words):
+        return ""
+    is_unknown = _ONLY_A_STATUS.fullmatch(cell) and (_LIVE.isdisjoint(words) or not _NO_LONGER.isdisjoint(words))
+    return UNKNOWN_STATUS if is_unknown or words[0] in _NO_LONGER or _DENIED.match(cell) else ""
+
+
+def calls_off(title: str, cell: str, *, is_a_reduction: bool = False) -> bool:
+    """Whether it is a status such as Cancelled, or the day of one. On a reduction, a reason only explains it."""
+    if dates_a_cancellation(title) and not is_a_reduction and parse_date(cell):
+        return not cell.isdigit() and not cell.startswith("1900")  # the usual date for "none"
+    if not (_OFF_STATUS.match(cell) and (found := STATUS.search(" ".join(words_of(title))))):
+        return False
+    return not (is_a_reduction and found[0] == "reason")
+
+
+def against_a_labelled_status(row: str) -> str:
+    """Likewise, for a row such as "Status: Recalled". With no colon, the two cells may be headers."""
+    cells = cells_in(row.replace(":", "\t", 1)) if "status" in row[:40].lower() else []
+    if len(cells) != 2 or not _OF_THE_ORDER.fullmatch(" ".join(words_of(cells[0]))):
+        return ""
+    why = against_the_status(*cells)
+    return why if ":" in row or why == STILL_CHARGED or _NO_LONGER & set(words_of(cells[1])) else ""
