@@ -11,6 +11,7 @@ _PERIOD = r"(?:(?:\bper|\ba|/) ?(month|mo|mth|quarter|qtr|year|yr|annum)|\b(mont
 _FILLER = r"(?:\W+(?:are|is|all|shown|quoted|stated|given|listed|above|below|in|per|basis|seat|user|unit|[a-z]{3}))*\W*"
 _OF_PRICES = re.compile(
     rf"(?i)(?:^|[-–(,.:;]|\b(?:all|the|unit|seat)\b)\s*(?:prices?|pricing|rates?|priced)\b{_FILLER}{_PERIOD}|"
+    rf"(?:(?:\t|  )(?:prices|pricing|rates|priced)|^\s*\w+  +price)\b{_FILLER}{_PERIOD}|"  # after any label
     rf"\b(?:amounts|figures|fees)\b{_FILLER}(?=per|/){_PERIOD}|"
     rf"{_PERIOD} (?:unit |seat )?(?:prices|pricing|rates)\W*$"
 )

@@ -58,6 +58,7 @@ LineCells = tuple[Line | None, Sequence[str]]  # a row's cells, and its line unl
 _NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|details|instructions|bemerkung\w*)$")
 _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code| name| symbol)?$")
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
+_OF_THE_DEAL = re.compile(r"(?:quote )?(?:opportunity )+(?:stage(?: name)?|status|currency(?: iso code)?)")
 _OF_THE_SUBSCRIPTION = re.compile(r"\b(?:mrr|tcv|elp)\b|^rate plan charge$")  # Zuora's other measures
 _PRICE_BASIS = re.compile(
     r"(?:price|pricing|rate) (?:basis|per|unit|interval|frequency)|"
@@ -147,6 +148,7 @@ class OtherColumns:
         self._remarked = [each for each in self._columns if each.has_remarks]
         self._worded = [each for each in self._columns if each.role in _WORDED]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
+        self._of_the_deal = [each for each in self._columns if _is_of_the_deal(each)]
         self._listings = _listings(self._columns)
 
     def notes(self, cells: Sequence[str]) -> list[str]:
@@ -176,6 +178,13 @@ class OtherColumns:
             for tax in {sum(taxes, Decimal(0)), *taxes[: len(set(taxes)) == 1]}:  # a line's, or the order's on each
                 ledger.tax(tax)
         held = set()
+        for column in self._of_the_deal if rows else ():  # each row repeats it
+            text = _cell(rows[0][1], column)
+            if not STATUS.search(" ".join(words_of(column.title))):
+                ledger.currency(currency_named(text), f"{column.title}: {text}")
+            elif why := against_the_status(column.title, text):
+                ledger.hold(f"{column.title}: {text}", why + _advice(column))
+                held.add(column)
         for line, cells in rows:
             for column in self._remarked if line else ():
                 if column.place < len(cells) and " " in (cell := cells[column.place]) and _WORDS.search(cell):
@@ -212,7 +221,11 @@ class OtherColumns:
                 ledger.remark(text, line=line)
             if len(text) <= 3 and (currency := currency_named(text)) and not _PLACE.search(column.title):
                 ledger.currency(currency, f"{column.title}: {text}")
-            entry = lone_figure("", text) if not text[0].isalnum() or " " in text or not text[-1].isalnum() else None
+            if text[0].isalnum() and text[-1].isalnum() and " " not in text:
+                return ""
+            if text[-5:-4] == "(" and not _PLACE.search(column.title):  # as in "4500123 (EUR)"
+                ledger.currency(currency_named(text[-4:-1]), f"{column.title}: {text}")
+            entry = lone_figure("", text)
             return NOT_A_LINE if entry and entry.figure.currency and entry.value else ""
         if role is _Role.BUYER:
             ledger.buyer(f"{column.title}: {text}")
@@ -317,6 +330,11 @@ def _credits_a_charge(title: str, cell: str, line: Line) -> bool:
 def _is_of_signs(title: str) -> bool:
     """Only here is a dash a minus, and not a blank."""
     return title.lower() in ("sign", "+/-", "+ / -", "±")
+
+
+def _is_of_the_deal(column: _Column) -> bool:
+    """An opportunity's amount is not the order's, but its stage and currency are."""
+    return column.role is Meaning.INFORMATION and bool(_OF_THE_DEAL.fullmatch(" ".join(words_of(column.title))))
 
 
 def _is_watched(column: _Column) -> bool:

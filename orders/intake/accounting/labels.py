@@ -71,7 +71,10 @@ _CANCELLED = r"(?:cancel(?:l?ed|lation)?|void(?:ed)?|deleted|withdrawn|rejected|
 _COUNT = r"(?:quantity|qty|seats|units|users|licen[cs]es)"
 _DROPPED_COUNT = re.compile(rf"(?:{_CANCELLED}|returned) {_COUNT}|{_COUNT} (?:to )?(?:{_CANCELLED}|returned)")
 _CANCELLED_ON = re.compile(rf"(?:(?:order|quote|line) )?(?:date (?:of )?{_CANCELLED}|{_CANCELLED}(?: date| on| at)?)")
-_TRAILING_PHRASE = re.compile(r" (?:by|per|to|in|of|for|on) .*| (?:remaining|left|before|after|used|added|held|open)$")
+_TRAILING_PHRASE = re.compile(
+    r" (?:by|per|(?<!ship )(?<!bill )(?<!sold )(?<!remit )to|in|of|for|on) .*|"
+    r" (?:remaining|left|before|after|used|added|held|open)$"
+)
 _ASIDE = re.compile(r"\([^()]*\)")
 _CURRENCIES = frozenset(code.lower() for code in MINOR_PLACES) - word_set("all top cup pen")
 
@@ -87,7 +90,7 @@ _REFERENCES = word_set(
     "customer client partner reseller opportunity opp deal quote contract agreement subscription invoice po ticket "
     "case project campaign batch source channel method model schedule book sku product iban bic swift duns ein abn "
     "gl fy page flag taxable exempt active primary approved signed bound unit "
-    "reason gb tb weight nps sla uptime items"
+    "reason gb tb weight nps sla uptime items sic naics requisition subsidiary"
 )
 _INFORMATION = word_set(
     "arr mrr cmrr dmrc mrc acv tcv dtcv elp margin profit commission commissions probability forecast weighted "

@@ -39,8 +39,8 @@ from orders.intake.accounting.reasons import (
 )
 from orders.intake.accounting.sentences import Sentences
 from orders.intake.accounting.sifting import is_of_account, is_plain_charge, may_be_an_amount, whole_rows
-from orders.intake.accounting.statuses import against_a_labelled_status
-from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp, is_stamp
+from orders.intake.accounting.statuses import against_a_labelled_status, opens_by_calling_off
+from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp
 from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
 from rulebook.engine.facts import Line, Order
 
@@ -137,7 +137,7 @@ class Ledger(Sentences, Customers):
         self.remark(text, is_a_note=True, line=line)
         if "rice" in text:
             self.period(text, line)
-        if line.quantity > 0 and len(text) < 80 and is_stamp(text):
+        if line.quantity > 0 and len(text) < 200 and opens_by_calling_off(text):
             self.hold(text, STILL_CHARGED)
 
     def notes(self, text: str) -> None:
@@ -145,7 +145,11 @@ class Ledger(Sentences, Customers):
         self.remark(text, is_a_note=True)
         if "rice" in text:
             self.period(text)
-        if has_stamp(text) and all(line.quantity > 0 for line in self.order.lines):
+        if (
+            text
+            and (has_stamp(text) or opens_by_calling_off(text))
+            and all(line.quantity > 0 for line in self.order.lines)
+        ):
             self.hold(text, CALLED_OFF)
 
     def beside_a_total(self, text: str, *, is_a_note: bool) -> None:

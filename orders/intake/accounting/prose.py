@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from orders.intake.accounting.claims import monthly_prices
 from orders.intake.accounting.fees import Fee, fees_in
+from orders.intake.accounting.instalments import Instalments, instalments_in
+from orders.intake.accounting.mentions import is_mere_prose
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.accounting.terms import calls_off_a_part, changes_in, ends_in, spells_out_a_fee
 
@@ -22,6 +24,7 @@ class Prose(NamedTuple):
     total_in_words: int | None
     fees: tuple[Fee, ...]
     ends: tuple[set[date], ...]
+    instalments: tuple[Instalments, ...]
 
 
 @lru_cache(maxsize=4096)
@@ -36,5 +39,6 @@ def prose_of(text: str) -> Prose | None:
         total_in_words(text) if is_spelled else None,
         fees_in(text),
         tuple(ends_in(text)),
+        () if is_mere_prose(text) else tuple(instalments_in(text)),
     )
     return prose if any(prose) else None

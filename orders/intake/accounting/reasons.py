@@ -4,9 +4,11 @@ from orders.intake.accounting.contradictions import Topic
 
 NO_CHARGE = "it states no charge"
 ADDS_UP = "it adds up"
+INSTALMENTS = "the instalments add up"
 IN_THE_PRICES = "the discount is already in the prices"
 
 DOES_NOT_ADD_UP = "is not what the lines add up to"
+OTHER_INSTALMENTS = "is of payments that do not come to what the lines add up to"
 ANOTHER_START = "is another start than the lines'"
 ANOTHER_END = "is another end than the lines'"
 ANOTHER_QUANTITY = Topic.COUNT.value

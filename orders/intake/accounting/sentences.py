@@ -1,7 +1,7 @@
 """What a source says in words, kept until it can be compared with the lines."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -9,6 +9,7 @@ from functools import cached_property
 from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in, may_be_a_products_version
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
+from orders.intake.accounting.instalments import Instalments
 from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, lone_figure
 from orders.intake.accounting.noted_amounts import unexplained_amounts
 from orders.intake.accounting.periods import PricePeriods
@@ -18,9 +19,11 @@ from orders.intake.accounting.reasons import (
     ANOTHER_END,
     ANOTHER_QUANTITY,
     ANOTHER_START,
+    EVERY_MONTH,
     IN_THE_PRICES,
     NO_CHARGE,
     NOT_A_LINE,
+    OTHER_INSTALMENTS,
     SOME_LINES_ONLY,
 )
 from orders.intake.accounting.strays import Stray, strays_in
@@ -46,6 +49,15 @@ class Sentences(Totals, PricePeriods):
         self._ends: list[tuple[set[date], str]] = []  # that prose gives
         self._plain_starts: dict[str, frozenset[date]] = {}  # under a label that may be the agreement's
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
+        self._instalments: list[tuple[Instalments, str]] = []
+        self.once_taxed: list[Callable[[], None]] = []  # comparisons that wait until all the tax is entered
+
+    def _settle_entries(self) -> None:
+        for instalments, text in self._instalments:
+            self._settle_instalments(instalments, text)
+        super()._settle_entries()
+        for compare in self.once_taxed:
+            compare()
 
     def claims(self, text: str, line: Line | None = None, *, is_a_note: bool = False) -> tuple[Claim, ...]:
         """What the text says of the order, or of this line. Only a line's version counts: a form has its own."""
@@ -114,6 +126,7 @@ class Sentences(Totals, PricePeriods):
             self._spelled[text] = prose.total_in_words
         self._fees += ((fee, text) for fee in prose.fees)
         self._ends += ((days, text) for days in prose.ends)
+        self._instalments += ((each, text) for each in prose.instalments)
 
     def _mentioned(self, text: str, entered: Iterable[Entry], paragraph: str = "", *, is_a_note: bool = False) -> None:
         if amounts := list(amounts_in(text)):
@@ -153,6 +166,20 @@ class Sentences(Totals, PricePeriods):
                 self.hold(text, claim.topic.value)
         for stray, text in dict.fromkeys(self._strays):
             self._settle_stray(stray, text)
+
+    def _settle_instalments(self, instalments: Instalments, text: str) -> None:
+        amounts = [part.value for part in instalments.parts]
+        if instalments.is_monthly:
+            if amounts == [self.total] and self._recurs(text):
+                self.hold(text, EVERY_MONTH)
+        elif self.is_paid_by(amounts):
+            for part in instalments.parts:
+                self.currency(part.figure.currency, text)
+            said = {(part.value, part.sentence) for part in instalments.parts}
+            for found in (self._entries, self._amounts):
+                found[:] = [(each, at) for each, at in found if (each.value, each.sentence) not in said]
+        elif not instalments.may_be_a_line:
+            self.hold(text, OTHER_INSTALMENTS)
 
     def _settle_stray(self, stray: Stray, text: str) -> None:
         lines = self.order.lines

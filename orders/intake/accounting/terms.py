@@ -59,7 +59,8 @@ _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
 # These charge outright, even at a rate or beside a word about the past.
 _OUTRIGHT = _any(
     r"(?:is|are|be) (?:due|payable|invoiced|billed|charged|added) (?:with|on|to) this (?:order|quote)|"
-    r"(?:is|are) added at|\d+ (?:\w+ )?(?:days|hours|sessions) at|^(?:also|plus) \d+ (?:\w+ ){1,3}at"
+    r"(?:is|are) added at|\d+ (?:\w+ )?(?:days|hours|sessions) (?:of (?:\w+ ){1,2})?at|"
+    r"^(?:also|plus) \d+ (?:\w+ ){1,3}at"
 )
 # So do a count that is added at a price, a corrected price, and what is said to be on this order, in any tense.
 _COUNT_AT_A_PRICE = re.compile(

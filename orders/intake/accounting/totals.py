@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
 
 from orders.intake.accounting.currencies import Currencies
 from orders.intake.accounting.findings import shown
+from orders.intake.accounting.instalments import is_dated_payment
 from orders.intake.accounting.labels import Meaning, meaning_of, words_of
 from orders.intake.accounting.mentions import Entry
 from orders.intake.accounting.reasons import (
@@ -15,9 +17,11 @@ from orders.intake.accounting.reasons import (
     DOES_NOT_ADD_UP,
     EVERY_MONTH,
     IN_THE_PRICES,
+    INSTALMENTS,
     NO_CHARGE,
     NOT_A_LINE,
     NOT_IN_THE_PRICES,
+    OTHER_INSTALMENTS,
 )
 from orders.intake.accounting.sifting import TOTALS, has_a_stray_charge
 from rulebook.engine.facts import Order
@@ -41,11 +45,35 @@ class Totals(Currencies):
     def settle(self) -> None:
         """Compares each figure that was entered with the lines."""
         self._taxes += [each.value for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent]
-        for entry, text in self._entries:
-            self._settle(entry, text)
+        self._settle_entries()
         for text, whole in self._spelled.items():
             if not any(abs(abs(total) - whole) < 1 for total in (self.total, *self.totals_with_tax)):
                 self.hold(text, DOES_NOT_ADD_UP)
+
+    def _settle_entries(self) -> None:
+        if not self._entries:
+            return
+        payments = {text: entry for entry, text in self._entries if not entry.is_percent and is_dated_payment(text)}
+        for entry, text in self._entries:
+            if len(payments) < 2 or entry is not payments.get(text):
+                self._settle(entry, text)
+        if len(payments) > 1:
+            self.payments([(entry, text) for text, entry in payments.items()])
+
+    def payments(self, parts: Sequence[tuple[Entry, str]], advice: str = "") -> None:
+        """The rows of a schedule."""
+        adds_up = self.is_paid_by([entry.value for entry, _ in parts])
+        for entry, text in parts:
+            self.currency(entry.figure.currency, text)
+            if not adds_up:
+                self.hold(text, OTHER_INSTALMENTS + advice)
+            elif self._aside.get(shown(text), NO_CHARGE) == NO_CHARGE:
+                self._aside[shown(text)] = INSTALMENTS
+
+    def is_paid_by(self, amounts: Sequence[Decimal]) -> bool:
+        """Equal parts may each be rounded."""
+        slip = _CENT * (len(amounts) - 1) if len(set(amounts)) == 1 else 0
+        return any(abs(sum(amounts) - each) <= slip for each in (self.total, *self.totals_with_tax))
 
     @cached_property
     def total(self) -> Decimal:

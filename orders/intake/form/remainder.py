@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.findings import SetAside
-from orders.intake.accounting.mentions import is_entry
+from orders.intake.accounting.mentions import cells_in, is_entry
 from orders.intake.accounting.reasons import NOT_A_LINE
+from orders.intake.accounting.statuses import is_refusal
 from orders.intake.accounting.terms import CALLED_OFF, stamps_in
 from orders.intake.form.columns import USUAL_COLUMNS, split_row
 from orders.intake.form.lines import LinesPanel
@@ -59,6 +60,9 @@ def account_for_form(
     for stamp in stamps_in(text):
         if not stamp.islower() and not is_line(Row(0, stamp)):  # a sentence may wrap at "cancelled"
             ledger.hold(stamp, CALLED_OFF)
+    for row in form.panels.get(SIGN_OFF, ()):
+        if any(map(is_refusal, cells_in(row.text)[1:])) and "approved" not in row.text.lower():
+            ledger.hold(row.text, CALLED_OFF)
     for row in (*unread, *lines.others, *lines.entries, *form.loose, *form.after):
         ledger.count(row.text)
     ledger.name_the_customer()

@@ -10,6 +10,7 @@ from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.contradictions import heads_versions, version_in
 from orders.intake.accounting.findings import SetAside
+from orders.intake.accounting.instalments import instalments_in
 from orders.intake.accounting.labels import (
     SERVICES,
     Meaning,
@@ -23,9 +24,9 @@ from orders.intake.accounting.labels import (
     words_of,
 )
 from orders.intake.accounting.mentions import Entry, entries_in
-from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, NOT_A_LINE, STILL_CHARGED
-from orders.intake.accounting.statuses import against_the_status
-from orders.intake.accounting.terms import SOMETHING_FREE
+from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, INSTALMENTS, NOT_A_LINE, STILL_CHARGED
+from orders.intake.accounting.statuses import against_a_labelled_status, against_the_status, is_refusal
+from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
 from orders.intake.paper.facts import Block
@@ -136,7 +137,7 @@ class Proof:
                 self._texts.append(f"{label.text}\t{block.text}")
             elif block not in used:
                 self._texts.append(block.text)
-            self._conflicts += self._other_day(block)
+            self._conflicts += (*self._other_day(block), *_against_a_status(block))
         self._conflicts += _second_values(blocks)
         self._conflicts += _charged_again(blocks, self.ledger.total)
 
@@ -165,12 +166,12 @@ class Proof:
         entries = {text: [each for each in entries_in(text) if each.is_money] for text in self._texts}
         taxes = [each.value for found in entries.values() for each in found if each.meaning is Meaning.TAX]
         wholes = {total, total + self._tax, total + sum(taxes), *(total + tax for tax in taxes)}
-        lone = {text: found[0] for text, found in entries.items() if len(found) == 1}
+        lone = {text: found[0] for text, found in entries.items() if len(found) == 1 and not _is_a_schedule(text)}
         reasons = {text: why for text, entry in lone.items() if (why := self._harmless(text, entry, wholes))}
         rest = [text for text in self._texts if text in lone and text not in reasons and not lone[text].values & wholes]
         rest = [text for text in rest if lone[text].meaning in (*_UNNAMED, Meaning.TOTAL)]
         if len(rest) > 1 and sum(lone[text].value for text in rest) in wholes:
-            reasons |= dict.fromkeys(rest, "the instalments add up")
+            reasons |= dict.fromkeys(rest, INSTALMENTS)
         printed: set[Decimal] = set()
         for text, found in entries.items():
             if text in reasons:
@@ -233,6 +234,22 @@ class Proof:
 
 def _advice(column: Column) -> str:
     return f" (if the column is harmless, add harmless = [{quoted(column.title, 200)}] to the mapping)"
+
+
+def _is_a_schedule(text: str) -> bool:
+    return any(not each.is_monthly for each in instalments_in(text))
+
+
+def _against_a_status(block: Block) -> Iterator[str]:
+    """One that stands apart from its label, or in a column of a table such as the approvals."""
+    if block.before and (why := against_a_labelled_status(f"{block.before.text}\t{block.text}")):
+        yield f"{quoted(f'{block.before.text} {block.text}')} {why}"
+    elif is_refusal(block.text):
+        title = block.above
+        while title and not is_refusal(block.text, title.text):
+            title = title.above
+        if title:
+            yield f"{quoted(f'{title.text} {block.text}')} {CALLED_OFF}"
 
 
 def _charged_again(blocks: Sequence[Block], total: Decimal) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A workbook's other sheets, hidden ones too. A figure there repeats one of the lines' or holds the order."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import partial
@@ -8,6 +9,7 @@ from functools import partial
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.claims import period_given
+from orders.intake.accounting.instalments import names_payments
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
 from orders.intake.accounting.reasons import ANOTHER_END, ANOTHER_START, NOT_A_LINE, SCALED, UNKNOWN_STATUS
@@ -22,6 +24,7 @@ from orders.intake.table.headers import Header, best_header
 from orders.intake.table.record_layouts import EXCEPTIONS, RECORD_LAYOUTS
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.rows import Table
+from orders.intake.table.survey import is_written_date
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash, tidy
 
@@ -62,6 +65,7 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
     options = remainder.survey.options
     harmless, titles = set(map(squash, options.harmless)) - {""}, dict[int, str]()
     is_off = names_the_called_off(table.sheet)
+    payments: dict[str, list[tuple[Entry, str]]] = defaultdict(list)  # by order
     for count, row in enumerate(table.rows()):
         if count == MAX_ODD_ROWS:
             raise Unreadable(f"the sheet {quoted(table.sheet)} has more than {MAX_ODD_ROWS:,} rows, which is the limit")
@@ -83,7 +87,7 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
             ]
             text = "\t".join(filled.values())
             statuses = ((titles[at], cell) for at, cell in words.items() if at in titles and not named_only)
-            if order and (why := CALLED_OFF if is_off else _against_the_statuses(statuses, harmless)):
+            if order and (why := CALLED_OFF if is_off else _against_the_statuses(statuses, harmless, titles.values())):
                 remainder.post(order, partial(Ledger.hold, text=f"Sheet {table.sheet}: {text}", why=why))
             if words:
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
@@ -91,14 +95,21 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 remainder.post(order, partial(Ledger.agreement, title=cells[0].rstrip(":"), cell=cells[1]))
             if _is_the_total(entries, words) and len(remainder.survey.last_rows) == 1:
                 remainder.post(order, partial(Ledger.row, text=text, is_listed=False))
-            if charges := list(filter(_could_charge, entries)):
+            charges = _charges(entries)
+            if charges and not header and (payment := _payment(charges, words, (table.sheet, *titles.values()))):
+                payments[order].append((payment, text))
+            elif charges:
                 remainder.post(order, partial(_enter, sheet=table.sheet, text=text, charges=charges))
+    for order, parts in payments.items():
+        remainder.post(order, partial(_enter_payments, sheet=table.sheet, parts=parts))
 
 
-def _against_the_statuses(cells: Iterable[tuple[str, str]], harmless: set[str]) -> str:
+def _against_the_statuses(cells: Iterable[tuple[str, str]], harmless: set[str], titles: Iterable[str]) -> str:
     """Each cell is given with its header. The lines are not known yet, so a reason may be a reduction's."""
     for title, cell in cells:
         if squash(title) not in harmless and (why := against_the_status(title, cell, is_a_reduction=True)):
+            if why == UNKNOWN_STATUS and "approver" in map(squash, titles):  # it is one step's, such as Skipped
+                continue
             advice = _ADVICE.replace("sheet", "column").format(quoted(title, 200))
             return f"{why} {advice}" if why == UNKNOWN_STATUS else CALLED_OFF
     return ""
@@ -140,6 +151,40 @@ def _label(title: str, words: dict[int, str], place: int) -> str:
 def _is_the_total(entries: list[Entry], words: dict[int, str]) -> bool:
     """A row such as Total and a figure must be the whole sum, and not just one of the lines'."""
     return len(entries) == 1 and [meaning_of(text) for text in words.values()] == [Meaning.TOTAL]
+
+
+def _charges(entries: list[Entry]) -> list[Entry]:
+    """Beside an amount of tax, a percentage is its rate."""
+    is_taxed = any(entry.meaning is Meaning.TAX and not entry.is_percent for entry in entries)
+    return [each for each in entries if _could_charge(each) and not (is_taxed and _is_a_share(each))]
+
+
+def _is_a_share(entry: Entry) -> bool:
+    return (entry.is_percent or "%" in entry.label) and entry.meaning not in (Meaning.CHARGE, Meaning.DISCOUNT)
+
+
+def _payment(charges: list[Entry], words: dict[int, str], titles: Iterable[str]) -> Entry | None:
+    """The row's one amount, on a sheet of payments, unless the row names a total or a charge."""
+    amounts = [entry for entry in charges if not _is_a_share(entry)]
+    if len(amounts) != 1 or amounts[0].meaning in (Meaning.CHARGE, Meaning.DISCOUNT):
+        return None
+    is_plain = all(meaning_of(text) in (Meaning.UNKNOWN, Meaning.REFERENCE) for text in words.values())
+    return amounts[0] if is_plain and any(map(names_payments, titles)) else None
+
+
+def _enter_payments(ledger: Ledger, sheet: str, parts: list[tuple[Entry, str]]) -> None:
+    """Rows that are not each dated, or that name a product, may only repeat the lines' figures."""
+
+    def compare() -> None:
+        skus, rows = {line.sku for line in ledger.order.lines}, [text.split("\t") for _, text in parts]
+        is_dated = all(any(map(is_written_date, cells)) and skus.isdisjoint(cells) for cells in rows)
+        if len(parts) > 1 and (is_dated or ledger.is_paid_by([entry.value for entry, _ in parts])):
+            ledger.payments(parts, f" {_ADVICE.format(quoted(sheet, 200))}")
+        else:
+            for entry, text in parts:
+                _enter(ledger, sheet, text, [entry])
+
+    ledger.once_taxed.append(compare)
 
 
 def _could_charge(entry: Entry) -> bool:

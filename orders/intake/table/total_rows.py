@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import partial
 
 from orders.intake.accounting import Ledger
+from orders.intake.accounting.instalments import is_dated_payment
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
 from orders.intake.accounting.reasons import ADDS_UP
@@ -83,15 +84,18 @@ class TotalRows:
         wrong = [at for at, entry in figures.items() if not self._adds_up(odd, order, label, at, entry, is_named)]
         if order and meaning_of(label) is Meaning.TAX:
             self._tax += sum(figures[at].value for at in wrong[-1:])
+        order_is_known = order or len(self.survey.last_rows) == 1
         if any(map(_STATISTIC.fullmatch, labels)):
             remainder.post(order, partial(Ledger.set_aside, text=text, why="it is a count or an average"))
-        elif not wrong:
+        elif not wrong and not (order_is_known and is_dated_payment(text)):
             remainder.post(order, partial(Ledger.set_aside, text=text, why=ADDS_UP))
             self._state_currency(order, text, labels, figures)
         elif why := self._why_uncheckable(order, label):
             remainder.post(order, partial(Ledger.set_aside, text=text, why=why))
         else:
-            shown = "\t".join([*(each for each in labels if each != label), label, *(filled[at] for at in wrong)])
+            shown = "\t".join(
+                [*(each for each in labels if each != label), label, *(filled[at] for at in wrong or figures)]
+            )
             remainder.post(order, partial(Ledger.row, text=shown, among_lines=True))
             return
         self._read_words(order, {at: each for at, each in filled.items() if each in labels}, label)
