@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from orders.intake.drafts import Draft, Rejection
 from orders.models import LaterSource, Line, OrderState, Outcome, Revision
+from rulebook.engine.identifiers import number_key
 
 MAKE_CURRENT = 'give it alone with --make-current (on the upload page, "Make current")'
 
@@ -63,7 +64,7 @@ def remark_on(received: Received, before: OrderState | None, *, checked_anew: bo
     decided = before is not None and bool(before.outcome)
     reopened = f" It is reopened: it was {done}." if before and (done := _done_with(before)) else ""
     old, new = before.agreement if before else "", received.revision.agreement
-    moved = f" It moves from agreement {old} to {new}." if old not in ("", new) else ""
+    moved = f" It moves from agreement {old} to {new}." if old and number_key(old) != number_key(new) else ""
     match received.arrival:
         case Arrival.REVISED:
             return f"{order} is revised: revision {revision} replaces revision {revision - 1}.{moved}{reopened}"

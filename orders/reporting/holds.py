@@ -52,6 +52,7 @@ CAUSES = {
     "held-negative": Cause("A negative price or factor", _REVISE),
     "held-type": Cause("The type does not fit the line", _REVISE),
     "held-bundle": Cause("A bundle with nothing paid for", _REVISE),
+    "held-item-name": Cause("A line names two products", _REVISE),
     "held-repeated-line": Cause(
         "A line is repeated", "Ask the seller whether both are meant. If so, check it by hand."
     ),

@@ -14,6 +14,7 @@ LEGAL_FORM = re.compile(
     r"(?i)[\s,]+(?:inc|incorporated|corp|corporation|co|company|llc|llp|lp|ltd|limited|plc|gmbh|ag|kg|s\.?a\.?s?|sarl|"
     r"srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b(?!-\w)\.?"
 )
+_SAME_FORM = dict.fromkeys(("incorporated", "corp", "corporation", "co", "company"), "inc") | {"limited": "ltd"}
 _COMPANY_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -50,13 +51,37 @@ def name_key(name: str) -> str:
 
 
 def may_be_one_customer(first: str, second: str) -> bool:
-    """False only if each name has a word that the other lacks, even abbreviated or misspelt."""
+    """False if each name has a word that the other lacks, even abbreviated or misspelt, or they are two firms' own."""
     if first == second:
         return True
-    ours, theirs = sorted((_name_words(first), _name_words(second)), key=len)
-    if "".join(ours) in ("".join(theirs), "".join(word[0] for word in theirs)):
+    return not _are_two_entities(first, second) and _is_a_short_form(first, second)
+
+
+def _are_two_entities(first: str, second: str) -> bool:
+    """A name with its legal form is given in full, so Harrow Canada Ltd and Harrow GmbH are not Harrow Ltd."""
+    one, other = (LEGAL_FORM.search(name) for name in (first, second))
+    if not (one and other):
+        return False
+    ours, theirs = _name_words(first[: one.start()]), _name_words(second[: other.start()])
+    if len(ours) != len(theirs) and not _is_run_together(ours, theirs):
         return True
-    return all(any(_may_be_one_word(word, other) for other in theirs) for word in ours)
+    return _legal_forms(first).isdisjoint(_legal_forms(second))
+
+
+def _legal_forms(name: str) -> set[str]:
+    forms = (re.sub(r"\W", "", form).lower() for form in LEGAL_FORM.findall(name))
+    return {_SAME_FORM.get(form, form) for form in forms}
+
+
+def _is_run_together(first: list[str], second: list[str]) -> bool:
+    """Whether one is the other's words with no spaces, or their initials."""
+    short, long = sorted((first, second), key=len)
+    return "".join(short) in ("".join(long), "".join(word[0] for word in long))
+
+
+def _is_a_short_form(first: str, second: str) -> bool:
+    ours, theirs = sorted((_name_words(first), _name_words(second)), key=len)
+    return _is_run_together(ours, theirs) or all(any(_may_be_one_word(word, each) for each in theirs) for word in ours)
 
 
 def _name_words(name: str) -> list[str]:

@@ -43,6 +43,7 @@ TEMPLATES = {
     "held-run": "The quantity of {sku} falls from one row of its ramp to the next.",
     "held-exception": "The exception {reference} cannot be applied: {problem}.",
     "held-repeated-line": "Lines {numbers} are the same in every figure, date and word.",
+    "held-item-name": 'Line {number} has the SKU {sku}, but "{item}" is the name of {other}.',
     "held-customer": "The order is for {printed}, but the agreement is with {stored}.",
     "held-agreement-name": "The agreement is not stored under this name, which contains {detail}.",
     "held-order-date": "The order is dated {day}, well outside the term that it names, {term}.",

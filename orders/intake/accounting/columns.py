@@ -34,6 +34,7 @@ from orders.intake.accounting.mentions import (
     is_amount_as_a_date,
     lone_figure,
     speaks_of_a_start,
+    tells_of_a_start,
 )
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
@@ -139,26 +140,38 @@ class _Column(NamedTuple):
 class OtherColumns:
     """Made once for a table, from the headers of the columns that it does not read, by their places in a row."""
 
-    def __init__(self, titles: Mapping[int, str], harmless: Collection[str] = (), *, prices_are_net: bool) -> None:
+    def __init__(
+        self,
+        titles: Mapping[int, str],
+        harmless: Collection[str] = (),
+        *,
+        prices_are_net: bool,
+        has_tier_prices: bool = False,
+    ) -> None:
         named = set(map(squash, harmless))
         self._columns = [_column(place, tidy(title), named, prices_are_net) for place, title in titles.items()]
-        self._prices_are_net = prices_are_net
+        self._is_discounted = prices_are_net and not has_tier_prices  # Zuora's come before any discount
         self._roles = {each.place: each.role for each in self._columns}
         self._watched = [each for each in self._columns if _is_watched(each)]
         self._remarked = [each for each in self._columns if each.has_remarks]
         self._worded = [each for each in self._columns if each.role in _WORDED]
+        self._referring = [each for each in self._columns if _is_a_reference(each)]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
         self._of_the_deal = [each for each in self._columns if _is_of_the_deal(each)]
         self._listings = _listings(self._columns)
 
     def notes(self, cells: Sequence[str]) -> list[str]:
         """The row's remarks, which belong with its narrative."""
-        return [
+        notes = [
             text
             for column in self._worded
             if (text := _cell(cells, column)) and not lone_figure("", text) and not currency_named(text)
             if (column.role is _Role.NOTE and not _TICK.fullmatch(text)) or speaks_of_a_start(text)
         ]
+        for column in self._referring:
+            if column.place < len(cells) and " " in (cell := cells[column.place]) and tells_of_a_start(cell):
+                notes.append(tidy(cell))
+        return notes
 
     def could_charge(self, place: int) -> bool:
         """Whether a figure in this column may be money that is asked for."""
@@ -273,7 +286,7 @@ class OtherColumns:
         return "" if _IDENTIFIER.fullmatch(text.removesuffix(".0")) else NOT_A_LINE
 
     def _counts(self, role: Meaning | _Role) -> bool:
-        return role is not Meaning.BEFORE_DISCOUNT and not (role is Meaning.DISCOUNT and self._prices_are_net)
+        return role is not Meaning.BEFORE_DISCOUNT and not (role is Meaning.DISCOUNT and self._is_discounted)
 
     def _agrees(
         self, ledger: Ledger, entry: Entry, role: Meaning | _Role, line: Line | None, cells: Sequence[str]
@@ -335,6 +348,12 @@ def _is_of_signs(title: str) -> bool:
 def _is_of_the_deal(column: _Column) -> bool:
     """An opportunity's amount is not the order's, but its stage and currency are."""
     return column.role is Meaning.INFORMATION and bool(_OF_THE_DEAL.fullmatch(" ".join(words_of(column.title))))
+
+
+def _is_a_reference(column: _Column) -> bool:
+    """Such as Project or PO number. Another object's description may tell of an earlier sale."""
+    said = " ".join(words_of(column.title))
+    return (column.role is Meaning.REFERENCE or said == "opportunity opportunity name") and not _NOTES.search(said)
 
 
 def _is_watched(column: _Column) -> bool:

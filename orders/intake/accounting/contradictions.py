@@ -26,6 +26,7 @@ class Topic(Enum):
     COUNT = "is another quantity than the line's"
     PRODUCT = "adds what no line charges"
     LENGTH = "is another length than the lines'"
+    UNPRICED = "adds something for which there is no line"
     CORRECTION = "corrects the order, and the lines do not follow it"
     REJECTED = "rules out what is still charged"
     DISCOUNT = "is a discount that the lines' prices are not shown to include"
@@ -49,6 +50,9 @@ class Claim(NamedTuple):
                 return self.number in _counts(order.lines)
             case Topic.PRODUCT:
                 return self.number in _counts([line for line in order.lines if self.name in squash(line.sku)])
+            case Topic.UNPRICED:
+                names = (squash(f"{line.sku} {line.item}") for line in order.lines)
+                return any(self.name[:5] in each or each[:3] == self.name[:3] for each in names)
             case Topic.LENGTH:
                 return self.number is not None and _is_a_length(self.number, order)
             case Topic.CORRECTION:
@@ -98,6 +102,12 @@ _COUNT = re.compile(
     rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"
 )
 _PRODUCT_ADDED = re.compile(r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+)?)) (\d{1,4}) ?[x×] ?([A-Z][A-Z\d-]{2,})\W*$")
+# As in "Also add Onboarding at list" and "Plus two days of training at the usual rate".
+_UNPRICED = re.compile(
+    r"(?i:^(?:plus|also)(?: add| include)?|\bplease (?:also )?add|\balso (?:purchas|buy|order|add|tak)\w*) "
+    rf"(?:[a-z\d]+ ){{0,4}}?(?P<name>[A-Z]\w{{2,}}|{SERVICE})\b[\w ()-]{{0,40}}? "
+    r"at (?:the |our |their )?(?:list|usual|standard|normal|same|current|contracted|agreed)\b"
+)
 _TIMES = re.compile(r"[A-Za-z] \(?[x×] ?(\d{1,5})\)?\.?$|^(\d{1,5}) [x×] [A-Z]\D*$")  # as in "Core seat x 20"
 _OF_A_PACK = re.compile(
     r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"
@@ -153,8 +163,11 @@ _CREDITED = re.compile(
     r"(?: due| amount)?(?:\W*$|\W*(?:[A-Z]{3}\W*)?(?=[\d.,]*[1-9]))"
 )
 _GIVES = re.compile(
-    r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total)|above|these|all lines|"
-    r"gets?|receives?)\b"
+    r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total|deal|add-on)|this (?:one|time)|"
+    r"above|these|all lines|gets?|receives?)\b"
+)
+_OPENS_WITH_A_REASON = re.compile(
+    r"(?i) (?:given|as a|because|due to|to (?:close|win|match|get)|for (?:signing|them))\b"
 )
 # "The agreed discount" is the agreement's own. This is tried on the whole text, since a promise is told in the past.
 _PROMISED = re.compile(r"(?i)(?<!\bthe )(?<!their )\b(?:agreed|promised?|granted|(?:we|I) (?:gave|offered|quoted))\b")
@@ -229,6 +242,12 @@ def _products(text: str) -> Iterator[Claim]:
         yield Claim(Topic.COUNT, number=Fraction(times[1] or times[2]))
 
 
+def _unpriced(text: str) -> Iterator[Claim]:
+    for found in filter(None, map(_UNPRICED.search, statements_in(text))):
+        if not (_OF_A_PACK.search(found.string) or _NOT_OURS.search(found.string)):
+            yield Claim(Topic.UNPRICED, squash(found["name"]))
+
+
 def _lengths(text: str) -> Iterator[Claim]:
     for sentence in statements_in(text):
         for found in (each.search(sentence) for each in _LENGTHS):
@@ -260,7 +279,11 @@ def _shares(text: str) -> Iterator[Claim]:
         for found in (each.search(sentence) for each in _DISCOUNTS):
             if found and not _NOT_GIVEN_HERE.search(sentence):
                 is_given = _GIVES.search(sentence)
-                if is_given or found[0] == text.strip(". "):
+                if (
+                    is_given
+                    or found[0] == text.strip(". ")
+                    or _OPENS_WITH_A_REASON.match(sentence.removeprefix(found[0]))
+                ):
                     yield Claim(Topic.DISCOUNT, number=_number(found), may_be_a_name=not is_given)
     for sentence in sentences_in(text) if _PROMISED.search(text) else ():
         if _PROMISED.search(sentence) and not (_NOT_GIVEN_HERE.search(sentence) or _NOT_PROMISED.search(sentence)):
@@ -292,6 +315,7 @@ _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
     (word_set("x ×"), _products),
+    (word_set("also plus please"), _unpriced),
     (word_set("month months mo mos year years yr yrs"), _lengths),
     (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),
     (word_set("not instead rather replace swap change"), _rejections),

@@ -67,11 +67,13 @@ _PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}", re.DOTALL)
 _VERB = re.compile(
     r"\b(?:is|are|was|were|be|been|will|shall|may|must|can|cannot|would|should|has|have|had|if|than|please|we|they|"
     r"appl(?:y|ies)|exceeds?|carr(?:y|ies)|stays?|remains?|accrues?|incurs?|bears?|agrees?|agreed|approved|asked|"
-    r"asks|wants?|promised|requested|includes|covers|pays|paid|costs|comes)\b",
+    r"asks|wants?|promised|requested|includes|covers|pays|paid|costs|comes|maintains)\b",
     re.IGNORECASE,
 )
 _LEADS_ON = re.compile(r"\b(?:of|at|to|for|than|over|under|above|below|by|or|and|about|from|an?|the)\s*$", re.I)
-_COMPARES = re.compile(r"\b(?:than|over|under|above|below|equals?|equal to|up to|from)\W*$", re.IGNORECASE)
+_COMPARES = re.compile(
+    r"\b(?:than|over|under|above|below|equals?|equal to|up to|from|at least|at most)\W*$", re.IGNORECASE
+)
 _FEE_OF = re.compile(r"\b(?:fee|charge) of $", re.IGNORECASE)
 _CLAUSE_ENDS = r"(?=\s*(?:$|[.,;)](?!\d)|extra\b|on top\b))"  # so the number counts nothing
 _THOUSANDS_FOR_WORK = re.compile(rf"(?i)k (?:for )?{SERVICE}(?: fee| charge| added|{_CLAUSE_ENDS})")
@@ -107,7 +109,7 @@ _ADDED_CHARGE = re.compile(
     re.IGNORECASE,
 )
 _APPLIED_SHARE = re.compile(
-    r"\b(discount|rebate|surcharge|fee)\b(?:.{0,40}\b(?:applies|(?:is|be) (?:added|deducted)|will apply|"
+    r"\b(discount|rebate|surcharge|fee|charge)\b(?:.{0,40}\b(?:applies|(?:is|be) (?:added|deducted)|will apply|"
     r"(?:will|to) be applied)|"
     r".{0,60}\b(?:due|payable|invoiced|billed|charged) with this (?:order|quote))\b",
     re.IGNORECASE,
@@ -115,6 +117,7 @@ _APPLIED_SHARE = re.compile(
 _BILLED_SHARE = re.compile(
     r"(?i)\b(?:is|are|be) (billed|charged|invoiced) at \S+ ?% of (?:the|this) (?:fees|order|total)"
 )
+_EVERY_INVOICE = re.compile(r"(?i)\b(?:each|every|any) (?:invoice|order)\W*$")
 _OF_THE_RECORD = re.compile(r"\b(?:list|contract\w*|agreement|standard|usual|partner|volume|tier\w*)\b", re.IGNORECASE)
 _LEADING_PLUS = re.compile(r"\s*(?:plus|add|\+)\s*$", re.IGNORECASE)
 _STATED_TOTAL = re.compile(
@@ -129,6 +132,7 @@ _CURRENCY_STATEMENT = re.compile(
     r"\b.{0,60}\b(?:in|en|are)\b",
     re.IGNORECASE,
 )
+_WHOSE_DOLLARS = re.compile(r"(?i)\bdollars?(?: \w+)? (?:are|is|means?) ([a-z. ]{2,11}?)(?: dollars?)?(?=\.?$|[.,;] )")
 _CODE_AFTER_LABEL = re.compile(r"(?i:currency)(?: code)?\W+([A-Z]{3})\W*$")
 _LABELS_A_CURRENCY = re.compile(r"(?i)\W*(?:\w+ )?currency(?: code)?(?::|\t|  )(?!.* or ).{0,40}$")
 _BOX = re.compile(r"([☒☑✓✔]|[\[(][xX][\])])|[☐□]|[\[(] *[\])]")
@@ -138,6 +142,7 @@ _AVAILABILITY = re.compile(
     r"in use|using|started|began|backdated?)\b",
     re.IGNORECASE,
 )
+_WAS_MADE_AVAILABLE = re.compile(r"switched|turned|went live|since|activated|enabled|provisioned|deployed")
 _HAS_HAPPENED = re.compile(r"\b(?:was|were|been|went|since|got|had|already|actually|ago|\w+ed (?:\w+ ){0,3}on)\b")
 _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
@@ -316,7 +321,7 @@ def _claim_of(sentence: str) -> str:
 def _share_applied(sentence: str) -> str:
     """What a percentage is, where the sentence applies it outright and it is not one that the records give."""
     found = _APPLIED_SHARE.search(sentence) or (not _names_tax(sentence) and _BILLED_SHARE.search(sentence))
-    if not found or _CONDITION.search(sentence) or _OF_THE_RECORD.search(sentence):
+    if not found or _CONDITION.search(_EVERY_INVOICE.sub("", sentence)) or _OF_THE_RECORD.search(sentence):
         return ""
     return APPLIED_DISCOUNT if found[1].lower() in ("discount", "rebate") else "charge"
 
@@ -370,6 +375,7 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
     if only := currency_named(text.strip(". ")):
         return (only,)
     named: list[str] = []
+    text = _WHOSE_DOLLARS.sub(r"amounts are in \1 dollars", text) if "ollar" in text else text
     if _names_a_currency(text):
         for sentence in sentences_in(_FIGURE.sub(" ", text)):
             is_title = is_heading and len(words_of(sentence)) < 12 and not _VERB.search(sentence)
@@ -409,6 +415,12 @@ def speaks_of_a_start(text: str) -> bool:
     if not (_AVAILABILITY.search(text) and _SOME_DAY.search(text)):
         return False
     return len(text.split()) <= 12 or bool(_HAS_HAPPENED.search(text))  # not a clause of the terms
+
+
+@lru_cache(maxsize=4096)
+def tells_of_a_start(name: str) -> bool:
+    """As "Switched on 1 August" does. "Go-live August" may be only a project's name."""
+    return bool(_WAS_MADE_AVAILABLE.search(name.lower())) and speaks_of_a_start(name)
 
 
 @lru_cache(maxsize=4096)

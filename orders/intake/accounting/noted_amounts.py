@@ -21,6 +21,7 @@ _EXPLANATIONS = {
     "for use": r"overage|excess|usage|credits|packs?|allowance|vouchers?|"
     r"(?:per|an?|each) (?:\w+ ){0,2}(?:month|quarter|hour|hr|minute|[gt]b|call|message|request|transaction)s?|monthly",
     "a legal term": r"late (?:fee|pay\w+)|overdue|unpaid|interest|penalt\w+|liab\w+|indemn\w+|returned|payment fails|"
+    r"insurance|"
     r"(?:orders|invoices|amounts|deals|expenses) (?:over|under|above|below|exceeding)|less than",
 }
 _EXPLAINED = re.compile(rf"(?i)\b(?:{'|'.join(_EXPLANATIONS.values())})\b|/ ?(?:mo|month|hr|hour|[gt]b|call)\b")

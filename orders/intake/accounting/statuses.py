@@ -47,6 +47,7 @@ _ONLY_OFF = re.compile(
     r"(?:the )?(?:customer|client|they) (?:has |have )?(?:(?:backed|pulled) out|decided not to (?:proceed|go ahead)|"
     r"(?:cancell?ed|withdrew|withdrawn|rejected|declined) (?:the|this) (?:order|quote))|"
     r"(?:please )?(?:do not|don.t) (?:book|process)(?: this(?: order)?)?|test (?:order|quote)|duplicate(?: order)?|"
+    r"replaced by (?:(?:order|quote) )?[a-z]{1,4}-?\d[\w-]*|"
     r"(?:entered|created|raised) (?:twice(?: (?:in error|by mistake))?|in error|by mistake))"
     r"(?: ?(?:$|[,.;:!(])| [-–—] )"
 )
@@ -56,7 +57,7 @@ _ON_AGAIN = re.compile(
 )
 _MAY_BE_OFF = re.compile(
     r"void|cancel|supersed|withdr|rescind|stornier|annul|don.?t|reject|declin|denied|lost|edout|notto|test|duplicate|"
-    r"twice|error|mistake|donot"
+    r"twice|error|mistake|donot|replacedby"
 )
 _DENIED = re.compile(r"(?i)not (?:accepted|agreed|won|ordered|valid|active)\b")
 # Up to three words, after any code. Anything else is a remark, and is judged as one.

@@ -33,7 +33,7 @@ _REACH = 60  # characters on each side that bear on a number
 
 
 _QUANTITY = word_set("qty quantity quantities menge")
-_ORDERS = word_set("x × add adds qty")
+_ORDERS = word_set("x × add adds qty also plus")
 _MEASURES = word_set(
     "day week wk month mo year yr hour hr h min minute am pm kb mb gb tb pb x × percent pct bit people staff fte "
     "more seat user licence license unit"
@@ -109,7 +109,7 @@ def _doubts(text: str) -> Iterator[Stray]:
                 is_named = speaks_of_money(label.lower()) or not (SERVICES | {"fee"}).isdisjoint(rest[:2])
                 yield Stray(value, text, is_money=True, may_count=not is_named)
         elif value >= 10 and not _is_placed(found[0], lead, label, rest):
-            yield Stray(value, text)
+            yield Stray(value, text, is_money=bool(_CORRECTS.search(before[-20:])))
 
 
 def _value(found: re.Match[str]) -> Decimal | None:

@@ -81,6 +81,13 @@ _PRICES_IT = re.compile(
     rf"{SERVICE}(?: fee| charge)?)"
     r"(?: is| are| now| really| actually| only| just| still| of| will be|:| =)* (?:[A-Z]{3} ?)?\W?\d"
 )
+# Or that gives a named product's, by the seat or by the year.
+_PRICES_A_PRODUCT = re.compile(
+    r"(?i)(?!.*(?:\b(?:additional|extra|further|beyond|overage|excess|month\w*|quarter\w*|hourly|daily)\b|"
+    r"/ ?(?!seat|user|unit|year|yr)[a-z]|\b(?:per|an?) (?!seat|user|unit|licen[cs]e|year|annum)))"
+    r"\W*(?:(?:\w+ ){0,3}(?:price|rate|cost) (?:for|of) (?:[\w-]+ ){1,5}(?:is|will be)|"
+    r"(?:[\w-]+ ){1,5}(?:(?:is|are|will be) (?:priced|sold|charged|billed) at|costs?|price is)) (?:[A-Z]{3} ?)?\W?\d"
+)
 # What is agreed, or now stands, is this order's, even by the seat or after a word on how it was.
 _STANDS_NOW = re.compile(
     r"(?i)\bnow (?:due|payable|owed)\b|"
@@ -183,6 +190,7 @@ _STAMP = re.compile(
     rf"(?:status\W+|is |was |has been )?(?:now )?){_OFF}"
     rf"(?:\W+(?:{_OFF}|orders?|quotes?|lines|copy|(?:by|see|replaced by) .{{1,30}}|(?:on )?(?:{DATE})))*\W*"
 )
+_REFUSED = re.compile(r"(?i)\W*(?:rejected|declined|denied|refused|expired|obsolete|not(?:approved|accepted|valid))\W*")
 
 
 def changes_in(text: str) -> Iterator[str]:
@@ -238,7 +246,7 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
         return False
     said = _AS_GOOD_AS_IS.sub("is", _BESIDE_THE_POINT.sub("", sentence))
-    if (_PRICES_IT.match(said) or _QUOTED.search(sentence)) and not any(
+    if (_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and not any(
         each.search(said) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED, _AS_IT_WAS)
     ):
         return True
@@ -272,6 +280,11 @@ def is_stamp(text: str) -> bool:
     words = text.split()
     said = ("" if all(len(word) == 1 for word in words) else " ").join(words)  # as in V O I D
     return len(said) < 80 and bool(_STAMP.fullmatch(said))
+
+
+def is_rubber_stamp(text: str) -> bool:
+    """Likewise, of large or slanted type. In ordinary type, Rejected may be only a box to tick."""
+    return is_stamp(text) or bool(_REFUSED.fullmatch(text.replace(" ", "")))
 
 
 def names_the_called_off(sheet: str) -> bool:

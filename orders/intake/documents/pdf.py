@@ -18,7 +18,7 @@ from pdfminer.pdftypes import dict_value, list_value, resolve1, stream_value
 from pdfminer.utils import decode_text
 from pypdfium2.raw import FLAT_NORMALDISPLAY, FPDFPage_Flatten
 
-from orders.intake.accounting.terms import is_stamp
+from orders.intake.accounting.terms import is_rubber_stamp
 from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of
 from orders.intake.documents.page_layout import Run, lay_out_with_margins
 from orders.intake.documents.pages import Document, Page, Phrase
@@ -181,6 +181,8 @@ def _slanted(glyphs: Sequence[Glyph], number: int) -> list[str]:
         text for angle, group in groupby(glyphs, lambda each: each.angle) if angle if (text := tidy(text_of([*group])))
     ]
     for text in texts:
+        if is_rubber_stamp(text):
+            raise Unreadable(f"page {number} is stamped {quoted(text)}")
         if _MONEY.search(text) or _CANCELLED.search(text):
             raise Unreadable(f"page {number} has sideways text, {quoted(text)}; print it level, or remove it")
     return texts
@@ -191,7 +193,7 @@ def _without_overprinting(phrases: list[Phrase], number: int) -> list[Phrase]:
     sizes = sorted(each.size for each in phrases)
     large = [each for each in phrases if each.size > _WATERMARK * sizes[len(sizes) // 2]]
     for each in phrases:
-        if each.size > _STAMPED * sizes[len(sizes) // 2] and is_stamp(each.text):
+        if each.size > _STAMPED * sizes[len(sizes) // 2] and is_rubber_stamp(each.text):
             raise Unreadable(f"page {number} is stamped {quoted(each.text)}")
     dropped = {each for each in large if not _MONEY.search(each.text) and any(_covers(each, on) for on in phrases)}
     ordered = sorted((each for each in phrases if each not in dropped), key=lambda each: each.middle)

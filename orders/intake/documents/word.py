@@ -7,7 +7,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from orders.intake.accounting.terms import is_stamp
+from orders.intake.accounting.terms import is_rubber_stamp
 from orders.intake.archives import open_archive
 from orders.intake.documents.pages import Document
 from orders.intake.documents.symbols import from_symbol_font, refuse_unknown_signs
@@ -72,7 +72,7 @@ class _Reader:
         if next(root.iter(qn("w:altChunk"), qn("w:object")), None) is not None:
             raise Unreadable("the document embeds another, such as a spreadsheet; save it as a PDF")
         for watermark in root.iter(_WORD_ART):
-            if is_stamp(said := watermark.get("string", "")):
+            if is_rubber_stamp(said := watermark.get("string", "")):
                 raise Unreadable(f"the document is stamped {quoted(said)}")
         equations = ("".join(text.text or "" for text in each.iter(qn("m:t"))) for each in root.iter(qn("m:oMath")))
         return [*self._blocks(root), *(Paragraph(text, "", "") for text in equations)]

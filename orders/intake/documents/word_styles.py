@@ -11,6 +11,7 @@ _SMALLEST = 4  # half-points
 _FAINTEST = 12  # of 255
 _LONGEST_CHAIN = 20
 _PLAIN_FILLS = (None, "clear", "nil")
+_HIGHLIGHTS = {"black": "000000", "white": "FFFFFF", "red": "FF0000", "yellow": "FFFF00", "blue": "0000FF"}
 
 
 class Look(NamedTuple):
@@ -50,9 +51,11 @@ class Styles:
             shades += (each.find(f"*/{qn('w:shd')}") for each in around)
             styles = [style for each in around for style in self._chain(_value(each, "tblPr/tblStyle"))]
             is_lost = _is_lost_on_paper(values["color"], shades, run, styles, has_a_backdrop=self._has_a_backdrop(run))
+        elif values.get("highlight") in _HIGHLIGHTS:
+            is_lost = values.get("color", "auto").upper().replace("AUTO", "000000") == _HIGHLIGHTS[values["highlight"]]
         return Look(
             is_hidden=is_on("vanish") or is_tiny or is_lost,
-            is_struck=is_on("strike") or is_on("dstrike"),
+            is_struck=is_on("strike") or is_on("dstrike") or _is_in_a_crossed_cell(run),
             is_raised=values.get("vertAlign") == "superscript",
             font=found["rFonts"].get(qn("w:ascii"), "") if "rFonts" in found else "",
             style=f"{is_on('b')} {is_on('i')} {values.get('sz')} {values.get('color')}",
@@ -72,6 +75,15 @@ class Styles:
                 return
             yield style
             name = _value(style, "basedOn")
+
+
+def _is_in_a_crossed_cell(run: Any) -> bool:
+    """In a table's first row, a diagonal only parts two headings."""
+    cell = next(run.iterancestors(qn("w:tc")), None)
+    diagonals = (_value(cell, f"tcPr/tcBorders/{each}") for each in ("tl2br", "tr2bl"))
+    if cell is None or all(each in (None, "nil", "none") for each in diagonals):
+        return False
+    return next(cell.getparent().itersiblings(qn("w:tr"), preceding=True), None) is not None
 
 
 def _is_lost_on_paper(

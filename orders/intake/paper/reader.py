@@ -52,7 +52,7 @@ def read_paper(name: str, document: Document, digest: str, options: IntakeOption
         buyers=tuple(fact.text for fact in form.facts.all("end_customer") or form.facts.all("sold_to")),
         wording=tuple(block.text for block in form.facts.blocks),
         names=tuple(names_of(each.entry, each.roles) for each in found),
-        other_dates=others[0].order if others else None,
+        other_dates=others[0].order if others and others[0].order != order else None,
         may_end_a_day_late=not options.end_dates,
         may_start_later=frozenset(
             number for reading in readings for number, each in enumerate(reading.found, 1) if each.may_start_later

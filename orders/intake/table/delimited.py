@@ -90,6 +90,10 @@ def _feed(
 
 
 def _open_quote(taken: list[tuple[int, str]]) -> str:
+    if len(taken) >= _MAX_LINES_IN_A_ROW:
+        return (
+            f"a quotation mark is never closed, or the row has over {_MAX_LINES_IN_A_ROW:,} lines, which is the limit"
+        )
     if sum(len(line) for _, line in taken) <= MAX_ROW_LENGTH:
         return "a quotation mark is opened and never closed"
     return (

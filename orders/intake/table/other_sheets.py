@@ -31,6 +31,8 @@ from orders.intake.values.text import squash, tidy
 _LOOK_UP = re.compile(
     r"(?i)price|pricing|rate|catalog|product|sku|look.?up|list|schedule|subscription|entitlement|tier|clause|exception"
 )
+_ORDERED = re.compile(r"(?i)ordered|add|extra|services")
+_SUM_OF = re.compile(r"(?i)^sum of ")  # a pivot table's
 _ADVICE = "(if the sheet is harmless, add harmless = [{}] to the mapping, or its name to COTERM_HARMLESS_COLUMNS)"
 
 
@@ -57,6 +59,8 @@ def account_for_sheet(table: Table, header: Header, records: str, remainder: Rem
         why = "its figures were compared with the lines"
         _account_for_rows(table, header if has_lines else None, remainder, named_only=bool(options.sheet))
         _compare_dates(table, header, remainder)
+        if {"sku", "quantity"} <= header.places.keys() and not (has_lines or options.sheet):
+            _compare_products(table, header, remainder)
     remainder.post(EVERY_ORDER, partial(Ledger.set_aside, text=name, why=why))
 
 
@@ -78,13 +82,13 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 continue  # a line of another order
             figures = {at: entry for at, entry in figures.items() if at == header.places["extended"]}
         elif not figures and not order and len(words) > 1:
-            titles = words
+            titles = {at: _SUM_OF.sub("", title) for at, title in words.items()}
         if order or not named_only:
-            entries = [
-                entry._replace(label=_label(titles.get(at, ""), words, at))
+            entries = {
+                at: entry._replace(label=_label(titles.get(at, ""), words, at))
                 for at, entry in figures.items()
                 if squash(titles.get(at, "")) not in harmless and not remainder.order_named([filled[at]])
-            ]
+            }
             text = "\t".join(filled.values())
             statuses = ((titles[at], cell) for at, cell in words.items() if at in titles and not named_only)
             if order and (why := CALLED_OFF if is_off else _against_the_statuses(statuses, harmless, titles.values())):
@@ -93,9 +97,11 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 remainder.post(order, partial(Ledger.row, text="\t".join(words.values()), is_listed=False))
             if len(cells := list(filled.values())) == 2 and heads_agreements(cells[0]):
                 remainder.post(order, partial(Ledger.agreement, title=cells[0].rstrip(":"), cell=cells[1]))
-            if _is_the_total(entries, words) and len(remainder.survey.last_rows) == 1:
-                remainder.post(order, partial(Ledger.row, text=text, is_listed=False))
-            charges = _charges(entries)
+            sums = [at for at, each in entries.items() if each.meaning is not Meaning.REFERENCE]
+            if _is_the_total(sums, words) and len(remainder.survey.last_rows) == 1:
+                said = "\t".join(cell for at, cell in filled.items() if at in words or at in sums)
+                remainder.post(order, partial(Ledger.row, text=said, is_listed=False))
+            charges = _charges(list(entries.values()))
             if charges and not header and (payment := _payment(charges, words, (table.sheet, *titles.values()))):
                 payments[order].append((payment, text))
             elif charges:
@@ -113,6 +119,23 @@ def _against_the_statuses(cells: Iterable[tuple[str, str]], harmless: set[str], 
             advice = _ADVICE.replace("sheet", "column").format(quoted(title, 200))
             return f"{why} {advice}" if why == UNKNOWN_STATUS else CALLED_OFF
     return ""
+
+
+def _compare_products(table: Table, header: Header, remainder: Remainder) -> None:
+    """A SKU with a quantity is ordered, though it has only a list price or none."""
+    for row in table.rows():
+        cells = cells_of(row, header, remainder.survey.options)
+        count, filled = lone_figure("", cells.get("quantity", "")), list(filter(None, map(tidy, row.cells)))
+        order = remainder.order_named(filled)
+        if count and count.value and (sku := cells.get("sku")) and (order or not cells.get("order")):
+            remainder.post(order, partial(_enter_product, table.sheet, filled, sku))
+
+
+def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> None:
+    names = {squash(name) for line in ledger.order.lines for name in (line.sku, line.item)}
+    is_missing = squash(sku) not in names if names else bool(_ORDERED.search(sheet))  # a whole file's has no lines
+    if is_missing and meaning_of(sku) not in (Meaning.TOTAL, Meaning.SUBTOTAL):
+        ledger.hold("\t".join(cells), f"on the sheet {quoted(sheet)} {NOT_A_LINE} {_ADVICE.format(quoted(sheet, 200))}")
 
 
 def _compare_dates(table: Table, header: Header, remainder: Remainder) -> None:
@@ -148,9 +171,9 @@ def _label(title: str, words: dict[int, str], place: int) -> str:
     return own if is_telling or meaning_of(title) is Meaning.UNKNOWN else title
 
 
-def _is_the_total(entries: list[Entry], words: dict[int, str]) -> bool:
+def _is_the_total(sums: list[int], words: dict[int, str]) -> bool:
     """A row such as Total and a figure must be the whole sum, and not just one of the lines'."""
-    return len(entries) == 1 and [meaning_of(text) for text in words.values()] == [Meaning.TOTAL]
+    return len(sums) == 1 and [meaning_of(text) for text in words.values()] == [Meaning.TOTAL]
 
 
 def _charges(entries: list[Entry]) -> list[Entry]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from orders.intake.accounting import FileLedger, Ledger, OtherColumns
 from orders.intake.accounting.mentions import lone_figure
-from orders.intake.table.layouts import CANONICAL
+from orders.intake.table.layouts import CANONICAL, ZUORA
 from orders.intake.table.rows import TableRow
 from orders.intake.table.sums import Sums
 from orders.intake.table.survey import FirstPass
@@ -38,6 +38,7 @@ class Remainder:
             {place: title for place, title in titles.items() if place not in header.places.values()},
             survey.options.harmless,
             prices_are_net=header.profile != CANONICAL or "net" in prices,
+            has_tier_prices=header.profile == ZUORA,
         )
 
     def post(self, order: str, posting: Posting) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from rulebook.engine.agreement import Agreement
-from rulebook.engine.facts import OUTDATED, Order, StoredRecord
+from rulebook.engine.facts import OUTDATED, Order, Schedule, StoredRecord
 from rulebook.engine.findings import LineFinding
-from rulebook.engine.identifiers import may_be_one_customer
+from rulebook.engine.identifiers import may_be_one_customer, name_key
 from rulebook.engine.notes import Note, note
 
 _SIGNED_AHEAD = timedelta(days=92)  # an add-on may be ordered in the quarter before its term begins
@@ -24,11 +24,22 @@ def order_notes(
         yield note("held-customer", printed=order.customer, stored=stored.subscription.customer)
     if len({line.sku.casefold() for line in order.lines}) < len(order.lines):
         yield from _repeated_lines(order)
+    if agreement.schedule:
+        yield from _misnamed_lines(order, agreement.schedule)
     term, day = agreement.term, order.order_date
     if term and not term.start - _SIGNED_AHEAD <= day <= term.end and not any(line.fails for line in lines):
         yield note("held-order-date", day=day, term=term)
     if order.scanned:
         yield note("scanned")
+
+
+def _misnamed_lines(order: Order, schedule: Schedule) -> Iterator[Note]:
+    for line in order.lines:
+        own = schedule.price_of(line.sku) if line.item else None
+        if not own or own.item in ("", line.item) or name_key(own.item) == name_key(line.item):
+            continue
+        if other := next((each for each in schedule.prices if name_key(each.item) == name_key(line.item)), None):
+            yield note("held-item-name", number=line.number, sku=line.sku, item=line.item, other=other.sku)
 
 
 def _repeated_lines(order: Order) -> Iterator[Note]:

@@ -1,0 +1,145 @@
+"""Prices, additions and refusals in everyday words and marks. Each faulty source has a sound twin."""
+
+import io
+from dataclasses import replace
+from decimal import Decimal
+
+import docx
+import pytest
+from docx.enum.text import WD_COLOR_INDEX
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from orders import public
+from rulebook.engine.facts import Price, Schedule
+from rulebook.engine.identifiers import may_be_one_customer
+from tests.forms.building import a_pdf, drawn_form, drawn_text
+from tests.orders.intake.helpers import Result
+from tests.orders.intake.sources import CORE, FLOW, HEADER, RECORD, book_of, outcomes, saved
+from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
+
+PLACES = {
+    "a note": lambda text: in_column("Notes", text),
+    "a form's foot": lambda text: ("a.txt", a_form(after=text)),
+    "a vendor's prose": lambda text: on_paper(prose=text),
+}
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("The unit price for Core seat is $200.", "The unit price for Core seat is $180."),
+        ("Overage is billed at $2 per GB.", "Core seats are priced at $180 each."),
+        ("A late charge of 3% is added to overdue invoices.", "A 3% administration charge is added to every invoice."),
+        ("50% off for nonprofits", "50% off for this one"),
+        ("Also in room 450", "Also 2 Vault at 450"),
+        ("Also add Core at list.", "Also add Onboarding at list."),
+        ("They may also buy Vault at list price.", "Customer is also purchasing Vault (2 units) at list price."),
+        ("Plus support as usual", "Plus two days of training at the usual rate"),
+        ("We maintain insurance of at least $2,000,000 per occurrence.", "This should be 180"),
+    ],
+)
+def test_words_that_change_the_charge(place, sound, faulty):
+    assert not holds(*place(sound))
+    assert faulty in holds(*place(faulty))
+
+
+def test_dollars_that_are_another_countrys():
+    assert outcomes(*on_paper("Dollar amounts are US.")) == {"A-101": "PASS"}
+    assert outcomes(*on_paper("Dollar amounts are Australian.")) == {"A-101": "held"}
+
+
+def test_an_order_that_is_replaced():
+    assert not holds(*in_column("Notes", "Replaces A-100"))
+    assert holds(*in_column("Notes", "Replaced by A-102"))
+
+
+@pytest.mark.parametrize("title", ["Project", "Reference", "PO Number", "Opportunity Name"])
+def test_a_start_in_a_reference_is_read(title):
+    assert outcomes(*in_column(title, "Go-live August"), reader="phrase") == {"A-101": "PASS"}
+    assert outcomes(*in_column(title, "Switched on 1 August"), reader="phrase") == {"A-101": "REPRICE"}
+
+
+def test_a_discount_beside_zuoras_tier_price_must_lead_down_to_the_amount():
+    def export(gross):
+        return "a.csv", (
+            "Order: Order Number,Subscription: Name,Order: Order Date,Order Action: Type,Product: SKU,"
+            "Order Delta Quantity: Quantity,Rate Plan Charge Tier: Price,Order Delta Quantity: Start Date,"
+            "Order Delta Quantity: End Date,Net Amount,Discount Amount,List Amount\n"
+            f"A-101,MSA-HF,2026-09-05,UpdateProduct,CORE,10,200.00,2026-09-19,2027-01-01,569.80,85.47,{gross}\n"
+        )
+
+    assert not holds(*export("655.27"))
+    assert "Discount Amount: 85.47" in holds(*export(""))
+
+
+def with_sheet(name, *rows):
+    return "a.xlsx", saved(book_of(Lines=[HEADER, CORE, FLOW], **{name: rows}))
+
+
+@pytest.mark.parametrize("header", ["SKU,Qty,Extended", "Row Labels,Sum of Qty,Sum of Extended"])
+def test_a_summary_may_add_up_quantities(header):
+    assert not holds(*with_sheet("Summary", header, "CORE,10,569.80", "FLOW,10,284.90", "Total,20,854.70"))
+    assert holds(*with_sheet("Summary", header, "CORE,10,569.80", "FLOW,10,284.90", "Total,20,954.70"))
+
+
+def test_a_counted_sku_on_another_sheet_is_ordered():
+    assert not holds(*with_sheet("Ordered", "SKU,Qty,List price", "CORE,10,300"))
+    assert "SETUP" in holds(*with_sheet("Ordered", "SKU,Qty,List price", "SETUP,1,1000"))
+
+
+@pytest.mark.parametrize("turn", ["1 0 0 1", "0.8 0.6 -0.6 0.8"], ids=["level", "slanted"])
+def test_a_rubber_stamp_refuses_a_form(turn):
+    def stamped(word):
+        return Result("a.pdf", a_pdf(f"{drawn_form()}q {turn} 150 200 cm {drawn_text(word, 0, 0, 40)} Q"))
+
+    assert not stamped("APPROVED").rejections
+    assert 'stamped "REJECTED"' in stamped("REJECTED").rejections[0].cause
+
+
+def cross(cell):
+    cell._tc.get_or_add_tcPr().append(parse_xml(f'<w:tcBorders {nsdecls("w")}><w:tl2br w:val="single"/></w:tcBorders>'))
+
+
+def black_out(cell):
+    cell.paragraphs[0].runs[0].font.highlight_color = WD_COLOR_INDEX.BLACK
+
+
+@pytest.mark.parametrize("mark", [cross, black_out])
+def test_a_line_that_is_crossed_or_blacked_out_does_not_pass(mark):
+    name, content = on_paper(cells=("West", "East"))
+    assert outcomes(name, content) == {"A-101": "PASS"}
+    document = docx.Document(io.BytesIO(content))
+    for cell in document.tables[0].rows[2].cells:
+        mark(cell)
+    assert "PASS" not in outcomes(name, saved(document)).values()
+
+
+def test_a_signing_date_that_changes_nothing_needs_no_date_order():
+    (draft,) = Result(*on_paper("Signed: 9/5/2026 11:16:02 AM")).drafts
+    assert draft.unmatched.other_dates is None
+
+
+@pytest.mark.parametrize(
+    ("name", "is_one"),
+    [
+        ("Harrow Freight", True),
+        ("HARROW FREIGHT LIMITED", True),
+        ("Harrow Frieght Ltd.", True),
+        ("Harrow Freight Co. Ltd (Finance)", True),
+        ("Harrow Freight Canada Ltd", False),
+        ("New Harrow Freight Ltd", False),
+        ("Harrow Freight GmbH", False),
+    ],
+)
+def test_a_full_legal_name_is_one_firms(name, is_one):
+    assert may_be_one_customer(name, "Harrow Freight Ltd") is is_one
+
+
+@pytest.mark.parametrize(("item", "codes"), [("Core seats", []), ("flow module", ["held-item-name"])])
+def test_a_line_named_as_another_product_is_held(item, codes):
+    prices = (Price("CORE", Decimal(200), Decimal(300), "Core seat"), Price("FLOW", None, Decimal(150), "Flow module"))
+    (order,) = Result(*in_column("item", item)).orders
+    finding = public.judge(order, replace(RECORD, schedule=Schedule(prices, Decimal(10))), reader="columns")
+    assert [note.code for note in finding.notes] == codes
