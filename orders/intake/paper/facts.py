@@ -330,7 +330,8 @@ def _is_a_label(other: Block, label: Block) -> bool:
     first, own = other.phrases[0], label.phrases[0]
     is_known = re.match(
         r"(?i)(?:ship|deliver|from|vendor|supplier|provider|seller|order|quote|date|contract|agreement|prepared|bill|"
-        r"payment|currency|subscription|account|customer|contact|ref|issued|sold)\w*\b",
+        r"payment|currency|subscription|account|customer|contact|ref|issued|sold)\w*\b|"
+        r".*(?: (?:number|no|id|ref|date)\.?|#)$",
         other.text,
     )
     is_alike = first.style == own.style and label.below is not None and label.below.phrases[0].style != own.style
