@@ -67,8 +67,15 @@ _PRICE_BASIS = re.compile(
 )
 _PROGRESS = re.compile(r"\b(?:status|stage|reason|terms)$")
 _CALLED_OFF = re.compile(OFF, re.IGNORECASE)
-_SIGN = re.compile(r"credit (?:or )?debit|debit (?:or )?credit|dr cr|cr dr|sign|(?:transaction|document|entry) type")
-_CREDIT = re.compile(r"(?i)c|cr|credit(?: note| memo)?|refund|minus|negative|[-−–]1?")
+_SIGN = re.compile(
+    r"credit (?:or )?debit|debit (?:or )?credit|dr cr|cr dr|sign|add (?:or )?(?:remove|drop|delete)|"
+    r"(?:transaction|document|entry|line|amendment|request|mod) type|type of change|"
+    r"(?:(?:line|order|amendment) )?(?:action|change|operation|movement|direction)(?: type)?"
+)
+_CREDIT = re.compile(
+    r"(?i)cr|credit(?: note| memo)?|refund|minus|negative|[-−–]1?|"
+    r"(?:remov|cancel|reduc|decreas|delet|downs|terminat|drop|contraction|churn)\w*(?: \w+)?"
+)
 _PLACE = re.compile(r"(?i)region|territory|market|geo|country|zone|name|book")  # where EUR is Europe
 _PATH = re.compile(r":|(?<=\w)\.(?=[A-Za-z]{2})")
 # The steps from a list price down to a net one, as CPQ names them.
@@ -333,10 +340,9 @@ def _against_the_word(ledger: Ledger, title: str, cell: str, line: Line) -> str:
 
 
 def _credits_a_charge(title: str, cell: str, line: Line) -> bool:
+    is_a_credit = _CREDIT.fullmatch(cell) or (cell in ("C", "c") and not re.search(r"(?i)action|change|oper", title))
     return bool(
-        _CREDIT.fullmatch(cell)
-        and line.extended > 0
-        and (_SIGN.fullmatch(" ".join(words_of(title))) or _is_of_signs(title))
+        is_a_credit and line.extended > 0 and (_SIGN.fullmatch(" ".join(words_of(title))) or _is_of_signs(title))
     )
 
 
@@ -421,6 +427,8 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return _Role.AGREEMENT
     if heads_a_length(field) and not owner and not prices_are_net:  # a billing system's is the subscription's
         return _Role.LENGTH
+    if owner == "rate plan charge" and meaning is Meaning.DISCOUNT:
+        return meaning
     if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or _OF_THE_SUBSCRIPTION.search(owner):
         return Meaning.INFORMATION
     if meaning is Meaning.INFORMATION and words[-1] in ("fee", "fees", "charge", "charges"):

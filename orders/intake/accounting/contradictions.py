@@ -8,6 +8,7 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
+from orders.intake.accounting import objections
 from orders.intake.accounting.agreements import AGREEMENT_CUES, agreements_in, is_another_agreement, is_of_the_series
 from orders.intake.accounting.labels import SERVICE, UNITS, word_set, words_of
 from orders.intake.accounting.mentions import sentences_in, speaks_of_a_start
@@ -29,8 +30,9 @@ class Topic(Enum):
     UNPRICED = "adds something for which there is no line"
     CORRECTION = "corrects the order, and the lines do not follow it"
     REJECTED = "rules out what is still charged"
+    DROPPED = "drops what is still charged"
     DISCOUNT = "is a discount that the lines' prices are not shown to include"
-    CREDIT = "calls a credit what is charged"
+    CREDIT = "calls a credit or a removal what is charged"
     VERSION = "is another version than an earlier line's, and both are added up"
     AGREEMENT = "puts the order under another agreement than its own"
     START = "may say when an add-on was made available"  # holds nothing: a reader judges it
@@ -60,6 +62,9 @@ class Claim(NamedTuple):
                 return bool(self.name) and all(self.name in squash(each) for each in names)
             case Topic.REJECTED:
                 return any(line.quantity < 0 or self.name != squash(line.sku) for line in lines)
+            case Topic.DROPPED:
+                counts = [line.quantity for line in order.lines if self.name == squash(line.sku)]
+                return not counts or min(counts) < 0
             case Topic.DISCOUNT:
                 return bool(order.printed.schedule and order.printed.schedule.discount_pct == self.number)
             case Topic.CREDIT:
@@ -109,6 +114,7 @@ _UNPRICED = re.compile(
     r"at (?:the |our |their )?(?:list|usual|standard|normal|same|current|contracted|agreed)\b"
 )
 _TIMES = re.compile(r"[A-Za-z] \(?[x×] ?(\d{1,5})\)?\.?$|^(\d{1,5}) [x×] [A-Z]\D*$")  # as in "Core seat x 20"
+_NUMBER_OF = re.compile(rf"(?i)\W*(?:the )?number of (?:\w+ )?(?:{'|'.join(sorted(UNITS))}) is {_NUMBER}\W*$")
 _OF_A_PACK = re.compile(
     r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"
     r"next (?:year|quarter|month)|last|in 20\d\d)\b|^each\b"
@@ -145,7 +151,7 @@ _RULED_OUT = re.compile(
 )
 _PERCENT = rf"{_NUMBER} ?(?:%|per ?cent\b)"
 _DISCOUNT = r"(?:discount|rebate|rabatt|nachlass|remise|descuento|sconto|korting)"
-_LESS = re.compile(rf"(?i)\W*(?:less|minus|deduct) (?:an? )?{_PERCENT}(?!.*\b(?:tax|vat|gst|withholding)\b)")
+_LESS = re.compile(rf"(?i)\W*(?:less|minus|deduct|take) (?:an? )?{_PERCENT}(?!.*\b(?:tax|vat|gst|withholding)\b)")
 _DISCOUNTS = [
     re.compile(rf"(?i){each}")
     for each in (rf"{_PERCENT} (?:\w+ )?(?:{_DISCOUNT}|off)\b", rf"\b{_DISCOUNT}(?: of| is|:)? {_PERCENT}")
@@ -161,6 +167,10 @@ _HALF_PRICE = re.compile(r"(?i)\bhalf.price\b")
 _CREDITED = re.compile(
     r"(?i)(?:^|\t)\W*(?:total (?:credit|refund)|(?:credit|refund) (?:total|due)|credit (?:note|memo)(?=\W*$))"
     r"(?: due| amount)?(?:\W*$|\W*(?:[A-Z]{3}\W*)?(?=[\d.,]*[1-9]))"
+)
+_TITLED_A_CREDIT = re.compile(
+    r"(?:[A-Z][\w.,&]* (?:[-–—|:] )?){0,6}(?=[CR])(?i:credit (?:note|memo)|"
+    r"(?:cancellation|reduction) (?:order form|order|form))\W*"
 )
 _GIVES = re.compile(
     r"(?i)\b(?:(?:this|the|whole|entire) (?:order|quote|line|invoice|total|deal|add-on)|this (?:one|time)|"
@@ -228,6 +238,8 @@ def _pointers(text: str) -> Iterator[Claim]:
 
 def _quantities(text: str) -> Iterator[Claim]:
     for sentence in statements_in(text) if _MAY_COUNT.search(text) else ():
+        if stated := _NUMBER_OF.match(sentence):
+            yield Claim(Topic.COUNT, number=_number(stated))
         for found in _COUNT.finditer(sentence) if not _OF_A_PACK.search(sentence) else ():
             is_said = found["verb"] or found["added"]
             if is_said or found["plus"] or (found["more"] and not sentence[found.end() :].strip(".")):
@@ -291,8 +303,17 @@ def _shares(text: str) -> Iterator[Claim]:
                 yield Claim(Topic.DISCOUNT, number=_number(found))
 
 
+def _objections(text: str) -> Iterator[Claim]:
+    if objections.says_it_is_wrong(text):
+        yield Claim(Topic.CORRECTION)
+    if objections.says_it_takes_away(text):
+        yield Claim(Topic.CREDIT)
+    yield from (Claim(Topic.DROPPED, squash(name)) for name in objections.products_dropped(text))
+    yield from (Claim(Topic.UNPRICED, squash(work)) for work in objections.work_added(text))
+
+
 def _credits(text: str) -> Iterator[Claim]:
-    if _CREDITED.search(text):
+    if _CREDITED.search(text) or _TITLED_A_CREDIT.fullmatch(text):
         yield Claim(Topic.CREDIT)
 
 
@@ -310,17 +331,18 @@ def _starts(text: str) -> Iterator[Claim]:
         yield A_START
 
 
-_MAY_COUNT = re.compile(r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|\+")
+_MAY_COUNT = re.compile(r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|number|\+")
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
     (word_set("x ×"), _products),
     (word_set("also plus please"), _unpriced),
+    (objections.CUES, _objections),
     (word_set("month months mo mos year years yr yrs"), _lengths),
     (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),
     (word_set("not instead rather replace swap change"), _rejections),
     (word_set("% percent cent half"), _shares),
-    (word_set("credit refund"), _credits),
+    (word_set("credit refund cancellation reduction"), _credits),
     (word_set(f"{_VERSIONS} v"), _versions),
     (AGREEMENT_CUES, _agreements),
     (word_set("switched turned live activated provisioned enabled deployed backdated since started began"), _starts),

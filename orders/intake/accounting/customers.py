@@ -7,7 +7,7 @@ from orders.intake.accounting.mentions import buyer_given, party_given
 from orders.intake.errors import quoted
 from orders.intake.limits import MAX_NAME
 from rulebook.engine.facts import Order
-from rulebook.engine.identifiers import may_be_one_customer
+from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer
 
 
 class Customers(Findings):
@@ -24,9 +24,12 @@ class Customers(Findings):
             self._buyers.setdefault(rank, {}).setdefault(name, text)
 
     def party(self, text: str) -> None:
-        """Likewise, for a label such as Company. It counts only if nothing else names the customer."""
-        if not self.order.customer and (name := party_given(text)):
-            self._parties.setdefault(name, text)
+        """Likewise, for a label such as Company. Only a second Customer counts beside the order's own."""
+        if not self.order.customer:
+            if name := party_given(text):
+                self._parties.setdefault(name, text)
+        elif text[:4].lower() in ("cust", "clie") and LEGAL_FORM.search(name := party_given(text)):
+            self._buyers.setdefault(1, {}).setdefault(name, text)
 
     def name_the_customer(self) -> None:
         """An order that names none takes the one that was entered, so that it is compared with the record's."""

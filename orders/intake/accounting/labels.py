@@ -39,7 +39,7 @@ _PLAIN_START = re.compile(
     r"(?:effective|active|access|bill(?:ed|ing)?|charged?|invoiced?|licen[cs]ed|service) (?:from|since)|"
     r"(?:revised|corrected|real) start(?: date)?|"
     r"start(?: date)? (?:actual|revised|corrected)|started(?: on)?|backdated(?: to)?|"
-    r"(?:deployment|roll ?out) date|(?:date )?delivered(?: on)?"
+    r"(?:deployment|roll ?out|delivery) date|(?:date )?delivered(?: on)?"
 )
 _PLAIN_END = re.compile(
     r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new) )?(?:ends?|ending|termination)(?: date| on)?|"
@@ -156,6 +156,7 @@ _OF_MONEY = (CHARGES - {"other", "service", "additional", "credits"}).union(
 _KNOWN = _REFERENCES.union(
     *(_INFORMATION, _QUALIFIERS, _MONEY, _TAXES, _DISCOUNTS, _WHOLE, _SUBTOTALS, CHARGES, _RELATIONS),
     word_set("currency iso notes description special package prorate default effective start end billing percent"),
+    word_set("percentage estimated"),
 ) - word_set("no nr be ex")
 
 

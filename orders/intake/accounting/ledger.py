@@ -40,7 +40,7 @@ from orders.intake.accounting.reasons import (
 from orders.intake.accounting.sentences import Sentences
 from orders.intake.accounting.sifting import is_of_account, is_plain_charge, may_be_an_amount, whole_rows
 from orders.intake.accounting.statuses import against_a_labelled_status, opens_by_calling_off
-from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp
+from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp, start_stated
 from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
 from rulebook.engine.facts import Line, Order
 
@@ -109,7 +109,7 @@ class Ledger(Sentences, Customers):
             self._start(days, text)
         elif speaks_of_a_start(text):
             self._note(text)
-        elif days := plain_start_given(text):
+        elif days := plain_start_given(text) or start_stated(text):
             self._plain_starts[text] = days
 
     def remark(self, text: str, *, is_a_note: bool = False, line: Line | None = None) -> None:

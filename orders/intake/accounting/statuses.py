@@ -47,7 +47,8 @@ _ONLY_OFF = re.compile(
     r"(?:the )?(?:customer|client|they) (?:has |have )?(?:(?:backed|pulled) out|decided not to (?:proceed|go ahead)|"
     r"(?:cancell?ed|withdrew|withdrawn|rejected|declined) (?:the|this) (?:order|quote))|"
     r"(?:please )?(?:do not|don.t) (?:book|process)(?: this(?: order)?)?|test (?:order|quote)|duplicate(?: order)?|"
-    r"replaced by (?:(?:order|quote) )?[a-z]{1,4}-?\d[\w-]*|"
+    r"[^.]{1,60}[,:–—-] (?:please )?(?:do not|don.t) (?:book|process)(?: this(?: order)?)?(?=\W*$)|"
+    r"(?:replaced by|duplicate of) (?:(?:order|quote) )?[a-z]{1,4}-?\d[\w-]*|"
     r"(?:entered|created|raised) (?:twice(?: (?:in error|by mistake))?|in error|by mistake))"
     r"(?: ?(?:$|[,.;:!(])| [-–—] )"
 )

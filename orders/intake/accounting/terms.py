@@ -86,7 +86,8 @@ _PRICES_A_PRODUCT = re.compile(
     r"(?i)(?!.*(?:\b(?:additional|extra|further|beyond|overage|excess|month\w*|quarter\w*|hourly|daily)\b|"
     r"/ ?(?!seat|user|unit|year|yr)[a-z]|\b(?:per|an?) (?!seat|user|unit|licen[cs]e|year|annum)))"
     r"\W*(?:(?:\w+ ){0,3}(?:price|rate|cost) (?:for|of) (?:[\w-]+ ){1,5}(?:is|will be)|"
-    r"(?:[\w-]+ ){1,5}(?:(?:is|are|will be) (?:priced|sold|charged|billed) at|costs?|price is)) (?:[A-Z]{3} ?)?\W?\d"
+    r"(?:[\w-]+ ){1,5}(?:(?:is|are|will be) (?:priced|sold|charged|billed) at|costs?|price is|pays))"
+    r" (?:[A-Z]{3} ?)?\W?\d"
 )
 # What is agreed, or now stands, is this order's, even by the seat or after a word on how it was.
 _STANDS_NOW = re.compile(
@@ -100,6 +101,11 @@ _QUOTED = re.compile(
     r"(?!.*(?:month|quarter|hour|\bday|/ ?(?:mo|hr)\b|\bin 20\d\d|competitor|elsewhere|\bby\b))"
 )
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
+_LEAD_IN = re.compile(
+    r"(?i)(?:^|(?<=\. ))(?:(?:notwithstanding|despite|regardless of|contrary to|for clarity|for the avoidance|however|"
+    r"as (?:agreed|discussed)|per (?:our|my|the) (?:call|email|meeting|discussion)|for this (?:order|quote))"
+    r"[^,.$€£]{0,60},|(?:please )?note(?: that|[:,])) "
+)
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 _LAST_TIME = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|had)\b(?!.*\bnow\b)")
 # A condition on when a service is paid for is none on whether it is charged.
@@ -125,6 +131,18 @@ _ENDS = re.compile(
     r"(?:ends?|ending|expir(?:es?|ing|y)|terminat(?:es?|ing)|stops?)(?: date)?(?: is| will be| should be|"
     r" of)?(?: on)?):?\s+(?:the )?)"
     rf"(?P<day>{DATE}|(?P<month>[A-Z][a-z]{{2,8}} 20\d\d))(?!\w)"
+)
+_STARTS = re.compile(
+    r"(?i:\W*(?:(?:the|this|these|all|new|additional|add-on) )*"
+    r"(?:(?:service|subscription|billing|order) (?:period|term|dates)(?: is| runs|:)(?: from)?|"
+    r"(?:actual|real) start(?: date)?(?: is|:)?|(?:seats|licen[cs]es) are effective(?: on| from| as of)?|"
+    r"(?:(?:service|subscription|billing) )?start date(?: for [\w -]{1,30}?)? (?:is|will be|shall be)|"
+    r"(?:subscription(?: term)?|service|seat|licen[cs]e|add-on|access|billing)s? (?:will |shall )?"
+    rf"(?:start|begin|commence)s?(?: on| from)?) )(?P<day>{DATE})(?!\w)"
+)
+_PERIOD_ENDS = re.compile(
+    rf"(?i:\W*(?:the )?(?:service|subscription|order) (?:period|term|dates)(?: is|:)(?: from)? )(?:{DATE}) ?"
+    rf"(?:to|[-–—]) ?(?P<day>{DATE})(?!\w)"
 )
 _ENDS_SOMETHING_ELSE = _any(
     r"(?:order|form) (?:is |remains )?valid|not|\w+n.t|activation|start\w*|go.live|offer|quot\w+|proposal|"
@@ -184,6 +202,7 @@ _OFF_WORD = re.compile(
     r"withdr|rejected|declined|called off|no longer"
 )
 _MARK_ENDS = (")", "]", "ed", "void", "withdrawn", "taken")
+_MAY_START = re.compile(r"[Ss]tart|egin|ommence|eriod|[Tt]erm|ffective")
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
 _STAMP = re.compile(
     rf"(?i)\W*(?:draft\W+)?(?:(?:(?:this |the )?(?:order|quote|form|document|amendment|line) ?(?:form )?)?"
@@ -231,21 +250,33 @@ def gives_something_free(text: str) -> bool:
 
 def ends_in(text: str) -> Iterator[set[date]]:
     """For each last day that a sentence gives to what is ordered, the days that it may mean."""
+    if (period := _PERIOD_ENDS.match(text)) and (last := parse_date(period["day"])):
+        yield set(last.days.values())
     for sentence in statements_in(text) if _MAY_END.search(text.lower()) and _ENDS.search(text) else ():
         for found in _ENDS.finditer(sentence):
             lead = sentence[: found.start("day")]
-            is_ours = _OF_A_SERVICE.search(lead) or re.match(r"(?i)\W*(?:end|until|through)", lead)
+            is_ours = _OF_A_SERVICE.search(lead) or re.match(
+                r"(?i)\W*(?:the )?(?:new )?(?:end|expiry|until|through)", lead
+            )
             spellings = [f"{day} {found['month']}" for day in range(1, 32)] if found["month"] else [found["day"]]
             days = {day for written in filter(None, map(parse_date, spellings)) for day in written.days.values()}
             if days and is_ours and not _ENDS_SOMETHING_ELSE.search(lead):
                 yield days
 
 
+@lru_cache(maxsize=1024)
+def start_stated(text: str) -> frozenset[date]:
+    """The days that it may mean, if a sentence is such as "The subscription starts on 1 August 2026"."""
+    sentences = statements_in(text) if _MAY_START.search(text) else ()
+    written = (parse_date(found["day"]) for found in filter(None, map(_STARTS.match, sentences)))
+    return next((frozenset(each.days.values()) for each in written if each), frozenset())
+
+
 def may_charge(sentence: str, paragraph: str = "") -> bool:
     """An amount in a short sentence is this order's, unless the sentence shows that it is not."""
     if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
         return False
-    said = _AS_GOOD_AS_IS.sub("is", _BESIDE_THE_POINT.sub("", sentence))
+    said = _plainly(_BESIDE_THE_POINT.sub("", sentence))
     if (_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and not any(
         each.search(said) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED, _AS_IT_WAS)
     ):
@@ -307,7 +338,11 @@ def _may_be_off(text: str) -> bool:
 
 
 def statements_in(text: str) -> Iterator[str]:
-    return filter(_is_statement, sentences_in(_AS_GOOD_AS_IS.sub("is", " ".join(text.split()))))
+    return filter(_is_statement, sentences_in(_plainly(" ".join(text.split()))))
+
+
+def _plainly(text: str) -> str:
+    return _AS_GOOD_AS_IS.sub("is", _LEAD_IN.sub("", text))
 
 
 def _is_statement(sentence: str) -> bool:

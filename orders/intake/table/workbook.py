@@ -174,8 +174,12 @@ def _rows(sheet: Any, formulas: Any, strokes: Strokes | None) -> Iterator[TableR
 
 
 def _struck_out(cells: tuple[Any, ...], texts: list[str]) -> str:
-    struck = (text for cell, text in zip(cells, texts, strict=False) if text and cell.has_style and cell.font.strike)
+    struck = (text for cell, text in zip(cells, texts, strict=False) if text and cell.has_style and _is_struck(cell))
     return f"{quoted(text)} is struck out; delete or restore it" if (text := next(struck, "")) else ""
+
+
+def _is_struck(cell: Any) -> bool:
+    return bool(cell.font.strike or ((border := cell.border).diagonalUp or border.diagonalDown) and border.diagonal)
 
 
 def _shown(cell: Any) -> str:

@@ -9,6 +9,7 @@ import pytest
 from docx.enum.text import WD_COLOR_INDEX
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from openpyxl.styles import Border, Side
 
 from orders import public
 from rulebook.engine.facts import Price, Schedule
@@ -143,3 +144,77 @@ def test_a_line_named_as_another_product_is_held(item, codes):
     (order,) = Result(*in_column("item", item)).orders
     finding = public.judge(order, replace(RECORD, schedule=Schedule(prices, Decimal(10))), reader="columns")
     assert [note.code for note in finding.notes] == codes
+
+
+@pytest.mark.parametrize("lead", ["The", "Notwithstanding the table above, the"])
+@pytest.mark.parametrize(
+    ("sentence", "sound", "faulty"),
+    [
+        ("Start Date is {}.", "September 19, 2026", "August 1, 2026"),
+        ("subscription starts on {}.", "January 1, 2026", "August 1, 2026"),
+        ("End Date is {}.", "December 31, 2026", "March 31, 2027"),
+        ("price is {} per seat.", "$200.00", "$180.00"),
+    ],
+)
+def test_a_sentence_on_a_vendors_form_must_agree_with_its_lines(lead, sentence, sound, faulty):
+    assert not holds(*on_paper(f"{lead} {sentence.format(sound)}"))
+    assert faulty in holds(*on_paper(f"{lead} {sentence.format(faulty)}"))
+
+
+@pytest.mark.parametrize(
+    ("title", "sound", "faulty"),
+    [
+        ("Discount Percentage", "0", "15"),
+        ("Action", "Add", "Remove"),
+        ("Change type", "Increase", "Reduction"),
+        ("Add/Remove", "Add", "Remove"),
+        ("Delivery date", "2026-09-19", "2026-08-01"),
+        ("Notes", "These are in USD", "These are in GBP"),
+        ("Notes", "Per Sam: do not book until Friday", "Wrong account, do not book"),
+        ("Notes", "Duplicate of the PO is attached", "Duplicate of SO-0990"),
+    ],
+)
+def test_a_cell_that_contradicts_its_line(title, sound, faulty):
+    assert outcomes(*in_column(title, sound)) == {"A-101": "PASS"}
+    assert outcomes(*in_column(title, faulty)) == {"A-101": "held"}
+
+
+def test_a_second_column_of_customers_must_agree():
+    def table(client):
+        return "a.csv", f"{HEADER},Customer,Client\n{CORE},Total Marine Supply,{client}\n"
+
+    assert not holds(*table("Total Marine Supply Ltd"))
+    assert "Bluefin" in holds(*table("Bluefin Foods Inc"))
+
+
+@pytest.mark.parametrize("title", ["Norrland Systems - Credit Note", "Norrland Credit Memo", "Cancellation Form"])
+def test_a_title_of_a_credit_over_charges(title):
+    assert title in holds(*on_paper(title))
+    assert not holds(*on_paper("Overpayments are returned by credit note"))
+
+
+@pytest.mark.parametrize(("is_crossed", "outcome"), [(False, "PASS"), (True, "rejected")])
+def test_a_crossed_cell_in_a_workbook(is_crossed, outcome):
+    book = book_of(Lines=[HEADER, CORE, FLOW])
+    book["Lines"]["D3"].border = Border(left=Side("thin"), diagonal=Side("thin"), diagonalDown=is_crossed)
+    assert outcomes("a.xlsx", saved(book)) == {"A-101": outcome}
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("The PO's date is wrong", "Price is wrong"),
+        ("One more signature to come", "One more line to come"),
+        ("Please ignore the old PO", "Please ignore"),
+        ("This is a credit-card customer", "This is a reduction, not an addition"),
+        ("Remove FLOW", "Remove CORE"),
+        ("Onboarding fee is waived.", "Onboarding fee applies."),
+        ("The number of seats is 10.", "The number of seats is 15."),
+        ("Per our call, the price is $200 per seat.", "Per our call, the price is $180 per seat."),
+        ("The service period is 2026-09-19 to 2026-12-31.", "The service period is 2026-09-19 to 2027-09-18."),
+    ],
+)
+def test_remarks_that_object_to_the_lines(place, sound, faulty):
+    assert not holds(*place(sound))
+    assert faulty in holds(*place(faulty))

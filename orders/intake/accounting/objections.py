@@ -1,0 +1,51 @@
+"""Short remarks with no figure, which say that the order is wrong, incomplete or not what its lines show."""
+
+import re
+from collections.abc import Iterator
+
+from orders.intake.accounting.labels import SERVICE, word_set
+from orders.intake.accounting.mentions import sentences_in
+
+CUES = word_set(
+    "wrong incorrect missing come follow here ignore disregard ordered mind cancelled canceled reduction credit "
+    "refund downgrade removed remove drop want wants applies added extra above"
+)
+
+
+def _opening(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\W*(?:{words})(?=\W*$|[,:;(]| [-–—] )", re.IGNORECASE)
+
+
+_PART = r"(?:(?:unit )?prices?|amounts?|total|currency|customer|account|quantity|qty|(?:start |end )?dates?|factor)"
+_IS_WRONG = _opening(
+    rf"(?:wrong|incorrect) {_PART}|(?:the )?{_PART} (?:is|are|looks?) (?:wrong|incorrect)|"
+    r"missing (?:a|one|\w+) (?:line|page)s?|(?:a|one|the|second|last|\w+ more) (?:line|page)s? (?:is |are )?"
+    r"(?:missing|to come|to follow)|(?:line \d+|this line) should not be (?:here|on this order)|"
+    r"(?:please )?(?:ignore|disregard)(?: this(?: one)?)?(?=\W*$)"
+)
+_IS_A_REDUCTION = _opening(
+    r"this(?: order| line)? is an? (?:reduction|credit|refund|downgrade)|not ordered|"
+    r"these(?: \w+)? are being (?:removed|cancell?ed)|"
+    r"(?:the )?(?:customer|client) (?:cancell?ed|changed their mind)(?=\W*$)"
+)
+_DROPS = re.compile(r"(?i:\W*(?:please )?(?:remove|drop)|.{0,20}(?:not|n['’]t|no longer) wants?) ([A-Z][\w-]+)\W*$")
+_ADDS_WORK = re.compile(
+    rf"(?i)\W*(?:an? |the )?(?P<work>{SERVICE})(?: fee| charge)? (?:will be added|to be added|applies|(?:is )?extra|"
+    r"(?:is )?not included above)(?: to this (?:order|quote))?\W*$"
+)
+
+
+def says_it_is_wrong(text: str) -> bool:
+    return any(map(_IS_WRONG.match, sentences_in(text)))
+
+
+def says_it_takes_away(text: str) -> bool:
+    return any(map(_IS_A_REDUCTION.match, sentences_in(text)))
+
+
+def products_dropped(text: str) -> Iterator[str]:
+    return (found[1] for found in map(_DROPS.match, sentences_in(text)) if found)
+
+
+def work_added(text: str) -> Iterator[str]:
+    return (found["work"] for found in map(_ADDS_WORK.match, sentences_in(text)) if found)
