@@ -55,7 +55,8 @@ class Received:
             return None
         order = self.draft.order
         cause = ". ".join(filter(None, (self.refusal, self.advice)))
-        return Rejection(self.draft.source_name, cause, order.lines[0].source_row or None, order.number)
+        row = order.lines[0].source_row if order.lines else None
+        return Rejection(self.draft.source_name, cause, row or None, order.number)
 
 
 def remark_on(received: Received, before: OrderState | None, *, checked_anew: bool = False) -> str:

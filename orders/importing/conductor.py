@@ -15,6 +15,7 @@ from orders.importing.outcomes import Previewed
 from orders.importing.overlap import waiting_for_the_model, without_waiting
 from orders.importing.receiving import plan_drafts
 from orders.importing.run import Run
+from orders.importing.unread_copies import with_unread_copies
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.jobs import dispatch
 from orders.models import OrderState, Revision
@@ -48,7 +49,7 @@ def import_orders(
         importer = Importer(reader, actor, this_run, Intent(live, make_current, way_back), new_check)
         size = dispatch.orders_per_batch() if reader.calls_a_model else ORDERS_PER_BATCH
         items = matched(items) if dry_run else keeping_mappings(matched(items), actor=actor)
-        drafts = batches(items, size)
+        drafts = batches(items, size) if live else with_unread_copies(batches(items, size), this_run)
         if dry_run:
             yield from without_waiting(drafts, importer.judge)
         elif wait and reader.calls_a_model:
@@ -61,7 +62,7 @@ def preview_orders(
     items: Iterable[IntakeItem], *, run: Run, make_current: bool = False
 ) -> Iterator[Previewed | Rejection | Notice]:
     """What `import_orders` would do with each draft. It reads no narrative, checks nothing and stores nothing."""
-    for drafts in batches(matched(items)):
+    for drafts in with_unread_copies(batches(matched(items)), run):
         if not isinstance(drafts, list):
             yield drafts
             continue

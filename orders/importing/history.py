@@ -7,6 +7,7 @@ from orders.importing.arrivals import MAKE_CURRENT, Arrival, Received
 from orders.importing.content import content_digest, with_factors_as
 from orders.importing.rows import new_revision, new_source
 from orders.importing.run import Sighting, Sightings
+from orders.importing.unread_copies import UNKNOWN_DATE
 from orders.intake.drafts import Draft
 from orders.models import WITH_SELLER, Check, LaterSource, Line, OrderState, Revision
 from orders.models.revisions import is_form
@@ -59,6 +60,8 @@ class History:
         return self._revision_like(draft, content_digest(self._as_stored(draft).order)) is not None
 
     def receive(self, given: Draft, sightings: Sightings, intent: Intent) -> Received:
+        if given.order.order_date == UNKNOWN_DATE and self.revisions:
+            return self._unread_copy(given, intent)
         draft = self._as_stored(given)
         digest, as_form = content_digest(draft.order), is_form(draft.source_name, draft.source_text)
         first, same = sightings.get((self.number, as_form)), self._revision_like(given, digest)
@@ -88,6 +91,12 @@ class History:
             replaced = received.revision.number - 1 if received.is_new else 0
             sightings.setdefault((self.number, as_form), Sighting(digest, draft.source_name, replaced))
         return received
+
+    def _unread_copy(self, given: Draft, intent: Intent) -> Received:
+        stored = self.current
+        order = replace(given.order, number=self.number, agreement=stored.agreement, order_date=stored.order_date)
+        cause = "this copy could not be read, and the same number came in another file or page of this run"
+        return self._clash(replace(given, order=order), content_digest(order), cause, intent)
 
     def _as_stored(self, draft: Draft) -> Draft:
         order = draft.order

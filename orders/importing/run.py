@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from orders.intake.drafts import Draft
+from orders.intake.drafts import Draft, Rejection
 from orders.state.identities import lines_digest
 from rulebook.engine.identifiers import number_key
 
@@ -18,6 +18,7 @@ _TABLES = """
         replaced INTEGER, PRIMARY KEY (number, is_form)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS given (number TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS rehearsed (key TEXT, lines_digest TEXT, draft BLOB);
+    CREATE TABLE IF NOT EXISTS unread (rejection BLOB);
     CREATE INDEX IF NOT EXISTS rehearsed_by_key ON rehearsed (key);
     CREATE INDEX IF NOT EXISTS rehearsed_by_lines ON rehearsed (lines_digest);
 """
@@ -61,6 +62,21 @@ class Run:
         with self._db:
             self._db.execute(f"INSERT OR IGNORE INTO given SELECT * FROM {_LISTED}", listed)
         return before
+
+    def add_unread(self, rejection: Rejection) -> None:
+        with self._db:
+            self._db.execute("INSERT INTO unread VALUES (?)", [pickle.dumps(rejection)])
+
+    def unread(self) -> dict[int, Rejection]:
+        return {at: pickle.loads(each) for at, each in self._db.execute("SELECT rowid, rejection FROM unread")}
+
+    def drop_unread(self, places: Collection[int]) -> None:
+        with self._db:
+            self._db.execute(f"DELETE FROM unread WHERE rowid IN {_LISTED}", [json.dumps(list(places))])
+
+    def rehearsed_under(self, keys: Collection[str]) -> list[Draft]:
+        rows = self._db.execute(f"SELECT draft FROM rehearsed WHERE key IN {_LISTED}", [json.dumps(list(keys))])
+        return [pickle.loads(draft) for (draft,) in rows]
 
     def rehearse(self, drafts: Sequence[Draft]) -> list[Draft]:
         """For a run that stores nothing: notes these drafts, and gives the earlier ones that bear on them."""

@@ -36,9 +36,10 @@ def clashes_with(revision: Revision, sources: Sequence[LaterSource]) -> list[Lat
 
 def source_conflicts(revision: Revision, order: Order, sources: Sequence[LaterSource]) -> Iterator[Conflict]:
     for clash in clashes_with(revision, sources)[:_MOST_NAMED]:
-        agreement = clash.as_facts().agreement
+        agreement = (other := clash.as_facts()).agreement
         elsewhere = number_key(agreement) != number_key(order.agreement)
         what = f"is on agreement {agreement}, and" if elsewhere else "says otherwise than"
+        what = what if other.lines else "could not be read, and may say otherwise than"
         ours = f"{_name(revision)} on {order.agreement}" if elsewhere else _name(revision)
         yield Conflict("held-number-clash", f"{_name(clash)} {what} {ours}. Make the right one current.")
     if (counterpart := counterpart_of(revision, sources)) and (found := list(disagreements(order, counterpart))):

@@ -106,7 +106,10 @@ _COUNT = re.compile(
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
     rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"
 )
-_PRODUCT_ADDED = re.compile(r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+)?)) (\d{1,4}) ?[x×] ?([A-Z][A-Z\d-]{2,})\W*$")
+_PRODUCT_ADDED = re.compile(
+    r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+){0,2})) (\d{1,4})(?: ?[x×] ?| )(?!(?:FTE|USD|EUR|GBP|API|SMS)\b)"
+    r"([A-Z][A-Z\d-]{2,})(?=\W*$|, not (?:yet )?on )"
+)
 # As in "Also add Onboarding at list" and "Plus two days of training at the usual rate".
 _UNPRICED = re.compile(
     r"(?i:^(?:plus|also)(?: add| include)?|\bplease (?:also )?add|\balso (?:purchas|buy|order|add|tak)\w*) "
@@ -250,7 +253,7 @@ def _products(text: str) -> Iterator[Claim]:
     for found in filter(None, map(_PRODUCT_ADDED.search, statements_in(text))):
         if not _OF_A_PACK.search(found.string):
             yield Claim(Topic.PRODUCT, squash(found[2]), Fraction(found[1]))
-    if (times := _TIMES.search(text)) and len(text) < 60 and not _OF_A_PACK.search(text):
+    if len(text) < 60 and (times := _TIMES.search(text)) and not _OF_A_PACK.search(text):
         yield Claim(Topic.COUNT, number=Fraction(times[1] or times[2]))
 
 
@@ -335,7 +338,7 @@ _MAY_COUNT = re.compile(r"(?i)add|also|buy|purchas|order|remov|quote|line|increa
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
-    (word_set("x ×"), _products),
+    (word_set("x × add adds adding plus also"), _products),
     (word_set("also plus please"), _unpriced),
     (objections.CUES, _objections),
     (word_set("month months mo mos year years yr yrs"), _lengths),

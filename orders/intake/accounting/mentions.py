@@ -37,6 +37,7 @@ _NAMES = {
 }  # fmt: skip
 # Codes that are also words or common abbreviations count only beside the word "currency".
 _ALSO_WORDS = "ALL AMD BAM BOB BSD COP CRC CUP CVE DOP ERN ETB GEL KGS MAD MDL MOP PEN PHP RON RSD SCR SDG SOS SRD SSP"
+_ALSO_NAMES = ("sterling", "rand", "franc", "yuan", "yen", "pound", "kr")  # of a person or a town, after a comma
 _CODES = sorted(MINOR_PLACES.keys() - {*_ALSO_WORDS.split(), "SVC", "TOP", "TRY", "TMT", "TTD", "WST"})
 _CODE = rf"(?:{'|'.join(_CODES)}|(?i:usd|eur|gbp|chf|jpy|aud))"
 _NAME = "(?i:(?:{})s?)".format("|".join(map(re.escape, sorted(_NAMES, key=len, reverse=True))))
@@ -385,10 +386,13 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
             is_stated = _CURRENCY_STATEMENT.search(sentence)
             for found in _CURRENCY.finditer(sentence):
                 # A name may be part of another, as in Euro Freight.
-                is_led_to = re.search(r"(?i)(?:\b(?:in|en|are|is|currency)\W+|\(|^)$", sentence[: found.start()][-20:])
+                is_led_to = re.search(
+                    r"(?i)(?:\b(?:in|en|are|is|currency)\W+|\(|[,:–—|/-] |^)$", sentence[: found.start()][-20:]
+                )
                 is_name = found[0].lower().removesuffix("s") in _NAMES or found[0] == "kr"
                 goes_on = not found[0].endswith("s") and re.match(r" [A-Z][a-z]", sentence[found.end() :][:3])
-                stands_out = is_led_to and not goes_on
+                is_a_word = found[0].lower() in _ALSO_NAMES and not is_stated and is_led_to and len(is_led_to[0]) == 2
+                stands_out = is_led_to and not goes_on and not is_a_word
                 is_alone = f"({found[0]})" in sentence or sentence.strip(". ").lower() == f"in {found[0].lower()}"
                 if (is_stated or is_title or is_alone) and (stands_out or not is_name) and not _is_no_statement(found):
                     named.append(currency_named(found[0]))

@@ -57,6 +57,7 @@ _CORRECTS = re.compile(
     r"(?i)\b(?:should (?:be|read|say|have been)|instead of|rather than|correct(?:ion|ed)|make (?:it|that)|"
     r"(?:chang|revis|amend)ed? (?:\w+ ){0,5}to|meant|typo)\b|\bnot \d"
 )
+_AGREED = word_set("agreed quoted promised negotiated")
 _NO_LONGER = frozenset({"not", "from", "was", "of", "than"})  # as in "15, not 10" and "instead of 10"
 
 
@@ -109,7 +110,7 @@ def _doubts(text: str) -> Iterator[Stray]:
                 is_named = speaks_of_money(label.lower()) or not (SERVICES | {"fee"}).isdisjoint(rest[:2])
                 yield Stray(value, text, is_money=True, may_count=not is_named)
         elif value >= 10 and not _is_placed(found[0], lead, label, rest):
-            yield Stray(value, text, is_money=bool(_CORRECTS.search(before[-20:])))
+            yield Stray(value, text, is_money=bool(_CORRECTS.search(before[-20:]) or label.lower() in _AGREED))
 
 
 def _value(found: re.Match[str]) -> Decimal | None:

@@ -70,7 +70,7 @@ _COUNT_AT_A_PRICE = re.compile(
 _ON_THIS_ORDER = _any(
     r"^correct(?:ion|ed)(?=:)|price (?:\w+ ){0,4}(?:(?:is|was|been) )?"
     r"(?:changed|corrected|amended|revised|updated|reduced|lowered|dropped|raised|increased) to|"
-    r"appl(?:y|ies) to this (?:order|quote)|"
+    r"appl(?:y|ies) to this (?:order|quote)|this (?:order|quote) (?:is subject to|carries|incurs|attracts|has) an?|"
     r"(?:is|are|forms?) part of this (?:order|quote)|deduct\w* (?:\w+ ){0,3}from this (?:order|quote)|"
     r"(?:was|were|been) (?:charged|billed|invoiced|added) (?:\S+ ){0,5}(?:on|to|with) this (?:order|quote)"
 )

@@ -36,10 +36,14 @@ def look_at(page: Any, turn: int, width: float, glyphs: Sequence[Glyph]) -> Sigh
         first, text = piece[0], text_of(piece)
         left, right = min(each.left for each in piece), max(each.right for each in piece)
         across = slice(max(round(left * scale), 0), max(round(right * scale), 0))
-        down = slice(max(round(first.top * scale), 0), max(round(first.bottom * scale), 0))
-        if text.isspace() or right - left < 0.1:
+        top, bottom, size = first.top, first.bottom, first.size
+        if first.angle:  # on its side, a letter's height is its width
+            top, bottom = min(each.top for each in piece), max(each.bottom for each in piece)
+            size = max(size, first.right - first.left)
+        down = slice(max(round(top * scale), 0), max(round(bottom * scale), 0))
+        if text.isspace() or right - left < 0.1 or (first.angle and bottom - top < 0.1):
             sight.seen.extend(piece)
-        elif first.size < _SMALLEST or not (ink[down, across].any() or _is_a_speck(text, sight.seen, first)):
+        elif size < _SMALLEST or not (ink[down, across].any() or _is_a_speck(text, sight.seen, first)):
             sight.unseen.extend(piece)
         elif not first.angle and text.strip("_.") and _is_struck(paper[:, across], first, scale):
             sight.struck.extend(piece)

@@ -217,3 +217,16 @@ def test_a_pass_on_the_orders_own_record_says_so(tmp_path, format):
     run = check(write_form(tmp_path / "a.txt"), format=format)
     assert "own copy was used" in " ".join(run.out.split())
     assert "PASS but not clean: 1" in run.out + run.err
+
+
+@pytest.mark.usefixtures("_batch_size")
+@pytest.mark.parametrize("flags", [(), ("--dry-run",)], ids=["stored", "dry run"])
+@pytest.mark.parametrize("step", [1, -1], ids=["after", "before"])
+def test_a_copy_that_cannot_be_read_holds_the_order(tmp_path, step, flags):
+    sound, spoilt = write_export(tmp_path / "a.csv"), write_export(tmp_path / "b.csv", OVERPRICED, number="ao-1")
+    spoilt.write_text(spoilt.read_text().replace("CORE,10", "CORE,ten-ish"))
+    assert check(*[sound, spoilt][::step], *flags).results[-1] == ("AO-1", None)
+    if not flags:
+        assert "held-number-clash" in state_of("AO-1").note_codes
+        verify_audit()
+        assert check(sound, "--make-current").results == [("AO-1", "PASS")]

@@ -37,6 +37,12 @@ PLACES = {
         ("Also in room 450", "Also 2 Vault at 450"),
         ("Also add Core at list.", "Also add Onboarding at list."),
         ("They may also buy Vault at list price.", "Customer is also purchasing Vault (2 units) at list price."),
+        ("Also add 10 CORE.", "Also add 3 VAULT."),
+        ("We agreed 200", "We agreed 180"),
+        (
+            "Orders under $500 may carry a fee.",
+            "This order is subject to a minimum charge of $1,000.",
+        ),
         ("Plus support as usual", "Plus two days of training at the usual rate"),
         ("We maintain insurance of at least $2,000,000 per occurrence.", "This should be 180"),
     ],
@@ -218,3 +224,18 @@ def test_a_crossed_cell_in_a_workbook(is_crossed, outcome):
 def test_remarks_that_object_to_the_lines(place, sound, faulty):
     assert not holds(*place(sound))
     assert faulty in holds(*place(faulty))
+
+
+@pytest.mark.parametrize(
+    ("title", "outcome"),
+    [("Q3 add-ons, Sterling", "PASS"), ("Q3 add-ons, euros", "held"), ("Add-ons - Pounds sterling", "held")],
+)
+def test_a_currency_that_ends_a_title(title, outcome):
+    assert outcomes("a.csv", f'"{title}"\n{HEADER}\n{CORE}\n') == {"A-101": outcome}
+
+
+@pytest.mark.parametrize("text", ["All prices in euros", "All prices in €", "Copy 1 is in it"])
+def test_sideways_text_is_read_whole(text):
+    drawn = drawn_text(text.replace("€", "\\200"), 0, 0)
+    (draft,) = Result("a.pdf", a_pdf(f"{drawn_form()}q 0 1 -1 0 590 300 cm {drawn} Q")).drafts
+    assert text in " ".join([*draft.order.unaccounted, *(said for said, _ in draft.set_aside)])

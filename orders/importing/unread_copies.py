@@ -1,0 +1,45 @@
+"""A copy of an order that could not be read may be the rest of it, so it clashes with the one that could."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+from orders.importing.run import Run
+from orders.intake.drafts import Draft, Notice, Rejection
+from orders.models.revisions import is_form
+from orders.state.identities import stored_numbers
+from rulebook.engine.facts import Order
+from rulebook.engine.identifiers import number_key
+
+UNKNOWN_DATE = date.min  # which no order that was read can have
+Step = list[Draft] | Rejection | Notice
+
+
+def with_unread_copies(batches: Iterable[Step], run: Run) -> Iterator[Step]:
+    """Ends with a draft of no lines for each rejected order that the run has also taken from a file of that kind."""
+    for step in batches:
+        if isinstance(step, Rejection) and step.order:
+            run.add_unread(step)
+        yield step
+    if not (unread := run.unread()):
+        return
+    stored = stored_numbers(each.order for each in unread.values())
+    taken = {(number_key(number), as_form) for number, as_form in run.sightings_of(set(stored.values()))}
+    for draft in run.rehearsed_under({number_key(each.order) for each in unread.values()}):
+        taken.add((number_key(draft.order.number), is_form(draft.source_name, draft.source_text)))
+    copies = {at: each for at, each in unread.items() if (number_key(each.order), _is_of_a_form(each)) in taken}
+    if copies:
+        yield [_as_draft(each) for each in copies.values()]
+        run.drop_unread(copies)
+
+
+def _is_of_a_form(rejection: Rejection) -> bool:
+    return rejection.source_name.lower().endswith((".pdf", ".docx", ".txt"))
+
+
+def _as_draft(rejection: Rejection) -> Draft:
+    text = f"{rejection.cause}\n"
+    order = Order(
+        number=rejection.order, agreement="", order_date=UNKNOWN_DATE, lines=(), unaccounted=(rejection.cause,)
+    )
+    return Draft(order, rejection.source_name, text, hashlib.sha256(text.encode(errors="replace")).hexdigest())
