@@ -36,12 +36,12 @@ def number_key(number: str) -> str:
 
 @lru_cache(maxsize=4096)
 def keys_inside(name: str) -> frozenset[str]:
-    """The number_key of each run of its words: "MSA-7 (amended)" contains MSA-7, and MSA-71 does not."""
+    """The number_key of each run of its words: "MSA-7 (amended)" and MSA_7 contain MSA-7, and MSA-71 does not."""
     words = list(re.finditer(r"[^\W_]+", name))
     runs = (
         name[first.start() : last.end()] for at, first in enumerate(words) for last in words[at : at + _LONGEST_RUN]
     )
-    return frozenset(number_key(run) for run in runs)
+    return frozenset(number_key(spelt) for run in runs for spelt in (run, re.sub(r"[_./]", "-", run)))
 
 
 @lru_cache(maxsize=4096)

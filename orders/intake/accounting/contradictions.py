@@ -44,12 +44,14 @@ class Claim(NamedTuple):
     number: Fraction | None = None
     may_be_a_name: bool = False  # as "5 additional users" may be a product's; so it counts only in a note
     is_plain: bool = False  # the name is said to be an agreement's, so it need not look like the order's own
+    may_be_a_level: bool = False  # what a reduction leaves
 
     def fits(self, order: Order, lines: Sequence[Line]) -> bool:
         """`lines` are those that it stands beside. A count or a length may be the whole order's."""
         match self.topic:
             case Topic.COUNT:
-                return self.number in _counts(order.lines)
+                is_a_level = self.may_be_a_level and any(line.quantity < 0 for line in order.lines)
+                return is_a_level or self.number in _counts(order.lines)
             case Topic.PRODUCT:
                 return self.number in _counts([line for line in order.lines if self.name in squash(line.sku)])
             case Topic.UNPRICED:
@@ -118,6 +120,10 @@ _UNPRICED = re.compile(
 )
 _TIMES = re.compile(r"[A-Za-z] \(?[x×] ?(\d{1,5})\)?\.?$|^(\d{1,5}) [x×] [A-Z]\D*$")  # as in "Core seat x 20"
 _NUMBER_OF = re.compile(rf"(?i)\W*(?:the )?number of (?:\w+ )?(?:{'|'.join(sorted(UNITS))}) is {_NUMBER}\W*$")
+_CUT_TO = re.compile(
+    rf"(?i)\W*(?:please )?(?:(?:reduce|cut|lower|change|drop)(?: (?:it|this|(?:the )?order|qty|quantity))? to|make it) "
+    rf"{_NUMBER} (?:\w+ )?(?:{'|'.join(sorted(UNITS))})\W*$"
+)
 _OF_A_PACK = re.compile(
     r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"
     r"next (?:year|quarter|month)|last|in 20\d\d)\b|^each\b"
@@ -243,6 +249,8 @@ def _quantities(text: str) -> Iterator[Claim]:
     for sentence in statements_in(text) if _MAY_COUNT.search(text) else ():
         if stated := _NUMBER_OF.match(sentence):
             yield Claim(Topic.COUNT, number=_number(stated))
+        if cut := _CUT_TO.match(sentence):
+            yield Claim(Topic.COUNT, number=_number(cut), may_be_a_level=True)
         for found in _COUNT.finditer(sentence) if not _OF_A_PACK.search(sentence) else ():
             is_said = found["verb"] or found["added"]
             if is_said or found["plus"] or (found["more"] and not sentence[found.end() :].strip(".")):
@@ -334,7 +342,9 @@ def _starts(text: str) -> Iterator[Claim]:
         yield A_START
 
 
-_MAY_COUNT = re.compile(r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|number|\+")
+_MAY_COUNT = re.compile(
+    r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|number| to |make|\+"
+)
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),

@@ -23,7 +23,7 @@ _NAME = (
 _LINK = (
     r"(?: ?(?:[:=?(@,]|[-–—](?= ))| (?:is|are|of|at|costs?|will|be|to|now|still|also|an?|extra|additional|amount|"
     r"comes|about|approx\.?|billed|charged|priced|due|required|requested|needed|applies|applicable|package|plan|"
-    r"services?|add-on|monthly|annual|one-time|one-off)\b){0,6} ?"
+    r"services?|add-on|monthly|annual|one-time|one-off|roughly|around|est\.?)(?!\w)){0,6} ?"
 )
 _DIGITS = r"\d(?:[\d.,]{0,14}\d)?"
 _CODE = r"(?-i:USD|EUR|GBP|CHF|CAD|AUD)"
@@ -34,7 +34,7 @@ _OPEN = (
     r"to (?:follow|be (?:agreed|advised|confirmed|decided|determined|quoted))"
 )
 _YES = r"yes|y|true|x|[✓✔☑☒]|\[x\]"
-_ENDS = r"(?= ?(?:$|[.,;)(](?!\d)|[-–—] ))"
+_ENDS = r"(?= ?(?:$|[.,;)(](?!\d)|[-–—] |please\b))"
 _PRICED = re.compile(
     rf"(?i){_NAME}(?: \([^()\d]{{1,30}}\))?{_LINK}"
     rf"(?:(?P<money>{_MONEY})|(?P<bare>(?<= )(?>{_DIGITS}))(?={_PERIOD}|{_ENDS})|"

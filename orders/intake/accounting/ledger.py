@@ -45,6 +45,11 @@ from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
 from rulebook.engine.facts import Line, Order
 
 _HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
+# One offer, with a box that is not ticked or called optional.
+_NOT_TAKEN = re.compile(
+    r"(?i)(?!.*\b(?:selected|ordered|accepted|included|taken|added|chosen|yes|x)\b)"
+    r"(?:[☐□]|\[ \]|optional) [a-z ,:(-]{3,60}[$€£][\d,.]+(?: per \w+)?\)?\.?"
+)
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE = 10, 60, 20
 
 
@@ -72,6 +77,8 @@ class Ledger(Sentences, Customers):
             return
         if is_listed:
             self.set_aside(text, NO_CHARGE)
+        if not among_lines and _NOT_TAKEN.fullmatch(text):
+            return
         entries = entries_in(text)
         for entry in entries:
             if among_lines and entry.meaning is Meaning.INFORMATION and not only_informs(entry.label):

@@ -142,7 +142,8 @@ _BOX = re.compile(r"([☒☑✓✔]|[\[(][xX][\])])|[☐□]|[\[(] *[\])]")
 _LABELS_A_NOTE = re.compile(r"(?i)^\W*(?:\w+ )?(?:notes?|comments?|remarks?|memo|instructions)(?::|\t|  )")
 _AVAILABILITY = re.compile(
     r"\b(?:(?:switched|turned) (?:\w+ ){0,3}on|live|activat\w+|provision(?:ed|ing)|enabled|available|access|deployed|"
-    r"in use|using|started|began|backdated?)\b",
+    r"in use|using|started|began|backdated?|unlocked|logg\w+ in|(?:had|used|been on|opened|granted) .{0,40}\bsince|"
+    r"(?:given|handed|granted|got|received) (?:them )?(?:the )?(?:seats|licen[cs]es|logins))\b",
     re.IGNORECASE,
 )
 _WAS_MADE_AVAILABLE = re.compile(r"switched|turned|went live|since|activated|enabled|provisioned|deployed")

@@ -8,7 +8,7 @@ from orders.intake.accounting.mentions import sentences_in
 
 CUES = word_set(
     "wrong incorrect missing come follow here ignore disregard ordered mind cancelled canceled reduction credit "
-    "refund downgrade removed remove drop want wants applies added extra above"
+    "refund downgrade removed remove drop want wants applies added extra above out longer"
 )
 
 
@@ -18,7 +18,8 @@ def _opening(words: str) -> re.Pattern[str]:
 
 _PART = r"(?:(?:unit )?prices?|amounts?|total|currency|customer|account|quantity|qty|(?:start |end )?dates?|factor)"
 _IS_WRONG = _opening(
-    rf"(?:wrong|incorrect) {_PART}|(?:the )?{_PART} (?:is|are|looks?) (?:wrong|incorrect)|"
+    rf"(?:(?:keyed|entered|raised|created|booked) (?:on|under|against) the )?(?:wrong|incorrect) {_PART}|"
+    rf"(?:the )?{_PART} (?:is|are|looks?) (?:wrong|incorrect)|"
     r"missing (?:a|one|\w+) (?:line|page)s?|(?:a|one|the|second|last|\w+ more) (?:line|page)s? (?:is |are )?"
     r"(?:missing|to come|to follow)|(?:line \d+|this line) should not be (?:here|on this order)|"
     r"(?:please )?(?:ignore|disregard)(?: this(?: one)?)?(?=\W*$)"
@@ -26,7 +27,9 @@ _IS_WRONG = _opening(
 _IS_A_REDUCTION = _opening(
     r"this(?: order| line)? is an? (?:reduction|credit|refund|downgrade)|not ordered|"
     r"these(?: \w+)? are being (?:removed|cancell?ed)|"
-    r"(?:the )?(?:customer|client) (?:cancell?ed|changed their mind)(?=\W*$)"
+    r"(?:(?:the )?(?:customer|client)|they) (?:has |have )?(?:cancell?ed|changed their mind|(?:pulled|backed) out|"
+    r"no longer (?:wants?|needs?) (?:this|these|it|them))"
+    r"(?: (?:on )?(?:\d\S*(?: [a-z]{3,9})?|[a-z]{3,9} \d\S*|today|yesterday|last week)(?: 20\d\d)?)?(?=\W*$)"
 )
 _DROPS = re.compile(r"(?i:\W*(?:please )?(?:remove|drop)|.{0,20}(?:not|n['’]t|no longer) wants?) ([A-Z][\w-]+)\W*$")
 _ADDS_WORK = re.compile(

@@ -38,7 +38,7 @@ _MEASURES = word_set(
     "day week wk month mo year yr hour hr h min minute am pm kb mb gb tb pb x × percent pct bit people staff fte "
     "more seat user licence license unit"
 )
-_NOT_COUNTED = word_set("fees charges costs surcharges expenses applies thanks bucks")
+_NOT_COUNTED = word_set("fees charges costs surcharges expenses applies thanks bucks ps")
 _LINKS = word_set("is are was be been should must will now actually really of the a an about approx around only just")
 _ENDS_A_PHRASE = word_set(
     ", ; . ( ) + @ -> → for to of on in at by as and or but not is was has plus less each per with from this please "

@@ -124,10 +124,15 @@ _BESIDE_THE_POINT = re.compile(
 _TAKES_OFF = _any(
     r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w*|less(?! than)|minus|off(?<!one.off)|goodwill|(?<=\d )back"
 )
-_ADDS = _any(rf"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|surcharge|{SERVICE}")
+_ADDS = _any(
+    rf"plus|also|on top|in addition|(?:extra|additional|further) (?:fee|charge)|surcharge|{SERVICE}|"
+    r"(?:add|another|extra|further)(?= (?:an? )?(?:[$€£]|(?-i:[A-Z]{3}) ?\d))|(?:to|will) be added|"
+    r"(?<=\d )(?:extra|more)(?=\W*$| for)"
+)
 
 _ENDS = re.compile(
     r"(?i:\b(?:until|till|through|thru|(?:runs?|running|extend\w*|co-?term\w*) (?:\w+ ){0,2}to|"
+    r"(?:bill|invoice|charge|pro-?rate)e?d? (?:up )?to|"
     r"(?:ends?|ending|expir(?:es?|ing|y)|terminat(?:es?|ing)|stops?)(?: date)?(?: is| will be| should be|"
     r" of)?(?: on)?):?\s+(?:the )?)"
     rf"(?P<day>{DATE}|(?P<month>[A-Z][a-z]{{2,8}} 20\d\d))(?!\w)"
@@ -151,7 +156,7 @@ _ENDS_SOMETHING_ELSE = _any(
 )
 _OF_A_SERVICE = _any(
     r"runs?|running|seats?|licen[cs]es?|subscriptions?|services?|add-?ons?|lines?|order|term|co-?term\w*|contract|"
-    r"access|billing|billed|charged|users?|extend\w*|these|they"
+    r"access|bill(?:ing|ed)?|invoiced?|charged?|pro-?rated?|users?|extend\w*|these|they"
 )
 _FREE = _any(
     r"(?<!toll.)(?<!feel )(?<!\w-)free(?! (?:up|to|on|trial|evaluation|support|plan|tier|storage))|no (?:charge|"
@@ -174,7 +179,10 @@ _SCALE = re.compile(
     r"(?:[$€£]|\b(?:usd|eur|gbp)) ?['’]?(?:000s?|thousands|millions)\b(?![.,]\d)|\(['’]?000s\)|\b(?:teur|keur|kusd)\b"
 )
 _OFF = r"(?:void(?:ed)?|cancell?ed|superseded|withdrawn|rescinded|storniert|annulée?|do not (?:process|bill|use|book))"
-_A_PART = r"(?:this (?:order|quote|line|row|item)|(?:line|row|item) #?\d+|(?:the |^)(?-i:[A-Z][\w-]+) line)"
+_A_PART = (
+    r"(?:this (?:order|quote|line|row|item|one)|the (?:row|line)|(?:line|row|item) #?\d+|"
+    r"(?:the |^)(?-i:[A-Z][\w-]+) line)"
+)
 _PART_IS_OFF = re.compile(
     rf"(?i)\b{_A_PART}\W+(?:is |was |has been |to be )?(?:now )?"
     rf"(?:{_OFF}|removed|deleted|dropped|(?:no longer|not) (?:needed|wanted|required)|a duplicate|entered in error)\b|"
@@ -203,7 +211,7 @@ _OFF_WORD = re.compile(
 )
 _MARK_ENDS = (")", "]", "ed", "void", "withdrawn", "taken")
 _MAY_START = re.compile(r"[Ss]tart|egin|ommence|eriod|[Tt]erm|ffective")
-_MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop")
+_MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop|(?:bill|invoice|charge|rate)e?d? (?:up )?to ")
 _STAMP = re.compile(
     rf"(?i)\W*(?:draft\W+)?(?:(?:(?:this |the )?(?:order|quote|form|document|amendment|line) ?(?:form )?)?"
     rf"(?:status\W+|is |was |has been )?(?:now )?){_OFF}"

@@ -23,6 +23,7 @@ _OUR_HEADINGS = frozenset(
 )
 _OF_THE_PRICES = re.compile(r"\s*(?:Less|(?:All p|Unit p|P)ric(?:es?|ing))\b")  # starts afresh under a narrative
 _RENEWAL = re.compile(r"(?i)\W*(?:\w+ )?type\W+(?:\w+ )?renewal\b.*")
+_APPROVED = re.compile(r"(?i)(?<!not )approved")
 _BARE = re.compile(r"[\w/-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
 
 
@@ -61,7 +62,7 @@ def account_for_form(
         if not stamp.islower() and not is_line(Row(0, stamp)):  # a sentence may wrap at "cancelled"
             ledger.hold(stamp, CALLED_OFF)
     for row in form.panels.get(SIGN_OFF, ()):
-        if any(map(is_refusal, cells_in(row.text)[1:])) and "approved" not in row.text.lower():
+        if any(map(is_refusal, cells_in(row.text)[1:])) and not _APPROVED.search(row.text):
             ledger.hold(row.text, CALLED_OFF)
     for row in (*unread, *lines.others, *lines.entries, *form.loose, *form.after):
         ledger.count(row.text)

@@ -214,6 +214,13 @@ def test_a_crossed_cell_in_a_workbook(is_crossed, outcome):
         ("One more signature to come", "One more line to come"),
         ("Please ignore the old PO", "Please ignore"),
         ("This is a credit-card customer", "This is a reduction, not an addition"),
+        ("The seats are $200 each.", "Please add $2,000 to this order"),
+        ("Bill through 31 December 2026", "Bill through 31 March 2027"),
+        ("Invoice to Accounts by 31 March 2027", "Invoice to 31 March 2027"),
+        ("Customer cancelled the demo on 28 Sep", "Customer cancelled on 28 Sep"),
+        ("Please delete the old PO", "Customer dropped this one, please delete the row"),
+        ("Travel: approx. 3 hours", "Travel and expenses: approx. 400"),
+        ("Reduce to 10 seats", "Reduce to 8 seats"),
         ("Remove FLOW", "Remove CORE"),
         ("Onboarding fee is waived.", "Onboarding fee applies."),
         ("The number of seats is 10.", "The number of seats is 15."),
@@ -239,3 +246,23 @@ def test_sideways_text_is_read_whole(text):
     drawn = drawn_text(text.replace("€", "\\200"), 0, 0)
     (draft,) = Result("a.pdf", a_pdf(f"{drawn_form()}q 0 1 -1 0 590 300 cm {drawn} Q")).drafts
     assert text in " ".join([*draft.order.unaccounted, *(said for said, _ in draft.set_aside)])
+
+
+def test_an_offer_holds_only_if_it_is_taken():
+    for offer in ("☐ Premium support ($1,200 per year)", "Optional onboarding package, $900"):
+        assert not holds(*on_paper(offer))
+    for taken in ("☒ Optional onboarding package, $900", "Optional onboarding selected, $900"):
+        assert holds(*on_paper(taken))
+
+
+def test_a_footer_that_says_since_when_they_have_had_it_is_read():
+    footer = "They have had the seats since 1 August"
+    assert footer in Result("a.csv", f"{HEADER}\n{CORE}\n\n{footer}\n").order.sales_notes
+
+
+def test_not_approved_in_a_sign_off():
+    def signed(word):
+        return "a.txt", a_form(notes=f"None.\n\nSIGN-OFF\n  Finance      {word}")
+
+    assert not holds(*signed("Approved"))
+    assert holds(*signed("Not approved"))
