@@ -109,8 +109,8 @@ _COUNT = re.compile(
     rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"
 )
 _PRODUCT_ADDED = re.compile(
-    r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+){0,2})) (\d{1,4})(?: ?[x×] ?| )(?!(?:FTE|USD|EUR|GBP|API|SMS)\b)"
-    r"([A-Z][A-Z\d-]{2,})(?=\W*$|, not (?:yet )?on )"
+    r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+){0,2}|(?:customer|client|they) (?:ordered|wants?|needs?))) "
+    r"(\d{1,4})(?: ?[x×] ?| )(?!(?:FTE|USD|EUR|GBP|API|SMS)\b)([A-Z][A-Z\d-]{2,})(?=\W*$|, not (?:yet )?on )"
 )
 # As in "Also add Onboarding at list" and "Plus two days of training at the usual rate".
 _UNPRICED = re.compile(
@@ -348,7 +348,7 @@ _MAY_COUNT = re.compile(
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
-    (word_set("x × add adds adding plus also"), _products),
+    (word_set("x × add adds adding plus also ordered want wants need needs"), _products),
     (word_set("also plus please"), _unpriced),
     (objections.CUES, _objections),
     (word_set("month months mo mos year years yr yrs"), _lengths),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from orders.intake.accounting.labels import SERVICE, words_of
 from orders.intake.accounting.mentions import TELEPHONE, lone_figure, sentences_in
+from orders.intake.accounting.terms import without_idle_ending
 from rulebook.engine.facts import Line
 
 _WORK = (
@@ -22,7 +23,7 @@ _NAME = (
 )
 _LINK = (
     r"(?: ?(?:[:=?(@,]|[-–—](?= ))| (?:is|are|of|at|costs?|will|be|to|now|still|also|an?|extra|additional|amount|"
-    r"comes|about|approx\.?|billed|charged|priced|due|required|requested|needed|applies|applicable|package|plan|"
+    r"added|comes|about|approx\.?|billed|charged|priced|due|required|requested|needed|applies|applicable|package|plan|"
     r"services?|add-on|monthly|annual|one-time|one-off|roughly|around|est\.?)(?!\w)){0,6} ?"
 )
 _DIGITS = r"\d(?:[\d.,]{0,14}\d)?"
@@ -38,7 +39,8 @@ _ENDS = r"(?= ?(?:$|[.,;)(](?!\d)|[-–—] |please\b))"
 _PRICED = re.compile(
     rf"(?i){_NAME}(?: \([^()\d]{{1,30}}\))?{_LINK}"
     rf"(?:(?P<money>{_MONEY})|(?P<bare>(?<= )(?>{_DIGITS}))(?={_PERIOD}|{_ENDS})|"
-    rf"(?P<share>{_DIGITS} ?% of)|(?<!\w)(?:(?:{_OPEN})(?!\w)|(?:{_YES}){_ENDS}))"
+    rf"(?P<share>{_DIGITS} ?% of|(?<=at ){_DIGITS} ?%{_ENDS})|"
+    rf"(?<!\w)(?:(?:{_OPEN})(?!\w)|(?:{_YES}){_ENDS}))"
 )
 _PRICE_FIRST = re.compile(
     rf"(?i)(?<![\w.,])(?P<money>{_MONEY}){_PERIOD}?(?: extra| more)?"
@@ -70,6 +72,7 @@ _CONDITION_AFTER = re.compile(
     r"(?i)^\W*(?:(?:and |is |only )*(?:payable|due|billed|invoiced|charged) (?:only )?(?:if|in the event)|"
     r"(?:only )?if(?!.*\b(?:order|request|requir|need|want|wish|cho[os]|select|purchas|book|tak|opt|appl)\w*))\b.*"
 )
+_FOR_LATENESS = re.compile(r"(?i)\b(?:late|overdue)(?: payment)?$")
 _AT_FAULT = re.compile(r"(?i)\b(?:late|overdue|terminat\w+|cancel\w*|breach\w*|waive\w*)\b")
 _BESIDE_THE_POINT = re.compile(
     r"(?i)(?:\+|\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including)) ?(?:\w+ )?(?:tax|vat|gst)\b|"
@@ -98,7 +101,7 @@ def fees_in(text: str) -> tuple[Fee, ...]:
     if not (_MAY_BE_PRICED.search(text) and _ANY_NAME.search(text)):
         return ()
     said = " ".join(TELEPHONE.sub(" ", text).split()).replace("? ", ": ")  # a question and its answer are one sentence
-    return tuple(fee for sentence in sentences_in(said) for fee in _fees_of(sentence))
+    return tuple(fee for sentence in sentences_in(said) for fee in _fees_of(without_idle_ending(sentence)))
 
 
 def fee_ticked(title: str, cell: str) -> Fee | None:
@@ -123,6 +126,8 @@ def _heading(title: str) -> re.Match[str] | None:
 def _fees_of(sentence: str) -> Iterator[Fee]:
     for found in (*_PRICED.finditer(sentence), *_PRICE_FIRST.finditer(sentence)):
         parts, name = found.groupdict(), found["work"] or found["kind"]
+        if _FOR_LATENESS.search(sentence[: found.end("work" if found["work"] else "kind")]):
+            continue
         written = parts["money"] or parts.get("bare") or ""
         amount = lone_figure("", written) if written else None
         if written and not (amount and amount.value):

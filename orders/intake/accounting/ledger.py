@@ -38,7 +38,13 @@ from orders.intake.accounting.reasons import (
     STILL_CHARGED,
 )
 from orders.intake.accounting.sentences import Sentences
-from orders.intake.accounting.sifting import is_of_account, is_plain_charge, may_be_an_amount, whole_rows
+from orders.intake.accounting.sifting import (
+    is_of_account,
+    is_plain_charge,
+    is_the_orders_total,
+    may_be_an_amount,
+    whole_rows,
+)
 from orders.intake.accounting.statuses import against_a_labelled_status, opens_by_calling_off
 from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp, start_stated
 from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
@@ -134,7 +140,7 @@ class Ledger(Sentences, Customers):
             return
         plain = [e for e in entries_in(text) if (is_of_account(e) if e.stands_alone else is_plain_charge(e))]
         for entry in plain:
-            if entry.stands_alone or entry.values.isdisjoint(self._restatable(entry)):
+            if entry.stands_alone or is_the_orders_total(entry) or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
         self._mentioned(text, plain, is_a_note=is_a_note)
         self._stated_currency(text, is_heading=False)
@@ -142,6 +148,8 @@ class Ledger(Sentences, Customers):
     def remark_on(self, line: Line, text: str) -> None:
         """On a reduction, "Cancelled" only gives the reason."""
         self.remark(text, is_a_note=True, line=line)
+        if len(self.order.lines) > 1 and text:
+            self._own_figures_only(line, text)
         if "rice" in text:
             self.period(text, line)
         if line.quantity > 0 and len(text) < 200 and opens_by_calling_off(text):

@@ -11,6 +11,7 @@ DOES_NOT_ADD_UP = "is not what the lines add up to"
 OTHER_INSTALMENTS = "is of payments that do not come to what the lines add up to"
 ANOTHER_START = "is another start than the lines'"
 ANOTHER_END = "is another end than the lines'"
+ANOTHER_PRICE = "is another price than its line's"
 ANOTHER_QUANTITY = Topic.COUNT.value
 ANOTHER_COUNT = "is not the number of lines"
 STILL_CHARGED = "is on a line that is still charged"

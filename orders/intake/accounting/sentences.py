@@ -4,19 +4,20 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in, may_be_a_products_version
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import Instalments
-from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, lone_figure
+from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, is_mere_prose, lone_figure
 from orders.intake.accounting.noted_amounts import unexplained_amounts
 from orders.intake.accounting.periods import PricePeriods
 from orders.intake.accounting.prose import prose_of
 from orders.intake.accounting.reasons import (
     ADDS_UP,
     ANOTHER_END,
+    ANOTHER_PRICE,
     ANOTHER_QUANTITY,
     ANOTHER_START,
     EVERY_MONTH,
@@ -27,7 +28,7 @@ from orders.intake.accounting.reasons import (
     SOME_LINES_ONLY,
 )
 from orders.intake.accounting.strays import Stray, strays_in
-from orders.intake.accounting.terms import adds, may_charge, takes_off
+from orders.intake.accounting.terms import adds, gives_the_price, may_charge, takes_off
 from orders.intake.accounting.totals import Totals
 from orders.intake.values.figures import Figure
 from rulebook.engine.durations import add_months
@@ -144,6 +145,23 @@ class Sentences(Totals, PricePeriods):
                 if stray.is_quantity or ((is_a_note or stray.is_money) and stray.value not in known):
                     self._strays.append((stray, text))
 
+    def _own_figures_only(self, line: Line, text: str) -> None:
+        """A price or a quantity that is given on a line is that line's, unless the words are another's too."""
+        if not (given := _figures_given(text)):
+            return
+        others = (each for each in self.order.lines if each is not line)
+        meant = [line, *(each for each in others if text in each.narrative or each.sku.casefold() in text.casefold())]
+        for value, is_quantity in given:
+            if is_quantity:
+                if not any(Stray(value, text, True).is_count_of(each) for each in meant) and value != self._units:
+                    self.hold(text, ANOTHER_QUANTITY)
+            elif value != self.total and not any(value in _figures_of(each) for each in meant):
+                self.hold(text, ANOTHER_PRICE)
+
+    @property
+    def _units(self) -> Decimal:
+        return sum((line.quantity for line in self.order.lines), Decimal(0))
+
     def _settle_prose(self) -> None:
         """A file's prose waits until here, to be compared with each order's own lines."""
         lines, ends = self.order.lines, self.ends()
@@ -186,7 +204,7 @@ class Sentences(Totals, PricePeriods):
         if stray.may_count and any(map(stray.is_count_of, lines)):
             return
         if stray.is_quantity:
-            if stray.value != sum(line.quantity for line in lines):
+            if stray.value != self._units:
                 self.hold(text, ANOTHER_QUANTITY)
             return
         if stray.is_money or str(stray.value) not in self._numbers_in_names:
@@ -222,3 +240,16 @@ class Sentences(Totals, PricePeriods):
             known.add(-self.total)
         if entry.values.isdisjoint(known):
             self.hold(text, NOT_A_LINE)
+
+
+@lru_cache(maxsize=4096)
+def _figures_given(text: str) -> tuple[tuple[Decimal, bool], ...]:
+    """Each with whether it is a quantity, and not a price."""
+    counts = ((each.value, True) for each in strays_in(text) if each.is_quantity)
+    amounts = () if is_mere_prose(text) else tuple(amounts_in(text))
+    return (*counts, *((each.value, False) for each in amounts if len(amounts) == 1 and gives_the_price(each.sentence)))
+
+
+def _figures_of(line: Line) -> set[Decimal | None]:
+    each = round(line.extended / line.quantity, 2) if line.quantity else None
+    return {line.unit_price, line.prorated_unit_price, abs(line.extended), each}

@@ -19,6 +19,9 @@ TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _LONGEST_PARAGRAPH = 5_000
 _OF_THE_ORDER = (("grand", "total"), ("order", "total"), ("amount", "due"), ("total", "due"))
 _ON_WHAT_IS_TAXED = re.compile(r"(?i)^\W*(?:on|for) |\b(?:services?|reverse charge|tax|vat|gst)\b")
+_THE_ORDERS_TOTAL = re.compile(
+    r"(?i)\b(?:order|quote) (?:total|value|amount|comes to)|\b(?:for|of) this (?:order|quote)"
+)
 _SERVICES = SERVICES | {"fee"}
 
 
@@ -57,6 +60,11 @@ def is_plain_charge(entry: Entry) -> bool:
     if entry.meaning is Meaning.UNKNOWN:
         return 0 < len(words) <= 3 and words[-1] not in ("at", "of", "to", "for", "is", "was") and _has_cents(entry)
     return names_a_charge(entry) or entry.meaning in (Meaning.TOTAL, Meaning.DISCOUNT)
+
+
+def is_the_orders_total(entry: Entry) -> bool:
+    """It must be the whole sum, and not just one line's amount."""
+    return bool(_THE_ORDERS_TOTAL.search(f"{entry.label} {entry.sentence}")) and entry.meaning is Meaning.TOTAL
 
 
 def has_a_stray_charge(row: str) -> bool:

@@ -104,13 +104,13 @@ def _doubts(text: str) -> Iterator[Stray]:
             yield Stray(value, text, is_quantity=True)
         elif _counts_something(rest) or (label.lower() == "total" and not UNITS.isdisjoint(map(str.lower, lead[-4:]))):
             continue
-        elif _is_priced(lead, label, rest):
+        elif _is_priced(lead, label, rest) or (found[1] and "added" in rest[:5]):
             is_a_year = 2020 <= value < 2040 and found[0].isdigit()
             if not is_a_year and (value >= 10 or (value > 1 and rest in ([], ["."]) and label == lead[-1])):
                 is_named = speaks_of_money(label.lower()) or not (SERVICES | {"fee"}).isdisjoint(rest[:2])
                 yield Stray(value, text, is_money=True, may_count=not is_named)
         elif value >= 10 and not _is_placed(found[0], lead, label, rest):
-            yield Stray(value, text, is_money=bool(_CORRECTS.search(before[-20:]) or label.lower() in _AGREED))
+            yield Stray(value, text, is_money=bool(_CORRECTS.search(before[-20:])))
 
 
 def _value(found: re.Match[str]) -> Decimal | None:
@@ -155,6 +155,8 @@ def _is_priced(lead: list[str], label: str, rest: list[str]) -> bool:
     """Whether the words next to it are those of money, as in "shipping 45", "plus 45" and "45 for shipping"."""
     if label in ("at", "@") and rest[:1] in ([], ["."], ["each"]) and not _ORDERS.isdisjoint(map(str.lower, lead[-6:])):
         return True  # as in "3 x VAULT @ 120"
+    if label.lower() in _AGREED and rest[:1] in ([], ["."], [","], ["a"], ["each"], ["per"]):
+        return True
     if label.lower() in ("to", "at", "by", "@"):
         label = next((word for word in reversed(lead[-4:]) if speaks_of_money(word.lower())), "")
     elif _names_a_number(label):

@@ -96,7 +96,8 @@ _STANDS_NOW = re.compile(
 )
 # And one that says what we quoted, though it is a rate and in the past.
 _QUOTED = re.compile(
-    r"(?i)(?:^\W*|\b(?:we|I|sales|rep)(?:['’]ve| have| had)? |\b(?:customer|client|they|price|seats) (?:was|were) )"
+    r"(?i)(?:^\W*(?!competit|rival)(?-i:[A-Z][a-z]+ (?=quoted))?|"
+    r"\b(?:we|I|sales|rep)(?:['’]ve| have| had)? |\b(?:customer|client|they|price|seats) (?:was|were) )"
     r"(?:quoted|promised|agreed)(?: (?:them|the customer|a price of|price|at|on|to))*:? (?:[A-Z]{3} ?)?\W?\d"
     r"(?!.*(?:month|quarter|hour|\bday|/ ?(?:mo|hr)\b|\bin 20\d\d|competitor|elsewhere|\bby\b))"
 )
@@ -105,6 +106,11 @@ _LEAD_IN = re.compile(
     r"(?i)(?:^|(?<=\. ))(?:(?:notwithstanding|despite|regardless of|contrary to|for clarity|for the avoidance|however|"
     r"as (?:agreed|discussed)|per (?:our|my|the) (?:call|email|meeting|discussion)|for this (?:order|quote))"
     r"[^,.$€£]{0,60},|(?:please )?note(?: that|[:,])) "
+)
+# An ending whose "if" is no condition on the charge.
+_IDLE_ENDING = re.compile(
+    r"(?i)(?:,| [-–—])? (?:(?:and|but|so|please|just|which) )*(?:let (?:me|us) know|(?:tell|call|ping) me|shout|"
+    r"(?:is |are )?(?:non-?refundable|not refund\w+)|even if|whether or not|regardless of whether)\b[^.$€£]*"
 )
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 _LAST_TIME = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|had)\b(?!.*\bnow\b)")
@@ -349,8 +355,17 @@ def statements_in(text: str) -> Iterator[str]:
     return filter(_is_statement, sentences_in(_plainly(" ".join(text.split()))))
 
 
+def without_idle_ending(text: str) -> str:
+    return _IDLE_ENDING.sub("", text) if " if " in text or "hether" in text else text
+
+
+def gives_the_price(sentence: str) -> bool:
+    """As "Price should be $180" and "We quoted $180" do."""
+    return bool(_PRICES_IT.match(_plainly(sentence)) or _QUOTED.search(sentence)) and may_charge(sentence)
+
+
 def _plainly(text: str) -> str:
-    return _AS_GOOD_AS_IS.sub("is", _LEAD_IN.sub("", text))
+    return _AS_GOOD_AS_IS.sub("is", _LEAD_IN.sub("", without_idle_ending(text)))
 
 
 def _is_statement(sentence: str) -> bool:

@@ -12,7 +12,15 @@ from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.instalments import names_payments
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
 from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
-from orders.intake.accounting.reasons import ANOTHER_END, ANOTHER_START, NOT_A_LINE, SCALED, UNKNOWN_STATUS
+from orders.intake.accounting.reasons import (
+    ANOTHER_END,
+    ANOTHER_START,
+    DOES_NOT_ADD_UP,
+    NOT_A_LINE,
+    SCALED,
+    UNKNOWN_STATUS,
+)
+from orders.intake.accounting.sifting import is_the_orders_total
 from orders.intake.accounting.statuses import against_the_status
 from orders.intake.accounting.terms import CALLED_OFF, names_the_called_off
 from orders.intake.aliases import AMOUNT, FIGURE, columns_holding
@@ -222,6 +230,8 @@ def _enter(ledger: Ledger, sheet: str, text: str, charges: list[Entry]) -> None:
     for entry in charges:
         if entry.meaning is Meaning.CHARGE or not ledger.repeats(entry):
             ledger.hold(text, f"on the sheet {quoted(sheet)} {NOT_A_LINE} {_ADVICE.format(quoted(sheet, 200))}")
+        elif ledger.order.lines and is_the_orders_total(entry) and not ledger.is_paid_by([entry.value]):
+            ledger.hold(text, f"on the sheet {quoted(sheet)} {DOES_NOT_ADD_UP} {_ADVICE.format(quoted(sheet, 200))}")
         elif ledger.order.lines:
             ledger.currency(entry.figure.currency, text)
 

@@ -221,6 +221,11 @@ def test_a_crossed_cell_in_a_workbook(is_crossed, outcome):
         ("Please delete the old PO", "Customer dropped this one, please delete the row"),
         ("Travel: approx. 3 hours", "Travel and expenses: approx. 400"),
         ("Reduce to 10 seats", "Reduce to 8 seats"),
+        ("Onboarding is $1,500 if ordered.", "Onboarding is $1,500, let me know if you need a PO."),
+        ("A late fee of $50 is due if unpaid.", "The $500 setup fee is not refunded if Customer cancels."),
+        ("Support answers 99% of calls", "Premium Support is added at 20% of the subscription fees."),
+        ("We quoted 200 a seat", "Ana quoted 180 each"),
+        ("Customer ordered 10 CORE", "Customer ordered 8 CORE"),
         ("Remove FLOW", "Remove CORE"),
         ("Onboarding fee is waived.", "Onboarding fee applies."),
         ("The number of seats is 10.", "The number of seats is 15."),
@@ -266,3 +271,15 @@ def test_not_approved_in_a_sign_off():
 
     assert not holds(*signed("Approved"))
     assert holds(*signed("Not approved"))
+
+
+def test_an_orders_total_is_not_one_lines_amount():
+    for total, is_held in (("854.70", False), ("569.80", True)):
+        assert bool(holds(*in_column("Notes", f"Total for this order is ${total}.", ""))) is is_held
+        assert bool(holds(*with_sheet("Summary", "Order,Order total", f"A-101,{total}"))) is is_held
+
+
+def test_a_price_on_a_line_is_not_another_lines():
+    assert "another price" in holds(*in_column("Notes", "Price should be $100.00", ""))
+    assert not holds(*in_column("Notes", "", "Price should be $100.00"))
+    assert not holds(*in_column("Notes", *["Agreed price is $100.00 per seat"] * 2))
