@@ -121,8 +121,10 @@ _UNPRICED = re.compile(
 _TIMES = re.compile(r"[A-Za-z] \(?[x×] ?(\d{1,5})\)?\.?$|^(\d{1,5}) [x×] [A-Z]\D*$")  # as in "Core seat x 20"
 _NUMBER_OF = re.compile(rf"(?i)\W*(?:the )?number of (?:\w+ )?(?:{'|'.join(sorted(UNITS))}) is {_NUMBER}\W*$")
 _CUT_TO = re.compile(
-    rf"(?i)\W*(?:please )?(?:(?:reduce|cut|lower|change|drop)(?: (?:it|this|(?:the )?order|qty|quantity))? to|make it) "
-    rf"{_NUMBER} (?:\w+ )?(?:{'|'.join(sorted(UNITS))})\W*$"
+    r"(?i)\W*(?:(?:please )?(?:(?:reduce|cut|lower|change|drop)(?: (?:it|this|(?:the )?order|qty|quantity))? to|"
+    r"make it)|(?:customer|client|they) (?:increased|bumped|raised|upped|reduced|cut|changed) "
+    r"(?:it|th(?:e|is) order)(?: up)? to) "
+    rf"{_NUMBER} (?:\w+ )?(?:{'|'.join(sorted(UNITS))})(?:\W*$| (?:on|after|today|yesterday)\b)"
 )
 _OF_A_PACK = re.compile(
     r"(?i)\b(?:packs?|bundles?|blocks?|your|not (?:add|buy)\w*|later|plans? to|will add|"

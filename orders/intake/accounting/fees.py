@@ -64,6 +64,8 @@ _EXCUSE = re.compile(
 _UNDONE = re.compile(
     r"(?i)(?:\b(?:not|never|no longer|unless|partly|partially|half|cannot|may be|can be)|n['’]t|%|\bnon)"
     r"[ -](?:\w+ ){0,2}(?:waived?|optional|separate\w*|paid)\b|"
+    r"\b(?:not|unable|failed|tried|trying|asked|asking|want\w*|hop\w+|\w+n['’]t) (?:\w+ )?(?:get|have)\b"
+    r".{0,60}\bwaived|"
     r"\bwaive\w* .{0,40}\b(?:not apply|n['’]t apply|no longer|if|unless|until|only|in part|expired|withdrawn|denied|"
     r"in error|last year|previously)\b|\bpreviously waived\b|[$€£]\d[^$€£]*[$€£]\S+ (?:is )?waived"
 )

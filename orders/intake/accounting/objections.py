@@ -8,7 +8,7 @@ from orders.intake.accounting.mentions import sentences_in
 
 CUES = word_set(
     "wrong incorrect missing come follow here ignore disregard ordered mind cancelled canceled reduction credit "
-    "refund downgrade removed remove drop want wants applies added extra above out longer"
+    "refund downgrade removed remove drop want wants applies added extra above out longer add need needs"
 )
 
 
@@ -36,6 +36,12 @@ _ADDS_WORK = re.compile(
     rf"(?i)\W*(?:an? |the )?(?P<work>{SERVICE})(?: fee| charge)? (?:will be added|to be added|applies|(?:is )?extra|"
     r"(?:is )?not included above)(?: to this (?:order|quote))?\W*$"
 )
+_ADDS_A_PRODUCT = re.compile(
+    r"(?i:\W*(?:(?:please )?also add|please add|(?:the )?(?:customer|client|they) also (?:wants?|needs?))) "
+    rf"(?:(?P<count>\d+) )?(?P<name>[A-Z]\w{{2,}}|{SERVICE})(?: \w+){{0,2}}?"
+    r"(?P<here> (?:on|to) this (?:order|quote))?\W*$"
+)
+_PAPERWORK = re.compile(r"(?i)\b(?:po|vat|tax|terms|name|number|address|contact|as|to|in|on|for|later|next)\b")
 
 
 def says_it_is_wrong(text: str) -> bool:
@@ -51,4 +57,11 @@ def products_dropped(text: str) -> Iterator[str]:
 
 
 def work_added(text: str) -> Iterator[str]:
-    return (found["work"] for found in map(_ADDS_WORK.match, sentences_in(text)) if found)
+    """Or a product. One that is merely named may be a person, so it needs a count, "also add" or "this order"."""
+    for sentence in sentences_in(text):
+        if found := _ADDS_WORK.match(sentence):
+            yield found["work"]
+        elif found := _ADDS_A_PRODUCT.match(sentence):
+            is_plain = found["count"] or found["here"] or "also add" in sentence.lower()
+            if is_plain and not _PAPERWORK.search(sentence[: found.start("here")] if found["here"] else sentence):
+                yield found["name"]

@@ -155,7 +155,8 @@ def _is_priced(lead: list[str], label: str, rest: list[str]) -> bool:
     """Whether the words next to it are those of money, as in "shipping 45", "plus 45" and "45 for shipping"."""
     if label in ("at", "@") and rest[:1] in ([], ["."], ["each"]) and not _ORDERS.isdisjoint(map(str.lower, lead[-6:])):
         return True  # as in "3 x VAULT @ 120"
-    if label.lower() in _AGREED and rest[:1] in ([], ["."], [","], ["a"], ["each"], ["per"]):
+    is_corrected = [word.lower() for word in lead[-2:]] in (["should", "be"], ["should", "read"])
+    if (label.lower() in _AGREED or is_corrected) and rest[:1] in ([], ["."], [","], ["a"], ["each"], ["per"]):
         return True
     if label.lower() in ("to", "at", "by", "@"):
         label = next((word for word in reversed(lead[-4:]) if speaks_of_money(word.lower())), "")

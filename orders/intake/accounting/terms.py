@@ -112,6 +112,7 @@ _IDLE_ENDING = re.compile(
     r"(?i)(?:,| [-–—])? (?:(?:and|but|so|please|just|which) )*(?:let (?:me|us) know|(?:tell|call|ping) me|shout|"
     r"(?:is |are )?(?:non-?refundable|not refund\w+)|even if|whether or not|regardless of whether)\b[^.$€£]*"
 )
+_ON_WHOSE_WORD = re.compile(r",? (?:as )?per (?:(?:the|our|my|their|his|her) \w+|email|call|[A-Z][a-z]+)(?=\W*$)")
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 _LAST_TIME = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|had)\b(?!.*\bnow\b)")
 # A condition on when a service is paid for is none on whether it is charged.
@@ -365,6 +366,7 @@ def gives_the_price(sentence: str) -> bool:
 
 
 def _plainly(text: str) -> str:
+    text = _ON_WHOSE_WORD.sub("", text) if "per " in text else text
     return _AS_GOOD_AS_IS.sub("is", _LEAD_IN.sub("", without_idle_ending(text)))
 
 

@@ -10,6 +10,7 @@ from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.documents.pages import Phrase
 from orders.intake.paper.headings import QUANTITY, Heading, headings_at
 from orders.intake.paper.sheets import Row
+from orders.intake.paper.signs import with_signs_joined
 from orders.intake.paper.tokens import Value, spans_in, value_of
 from orders.intake.values.figures import parse_currency
 from orders.intake.values.text import is_blank, squash, unwrap
@@ -157,6 +158,7 @@ def _fill(grid: Grid) -> None:
     rows, anchors = list[Row](), list[Row]()
     is_closed = False
     for row in grid.body:
+        row.phrases = with_signs_joined(row.phrases, grid.headings)
         if _is_anchor(row) or _only_sounds_like_a_sum(row, anchors):
             is_after_total = bool(anchors and grid.sums and _is_final(grid.sums[-1]))
             is_closed |= is_after_total and len(row.phrases) < min(len(each.phrases) for each in anchors) - 1

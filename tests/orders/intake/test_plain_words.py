@@ -14,7 +14,7 @@ from openpyxl.styles import Border, Side
 from orders import public
 from rulebook.engine.facts import Price, Schedule
 from rulebook.engine.identifiers import may_be_one_customer
-from tests.forms.building import a_pdf, drawn_form, drawn_text
+from tests.forms.building import FORM, a_pdf, drawn_form, drawn_text
 from tests.orders.intake.helpers import Result
 from tests.orders.intake.sources import CORE, FLOW, HEADER, RECORD, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
@@ -226,6 +226,11 @@ def test_a_crossed_cell_in_a_workbook(is_crossed, outcome):
         ("Support answers 99% of calls", "Premium Support is added at 20% of the subscription fees."),
         ("We quoted 200 a seat", "Ana quoted 180 each"),
         ("Customer ordered 10 CORE", "Customer ordered 8 CORE"),
+        ("The $250 setup fee is waived.", "Could not get the $250 setup fee waived."),
+        ("Also add Dana as a contact.", "Also add Onboarding."),
+        ("Also add 10 Core seats.", "Customer also wants 3 Archive vaults on this order."),
+        ("Should be 200 per the email", "Should be 180 per the email"),
+        ("Customer bumped it to 10 seats on the call.", "Customer increased the order to 12 seats."),
         ("Remove FLOW", "Remove CORE"),
         ("Onboarding fee is waived.", "Onboarding fee applies."),
         ("The number of seats is 10.", "The number of seats is 15."),
@@ -283,3 +288,11 @@ def test_a_price_on_a_line_is_not_another_lines():
     assert "another price" in holds(*in_column("Notes", "Price should be $100.00", ""))
     assert not holds(*in_column("Notes", "", "Price should be $100.00"))
     assert not holds(*in_column("Notes", *["Agreed price is $100.00 per seat"] * 2))
+
+
+@pytest.mark.parametrize("gap", [7, 15])
+def test_a_minus_that_is_set_apart_belongs_to_its_figure(gap):
+    rows = FORM.splitlines()
+    height = 700 - 20 * next(at for at, row in enumerate(rows) if "RT-STAFF" in row)
+    order = Result("a.pdf", a_pdf(drawn_form() + drawn_text("-", 497 - gap, height))).order
+    assert order.lines[1].extended == Decimal("-2673.00") and order.unaccounted
