@@ -31,6 +31,7 @@ class Topic(Enum):
     CORRECTION = "corrects the order, and the lines do not follow it"
     REJECTED = "rules out what is still charged"
     DROPPED = "drops what is still charged"
+    FREE = "calls free what is charged"
     DISCOUNT = "is a discount that the lines' prices are not shown to include"
     CREDIT = "calls a credit or a removal what is charged"
     VERSION = "is another version than an earlier line's, and both are added up"
@@ -67,6 +68,8 @@ class Claim(NamedTuple):
             case Topic.DROPPED:
                 counts = [line.quantity for line in order.lines if self.name == squash(line.sku)]
                 return not counts or min(counts) < 0
+            case Topic.FREE:
+                return any(line.extended <= 0 for line in lines)
             case Topic.DISCOUNT:
                 return bool(order.printed.schedule and order.printed.schedule.discount_pct == self.number)
             case Topic.CREDIT:
@@ -321,6 +324,8 @@ def _objections(text: str) -> Iterator[Claim]:
         yield Claim(Topic.CORRECTION)
     if objections.says_it_takes_away(text):
         yield Claim(Topic.CREDIT)
+    if objections.says_only_that_it_is_free(text):
+        yield Claim(Topic.FREE, may_be_a_name=True)
     yield from (Claim(Topic.DROPPED, squash(name)) for name in objections.products_dropped(text))
     yield from (Claim(Topic.UNPRICED, squash(work)) for work in objections.work_added(text))
 

@@ -102,13 +102,14 @@ _CONTINGENT = word_set("late overdue interest overage excess penalty waived cap"
 _QUALIFIERS = word_set(
     "list catalog catalogue standard original regular base book prior previous old last annual annualized annualised "
     "yearly monthly recurring renewal unprorated full cost floor target minimum min maximum max average avg po "
-    "opportunity opp pipeline protected contracted"
+    "opportunity opp pipeline protected contracted existing"
 )
 _MONEY = word_set(
     "price prices amount total subtotal value rate unit net extended prorated term quote line order new contract"
 )
-_LIMITS_FOR_LATER = [
-    word_set(each) for each in ("renewal uplift", "renewal increase", "max discount", "maximum discount")
+_NOT_FOR_NOW = [
+    word_set(each)
+    for each in ("renewal uplift", "renewal increase", "max discount", "maximum discount", "current contract value")
 ]
 _TAXES = word_set("tax taxes vat gst hst pst qst mwst ust umsatzsteuer mehrwertsteuer tva iva btw moms igst cgst sgst")
 _AFTER_TAX = word_set(
@@ -184,7 +185,7 @@ def meaning_of(label: str) -> Meaning:
         return Meaning.UNKNOWN
     said, main = set(words), main or words
     is_qualified = not said.isdisjoint(_RELATIONS)
-    if said & _INFORMATION or said & _CONTINGENT or said in _LIMITS_FOR_LATER:
+    if said & _INFORMATION or said & _CONTINGENT or said in _NOT_FOR_NOW:
         return Meaning.INFORMATION
     if _is_tax(main, is_qualified):
         return Meaning.TAX

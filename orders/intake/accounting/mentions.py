@@ -64,6 +64,7 @@ _NOT_A_FIGURE = re.compile(
 )
 _CELL_GAP = re.compile(r"\s*[\t|·•]\s*|\s{2,}|\s?\.{3,}\s?")
 _SENTENCE_END = re.compile(r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])|;\s")
+_PER_UNIT = re.compile(r"(?i)(?<=\d) ?/ ?(?=seat|user|unit|licen)")
 _PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}", re.DOTALL)
 _VERB = re.compile(
     r"\b(?:is|are|was|were|be|been|will|shall|may|must|can|cannot|would|should|has|have|had|if|than|please|we|they|"
@@ -263,7 +264,13 @@ def entries_in(text: str) -> tuple[Entry, ...]:
 
 def sentences_in(text: str) -> Iterable[str]:
     """Each once. A very long one is cut up, so that the time taken grows only with the text's length."""
+    text = with_rates_spelt(text)
     return dict.fromkeys(piece.strip() for each in _SENTENCE_END.split(text) for piece in _PIECE.findall(each))
+
+
+def with_rates_spelt(text: str) -> str:
+    """So that 180/seat is a price, and no count of seats."""
+    return _PER_UNIT.sub(" per ", text) if "/" in text else text
 
 
 def _entries_of(text: str, cell_before: str) -> Iterator[Entry]:

@@ -8,7 +8,7 @@ from orders.intake.accounting.mentions import sentences_in
 
 CUES = word_set(
     "wrong incorrect missing come follow here ignore disregard ordered mind cancelled canceled reduction credit "
-    "refund downgrade removed remove drop want wants applies added extra above out longer add need needs"
+    "refund downgrade removed remove drop want wants applies added extra above out longer add need needs charge foc"
 )
 
 
@@ -31,6 +31,7 @@ _IS_A_REDUCTION = _opening(
     r"no longer (?:wants?|needs?) (?:this|these|it|them))"
     r"(?: (?:on )?(?:\d\S*(?: [a-z]{3,9})?|[a-z]{3,9} \d\S*|today|yesterday|last week)(?: 20\d\d)?)?(?=\W*$)"
 )
+_IS_FREE = re.compile(r"(?i)(?:free of charge|no charge|foc)(?: for this(?: line| one)?)?\W*")
 _DROPS = re.compile(r"(?i:\W*(?:please )?(?:remove|drop)|.{0,20}(?:not|n['’]t|no longer) wants?) ([A-Z][\w-]+)\W*$")
 _ADDS_WORK = re.compile(
     rf"(?i)\W*(?:an? |the )?(?P<work>{SERVICE})(?: fee| charge)? (?:will be added|to be added|applies|(?:is )?extra|"
@@ -50,6 +51,10 @@ def says_it_is_wrong(text: str) -> bool:
 
 def says_it_takes_away(text: str) -> bool:
     return any(map(_IS_A_REDUCTION.match, sentences_in(text)))
+
+
+def says_only_that_it_is_free(text: str) -> bool:
+    return bool(_IS_FREE.fullmatch(text))
 
 
 def products_dropped(text: str) -> Iterator[str]:

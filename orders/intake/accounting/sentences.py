@@ -153,7 +153,8 @@ class Sentences(Totals, PricePeriods):
         meant = [line, *(each for each in others if text in each.narrative or each.sku.casefold() in text.casefold())]
         for value, is_quantity in given:
             if is_quantity:
-                if not any(Stray(value, text, True).is_count_of(each) for each in meant) and value != self._units:
+                is_of_all = value == self._units and (len(meant) == len(self.order.lines) or "total" in text.lower())
+                if not (is_of_all or any(map(Stray(value, text, True).is_count_of, meant))):
                     self.hold(text, ANOTHER_QUANTITY)
             elif value != self.total and not any(value in _figures_of(each) for each in meant):
                 self.hold(text, ANOTHER_PRICE)

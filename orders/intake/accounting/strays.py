@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from orders.intake.accounting.labels import SERVICES, UNITS, may_name_a_number, speaks_of_money, word_set
-from orders.intake.accounting.mentions import TELEPHONE, sentences_in
+from orders.intake.accounting.mentions import TELEPHONE, sentences_in, with_rates_spelt
 from orders.intake.accounting.terms import may_charge
 from orders.intake.values.figures import parse_figure
 from rulebook.engine.facts import Line
@@ -42,7 +42,7 @@ _NOT_COUNTED = word_set("fees charges costs surcharges expenses applies thanks b
 _LINKS = word_set("is are was be been should must will now actually really of the a an about approx around only just")
 _ENDS_A_PHRASE = word_set(
     ", ; . ( ) + @ -> → for to of on in at by as and or but not is was has plus less each per with from this please "
-    "due extra"
+    "due extra here instead"
 )
 _OF_A_LEVEL = word_set(
     "to from by of -> → thru through against than between and or not the their other current existing all these those "
@@ -57,7 +57,7 @@ _CORRECTS = re.compile(
     r"(?i)\b(?:should (?:be|read|say|have been)|instead of|rather than|correct(?:ion|ed)|make (?:it|that)|"
     r"(?:chang|revis|amend)ed? (?:\w+ ){0,5}to|meant|typo)\b|\bnot \d"
 )
-_AGREED = word_set("agreed quoted promised negotiated")
+_AGREED = word_set("agreed quoted promised negotiated sold")
 _NO_LONGER = frozenset({"not", "from", "was", "of", "than"})  # as in "15, not 10" and "instead of 10"
 
 
@@ -80,7 +80,9 @@ class Stray(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def strays_in(text: str) -> tuple[Stray, ...]:
-    if not (_DIGIT.search(text) and any(_doubts(text))):  # most text is spared being cut into sentences
+    if not (
+        _DIGIT.search(text) and any(_doubts(with_rates_spelt(text)))
+    ):  # most text is spared being cut into sentences
         return ()
     return tuple(
         stray
@@ -156,7 +158,8 @@ def _is_priced(lead: list[str], label: str, rest: list[str]) -> bool:
     if label in ("at", "@") and rest[:1] in ([], ["."], ["each"]) and not _ORDERS.isdisjoint(map(str.lower, lead[-6:])):
         return True  # as in "3 x VAULT @ 120"
     is_corrected = [word.lower() for word in lead[-2:]] in (["should", "be"], ["should", "read"])
-    if (label.lower() in _AGREED or is_corrected) and rest[:1] in ([], ["."], [","], ["a"], ["each"], ["per"]):
+    is_agreed = label.lower() in _AGREED or (label == "at" and lead[-2:-1] and lead[-2].lower() in _AGREED)
+    if (is_agreed or is_corrected) and (not _phrase(rest) or rest[0] == "a"):
         return True
     if label.lower() in ("to", "at", "by", "@"):
         label = next((word for word in reversed(lead[-4:]) if speaks_of_money(word.lower())), "")

@@ -60,7 +60,7 @@ _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
 _OUTRIGHT = _any(
     r"(?:is|are|be) (?:due|payable|invoiced|billed|charged|added) (?:with|on|to) this (?:order|quote)|"
     r"(?:is|are) added at|\d+ (?:\w+ )?(?:days|hours|sessions) (?:of (?:\w+ ){1,2})?at|"
-    r"^(?:also|plus) \d+ (?:\w+ ){1,3}at"
+    r"^(?:also|plus) \d+ (?:\w+ ){1,3}at|^plus \W?\d\S* per (?:seat|user)"
 )
 # So do a count that is added at a price, a corrected price, and what is said to be on this order, in any tense.
 _COUNT_AT_A_PRICE = re.compile(
@@ -98,9 +98,10 @@ _STANDS_NOW = re.compile(
 _QUOTED = re.compile(
     r"(?i)(?:^\W*(?!competit|rival)(?-i:[A-Z][a-z]+ (?=quoted))?|"
     r"\b(?:we|I|sales|rep)(?:['’]ve| have| had)? |\b(?:customer|client|they|price|seats) (?:was|were) )"
-    r"(?:quoted|promised|agreed)(?: (?:them|the customer|a price of|price|at|on|to))*:? (?:[A-Z]{3} ?)?\W?\d"
+    r"(?:quoted|promised|agreed|sold at)(?: (?:them|the customer|a price of|price|at|on|to))*:? (?:[A-Z]{3} ?)?\W?\d"
     r"(?!.*(?:month|quarter|hour|\bday|/ ?(?:mo|hr)\b|\bin 20\d\d|competitor|elsewhere|\bby\b))"
 )
+_COMMITS = re.compile(r"(?i)\bcommits? to\b.{0,60}\d.{0,20}\b(?:on|under|with) this (?:order|quote)")
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _LEAD_IN = re.compile(
     r"(?i)(?:^|(?<=\. ))(?:(?:notwithstanding|despite|regardless of|contrary to|for clarity|for the avoidance|however|"
@@ -291,6 +292,8 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     """An amount in a short sentence is this order's, unless the sentence shows that it is not."""
     if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
         return False
+    if _COMMITS.search(sentence) and not _CONDITIONAL.search(sentence):
+        return True
     said = _plainly(_BESIDE_THE_POINT.sub("", sentence))
     if (_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and not any(
         each.search(said) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED, _AS_IT_WAS)

@@ -10,7 +10,7 @@ from orders.intake.paper.lines import Found
 from orders.intake.paper.prices import PRORATED, Figures, Priced, discount_is_inside
 from orders.intake.paper.tokens import value_of
 
-_ALREADY_HELD = re.compile(r"(?i)\W*(?:your )?(?:existing|current|already|previously)\b")
+_ALREADY_HELD = re.compile(r"(?i)\W*(?:your )?(?:existing|current|already|previously)\b(?![\w ]*: \S)")  # not a field
 _PRORATED_LATER = re.compile(r"(?i)\b(?:will|to|shall) be pro-? ?rated|\bbefore pro-?rati|\binvoice is pro-?rated")
 _PRORATION = re.compile(r"(?i)\bpro.?rat|anteilig|\bannuali[sz]ed")
 _DISCOUNT_IN_WORDS = re.compile(r"(?i)\d ?% (?:\w+ )?(?:discount|off)|\bdiscount of \d|\bmonths? free|\bfree months?")

@@ -94,7 +94,7 @@ _ZUORA_LINES = {
     "coterm_end": "orderdeltatcb.enddate orderdeltatcv.enddate delta.enddate enddate "
     "rateplancharge.effectiveenddate effectiveenddate",
     "extended": "orderdeltatcb.netamount orderdeltatcv.netamount *.netamount invoiceitem.chargeamount",
-    "narrative": "rateplancharge.description order.description amendment.description",
+    "narrative": "rateplancharge.description amendment.description",
     "sales_notes": "order.description amendment.description",
     "currency": "rateplanchargetier.currency *.currency",
     "term_start": "*.termstartdate",

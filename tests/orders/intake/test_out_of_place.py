@@ -110,4 +110,12 @@ def test_a_minus_sign_drawn_apart_from_its_amount():
     def amount(left):
         return Result("a.pdf", a_pdf(drawn_form(FORM) + drawn_text("-", left, 600))).order.lines[0].extended
 
-    assert amount(496) == -amount(485) < 0
+    assert amount(496) == amount(490) == amount(480) < 0
+
+
+def test_a_dash_under_its_own_heading_is_no_sign():
+    form = (
+        FORM.replace("Annual price|", "Annual price|Discount|").replace("0|£2,", "0|-|£2,").replace("|Total", "||Total")
+    )
+    order = Result("a.pdf", a_pdf(drawn_form(form, (30, 90, 200, 270, 340, 375, 470, 510)))).order
+    assert all(line.extended > 0 for line in order.lines) and not order.unaccounted

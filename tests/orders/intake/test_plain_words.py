@@ -14,7 +14,7 @@ from openpyxl.styles import Border, Side
 from orders import public
 from rulebook.engine.facts import Price, Schedule
 from rulebook.engine.identifiers import may_be_one_customer
-from tests.forms.building import FORM, a_pdf, drawn_form, drawn_text
+from tests.forms.building import HEAD, TABLE, a_pdf, drawn_form, drawn_text, read
 from tests.orders.intake.helpers import Result
 from tests.orders.intake.sources import CORE, FLOW, HEADER, RECORD, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
@@ -172,6 +172,7 @@ def test_a_sentence_on_a_vendors_form_must_agree_with_its_lines(lead, sentence, 
     [
         ("Discount Percentage", "0", "15"),
         ("Action", "Add", "Remove"),
+        ("Notes", "No charge for support", "Free of charge"),
         ("Change type", "Increase", "Reduction"),
         ("Add/Remove", "Add", "Remove"),
         ("Delivery date", "2026-09-19", "2026-08-01"),
@@ -231,6 +232,11 @@ def test_a_crossed_cell_in_a_workbook(is_crossed, outcome):
         ("Also add 10 Core seats.", "Customer also wants 3 Archive vaults on this order."),
         ("Should be 200 per the email", "Should be 180 per the email"),
         ("Customer bumped it to 10 seats on the call.", "Customer increased the order to 12 seats."),
+        ("Price is 200/seat", "Price is 180/seat"),
+        ("Sold at 200/user", "Sold at 180/user"),
+        ("Storage is 50 GB/user", "Plus 250/seat for migration"),
+        ("We agreed 200 here", "We agreed 180 here"),
+        ("Existing contract value: $20,000.00", "Customer commits to a minimum spend of $5,000 on this order."),
         ("Remove FLOW", "Remove CORE"),
         ("Onboarding fee is waived.", "Onboarding fee applies."),
         ("The number of seats is 10.", "The number of seats is 15."),
@@ -286,13 +292,12 @@ def test_an_orders_total_is_not_one_lines_amount():
 
 def test_a_price_on_a_line_is_not_another_lines():
     assert "another price" in holds(*in_column("Notes", "Price should be $100.00", ""))
+    assert "another quantity" in holds(*in_column("Notes", "Quantity should be 20", ""))
     assert not holds(*in_column("Notes", "", "Price should be $100.00"))
     assert not holds(*in_column("Notes", *["Agreed price is $100.00 per seat"] * 2))
 
 
-@pytest.mark.parametrize("gap", [7, 15])
-def test_a_minus_that_is_set_apart_belongs_to_its_figure(gap):
-    rows = FORM.splitlines()
-    height = 700 - 20 * next(at for at, row in enumerate(rows) if "RT-STAFF" in row)
-    order = Result("a.pdf", a_pdf(drawn_form() + drawn_text("-", 497 - gap, height))).order
-    assert order.lines[1].extended == Decimal("-2673.00") and order.unaccounted
+@pytest.mark.parametrize(("above", "is_unsure"), [("Current Plan: Enterprise", False), ("Current products", True)])
+def test_a_field_above_a_table_is_not_its_caption(above, is_unsure):
+    order = read(f"{HEAD}{above}\n{TABLE}").order
+    assert bool(order.lines[0].unsure) is is_unsure
