@@ -105,7 +105,7 @@ _NOT_OURS = re.compile(
 )
 _COUNT = re.compile(
     r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
-    r"also (?:takes?|gets?|needs?)|only (?:wants?|needs?)|(?:wants?|needs?) only|"
+    r"also (?:takes?|gets?|needs?|wants?)|only (?:wants?|needs?)|(?:wants?|needs?) only|"
     r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added))"
     r"(?: another| a further| an additional)? |^(?P<plus>\+ ?)?)"
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"

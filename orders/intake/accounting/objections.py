@@ -8,7 +8,8 @@ from orders.intake.accounting.mentions import sentences_in
 
 CUES = word_set(
     "wrong incorrect missing come follow here ignore disregard ordered mind cancelled canceled reduction credit "
-    "refund downgrade removed remove drop want wants applies added extra above out longer add need needs charge foc"
+    "refund downgrade removed remove drop want wants applies added extra above out longer add need needs "
+    "charge foc duplicate"
 )
 
 
@@ -22,7 +23,7 @@ _IS_WRONG = _opening(
     rf"(?:the )?{_PART} (?:is|are|looks?) (?:wrong|incorrect)|"
     r"missing (?:a|one|\w+) (?:line|page)s?|(?:a|one|the|second|last|\w+ more) (?:line|page)s? (?:is |are )?"
     r"(?:missing|to come|to follow)|(?:line \d+|this line) should not be (?:here|on this order)|"
-    r"(?:please )?(?:ignore|disregard)(?: this(?: one)?)?(?=\W*$)"
+    r"duplicate of (?:line|row) \d+|(?:please )?(?:ignore|disregard)(?: this(?: one)?)?(?=\W*$)"
 )
 _IS_A_REDUCTION = _opening(
     r"this(?: order| line)? is an? (?:reduction|credit|refund|downgrade)|not ordered|"

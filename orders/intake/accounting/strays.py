@@ -57,6 +57,9 @@ _CORRECTS = re.compile(
     r"(?i)\b(?:should (?:be|read|say|have been)|instead of|rather than|correct(?:ion|ed)|make (?:it|that)|"
     r"(?:chang|revis|amend)ed? (?:\w+ ){0,5}to|meant|typo)\b|\bnot \d"
 )
+_OPENS_WITH_MONEY = re.compile(
+    r"(?i)(?:the )?(?:unit |net |order |seat )?(?:price|amount|total(?= \w+ed\b))\b(?! book)"
+)
 _AGREED = word_set("agreed quoted promised negotiated sold")
 _NO_LONGER = frozenset({"not", "from", "was", "of", "than"})  # as in "15, not 10" and "instead of 10"
 
@@ -160,6 +163,8 @@ def _is_priced(lead: list[str], label: str, rest: list[str]) -> bool:
     is_corrected = [word.lower() for word in lead[-2:]] in (["should", "be"], ["should", "read"])
     is_agreed = label.lower() in _AGREED or (label == "at" and lead[-2:-1] and lead[-2].lower() in _AGREED)
     if (is_agreed or is_corrected) and (not _phrase(rest) or rest[0] == "a"):
+        return True
+    if label == "to" and _OPENS_WITH_MONEY.match(" ".join(lead)):
         return True
     if label.lower() in ("to", "at", "by", "@"):
         label = next((word for word in reversed(lead[-4:]) if speaks_of_money(word.lower())), "")

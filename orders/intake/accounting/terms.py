@@ -9,6 +9,7 @@ from orders.intake.accounting.labels import SERVICE
 from orders.intake.accounting.mentions import cells_in, sentences_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.values.dates import DATE, parse_date
+from rulebook.engine.durations import NUMBER_PATTERN
 
 
 def _any(words: str) -> re.Pattern[str]:
@@ -56,22 +57,29 @@ _INCLUDES_A_CHARGE = re.compile(
     rf"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?(?:[a-z-]+ ){{0,2}}{SERVICE}\W*$"
 )
 _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
+_COUNT = rf"(?!an? )(?:{NUMBER_PATTERN})(?: \(\d+\))?"
+_WORK_AT_A_RATE = (
+    rf"{_COUNT} (?:\w+ )?(?:days|hours|sessions) (?:of (?:\w+ ){{1,2}})?at|"
+    rf"(?:an?|one|1) (?:day|hour|session) of {SERVICE} at"
+)
 # These charge outright, even at a rate or beside a word about the past.
 _OUTRIGHT = _any(
     r"(?:is|are|be) (?:due|payable|invoiced|billed|charged|added) (?:with|on|to) this (?:order|quote)|"
-    r"(?:is|are) added at|\d+ (?:\w+ )?(?:days|hours|sessions) (?:of (?:\w+ ){1,2})?at|"
-    r"^(?:also|plus) \d+ (?:\w+ ){1,3}at|^plus \W?\d\S* per (?:seat|user)"
+    rf"(?:is|are) added at|{_WORK_AT_A_RATE}|"
+    rf"^(?:also|plus) {_COUNT} (?:\w+ ){{1,3}}at|^plus \W?\d\S* per (?:seat|user)"
 )
 # So do a count that is added at a price, a corrected price, and what is said to be on this order, in any tense.
 _COUNT_AT_A_PRICE = re.compile(
-    r"(?i)\b(?:(?:adds?|adding|also(?: orders| includes| buys| purchases| takes| gets)?|plus|additional|another) \d+|"
-    r"\d+ (?:more|extra|additional)) (?:[\w-]+ ){1,4}(?:at|@) (?!.*(?:month|quarter|/ ?mo\b))"
+    r"(?i)\b(?:(?:adds?|adding|also(?: orders| includes| buys| purchases| takes| gets)?|plus|additional|another) "
+    rf"{_COUNT}|{_COUNT} (?:more|extra|additional)) (?:[\w-]+ ){{1,4}}(?:at|@) (?!.*(?:month|quarter|/ ?mo\b))|"
+    rf"\b(?:{_WORK_AT_A_RATE}) [$€£]"
 )
 _ON_THIS_ORDER = _any(
     r"^correct(?:ion|ed)(?=:)|price (?:\w+ ){0,4}(?:(?:is|was|been) )?"
     r"(?:changed|corrected|amended|revised|updated|reduced|lowered|dropped|raised|increased) to|"
     r"appl(?:y|ies) to this (?:order|quote)|this (?:order|quote) (?:is subject to|carries|incurs|attracts|has) an?|"
-    r"(?:is|are|forms?) part of this (?:order|quote)|deduct\w* (?:\w+ ){0,3}from this (?:order|quote)|"
+    r"(?:was|were|been) sold (?:with|on) this|(?:is|are|forms?) part of this (?:order|quote)|"
+    r"deduct\w* (?:\w+ ){0,3}from this (?:order|quote)|"
     r"(?:was|were|been) (?:charged|billed|invoiced|added) (?:\S+ ){0,5}(?:on|to|with) this (?:order|quote)"
 )
 # So does a sentence that begins by giving the price of the seats or of a service.
@@ -102,6 +110,7 @@ _QUOTED = re.compile(
     r"(?!.*(?:month|quarter|hour|\bday|/ ?(?:mo|hr)\b|\bin 20\d\d|competitor|elsewhere|\bby\b))"
 )
 _COMMITS = re.compile(r"(?i)\bcommits? to\b.{0,60}\d.{0,20}\b(?:on|under|with) this (?:order|quote)")
+_WHAT_IT_WAS = re.compile(r"(?<=ed) from \S+(?= to \W?\d)")
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _LEAD_IN = re.compile(
     r"(?i)(?:^|(?<=\. ))(?:(?:notwithstanding|despite|regardless of|contrary to|for clarity|for the avoidance|however|"
@@ -294,7 +303,7 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
         return False
     if _COMMITS.search(sentence) and not _CONDITIONAL.search(sentence):
         return True
-    said = _plainly(_BESIDE_THE_POINT.sub("", sentence))
+    said = _plainly(_BESIDE_THE_POINT.sub("", _WHAT_IT_WAS.sub("", sentence)))
     if (_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and not any(
         each.search(said) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED, _AS_IT_WAS)
     ):

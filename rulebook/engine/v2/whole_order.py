@@ -47,7 +47,7 @@ def _repeated_lines(order: Order) -> Iterator[Note]:
     for line in order.lines:
         figures = line.quantity, line.unit_price, line.prorated_unit_price, line.extended
         if not (line.bundled and not line.extended):  # two bundles may include the same thing
-            words = line.sku.casefold(), line.narrative.casefold(), line.group
+            words = line.sku.casefold(), name_key(line.narrative).rstrip(".!"), line.group
             alike[figures, line.service_start, line.coterm_end, words].append(str(line.number))
     for numbers in alike.values():
         if len(numbers) > 1:
