@@ -56,6 +56,11 @@ class History:
     def order(self) -> Order:
         return self.new.draft.order if self.new else self.current.as_facts()
 
+    @property
+    def _clashing(self) -> set[str]:
+        """The digests of the content that still clashes with the current revision."""
+        return {each.content_digest for each in clashes_with(self.current, self.sources)}
+
     def knows(self, draft: Draft) -> bool:
         return self._revision_like(draft, content_digest(self._as_stored(draft).order)) is not None
 
@@ -79,6 +84,8 @@ class History:
         elif first and first.content_digest != digest:
             cause = f"the same number came earlier in this run, in {first.source_name}, with different content"
             return self._clash(draft, digest, cause, intent)
+        elif not (intent.live or intent.make_current) and digest in self._clashing:
+            return self._clash(draft, digest, "it clashed with another file of this number in an earlier run", intent)
         elif as_form != self.current.is_form:
             received = self._set_beside(draft, digest, as_form)
         elif same is self.current:
@@ -179,7 +186,7 @@ class History:
 
     def _clash(self, draft: Draft, digest: str, cause: str, intent: Intent) -> Received:
         source = None
-        if all(each.content_digest != digest for each in clashes_with(self.current, self.sources)):
+        if digest not in self._clashing:
             self.sources.append(source := new_source(draft, digest, self.current, LaterSource.Role.CLASH))
         then = "keeps its review, and is marked" if self.is_decided and not self.new else "is held"
         if self.state and self.state.dispute in WITH_SELLER and not (self.is_decided or self.state.held):

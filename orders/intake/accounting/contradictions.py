@@ -107,7 +107,7 @@ _COUNT = re.compile(
     r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
     r"also (?:takes?|gets?|needs?|wants?)|only (?:wants?|needs?)|(?:wants?|needs?) only|"
     r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added))"
-    r"(?: another| a further| an additional)? |^(?P<plus>\+ ?)?)"
+    r"(?: another| a further| an additional)? |^(?P<plus>\+ ?|plus )?)"
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
     rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"
 )
@@ -117,11 +117,12 @@ _PRODUCT_ADDED = re.compile(
 )
 # As in "Also add Onboarding at list" and "Plus two days of training at the usual rate".
 _UNPRICED = re.compile(
-    r"(?i:^(?:plus|also)(?: add| include)?|\bplease (?:also )?add|\balso (?:purchas|buy|order|add|tak)\w*) "
+    r"(?i:^add|^(?:plus|also)(?: add| include)?|\bplease (?:also )?add|\balso (?:purchas|buy|order|add|tak)\w*) "
     rf"(?:[a-z\d]+ ){{0,4}}?(?P<name>[A-Z]\w{{2,}}|{SERVICE})\b[\w ()-]{{0,40}}? "
     r"at (?:the |our |their )?(?:list|usual|standard|normal|same|current|contracted|agreed)\b"
 )
 _TIMES = re.compile(r"[A-Za-z] \(?[x×] ?(\d{1,5})\)?\.?$|^(\d{1,5}) [x×] [A-Z]\D*$")  # as in "Core seat x 20"
+_SEATS_FOR = re.compile(r"(?i)\bseats?(?: [-–] | \(|, )(\d{1,5}) (?:users|seats)\)?\.?$")  # one seat is no pack
 _NUMBER_OF = re.compile(rf"(?i)\W*(?:the )?number of (?:\w+ )?(?:{'|'.join(sorted(UNITS))}) is {_NUMBER}\W*$")
 _CUT_TO = re.compile(
     r"(?i)\W*(?:(?:please )?(?:(?:reduce|cut|lower|change|drop)(?: (?:it|this|(?:the )?order|qty|quantity))? to|"
@@ -251,6 +252,8 @@ def _pointers(text: str) -> Iterator[Claim]:
 
 
 def _quantities(text: str) -> Iterator[Claim]:
+    if len(text) < 60 and (seats := _SEATS_FOR.search(text)) and not _OF_A_PACK.search(text):
+        yield Claim(Topic.COUNT, number=Fraction(seats[1]))
     for sentence in statements_in(text) if _MAY_COUNT.search(text) else ():
         if stated := _NUMBER_OF.match(sentence):
             yield Claim(Topic.COUNT, number=_number(stated))
@@ -350,13 +353,13 @@ def _starts(text: str) -> Iterator[Claim]:
 
 
 _MAY_COUNT = re.compile(
-    r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|number| to |make|\+"
+    r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|number| to |make|plus|\+"
 )
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
     (word_set("x × add adds adding plus also ordered want wants need needs"), _products),
-    (word_set("also plus please"), _unpriced),
+    (word_set("add also plus please"), _unpriced),
     (objections.CUES, _objections),
     (word_set("month months mo mos year years yr yrs"), _lengths),
     (word_set("sku should must needs changed corrected amended correct right wrong incorrect"), _corrections),

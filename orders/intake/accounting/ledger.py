@@ -54,7 +54,7 @@ _HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
 # One offer, with a box that is not ticked or called optional.
 _NOT_TAKEN = re.compile(
     r"(?i)(?!.*\b(?:selected|ordered|accepted|included|taken|added|chosen|yes|x)\b)"
-    r"(?:[☐□]|\[ \]|optional) [a-z ,:(-]{3,60}[$€£][\d,.]+(?: per \w+)?\)?\.?"
+    r"(?:[☐□]|\[ \]|optional) [a-z ,:()-]{3,60}[$€£][\d,.]+(?: per \w+)?\)?\.?"
 )
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE = 10, 60, 20
 
@@ -225,6 +225,7 @@ class Ledger(Sentences, Customers):
         self._ends += settled._ends
         self._plain_starts |= settled._plain_starts
         self._amounts += settled._amounts
+        self._given |= settled._given
         if sum(map(len, settled._buyers.values())) == len(settled._buyers):  # several are a list of customers
             self._buyers = settled._buyers | self._buyers
         self._displayed = settled._displayed | self._displayed

@@ -1,7 +1,7 @@
 """What a source says in words, kept until it can be compared with the lines."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -10,7 +10,8 @@ from orders.intake.accounting.contradictions import A_START, Claim, Topic, claim
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import Instalments
-from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, is_mere_prose, lone_figure
+from orders.intake.accounting.labels import UNITS, word_set, words_of
+from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, is_mere_prose, lone_figure, sentences_in
 from orders.intake.accounting.noted_amounts import unexplained_amounts
 from orders.intake.accounting.periods import PricePeriods
 from orders.intake.accounting.prose import prose_of
@@ -35,6 +36,8 @@ from rulebook.engine.durations import add_months
 from rulebook.engine.facts import Line, Order
 
 _LONGEST_OFFER = timedelta(92)
+_DIGIT = re.compile(r"\d")
+_OF_ANY_ITEM = word_set("price rate annual year yearly with additional order total subscription")
 
 
 class Sentences(Totals, PricePeriods):
@@ -51,6 +54,7 @@ class Sentences(Totals, PricePeriods):
         self._plain_starts: dict[str, frozenset[date]] = {}  # under a label that may be the agreement's
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
         self._instalments: list[tuple[Instalments, str]] = []
+        self._given: dict[str, str] = {}  # sentences that give a price or a quantity, each with its text
         self.once_taxed: list[Callable[[], None]] = []  # comparisons that wait until all the tax is entered
 
     def _settle_entries(self) -> None:
@@ -137,6 +141,8 @@ class Sentences(Totals, PricePeriods):
             self._amounts += ((each, text) for each in others if each in noted or may_charge(each.sentence, paragraph))
 
     def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
+        if _DIGIT.search(text):
+            self._given |= {each: text for each in sentences_in(text) if _figures_given(each)}
         if text and (strays := strays_in(text)):
             known = {abs(entry.value) for entry in entered}
             if len(cells := cells_in(text)) > 1:  # a figure in a cell of its own is an entry
@@ -147,17 +153,31 @@ class Sentences(Totals, PricePeriods):
 
     def _own_figures_only(self, line: Line, text: str) -> None:
         """A price or a quantity that is given on a line is that line's, unless the words are another's too."""
-        if not (given := _figures_given(text)):
-            return
-        others = (each for each in self.order.lines if each is not line)
-        meant = [line, *(each for each in others if text in each.narrative or each.sku.casefold() in text.casefold())]
-        for value, is_quantity in given:
+        if _figures_given(text):
+            others = (each for each in self.order.lines if each is not line)
+            meant = (each for each in others if text in each.narrative or each.sku.casefold() in text.casefold())
+            self._compare_figures(text, [line, *meant], text)
+
+    def _compare_figures(self, words: str, meant: Sequence[Line], text: str) -> None:
+        for value, is_quantity in _figures_given(words):
             if is_quantity:
-                is_of_all = value == self._units and (len(meant) == len(self.order.lines) or "total" in text.lower())
-                if not (is_of_all or any(map(Stray(value, text, True).is_count_of, meant))):
+                is_of_all = value == self._units and (len(meant) == len(self.order.lines) or "total" in words.lower())
+                is_their_sum = value == sum(each.quantity for each in meant)
+                if not (is_of_all or is_their_sum or any(map(Stray(value, words, True).is_count_of, meant))):
                     self.hold(text, ANOTHER_QUANTITY)
-            elif value != self.total and not any(value in _figures_of(each) for each in meant):
+            elif value not in {self.total, sum(each.extended for each in meant)}.union(*map(_figures_of, meant)):
                 self.hold(text, ANOTHER_PRICE)
+
+    def _lines_named(self, sentence: str) -> list[Line]:
+        """By a SKU, or by a word of an item's name that is not just a unit."""
+        said = set(words_of(sentence)) - UNITS - _OF_ANY_ITEM
+        spaced = f" {' '.join(words_of(sentence))} "
+        return [
+            line
+            for line in self.order.lines
+            if f" {' '.join(words_of(line.sku))} " in spaced
+            or any(len(word) > 3 for word in said & {*words_of(line.item)})
+        ]
 
     @property
     def _units(self) -> Decimal:
@@ -176,6 +196,9 @@ class Sentences(Totals, PricePeriods):
                 self.hold(text, ANOTHER_START)
         for entry, text in self._amounts:
             self._settle_amount(entry, text)
+        for sentence, text in self._given.items() if len(lines) > 1 else ():
+            if self._aside.get(shown(text)) != "" and (named := self._lines_named(sentence)):
+                self._compare_figures(sentence, named, text)
         for fee, text in dict.fromkeys(self._fees):
             if self._aside.get(shown(text), NO_CHARGE) not in ("", ADDS_UP) and not self._has_a_line(fee):
                 self.hold(text, NOT_A_LINE)
@@ -253,4 +276,5 @@ def _figures_given(text: str) -> tuple[tuple[Decimal, bool], ...]:
 
 def _figures_of(line: Line) -> set[Decimal | None]:
     each = round(line.extended / line.quantity, 2) if line.quantity else None
-    return {line.unit_price, line.prorated_unit_price, abs(line.extended), each}
+    unprorated = line.unit_price and abs(line.quantity) * line.unit_price
+    return {line.unit_price, line.prorated_unit_price, abs(line.extended), each, unprorated}

@@ -60,6 +60,7 @@ _CORRECTS = re.compile(
 _OPENS_WITH_MONEY = re.compile(
     r"(?i)(?:the )?(?:unit |net |order |seat )?(?:price|amount|total(?= \w+ed\b))\b(?! book)"
 )
+_LABELS_AN_ADDRESS = re.compile(r"(?i)(?:bill|invoiced?|billed|pay|payable|payment|charge) to")
 _AGREED = word_set("agreed quoted promised negotiated sold")
 _NO_LONGER = frozenset({"not", "from", "was", "of", "than"})  # as in "15, not 10" and "instead of 10"
 
@@ -83,9 +84,8 @@ class Stray(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def strays_in(text: str) -> tuple[Stray, ...]:
-    if not (
-        _DIGIT.search(text) and any(_doubts(with_rates_spelt(text)))
-    ):  # most text is spared being cut into sentences
+    # Most text is spared being cut into sentences.
+    if not (_DIGIT.search(text) and any(_doubts(with_rates_spelt(text)))):
         return ()
     return tuple(
         stray
@@ -164,6 +164,8 @@ def _is_priced(lead: list[str], label: str, rest: list[str]) -> bool:
     is_agreed = label.lower() in _AGREED or (label == "at" and lead[-2:-1] and lead[-2].lower() in _AGREED)
     if (is_agreed or is_corrected) and (not _phrase(rest) or rest[0] == "a"):
         return True
+    if rest and _LABELS_AN_ADDRESS.fullmatch(" ".join(lead[-2:])) and rest[0] not in _ENDS_A_PHRASE:
+        return False
     if label == "to" and _OPENS_WITH_MONEY.match(" ".join(lead)):
         return True
     if label.lower() in ("to", "at", "by", "@"):

@@ -374,7 +374,10 @@ def without_idle_ending(text: str) -> str:
 
 def gives_the_price(sentence: str) -> bool:
     """As "Price should be $180" and "We quoted $180" do."""
-    return bool(_PRICES_IT.match(_plainly(sentence)) or _QUOTED.search(sentence)) and may_charge(sentence)
+    said = _plainly(sentence)
+    return bool(_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and may_charge(
+        sentence
+    )
 
 
 def _plainly(text: str) -> str:

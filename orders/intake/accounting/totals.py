@@ -117,7 +117,7 @@ class Totals(Currencies):
         if meaning is Meaning.INFORMATION:
             why = "it is not charged by this order"
         elif meaning is Meaning.TAX:
-            if entry.value and has_a_stray_charge(text):
+            if entry.value and (has_a_stray_charge(text) or self._deducts(entry)):
                 return self.hold(text, NOT_A_LINE)
             why = "it is tax"
         elif meaning in TOTALS and not entry.is_percent:
@@ -139,6 +139,12 @@ class Totals(Currencies):
         if self._aside.get(shown(text)) == NO_CHARGE:
             self._aside[shown(text)] = why
         return None
+
+    def _deducts(self, tax: Entry) -> bool:
+        """Tax is negative only on a credit, or where the buyer withholds it."""
+        lines = self.order.lines
+        is_negative = tax.stands_alone and not tax.is_percent and tax.value < 0 and "withh" not in tax.label.lower()
+        return is_negative and bool(lines) and all(line.extended >= 0 for line in lines)
 
     def _recurs(self, label: str) -> bool:
         """Whether a total's label asks for it each month, though a line is for longer."""

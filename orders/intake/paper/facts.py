@@ -32,6 +32,7 @@ _SPACED_IDENTIFIER = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Ref\.)(?<!ref\.)(?<!Inc\.)(?<!Ltd\.) (?=[A-Z])|^\d+\.\d* ")
 _PARTING = re.compile(r" [·•|] |; ")
 _DANGLING = re.compile(r"(?:\b(?:to|until|through|and)|[-–—])$")
+_STREET = re.compile(r"\d+\w? (?:[\w.]+ ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd)\.?(?:,|$)")
 _SIGNATURE = re.compile(r"(?i)(?:authori[sz]ed )?(?:signature|signed(?: by)?|by)\s*(?:[:_]|$)")
 _TOTAL = re.compile(r"(?i)(?:sub-?)?total:?")
 _LABEL_WORDS, _PROSE_WORDS = 6, 7
@@ -296,6 +297,8 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
         claims = [Claim(name, rank)]
         if name == "customer" and (standing := buyer_rank(label)):
             claims.append(Claim("end_customer" if standing > 1 else "sold_to", rank))
+        if name == "customer" and _STREET.match(rest.strip()):
+            continue
         if rest.strip():
             yield from ((claim, rest.strip()) for claim in claims)
             continue

@@ -75,6 +75,14 @@ class TestOneNumberTwiceInARun:
         assert "Orders: 1 (1 lines). PASS: 0. REPRICE: 0. Held for a person: 1." in run.err
         assert Revision.objects.count() == 1
 
+    def test_the_rejected_file_given_again_replaces_the_first_only_on_purpose(self, tmp_path):
+        write_export(tmp_path / "a.csv", OVERPRICED)
+        sound = write_export(tmp_path / "b.csv")
+        check(tmp_path)
+        again = check(sound)
+        assert not again.ok and "--make-current" in again.err and state_of().at_issue == 2849
+        assert check(sound, "--make-current").results == [("AO-1", "PASS")]
+
     def test_a_sound_part_never_replaces_a_faulty_one(self, tmp_path):
         write_export(tmp_path / "a.csv", OVERPRICED)
         write_export(tmp_path / "b.csv")

@@ -16,7 +16,7 @@ from rulebook.engine.facts import Price, Schedule
 from rulebook.engine.identifiers import may_be_one_customer
 from tests.forms.building import HEAD, TABLE, a_pdf, drawn_form, drawn_text, read
 from tests.orders.intake.helpers import Result
-from tests.orders.intake.sources import CORE, FLOW, HEADER, RECORD, book_of, outcomes, saved
+from tests.orders.intake.sources import CORE, FIRST, FLOW, HEADER, RECORD, SECOND, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
 
 PLACES = {
@@ -309,3 +309,44 @@ def test_a_price_on_a_line_is_not_another_lines():
 def test_a_field_above_a_table_is_not_its_caption(above, is_unsure):
     order = read(f"{HEAD}{above}\n{TABLE}").order
     assert bool(order.lines[0].unsure) is is_unsure
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda text: ("a.txt", a_form(FIRST + SECOND, notes=text)),
+        lambda text: on_paper(prose=text, cells=("West", "West")),
+        lambda text: in_column("Notes", text, text),
+    ],
+    ids=["a form's notes", "a vendor's prose", "every row's note"],
+)
+@pytest.mark.parametrize(
+    "words", ["{} price should be $200", "Agreed price for {} is $200.", "We agreed $200 per seat for {}."]
+)
+def test_a_named_products_price_is_not_another_lines(place, words):
+    assert not holds(*place(words.format("CORE")))
+    assert "another price" in holds(*place(words.format("FLOW")))
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Plus 10 more seats", "Plus 5 more seats"),
+        ("Add Core at list price $300", "Add onboarding at list price $1,000"),
+        ("PO is for $1,069.80 including tax", "PO is for $1,069.80 including onboarding"),
+        ("Core seat - 10 users", "Core seat - 15 users"),
+    ],
+)
+def test_a_note_that_orders_more_than_the_line(sound, faulty):
+    assert not holds(*in_column("Notes", sound))
+    assert faulty in holds(*in_column("Notes", faulty))
+
+
+def test_negative_tax_on_a_charge_is_a_deduction():
+    for label, is_held in (("Withholding tax", False), ("Tax", True)):
+        assert bool(holds("a.txt", a_form(after=f"{label}   -100.00"))) is is_held
+
+
+@pytest.mark.parametrize("text", ["Bill to: 14 King Street, London", "☐ Premium support (optional) $1,200"])
+def test_an_address_or_an_unticked_option_holds_nothing(text):
+    assert not holds(*on_paper(text))
