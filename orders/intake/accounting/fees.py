@@ -47,6 +47,10 @@ _PRICE_FIRST = re.compile(
     rf"(?: for(?: [a-z-]+){{0,2}}?| [a-z-]+(?=.*fee))?? {_NAME}"
     r"(?! (?:credits?|packs?|budget|allowance|vouchers?))"
 )
+_SHARE_FIRST = re.compile(
+    rf"(?i){_DIGITS} ?% (?:[a-z-]+ )??{_NAME}(?: (?:is|was|has|been|will|to|be))* "
+    r"(?:added|applied|applies|charged|extra|on top)\b(?! (?:if|when|for|on|to)\b(?! this))"
+)
 _ANY_NAME = re.compile(rf"(?i){_NAME}")
 _MAY_BE_PRICED = re.compile(r"(?i)[\d✓✔☑☒]|\b(?:tb[acd]|t\.b|poa|t&m|cost|see|follow|be|yes|y|true|x)\b")
 _BREAK = re.compile(r"[,;(]| (?:and|but|with|plus|[-–—]) ")
@@ -126,11 +130,11 @@ def _heading(title: str) -> re.Match[str] | None:
 
 
 def _fees_of(sentence: str) -> Iterator[Fee]:
-    for found in (*_PRICED.finditer(sentence), *_PRICE_FIRST.finditer(sentence)):
+    for found in (*_PRICED.finditer(sentence), *_PRICE_FIRST.finditer(sentence), *_SHARE_FIRST.finditer(sentence)):
         parts, name = found.groupdict(), found["work"] or found["kind"]
         if _FOR_LATENESS.search(sentence[: found.end("work" if found["work"] else "kind")]):
             continue
-        written = parts["money"] or parts.get("bare") or ""
+        written = parts.get("money") or parts.get("bare") or ""
         amount = lone_figure("", written) if written else None
         if written and not (amount and amount.value):
             continue

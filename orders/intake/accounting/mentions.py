@@ -128,15 +128,22 @@ _STATED_TOTAL = re.compile(
     r"(?:agrees to|shall|will) pay (?=\W{0,3}\d\S* (?:on|upon|at) sign))",
     re.IGNORECASE,
 )
+_PRICED_THINGS = r"amounts?|prices?|pricing|fees|charges|figures|values|rates|totals?|quote|order|deal|invoice|billing"
 _CURRENCY_STATEMENT = re.compile(
     r"\b(?:currenc(?:y|ies)|währung|devise)\b|\b(?:amounts?|prices?|pricing|fees|charges|figures|values|totals?|sums|"
     r"bill\w*|invoic\w+|pay\w*|paid|quoted?|stated|charged|priced|expressed|denominated|order|beträge|preise|montants)"
     r"\b.{0,60}\b(?:in|en|are)\b|"
     r"\b(?:(?:this|these|it|they|all|everything|both) (?:is|are)|should be)(?: all| actually| really)?(?: in)? \S+$|"
-    r"^all in \S+$|^\S+,? not \S+$",
+    r"^all in \S+$|^\S+,? not \S+$|"
+    rf"^(?:\w+ ){{0,2}}(?:{_PRICED_THINGS}|pays|paying|priced|quoted|billed|invoiced)\W+{_CODE}(?: \w+)?\W*$|"
+    rf"^(?:\w+ ){{0,3}}(?:{_CODE}|{_NAME})[ -](?:denominated\b|(?:{_PRICED_THINGS})(?: \w+)?\W*$)",
     re.IGNORECASE,
 )
 _WHOSE_DOLLARS = re.compile(r"(?i)\bdollars?(?: \w+)? (?:are|is|means?) ([a-z. ]{2,11}?)(?: dollars?)?(?=\.?$|[.,;] )")
+_DEFINES_THE_DOLLAR = re.compile(
+    r"""(?i)(?:\$|\bdollars?)["”']?(?: [a-z]+){0,5}? (?:are|is|means?|refers?|denotes?|be)(?: references?)?(?: to)? """
+    rf"(?:the )?((?:[a-z.]+ ){{1,2}}dollars?|{_CODE})\b"
+)
 _CODE_AFTER_LABEL = re.compile(r"(?i:currency)(?: code)?\W+([A-Z]{3})\W*$")
 _LABELS_A_CURRENCY = re.compile(r"(?i)\W*(?:\w+ )?currency(?: code)?(?::|\t|  )(?!.* or ).{0,40}$")
 _BOX = re.compile(r"([☒☑✓✔]|[\[(][xX][\])])|[☐□]|[\[(] *[\])]")
@@ -386,6 +393,7 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
     if only := currency_named(text.strip(". ")):
         return (only,)
     named: list[str] = []
+    text = _DEFINES_THE_DOLLAR.sub(r"amounts are in \1", text) if "$" in text or "ollar" in text else text
     text = _WHOSE_DOLLARS.sub(r"amounts are in \1 dollars", text) if "ollar" in text else text
     if _names_a_currency(text):
         for sentence in sentences_in(_FIGURE.sub(" ", text)):

@@ -78,6 +78,7 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
     harmless, titles = set(map(squash, options.harmless)) - {""}, dict[int, str]()
     is_off = names_the_called_off(table.sheet)
     payments: dict[str, list[tuple[Entry, str]]] = defaultdict(list)  # by order
+    summaries: dict[str, list[tuple[list[Entry], str]]] = defaultdict(list)  # likewise
     for count, row in enumerate(table.rows()):
         if count == MAX_ODD_ROWS:
             raise Unreadable(f"the sheet {quoted(table.sheet)} has more than {MAX_ODD_ROWS:,} rows, which is the limit")
@@ -114,6 +115,10 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
                 payments[order].append((payment, text))
             elif charges:
                 remainder.post(order, partial(_enter, sheet=table.sheet, text=text, charges=charges))
+                summaries[order].append((charges, text))
+    for order, (first, *more) in summaries.items():
+        if not (more or header) and (order or len(remainder.survey.last_rows) == 1):
+            remainder.post(order, partial(_enter_summary, table.sheet, *first))
     for order, parts in payments.items():
         remainder.post(order, partial(_enter_payments, sheet=table.sheet, parts=parts))
 
@@ -143,7 +148,7 @@ def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> No
     names = {squash(name) for line in ledger.order.lines for name in (line.sku, line.item)}
     is_missing = squash(sku) not in names if names else bool(_ORDERED.search(sheet))  # a whole file's has no lines
     if is_missing and meaning_of(sku) not in (Meaning.TOTAL, Meaning.SUBTOTAL):
-        ledger.hold("\t".join(cells), f"on the sheet {quoted(sheet)} {NOT_A_LINE} {_ADVICE.format(quoted(sheet, 200))}")
+        _hold(ledger, sheet, "\t".join(cells), NOT_A_LINE)
 
 
 def _compare_dates(table: Table, header: Header, remainder: Remainder) -> None:
@@ -229,11 +234,28 @@ def _could_charge(entry: Entry) -> bool:
 def _enter(ledger: Ledger, sheet: str, text: str, charges: list[Entry]) -> None:
     for entry in charges:
         if entry.meaning is Meaning.CHARGE or not ledger.repeats(entry):
-            ledger.hold(text, f"on the sheet {quoted(sheet)} {NOT_A_LINE} {_ADVICE.format(quoted(sheet, 200))}")
+            _hold(ledger, sheet, text, NOT_A_LINE)
         elif ledger.order.lines and is_the_orders_total(entry) and not ledger.is_paid_by([entry.value]):
-            ledger.hold(text, f"on the sheet {quoted(sheet)} {DOES_NOT_ADD_UP} {_ADVICE.format(quoted(sheet, 200))}")
+            _hold(ledger, sheet, text, DOES_NOT_ADD_UP)
         elif ledger.order.lines:
             ledger.currency(entry.figure.currency, text)
+
+
+def _enter_summary(sheet: str, charges: list[Entry], text: str, ledger: Ledger) -> None:
+    """An order's only row on a sheet gives its whole total, unless it names one of its products."""
+
+    def compare() -> None:
+        totals = [each.value for each in charges if each.meaning is Meaning.TOTAL]
+        if totals and not any(ledger.is_paid_by([each]) for each in totals):
+            _hold(ledger, sheet, text, DOES_NOT_ADD_UP)
+
+    names = {squash(name) for line in ledger.order.lines for name in (line.sku, line.item, line.group) if name}
+    if names and names.isdisjoint(map(squash, text.split("\t"))):
+        ledger.once_taxed.append(compare)
+
+
+def _hold(ledger: Ledger, sheet: str, text: str, why: str) -> None:
+    ledger.hold(text, f"on the sheet {quoted(sheet)} {why} {_ADVICE.format(quoted(sheet, 200))}")
 
 
 def _account_for_scales(remainder: Remainder) -> None:

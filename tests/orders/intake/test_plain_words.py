@@ -350,3 +350,37 @@ def test_negative_tax_on_a_charge_is_a_deduction():
 @pytest.mark.parametrize("text", ["Bill to: 14 King Street, London", "☐ Premium support (optional) $1,200"])
 def test_an_address_or_an_unticked_option_holds_nothing(text):
     assert not holds(*on_paper(text))
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@pytest.mark.parametrize(
+    ("words", "ours", "another"),
+    [
+        ("All prices {}", "USD", "EUR"),
+        ("{} pricing", "USD", "EUR"),
+        ("Customer pays {}.", "USD", "GBP"),
+        ("This is a {} deal", "USD", "CAD"),
+        ("All references to $ are to {} dollars.", "US", "Australian"),
+        ('"$" means {} dollars.', "United States", "Canadian"),
+        ("References to dollars are to {} dollars.", "US", "Canadian"),
+        ("The symbol $ in this form refers to {}.", "USD", "SGD"),
+    ],
+)
+def test_a_currency_in_few_words_or_in_a_definition(place, words, ours, another):
+    assert outcomes(*place(words.format(ours))) == {"A-101": "PASS"}
+    assert outcomes(*place(words.format(another))) == {"A-101": "held"}
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+def test_a_fee_that_is_added_as_a_share(place):
+    assert not holds(*place("A 5% late fee is added to overdue invoices."))
+    for fee in ("20% support fee added", "3% card processing fee added", "5% admin fee to be added"):
+        assert fee in holds(*place(fee))
+
+
+@pytest.mark.parametrize("title", ["Total", "Total due"])
+def test_an_orders_only_row_on_a_summary_gives_its_whole_total(title):
+    assert not holds(*with_sheet("Summary", f"Order,{title}", "A-101,854.70"))
+    assert not holds(*with_sheet("Summary", f"Order,{title}", "A-101,569.80", "A-101,284.90"))
+    for stale in ("569.80", "200"):
+        assert "add up" in holds(*with_sheet("Summary", f"Order,{title}", f"A-101,{stale}"))
