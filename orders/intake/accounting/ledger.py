@@ -54,7 +54,7 @@ _HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
 # One offer, with a box that is not ticked or called optional.
 _NOT_TAKEN = re.compile(
     r"(?i)(?!.*\b(?:selected|ordered|accepted|included|taken|added|chosen|yes|x)\b)"
-    r"(?:[☐□]|\[ \]|optional) [a-z ,:()-]{3,60}[$€£][\d,.]+(?: per \w+)?\)?\.?"
+    r"(?:(?:[a-z ]{3,30}: )?(?:[☐□]|\[ \])|optional) [a-z ,:()-]{3,60}[$€£][\d,.]+(?: per \w+)?\)?\.?"
 )
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE = 10, 60, 20
 

@@ -29,7 +29,7 @@ from orders.intake.accounting.reasons import (
     SOME_LINES_ONLY,
 )
 from orders.intake.accounting.strays import Stray, strays_in
-from orders.intake.accounting.terms import adds, gives_the_price, may_charge, takes_off
+from orders.intake.accounting.terms import adds, gives_the_price, may_charge, sums_demanded, takes_off
 from orders.intake.accounting.totals import Totals
 from orders.intake.values.figures import Figure
 from rulebook.engine.durations import add_months
@@ -137,6 +137,7 @@ class Sentences(Totals, PricePeriods):
         if amounts := list(amounts_in(text)):
             known = {abs(entry.value) for entry in entered}
             noted = set(unexplained_amounts(text)) if is_a_note else set()
+            noted |= {each for each in amounts if any(each.value == due.value for due in sums_demanded(each.sentence))}
             others = (each for each in amounts if abs(each.value) not in known)
             self._amounts += ((each, text) for each in others if each in noted or may_charge(each.sentence, paragraph))
 

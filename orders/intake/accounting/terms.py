@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 
 from orders.intake.accounting.labels import SERVICE
-from orders.intake.accounting.mentions import cells_in, sentences_in
+from orders.intake.accounting.mentions import Entry, cells_in, lone_figure, sentences_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.values.dates import DATE, parse_date
 from rulebook.engine.durations import NUMBER_PATTERN
@@ -110,6 +110,13 @@ _QUOTED = re.compile(
     r"(?!.*(?:month|quarter|hour|\bday|/ ?(?:mo|hr)\b|\bin 20\d\d|competitor|elsewhere|\bby\b))"
 )
 _COMMITS = re.compile(r"(?i)\bcommits? to\b.{0,60}\d.{0,20}\b(?:on|under|with) this (?:order|quote)")
+_DEMANDS = re.compile(
+    r"(?i)(?:^\W*|\b(?:please|kindly|will|shall|must|agrees? to|undertakes? to) )(?:pay|remit) "
+    r"(?:(?:to )?(?:us|the vendor|(?-i:[A-Z][\w.,&]*)) ){0,4}"
+    r"(?:(?:the|a) (?:total |full )?(?:sum|amount|total|fees?) of )?"
+    r"((?:(?-i:[A-Z]{3}) ?|[$€£])(?>\d(?:[\d,.]*\d)?))"
+    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|(?:up)?on (?:sign\w+|receipt|\d+))\b)"
+)
 _WHAT_IT_WAS = re.compile(r"(?<=ed) from \S+(?= to \W?\d)")
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _LEAD_IN = re.compile(
@@ -323,6 +330,13 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     if _OUTRIGHT.search(said):
         return not (_CONDITIONAL.search(said) or _LEGAL.search(said) or _ONLY_PAST.search(said))
     return _is_statement(said) and not _RATE_OR_BOUND.search(said)
+
+
+def sums_demanded(sentence: str) -> Iterator[Entry]:
+    """As in "Please pay $900 within 30 days, or interest accrues". What follows the demand excuses nothing."""
+    for found in _DEMANDS.finditer(sentence):
+        if not any(each.search(sentence[: found.start()]) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED)):
+            yield from filter(None, [lone_figure("", found[1])])
 
 
 def takes_off(sentence: str) -> bool:

@@ -12,6 +12,7 @@ from orders.intake.archives import open_archive
 from orders.intake.documents.pages import Document
 from orders.intake.documents.symbols import from_symbol_font, refuse_unknown_signs
 from orders.intake.documents.word_layout import Block, Cell, Paragraph, Table, placed, text_rows
+from orders.intake.documents.word_shapes import refuse_drawn_over
 from orders.intake.documents.word_styles import Styles
 from orders.intake.errors import Unreadable, damaged_as, quoted
 from orders.intake.limits import MAX_COLUMNS
@@ -74,6 +75,7 @@ class _Reader:
         for watermark in root.iter(_WORD_ART):
             if is_rubber_stamp(said := watermark.get("string", "")):
                 raise Unreadable(f"the document is stamped {quoted(said)}")
+        refuse_drawn_over(root)
         equations = ("".join(text.text or "" for text in each.iter(qn("m:t"))) for each in root.iter(qn("m:oMath")))
         return [*self._blocks(root), *(Paragraph(text, "", "") for text in equations)]
 

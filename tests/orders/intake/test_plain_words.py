@@ -384,3 +384,51 @@ def test_an_orders_only_row_on_a_summary_gives_its_whole_total(title):
     assert not holds(*with_sheet("Summary", f"Order,{title}", "A-101,569.80", "A-101,284.90"))
     for stale in ("569.80", "200"):
         assert "add up" in holds(*with_sheet("Summary", f"Order,{title}", f"A-101,{stale}"))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Please pay {} within 30 days to avoid late fees.",
+        "Please remit {} by 5 October, and contact us if you have questions.",
+        "Customer will pay {} within 30 days, failing which interest accrues at 1.5% per month and $25 is charged.",
+        "Customer agrees to pay {} unless it disputes the invoice in writing.",
+        "In consideration of the Services described in this Order Form and subject to the terms of the Master "
+        "Subscription Agreement between the parties, Customer agrees to pay Quarrenden Systems the total sum of {} "
+        "within thirty days of the invoice date.",
+    ],
+)
+def test_what_follows_a_demand_does_not_excuse_it(words):
+    assert not holds(*on_paper(words.format("$569.80")))
+    assert holds(*on_paper(words.format("$1,069.80")))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If a payment is returned, Customer shall pay $25.",
+        "Customer shall pay $25 for each returned payment.",
+        "Optional services: ☐ Onboarding $900",
+    ],
+)
+def test_a_sum_that_may_never_be_due_holds_nothing(text):
+    assert not holds(*on_paper(text))
+
+
+SHAPES = {
+    "DrawingML": '<w:drawing {}><wp:anchor behindDoc="{}"><wsp xmlns="http://schemas.microsoft.com/office/word/2010/'
+    'wordprocessingShape"/></wp:anchor></w:drawing>',
+    "VML": '<w:pict {}><line xmlns="urn:schemas-microsoft-com:vml" style="position:absolute;z-index:{}"/></w:pict>',
+}
+
+
+@pytest.mark.parametrize(("shape", "front", "back"), [(SHAPES["DrawingML"], 0, 1), (SHAPES["VML"], 5, -5)], ids=SHAPES)
+def test_a_shape_in_front_of_a_line_is_refused(shape, front, back):
+    def drawn(row, depth):
+        document = docx.Document(io.BytesIO(on_paper()[1]))
+        run = document.tables[0].cell(row, 0).paragraphs[0].add_run()
+        run._r.append(parse_xml(shape.format(nsdecls("w", "wp"), depth)))
+        return Result("a.docx", saved(document))
+
+    assert drawn(0, front).orders and drawn(1, back).orders
+    assert 'a shape is drawn over "CORE' in drawn(1, front).rejections[0].cause
