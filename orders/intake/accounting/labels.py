@@ -1,6 +1,8 @@
 """What a row's label, or a column's header, says that its figure is."""
 
 import re
+from collections.abc import Sequence
+from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -147,6 +149,8 @@ CHARGES = SERVICES | word_set(
     "credit credits refund adjustment adjustments deposit prepayment extra extras additional other misc "
     "miscellaneous expenses travel uplift markup levy gebühr versand frais"
 )
+_WORK = SERVICES | word_set("support maintenance consultancy workshop service services")
+_WORK_IS_SOLD_BY = word_set("day week month quarter year term period phase stage tier level project unit")
 _OF_MONEY = (CHARGES - {"other", "service", "additional", "credits"}).union(
     _DISCOUNTS,
     word_set(
@@ -225,6 +229,12 @@ def is_only_a_name(text: str) -> bool:
 def may_name_a_number(word: str) -> bool:
     """True of PO, Ticket and Suite."""
     return word in _REFERENCES
+
+
+def prices_work(words: Sequence[str], value: Decimal) -> bool:
+    """As "Training day 1,200" does. "Training day 2" and "Support year 2027" only count."""
+    is_large = value >= 100 and not 2020 <= value < 2040
+    return is_large and len(words) > 1 and words[-1] in _WORK_IS_SOLD_BY and words[-2] in _WORK
 
 
 def speaks_of_money(*words: str) -> bool:

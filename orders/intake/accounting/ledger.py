@@ -13,6 +13,7 @@ from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
 from orders.intake.accounting.mentions import (
+    corrects_a_day,
     customer_given,
     end_given,
     entries_in,
@@ -114,6 +115,8 @@ class Ledger(Sentences, Customers):
             self._numbers(text, is_a_note=among_lines, entered=filter(is_of_account, entries))
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
+        if corrects_a_day(text):
+            self.hold(text, Topic.CORRECTION.value)
         if (days := end_given(text)) and days.isdisjoint(line.coterm_end for line in self.order.lines):
             self.hold(text, ANOTHER_END)
         if self.outlasts_the_lines(expiry_given(text)):

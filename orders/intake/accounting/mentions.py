@@ -19,6 +19,7 @@ from orders.intake.accounting.labels import (
     names_a_start,
     names_an_end,
     names_an_expiry,
+    prices_work,
     words_of,
 )
 from orders.intake.values.dates import DATE, parse_date
@@ -144,6 +145,9 @@ _DEFINES_THE_DOLLAR = re.compile(
     r"""(?i)(?:\$|\bdollars?)["”']?(?: [a-z]+){0,5}? (?:are|is|means?|refers?|denotes?|be)(?: references?)?(?: to)? """
     rf"(?:the )?((?:[a-z.]+ ){{1,2}}dollars?|{_CODE})\b"
 )
+_LEADS_TO_A_CURRENCY = re.compile(
+    rf"(?i)(?:\b(?:in|en|are|is|currency|payment|invoicing|pays|{_PRICED_THINGS})\W+|\(|[,:–—|/-] |^)$"
+)
 _CODE_AFTER_LABEL = re.compile(r"(?i:currency)(?: code)?\W+([A-Z]{3})\W*$")
 _LABELS_A_CURRENCY = re.compile(r"(?i)\W*(?:\w+ )?currency(?: code)?(?::|\t|  )(?!.* or ).{0,40}$")
 _BOX = re.compile(r"([☒☑✓✔]|[\[(][xX][\])])|[☐□]|[\[(] *[\])]")
@@ -159,6 +163,12 @@ _HAS_HAPPENED = re.compile(r"\b(?:was|were|been|went|since|got|had|already|actua
 _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
+)
+_CORRECTS_A_DAY = re.compile(
+    r"(?i)\W*(?:(?:wrong|no|typo)(?: date)?\W+)?(?:(?:I think |please )?(?:(?:the )?date|this(?: date)?|it|that) )?"
+    r"(?:(?:should|must|needs to) (?:be|read|say|have been)|(?:is |was )?(?:actually|really)|"
+    r"(?:please )?(?:change|correct|amend)(?: this| it)? to|make (?:this|it)|correct(?:ion| date)(?: is|:)) "
+    rf"(?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?-i:{_SOME_DAY.pattern})"
 )
 _MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
@@ -375,6 +385,8 @@ def _rate_in(label: str) -> Decimal | None:
 def names_a_charge(entry: Entry) -> bool:
     """True of "Onboarding fee 400", but not of "Harrow Freight, OH 44719"."""
     words = words_of(entry.label)
+    if prices_work(words, entry.value):
+        return True
     return entry.meaning is Meaning.CHARGE and (words[-1] in CHARGES or not {"fee", "fees"}.isdisjoint(words))
 
 
@@ -402,9 +414,7 @@ def currencies_in(text: str, *, is_heading: bool) -> tuple[str, ...]:
             is_stated = _CURRENCY_STATEMENT.search(sentence)
             for found in _CURRENCY.finditer(sentence):
                 # A name may be part of another, as in Euro Freight.
-                is_led_to = re.search(
-                    r"(?i)(?:\b(?:in|en|are|is|currency)\W+|\(|[,:–—|/-] |^)$", sentence[: found.start()][-20:]
-                )
+                is_led_to = _LEADS_TO_A_CURRENCY.search(sentence[: found.start()][-40:])
                 is_name = found[0].lower().removesuffix("s") in _NAMES or found[0] == "kr"
                 goes_on = not found[0].endswith("s") and re.match(r" [A-Z][a-z]", sentence[found.end() :][:3])
                 is_a_word = found[0].lower() in _ALSO_NAMES and not is_stated and is_led_to and len(is_led_to[0]) == 2
@@ -437,6 +447,11 @@ def speaks_of_a_start(text: str) -> bool:
     if not (_AVAILABILITY.search(text) and _SOME_DAY.search(text)):
         return False
     return len(text.split()) <= 12 or bool(_HAS_HAPPENED.search(text))  # not a clause of the terms
+
+
+def corrects_a_day(comment: str) -> bool:
+    """As "This should be 1 August" does. Apart from the cell that it was pinned to, it names no date's meaning."""
+    return bool(_CORRECTS_A_DAY.match(comment))
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import SERVICES, UNITS, may_name_a_number, speaks_of_money, word_set
+from orders.intake.accounting.labels import SERVICES, UNITS, may_name_a_number, prices_work, speaks_of_money, word_set
 from orders.intake.accounting.mentions import TELEPHONE, sentences_in, with_rates_spelt
 from orders.intake.accounting.terms import may_charge
 from orders.intake.values.figures import parse_figure
@@ -109,7 +109,11 @@ def _doubts(text: str) -> Iterator[Stray]:
             yield Stray(value, text, is_quantity=True)
         elif _counts_something(rest) or (label.lower() == "total" and not UNITS.isdisjoint(map(str.lower, lead[-4:]))):
             continue
-        elif _is_priced(lead, label, rest) or (found[1] and "added" in rest[:5]):
+        elif (
+            _is_priced(lead, label, rest)
+            or prices_work([*map(str.lower, lead)], value)
+            or (found[1] and "added" in rest[:5])
+        ):
             is_a_year = 2020 <= value < 2040 and found[0].isdigit()
             if not is_a_year and (value >= 10 or (value > 1 and rest in ([], ["."]) and label == lead[-1])):
                 is_named = speaks_of_money(label.lower()) or not (SERVICES | {"fee"}).isdisjoint(rest[:2])

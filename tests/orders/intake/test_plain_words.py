@@ -16,7 +16,7 @@ from rulebook.engine.facts import Price, Schedule
 from rulebook.engine.identifiers import may_be_one_customer
 from tests.forms.building import HEAD, TABLE, a_pdf, drawn_form, drawn_text, read
 from tests.orders.intake.helpers import Result
-from tests.orders.intake.sources import CORE, FIRST, FLOW, HEADER, RECORD, SECOND, book_of, outcomes, saved
+from tests.orders.intake.sources import CORE, FIRST, FLOW, HEADER, RECORD, SECOND, book_of, docx_of, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
 
 PLACES = {
@@ -432,3 +432,36 @@ def test_a_shape_in_front_of_a_line_is_refused(shape, front, back):
 
     assert drawn(0, front).orders and drawn(1, back).orders
     assert 'a shape is drawn over "CORE' in drawn(1, front).rejections[0].cause
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Training day 2", "Training day 1,200"),
+        ("Support year 2027", "Support year 1,500"),
+        ("Tier 500", "Support tier 500"),
+    ],
+)
+def test_work_that_is_sold_by_the_day_or_the_tier(place, sound, faulty):
+    assert not holds(*place(sound))
+    assert faulty in holds(*place(faulty))
+
+
+@pytest.mark.parametrize("row", ["Billing      {}", "Payment      {}", "Invoicing    {}"])
+def test_a_currencys_name_in_a_forms_header(row):
+    for name, outcome in (("US dollars", "PASS"), ("Euros", "held"), ("Pounds sterling", "held")):
+        form = a_form().replace("  Order date", f"  {row.format(name)}\n  Order date")
+        assert outcomes("a.txt", form) == {"A-101": outcome}
+
+
+@pytest.mark.parametrize("source", [on_paper()[1], docx_of(a_form())], ids=["a vendor's", "ours"])
+def test_a_comment_that_corrects_a_date(source):
+    def commented(text):
+        document = docx.Document(io.BytesIO(source))
+        document.add_comment(document.paragraphs[1].runs, text)
+        return holds("a.docx", saved(document))
+
+    assert not commented("Reviewed on 6 September")
+    for text in ("This should be 1 August", "actually 1 Aug", "Should be 2027-06-30"):
+        assert text in commented(text)
