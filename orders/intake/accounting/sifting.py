@@ -29,7 +29,8 @@ def is_of_account(entry: Entry) -> bool:
     """Any amount of money is. A percentage or a whole number is only if its label says so."""
     meaning = entry.meaning
     if entry.is_money:
-        return bool(entry.figure.currency) or meaning is not Meaning.REFERENCE or _has_cents(entry)
+        is_an_amount = bool(entry.figure.currency) or _has_cents(entry)
+        return is_an_amount or meaning is not Meaning.REFERENCE or names_a_charge(entry)
     if entry.is_percent:
         return meaning in (Meaning.DISCOUNT, Meaning.TAX) or names_a_charge(entry)
     is_total = meaning in TOTALS and not {"lines", "records", "rows", "items", "due"} >= {*words_of(entry.label)[-1:]}

@@ -446,6 +446,7 @@ def test_a_shape_in_front_of_a_line_is_refused(shape, front, back):
 def test_work_that_is_sold_by_the_day_or_the_tier(place, sound, faulty):
     assert not holds(*place(sound))
     assert faulty in holds(*place(faulty))
+    assert faulty in holds(*place("      ".join(faulty.rsplit(" ", 1))))
 
 
 @pytest.mark.parametrize("row", ["Billing      {}", "Payment      {}", "Invoicing    {}"])
