@@ -59,13 +59,15 @@ _PLAN = (
 
 ORDER, START, PLAN = (re.compile(pattern, re.ASCII) for pattern in (_ORDER, _START, _PLAN))
 _EITHER_ANCHOR = re.compile(rf"\b(?:(?P<start>{_START})|(?<!purchase )(?:{_ORDER}|ordered\b))", re.ASCII)
+_PRINTED_ON_THE_ORDER = re.compile(rf"{_THE}(?:date|day) (?:printed |shown )?on {_THE}order(?:[ -]form)?")
 _ANAPHOR = re.compile(
     r"(?:that(?: date| day)?|then|which|it|this)\b(?! (?!and|but|so|we|they|the|on|in|as|when|owing|due|because"
     r"|once)[a-z])"
 )
 _EVENT = re.compile(r"(?:the |their |our |its |that |we |they |it |this )?(?P<name>[a-z][a-z-]{1,24})", re.ASCII)
 _PLANNING = re.compile(
-    r"\b(?:plan|promis|due|schedul|target|slat|meant|suppos|expect|book|eta\b|aim|should|agree|told|quot|pencil|was to)"
+    r"\b(?:plan|promis|due\b|schedul|target|slat|meant|suppos|expect|book|eta\b|aim|should|agree"
+    r"|told|quot|pencil|was to)"
 )
 _AVAILABILITY = re.compile(r"\b(?:promis|provision|activat|enabl|access|live|switch|open|deliver|availab|originally)")
 _CLAUSE_END = re.compile(r"[.;!?\n,](?:\s|$)|\n| (?:and|but) ")
@@ -73,11 +75,11 @@ _CLAUSE_END = re.compile(r"[.;!?\n,](?:\s|$)|\n| (?:and|but) ")
 
 def reference(scene: Scene, position: int) -> Found | None:
     """The day that the words at `position` refer to. Its `days` are empty if it is an undated event."""
-    options = [
-        found(match, Form.ANCHOR, [day])
-        for pattern, day in ((START, scene.service_start), (ORDER, scene.order_date))
-        if (match := pattern.match(scene.text, position))
-    ]
+    options = []
+    if match := START.match(scene.text, position):
+        options.append(found(match, Form.ANCHOR, [scene.service_start]))
+    if match := ORDER.match(scene.text, position):
+        options.append(_of_the_order(scene, match))
     if scene.depth < MAX_NESTING:
         scene.depth += 1
         article = re.compile("(?:the|their|our) ").match(scene.text, position)
@@ -94,6 +96,12 @@ def reference(scene: Scene, position: int) -> Found | None:
     if match := _EVENT.match(scene.text, position):
         return _event(scene, match)
     return None
+
+
+def _of_the_order(scene: Scene, match: re.Match[str]) -> Found:
+    """An order prints two dates, and "the date on the order" is said of either."""
+    is_either = _PRINTED_ON_THE_ORDER.fullmatch(match[0])
+    return found(match, Form.ANCHOR, [scene.order_date, *([scene.service_start] if is_either else ())])
 
 
 def _event(scene: Scene, match: re.Match[str]) -> Found:
@@ -141,7 +149,7 @@ def planned_days(scene: Scene, position: int) -> tuple[date, ...]:
 def _order_day(scene: Scene, match: re.Match[str]) -> Found | None:
     named = ORDER.match(scene.text, match.start())
     if named and re.search(r"\b(?:date|day)\b", named[0]) and not scene.before(match.start()).endswith("purchase "):
-        return found(named, Form.ANCHOR, [scene.order_date])
+        return _of_the_order(scene, named)
     return None
 
 

@@ -10,6 +10,7 @@ from orders.reading.dates.mentions import Form, Found, Scene, found, rules
 from orders.reading.dates.words import DAY, MONTH, ORDINAL, WEEKDAY, day_number, month_number, weekday_number
 from rulebook.engine.durations import add_months, month_length
 
+JUST_GONE_DAYS = 14
 _WEEKDAY = (
     rf"(?P<weekday>{WEEKDAY})(?:\.(?= (?:after|before|of|following|prior)))?(?: (?:morning|afternoon|evening|night))?"
 )
@@ -127,12 +128,13 @@ def _nth_of_month(scene: Scene, match: re.Match[str]) -> Found:
 
 
 def _day_of_month(scene: Scene, match: re.Match[str]) -> Found | None:
-    if re.search("of the month$", match[0]) and not match["day"].isalpha():
-        return None  # says no more than the bare day does
     months, end = _months(scene, match)
     days = set(valid_days((month.year, month.month, day_number(match["day"])) for month in months))
     if "of the month" in match[0] and not match["link"]:
         days = {min((add_months(day, step) for day in days for step in (0, 1)), key=scene.distance)} if days else days
+        # Written a few days after it, "the 1st of the month" is as likely the one just gone.
+        this_month = valid_days([(scene.order_date.year, scene.order_date.month, day_number(match["day"]))])
+        days.update(day for day in this_month if 0 <= (scene.order_date - day).days <= JUST_GONE_DAYS)
     return Found(match.start(), end, Form.BARE_DAY, tuple(sorted(days)), not days)
 
 
@@ -148,7 +150,7 @@ RULES = rules(
     (
         rf"(?:the |that )?{_WEEKDAY},? (?:(?:of|in) )?(?:the |that |this )?(?:same (?=order))?"
         r"(?:(?P<which>following|next|previous|preceding|prior|last|same|order(?:'s)?|(?:service[ -]|printed "
-        r"|line(?:'s)? )?start(?: date|ing)?|line's first|commencement)[ -])?"
+        r"|listed |stated |scheduled |line(?:'s)? )?start(?: date|ing)?|line's first|commencement)[ -])?"
         r"week\b(?: (?P<link>after|following|before|preceding|of|as|in which|that|when|containing|commencing"
         r"|beginning)\b)?",
         _of_week,

@@ -8,7 +8,10 @@ from orders.reading.dates import Mention
 from orders.reading.sentences import sentence_spans
 from rulebook.engine.readings import Doubt, Stance, StartStatement
 
-_BACKDATED_TO = re.compile(r"(?i)\b(?:back[- ]?dated|retroactive(?:ly)?|retrospectively) (?:to|from|as of) (?:the )?$")
+_BACKDATED_TO = re.compile(
+    r"(?i)\b(?:back[- ]?dat(?:ed|e|ing)(?: it| this| (?:the )?start)?|retroactive(?:ly)?|retrospectively)"
+    r" (?:to|from|as of) (?:the )?$"
+)
 _NOT_THIS_START = re.compile(
     r"(?i)\b(?:not?|never|cannot|refus\w+|denied|declin\w+|reject\w+|turned down|ask\w*|want\w*|request\w*|please|"
     r"if|can|could|invoices?|credits?|po|signatures?|original\w*|previous\w*|last)\b|n['’]t\b"

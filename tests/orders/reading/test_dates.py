@@ -111,6 +111,7 @@ def test_a_day_is_found_whole_and_worked_out(words, day):
         ("It opens in exactly two weeks.", "03-18"),
         ("The 16th being a holiday, it opens on the day following.", "03-17"),
         ("Loaded Monday just gone.", "03-02"),
+        ("Released Friday of the listed start week.", "03-20"),
         ("Switched on yday.", "03-03"),
         ("We pushed the switch-on back a week.", "03-23"),
         ("They asked us to delay access by two weeks.", "03-30"),
@@ -150,6 +151,14 @@ def test_the_words_around_a_day_decide_whether_it_is_exact(text, day):
     assert last_mention(text).day == day
 
 
+@pytest.mark.parametrize("words", ["the 1st of the month", "the first of the month"])
+def test_a_day_of_the_month_may_be_the_one_just_gone(words):
+    assert last_mention(f"Usable from {words}.", date(2026, 3, 10), date(2026, 4, 1)).candidates == days(
+        "03-01", "04-01"
+    )
+    assert last_mention(f"Usable from {words}.", date(2026, 3, 25), date(2026, 4, 1)).candidates == days("04-01")
+
+
 def test_a_bare_day_leans_to_after_the_order():
     assert last_mention("opened on the 26th", date(2026, 10, 5), date(2026, 10, 15)).day == date(2026, 10, 26)
     assert last_mention("opened on the 15th", date(2026, 8, 20), date(2026, 9, 1)).doubt is Doubt.AMBIGUOUS_DATE
@@ -162,6 +171,8 @@ def test_a_bare_day_leans_to_after_the_order():
         ("Tuesday 23 March", ["03-23", "03-24"]),
         ("next Friday", ["03-06", "03-13"]),
         ("two days late from 20 March", ["03-20", "03-22"]),
+        ("on the date on the order", ["03-04", "03-16"]),
+        ("four days behind the date on the order", ["03-08", "03-20"]),
     ],
 )
 def test_two_readings_are_both_given(words, candidates):
