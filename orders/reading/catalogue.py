@@ -1,36 +1,88 @@
 """A line's text without the price book's description of its product, which says nothing of any one order."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
-
-from django.utils.html import strip_tags
+from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W_]+")
-_ENTITY = re.compile(r"&#?\w+;")
-_BREAK = re.compile(r"[.,;:!|()\[\]\n—–]|\s-+\s")
-_JOINING_MARKS = " \t\r\n.,;:|-—–"
-# A text this long that stops partway through the description was cut to fit a field.
-_SHORTEST_CUT = 80
+_MARKUP = re.compile(r"</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;", re.IGNORECASE)
+_SENTENCE_BREAK = re.compile(r"[.!?;]\s|[\n•|<]")
+_CLAUSE_BREAK = re.compile(r"[.,;:!?|()\[\]\n—–•<]|\s[-/]+\s")
+_ELLIPSIS = ("...", "…")
+_JOINING_MARKS = re.compile(rf"^(?:[\s.,;:!|—–…-]|{_MARKUP.pattern})+", re.IGNORECASE)
+# So many of the description's words in a row are no coincidence, wherever they stand.
+_UNMISTAKABLE = 6
+
+
+class _Word(NamedTuple):
+    key: str
+    start: int
+    end: int
+    gap: str  # what stands between it and the next word
 
 
 @lru_cache(maxsize=4096)
 def sellers_words(text: str, description: str) -> str:
-    """What `text` adds to `description`. Case, spacing, punctuation and markup do not count as additions."""
-    wanted = [word.casefold() for word in _WORD.findall(_ENTITY.sub(" ", strip_tags(description.replace("<", " <"))))]
-    if not wanted:
+    """What `text` adds to `description`, which may be repeated, split or cut short in it.
+
+    Case, spacing, punctuation and markup do not count as additions.
+    """
+    copies = list(_copies(text, _words(text), _words(description))) if description else []
+    if not copies:
         return text
-    words = list(_WORD.finditer(text))
-    keys = [word[0].casefold() for word in words]
-    if text == description or (len(text) >= _SHORTEST_CUT and keys and " ".join(wanted).startswith(" ".join(keys))):
-        return ""
-    for at in range(len(keys) - len(wanted) + 1):
-        if keys[at] == wanted[0] and keys[at : at + len(wanted)] == wanted:
-            end = at + len(wanted)
-            before, after = text[: words[at].start()], text[words[end - 1].end() :]
-            # Inside a seller's sentence, as in "not additional seats", the same words are the seller's own.
-            opens = at == 0 or _BREAK.search(text, words[at - 1].end(), words[at].start())
-            closes = end == len(words) or words[end][0].istitle() or _BREAK.search(after[: after.find(words[end][0])])
-            if opens and closes and not after.startswith("?"):
-                parts = (before.rstrip(), after.lstrip(_JOINING_MARKS))
-                return "\n".join(part for part in parts if _WORD.search(part))
-    return text
+    edges = [0, *(edge for copy in copies for edge in copy), len(text)]
+    parts = (
+        _JOINING_MARKS.sub("", text[start:end]).rstrip() for start, end in zip(edges[::2], edges[1::2], strict=True)
+    )
+    return "\n".join(part for part in parts if _words(part))
+
+
+def _words(text: str) -> list[_Word]:
+    found = list(_WORD.finditer(_MARKUP.sub(lambda markup: " " * len(markup[0]), text)))
+    next_starts = [*(word.start() for word in found), len(text)][1:]
+    return [
+        _Word(word[0].casefold(), *word.span(), text[word.end() : next_start])
+        for word, next_start in zip(found, next_starts, strict=True)
+    ]
+
+
+def _copies(text: str, words: list[_Word], wanted: list[_Word]) -> Iterator[tuple[int, int]]:
+    """Where the text has the description, or some of its sentences."""
+    openings: dict[str, list[int]] = {}
+    for at, word in enumerate(wanted):
+        if at == 0 or _SENTENCE_BREAK.search(wanted[at - 1].gap):
+            openings.setdefault(word.key, []).append(at)
+    at = 0
+    while at < len(words):
+        count = max((_copied(words, at, wanted, opening) for opening in openings.get(words[at].key, ())), default=0)
+        if count >= _UNMISTAKABLE or (count and _stands_apart(text, words, at, count, count == len(wanted))):
+            yield words[at].start, words[at + count - 1].end
+            at += count
+        else:
+            at += 1
+
+
+def _copied(words: list[_Word], at: int, wanted: list[_Word], opening: int) -> int:
+    """How many words from `at` are whole sentences of the description, or the description cut to fit a field."""
+    whole = 0
+    for count in range(1, min(len(words) - at, len(wanted) - opening) + 1):
+        word, original = words[at + count - 1], wanted[opening + count - 1]
+        is_same, is_last = word.key == original.key, at + count == len(words)
+        shows_a_cut = word.gap.lstrip().startswith(_ELLIPSIS) or (is_last and (not is_same or count >= _UNMISTAKABLE))
+        if shows_a_cut and count > 2 and original.key.startswith(word.key) and (is_same or word.key.isalpha()):
+            return count
+        if not is_same:
+            break
+        if original is wanted[-1] or _SENTENCE_BREAK.search(original.gap):
+            whole = count
+    return whole
+
+
+def _stands_apart(text: str, words: list[_Word], at: int, count: int, is_all: bool) -> bool:
+    """Inside a seller's sentence, as in "not additional seats", the same words are the seller's own."""
+    first, last = words[at], words[at + count - 1]
+    follows_a_code = text[first.start].isupper() and not words[at - 1].key.isalpha()
+    opens = at == 0 or follows_a_code or _CLAUSE_BREAK.search(words[at - 1].gap)
+    closes = is_all or last is words[-1] or _CLAUSE_BREAK.search(last.gap)
+    return bool(opens and closes) and not last.gap.startswith("?")
