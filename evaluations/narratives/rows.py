@@ -13,6 +13,7 @@ from rulebook.engine.facts import Kind
 from rulebook.errors import CotermError
 
 UNSTATED, UNCLEAR = "unstated", "unclear"
+NO_SHAPE = "not given"
 KIND_LABELS = (*(kind.value for kind in Kind), UNSTATED, UNCLEAR)
 # Leaves room for a term on either side of any date in a row.
 YEARS = range(1910, 2190)
@@ -68,7 +69,7 @@ def _row(fields: _Fields, number: int) -> Row:
         ),
         kind=fields.kind,
         start=fields.start if isinstance(fields.start, date) else None,
-        shape=fields.start_shape or "not given",
+        shape=fields.start_shape or NO_SHAPE,
         kind_quotes=fields.kind_quotes,
         start_quotes=fields.start_quotes,
     )

@@ -56,7 +56,7 @@ def test_a_trusted_model_is_measured_by_itself(server, settings):
     assert answer().standing is GREEN  # its model only suggests
     settings.COTERM_TRUST_MODEL = True
     run("run_eval")
-    assert len(server.received) == 1  # the one line of the sample that the embedded reader holds
+    assert not server.received
     assert (answer().standing, answer().command) == (NOT_MEASURED, "run_eval --corpus sample --reader model")
     run(answer().command)
     assert answer().standing is BREACH and "trusts a model that missed" in answer().sentence

@@ -1,47 +1,38 @@
-"""Fine-tunes E5 to give, in one pass, the kind, the words that name the day, and the evidence for each."""
+"""Fine-tunes DeBERTa to give, in one pass, the kind, the words that name the day, and the evidence for each."""
 
 import random
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModel
-from transformers.utils import cached_file
 
+from evaluations.narratives.training.base_model import BASE_MODEL as BASE_MODEL
+from evaluations.narratives.training.base_model import BASE_REVISION as BASE_REVISION
+from evaluations.narratives.training.base_model import base_vocabulary as base_vocabulary
+from evaluations.narratives.training.body import NOT_A_TOKEN, Body
 from evaluations.narratives.training.examples import Example
 from orders.reading.embedded.beliefs import Span, overlaps
 from orders.reading.embedded.labels import Channel, KindClass, StartClass
 from orders.reading.embedded.tokens import Tokens, Vocabulary
 
-BASE_MODEL = "intfloat/e5-small-v2"
-BASE_REVISION = "ffb93f3bd4047442299a41ebb6fa998a38507c52"
 BATCH_SIZE = 32
 LAYER_DECAY = 0.9
 HEAD_BOOST = 8
 ITEM_DROPOUT = 0.12  # some orders give only a SKU
-NOT_A_TOKEN = -1e4
 
 
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.body = AutoModel.from_pretrained(
-            BASE_MODEL, revision=BASE_REVISION, add_pooling_layer=False, attention_probs_dropout_prob=0.0
-        )
-        width = self.body.config.hidden_size
-        self.body.embeddings.word_embeddings.requires_grad_(False)
-        types = self.body.embeddings.token_type_embeddings.weight
-        with torch.no_grad():
-            types[1] = types[0] + 0.01 * torch.randn(width)
+        self.body = Body()
+        width = self.body.width
         self.tags = nn.Linear(width, len(Channel))
         self.kind = nn.Linear(2 * width, len(KindClass))
         self.start = nn.Linear(2 * width, len(StartClass))
 
     def forward(self, ids: Tensor, names_item: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor, Tensor]:
-        states = self.body(input_ids=ids, token_type_ids=names_item, attention_mask=mask).last_hidden_state
-        return self.heads(states, mask)
+        return self.heads(self.body(ids, names_item, mask), mask)
 
     def heads(self, states: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
         tags = self.tags(states)
@@ -52,10 +43,6 @@ class Network(nn.Module):
         kind = self.kind(torch.cat([states[:, 0], evidence[:, int(Channel.SHOWS_KIND)]], dim=-1))
         start = self.start(torch.cat([states[:, 0], evidence[:, int(Channel.IS_VAGUE)]], dim=-1))
         return kind, start, tags
-
-
-def base_vocabulary() -> Path:
-    return Path(cached_file(BASE_MODEL, "vocab.txt", revision=BASE_REVISION))
 
 
 def fine_tune(
@@ -91,10 +78,11 @@ def teach(
 
 
 def _rates(network: Network, rate: float) -> list[dict[str, object]]:
-    layers = [network.body.embeddings, *network.body.encoder.layer]
+    layers = [network.body.norm, *network.body.layers]
     groups = [(layer, rate * LAYER_DECAY**depth) for depth, layer in enumerate(reversed(layers))]
     groups += [(head, rate * HEAD_BOOST) for head in (network.tags, network.kind, network.start)]
-    return [{"params": [p for p in part.parameters() if p.requires_grad], "lr": lr} for part, lr in groups]
+    rates: list[dict[str, object]] = [{"params": list(part.parameters()), "lr": lr} for part, lr in groups]
+    return [*rates, {"params": [network.body.names_item], "lr": rate}]
 
 
 def _batches(

@@ -8,34 +8,8 @@ from pathlib import Path
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from torch import Tensor, nn
 
 from evaluations.narratives.training.encoder import Network
-
-
-class _Unpadded(nn.Module):
-    """The network's body spelled out for one narrative, which needs no mask and so exports as a small graph."""
-
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, ids: Tensor, names_item: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        body = self.network.body
-        parts, heads = body.embeddings, body.config.num_attention_heads
-        width = body.config.hidden_size
-        places = parts.position_embeddings.weight[: ids.shape[1]]
-        states = parts.LayerNorm(parts.word_embeddings(ids) + parts.token_type_embeddings(names_item) + places)
-        for layer in body.encoder.layer:
-            attention = layer.attention.self
-            query, key, value = (
-                part(states).reshape(1, -1, heads, width // heads).transpose(1, 2)
-                for part in (attention.query, attention.key, attention.value)
-            )
-            shares = (query @ key.transpose(2, 3) * (width // heads) ** -0.5).softmax(dim=-1)
-            states = layer.attention.output((shares @ value).transpose(1, 2).reshape(1, -1, width), states)
-            states = layer.output(layer.intermediate(states), states)
-        return self.network.heads(states, None)
 
 
 def export(network: Network, path: Path) -> None:
@@ -44,7 +18,7 @@ def export(network: Network, path: Path) -> None:
         warnings.simplefilter("ignore")
         full, small = Path(folder) / "full.onnx", Path(folder) / "small.onnx"
         torch.onnx.export(
-            _Unpadded(network).eval(),
+            network.eval(),
             (sample, sample.clone()),
             str(full),
             input_names=["ids", "names_item"],
@@ -54,9 +28,21 @@ def export(network: Network, path: Path) -> None:
             dynamo=False,
         )
         # Seven bits a weight: with eight, sums saturate on some processors and readings would differ among them.
-        quantize_dynamic(full, small, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+        quantize_dynamic(
+            _without_aliases(onnx.load(full)), small, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+        )
         onnx.checker.check_model(str(small))
         path.write_bytes(_gzipped(small.read_bytes()) if path.suffix == ".gz" else small.read_bytes())
+
+
+def _without_aliases(model: onnx.ModelProto) -> onnx.ModelProto:
+    """A weight that is used twice is exported under a second name, and would stay unquantised under that one."""
+    aliases = {node.output[0]: node for node in model.graph.node if node.op_type == "Identity"}
+    for node in model.graph.node:
+        node.input[:] = [aliases[name].input[0] if name in aliases else name for name in node.input]
+    for node in aliases.values():
+        model.graph.node.remove(node)
+    return model
 
 
 def _gzipped(graph: bytes) -> bytes:

@@ -1,7 +1,11 @@
-"""Fits the linear model: one softmax over the kinds, and one over each narrative's own choices of start."""
+"""Fits the linear model: one softmax over the kinds, and one over each narrative's own choices of start.
+
+The model of other languages is fitted likewise.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +16,13 @@ from evaluations.narratives.training.examples import example_of, right_starts
 from orders.reading.dates import find_mentions
 from orders.reading.embedded.beliefs import Vector
 from orders.reading.embedded.features import BUCKETS, mention_features, text_features, words_of
+from orders.reading.embedded.foreign_model import ForeignModel, foreign_features
 from orders.reading.embedded.labels import KindClass, StartClass
 from orders.reading.embedded.linear import MENTION, MENTION_SCALE, RARITY, VAGUE, LinearModel, text_vector
 
 KIND_PENALTY = 0.01
 START_PENALTY = 0.02
+FOREIGN_PENALTY = 0.02
 MIN_ROWS = 2  # a feature of a single row can only be memorised
 STEPS = 64  # in a weight of 1; finer ones would not pack into the limit on size
 
@@ -40,8 +46,7 @@ def featurise(row: Row) -> Featurised:
 
 def fit_linear(rows: Sequence[Featurised]) -> LinearModel:
     table = np.zeros((BUCKETS, RARITY + 1), np.float32)
-    counts = np.bincount([bucket for row in rows for bucket in set().union(*row.text)], minlength=BUCKETS)
-    table[:, RARITY] = np.where(counts >= MIN_ROWS, 1 + np.log(len(rows) / (1 + counts)), 0)
+    table[:, RARITY] = _rarity([set().union(*row.text) for row in rows])
     texts = _matrix([text_vector(row.text, table[:, RARITY]) for row in rows])
 
     kinds = len(KindClass)
@@ -59,6 +64,22 @@ def fit_linear(rows: Sequence[Featurised]) -> LinearModel:
     weights = _fit_choices(_matrix(choices, 2 * BUCKETS), right, sizes, START_PENALTY)
     table[:, VAGUE], table[:, MENTION] = weights[:BUCKETS], weights[BUCKETS:]
     return LinearModel((np.round(table * STEPS) / STEPS).astype(np.float32))
+
+
+def fit_foreign(path: Path) -> ForeignModel:
+    """Each row of the file has a language, "note" or "silent", and a sentence, with tabs between."""
+    rows = [row.split("\t") for row in path.read_text("utf-8").splitlines()]
+    features = [foreign_features(sentence) for _, _, sentence in rows]
+    rarity = _rarity(list(map(set, features)))
+    texts = _matrix([text_vector([each], rarity) for each in features])
+    right = [label == choice for _, label, _ in rows for choice in ("silent", "note")]
+    weights = _fit_choices(sparse.kron(texts, [[0], [1]], "csr"), right, [2] * len(rows), FOREIGN_PENALTY)
+    return ForeignModel((np.round(np.column_stack([weights, rarity]) * STEPS) / STEPS).astype(np.float32))
+
+
+def _rarity(rows: Sequence[set[int]]) -> NDArray[np.float32]:
+    counts = np.bincount([bucket for row in rows for bucket in row], minlength=BUCKETS)
+    return np.where(counts >= MIN_ROWS, 1 + np.log(len(rows) / (1 + counts)), 0).astype(np.float32)
 
 
 def _matrix(vectors: Sequence[tuple[NDArray[np.intp], Vector]], width: int = BUCKETS) -> sparse.csr_matrix:

@@ -27,11 +27,23 @@ def is_another_language(text: str, english: Container[str]) -> bool:
     return any(foreign >= 2.5 and foreign > native for foreign, native in evidence)
 
 
+def is_english(part: str, english: Container[str]) -> bool:
+    """Of a sentence or a clause in a text that has another language."""
+    foreign, native = _weigh(part, english)
+    return native > 2 * foreign and not _in_another_script(part)
+
+
+def has_no_english(part: str, english: Container[str]) -> bool:
+    """Or only the odd word, such as "in" or "Support", that languages share."""
+    foreign, native = _weigh(part, english)
+    return foreign >= 1 and foreign > 3 * native or (not native and _in_another_script(part))
+
+
 def is_unknown_language(text: str, english: Container[str]) -> bool:
     """A sentence's worth of words in the Latin alphabet, hardly one of them English or in the list."""
     plain = (unaccented(word) for word in _WORD.findall(text) if word.islower() or text.isupper())
     words = [word for word in plain if word.isascii()]
-    known = sum(_is_english(word, english) for word in words if len(word) > 2)
+    known = sum(_is_an_english_word(word, english) for word in words if len(word) > 2)
     return len(words) >= 4 and known <= len(words) // 6 and _FOREIGN.isdisjoint(words)
 
 
@@ -58,7 +70,7 @@ def _weigh(sentence: str, english: Container[str]) -> tuple[float, float]:
         if plain in _FOREIGN:
             starts_a_name = len(plain) < 4 and (following.istitle() or word.isupper())
             foreign += 0.4 if starts_a_name else 1
-        elif _is_english(plain, english) and (word.isascii() or len(word) > 3):
+        elif _is_an_english_word(plain, english) and (word.isascii() or len(word) > 3):
             native += 1 if len(plain) > 2 else 0.6
         elif could_be_a_name:
             foreign += 0.4 * (len(word) > 3 and (position == 0 or len(word) > 11))
@@ -67,6 +79,6 @@ def _weigh(sentence: str, english: Container[str]) -> tuple[float, float]:
     return foreign, native
 
 
-def _is_english(word: str, english: Container[str]) -> bool:
+def _is_an_english_word(word: str, english: Container[str]) -> bool:
     word = re.split("['’]", word)[0]
     return any(word.endswith(ending) and word.removesuffix(ending) in english for ending in _ENDINGS)

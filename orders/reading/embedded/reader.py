@@ -11,7 +11,7 @@ from orders.reading.base import LineReader, Narrative
 from orders.reading.dates import Mention, find_mentions
 from orders.reading.embedded.backdating import minding_backdating
 from orders.reading.embedded.beliefs import Belief, blended
-from orders.reading.embedded.foreign_text import may_speak_of_the_order
+from orders.reading.embedded.foreign_text import ForeignText, screened
 from orders.reading.embedded.free_time import without_free_first_month
 from orders.reading.embedded.item_words import without_heading
 from orders.reading.embedded.language import is_another_language
@@ -19,7 +19,7 @@ from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind
 from orders.reading.embedded.weights import Weights, shipped_weights
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading
 
-LOGIC_VERSION = 8  # raise it with any change to the grammar, the features or the thresholds
+LOGIC_VERSION = 9  # raise it with any change to the grammar, the features or the thresholds
 MAX_CHARACTERS = 1200
 # In a longer text the linear model can lose one deciding sentence among the rest.
 MAX_CHARACTERS_ALONE = 350
@@ -48,6 +48,7 @@ class EmbeddedReader(LineReader):
         self._weights = weights or shipped_weights()
         self.version = f"{LOGIC_VERSION}-{self._weights.digest[:8]}"
         self._study = lru_cache(TEXTS_REMEMBERED)(self._new_study)
+        self._foreign = lru_cache(TEXTS_REMEMBERED)(self._screen)
 
     def read(self, narratives: Sequence[Narrative]) -> list[NarrativeReading]:
         with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
@@ -66,21 +67,25 @@ class EmbeddedReader(LineReader):
             return SILENCE
         text = text_for_the_models(narrative)
         mentions = find_mentions(text, narrative.order_date, narrative.service_start)
+        if foreign := self._foreign(text):
+            if foreign.may_speak_of_the_order(mentions, narrative.service_start):
+                return NarrativeReading.unread(Doubt.OTHER_LANGUAGE)
+            if not any(map(str.isalpha, text := foreign.english)):
+                return SILENCE
+            mentions = find_mentions(text, narrative.order_date, narrative.service_start)
         # The models see where a day is named but not which, so lines with other dates share their work.
         study = self._study(text, narrative.item, tuple(replace(each, candidates=()) for each in mentions))
-        if study is None:
-            return NarrativeReading.unread(Doubt.OTHER_LANGUAGE)
         reading = _reading(narrative, mentions, study.linear, ALONE)
         if len(text) <= MAX_CHARACTERS_ALONE and Doubt.WEAK_EVIDENCE not in (reading.kind.doubt, reading.start.doubt):
             return reading
         study.encoder = study.encoder or pool.submit(self._weights.encoder.believe, text, narrative.item, mentions)
         return _Waiting(mentions, study.linear, study.encoder)
 
-    def _new_study(self, text: str, item: str, mentions: tuple[Mention, ...]) -> _Study | None:
-        """None for another language that may speak of the order."""
+    def _screen(self, text: str) -> ForeignText | None:
         english = self._weights.english
-        if is_another_language(text, english) and may_speak_of_the_order(text, mentions, english):
-            return None
+        return screened(text, english, self._weights.foreign) if is_another_language(text, english) else None
+
+    def _new_study(self, text: str, item: str, mentions: tuple[Mention, ...]) -> _Study:
         return _Study(self._weights.linear.believe(text, item, mentions))
 
     def _finish(self, narrative: Narrative, waiting: _Waiting) -> NarrativeReading:

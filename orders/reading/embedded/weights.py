@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from orders.reading.base import ReaderUnavailable
 from orders.reading.embedded.beliefs import Blend
+from orders.reading.embedded.foreign_model import ForeignModel
 from orders.reading.embedded.linear import LinearModel
 
 if TYPE_CHECKING:
@@ -20,11 +21,13 @@ LINEAR, ENCODER, VOCABULARY, ENGLISH, MANIFEST = FILES = (
     "english.txt",
     "manifest.json",
 )
+FOREIGN = "foreign.npz"
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """Where each of FILES is. Release 0.1.0 trained a smaller encoder, and did not compress it."""
+    """Where each of FILES is. Release 0.1.0 did not compress its encoder, and had no model of other languages."""
     files = {name: folder / name for name in FILES}
+    files[FOREIGN] = (folder if (folder / FOREIGN).is_file() else SHIPPED) / FOREIGN
     plain = files[ENCODER].with_suffix("")
     return files | {ENCODER: plain} if plain.is_file() and not files[ENCODER].is_file() else files
 
@@ -42,6 +45,10 @@ class Weights:
         self.blends = {name: Blend(**powers) for name, powers in manifest["blends"].items()}
         self.linear = LinearModel.load(folder / LINEAR)
         self.english = frozenset((folder / ENGLISH).read_text("utf-8").split())
+
+    @cached_property
+    def foreign(self) -> ForeignModel:
+        return ForeignModel.load(self._files[FOREIGN])
 
     @cached_property
     def encoder(self) -> "Encoder":

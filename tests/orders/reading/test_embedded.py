@@ -197,14 +197,14 @@ def test_the_weights_are_small_and_need_no_training_library():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
-def test_tokens_are_berts_and_keep_their_places():
+def test_tokens_are_word_pieces_and_keep_their_places():
     text = "Café’s  sandboxes\u200b, 第"
     vocabulary = Vocabulary(SHIPPED / VOCABULARY)
     tokens = vocabulary.tokenise(text, "Sandbox")
-    pieces = ["[CLS]", "cafe", "’", "s", "sand", "##box", "##es", ",", "[UNK]", "[SEP]"]
+    pieces = ["[CLS]", "cafe", "’", "s", "sandbox", "##es", ",", "[UNK]", "[SEP]"]
     assert tokens.ids == [vocabulary.ids[piece] for piece in pieces]
-    assert [text[start:end] for start, end in tokens.spans[1:7]] == ["Café", "’", "s", "sand", "box", "es"]
-    assert tokens.names_item == [0, 0, 0, 0, 1, 1, 1, 0, 0, 0]
+    assert [text[start:end] for start, end in tokens.spans[1:6]] == ["Café", "’", "s", "sandbox", "es"]
+    assert tokens.names_item == [0, 0, 0, 0, 1, 1, 0, 0, 0]
 
 
 def test_no_faulty_sample_order_passes(db):
@@ -234,6 +234,7 @@ def test_no_faulty_sample_order_passes(db):
     ("text", "stance"),
     [
         ("Backdated to 2 March", Stance.DOUBTFUL),
+        ("Backdate to 2 March", Stance.DOUBTFUL),
         ("No discount. Retroactive to 2 Mar.", Stance.DOUBTFUL),
         ("Invoice backdated to 2 March.", Stance.SILENT),
         ("They asked for it to be backdated to 2 March, and finance refused.", Stance.SILENT),

@@ -22,6 +22,10 @@ SAYS_NOTHING = [
     "安全な文書保管サービス",
     "July free, approved by Finance (F-88).",
     "July at no charge",
+    "Signez vos documents en ligne en toute sécurité.",
+    "Fatturazione elettronica e conservazione a norma.",
+    "Empresa adicional (un NIF por unidad), IVA no incluido",
+    "Telefonická linka v pracovní dny 8–17 h",
 ]
 
 
@@ -52,11 +56,24 @@ def test_a_sellers_addition_is_read_and_quoted(text):
         "Zugang ab dem 28.07.2026 für die Buchhaltung",
         "安全な文書保管サービス。7月28日から",
         "მომხმარებელს ეს ჯერ არ აქვს",
+        "Primeira contratação desse módulo pela rede",
+        "Krypterad lagring i svenska datahallar. Bolaget går från 2 till 3 TB.",
+        "Az ügyfél eddig nem használta ezt a terméket",
         "Wateja hawajawahi kununua huduma hii",
     ],
 )
 def test_another_language_is_held_if_it_may_say_something(text):
     assert read(text) == NarrativeReading.unread(Doubt.OTHER_LANGUAGE)
+
+
+@pytest.mark.parametrize("join", [". ", " - ", "; "])
+def test_english_beside_another_language_is_read(join):
+    text = f"Sichere Ablage für Ihre Dokumente mit Volltextsuche{join}they have never licensed this before"
+    assert read(text).kind.value is Kind.NEW_PRODUCT
+
+
+def test_an_english_start_beside_another_language_is_read():
+    assert read("Sichere Ablage für Ihre Dokumente. Access was opened on 28 July.").start.value == date(2026, 7, 28)
 
 
 @pytest.mark.parametrize(
