@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import SERVICE, words_of
+from orders.intake.accounting.labels import SERVICE, TAX_AMONG_OTHERS, words_of
 from orders.intake.accounting.mentions import TELEPHONE, lone_figure, sentences_in
 from orders.intake.accounting.terms import without_idle_ending
 from rulebook.engine.facts import Line
@@ -82,7 +82,8 @@ _FOR_LATENESS = re.compile(r"(?i)\b(?:late|overdue)(?: payment)?$")
 _AT_FAULT = re.compile(r"(?i)\b(?:late|overdue|terminat\w+|cancel\w*|breach\w*|waive\w*)\b")
 _BESIDE_THE_POINT = re.compile(
     r"(?i)(?:\+|\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including)) ?(?:\w+ )?(?:tax|vat|gst)\b|"
-    r"\b(?:late|overdue) (?:payments?|fees?) .*|\bnot included in the (?:\w+ )?(?:total|prices?|above)"
+    r"\b(?:late|overdue) (?:payments?|fees?) .*|\bnot included in the (?:\w+ )?(?:total|prices?|above)|"
+    rf"{TAX_AMONG_OTHERS}"
 )
 _HEADS_A_FEE = re.compile(rf"(?i)(?:[\w-]+ ){{0,3}}?{_NAME}{_LINK}(?P<waived>waived)?\W*")
 _WANTED = re.compile(rf"(?i)(?:{_YES}|{_OPEN}|1|required|applies|applicable|charged?|chargeable|billable|extra)(?!\w)")

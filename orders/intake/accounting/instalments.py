@@ -19,7 +19,7 @@ _EQUAL_PARTS = re.compile(
 _WHEN = re.compile(
     r"(?i)(?:[$€£] ?[\d.,]*\d|\d[.,]\d\d) (?:due )?(?:(?:up)?on|by|at sign\w+|up ?front|now|in \d+ days)\b"
 )
-_EACH_MONTH = re.compile(r"(?i)\d (?:per|each|every|a) month\b")
+_EACH_MONTH = re.compile(r"(?i)\d (?:(?:per|each|every|a) (?:month|quarter)|monthly|quarterly)\b")
 _DAY = re.compile(rf"(?<![\w.,$€£])(?:{DATE})(?!\w)")
 _OF_A_PAYMENT = word_set("due on by payment instalment installment invoice first second third final st nd rd th % #")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
-from orders.intake.accounting.labels import SERVICE
+from orders.intake.accounting.labels import SERVICE, TAX_AMONG_OTHERS
 from orders.intake.accounting.mentions import Entry, cells_in, lone_figure, sentences_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.values.dates import DATE, parse_date
@@ -117,6 +117,7 @@ _DEMANDS = re.compile(
     r"((?:(?-i:[A-Z]{3}) ?|[$€£])(?>\d(?:[\d,.]*\d)?))"
     r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|(?:up)?on (?:sign\w+|receipt|\d+))\b)"
 )
+_ONLY_A_PRICE = re.compile(r"(?i)(?:at |@ ?)?[$€£][\d,.]+ (?:each|(?:per|a) (?:seat|user|unit|licen[cs]e))\W*")
 _WHAT_IT_WAS = re.compile(r"(?<=ed) from \S+(?= to \W?\d)")
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _LEAD_IN = re.compile(
@@ -143,7 +144,8 @@ _IN_WORDS = _any(
     r"(?:dollars?|euros?|pounds)"
 )
 _BESIDE_THE_POINT = re.compile(
-    r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b"
+    r"(?i)\b(?:plus|ex|excl\.?|excluding|before|incl\.?|including) (?:\w+ )?(?:tax|vat|gst)\b|"
+    rf"{TAX_AMONG_OTHERS}"
 )
 _TAKES_OFF = _any(
     r"credit(?:ed)?|rebate|refund\w*|discount|deduct\w*|less(?! than)|minus|off(?<!one.off)|goodwill|(?<=\d )back"
@@ -166,6 +168,7 @@ _STARTS = re.compile(
     r"(?:(?:service|subscription|billing|order) (?:period|term|dates)(?: is| runs|:)(?: from)?|"
     r"(?:actual|real) start(?: date)?(?: is|:)?|(?:seats|licen[cs]es) are effective(?: on| from| as of)?|"
     r"(?:(?:service|subscription|billing) )?start date(?: for [\w -]{1,30}?)? (?:is|will be|shall be)|"
+    r"(?:fees|charges) (?:are |will be )?(?:payable|billed|charged|accrue) from|"
     r"(?:subscription(?: term)?|service|seat|licen[cs]e|add-on|access|billing)s? (?:will |shall )?"
     rf"(?:start|begin|commence)s?(?: on| from)?) )(?P<day>{DATE})(?!\w)"
 )
@@ -234,14 +237,17 @@ _OFF_WORD = re.compile(
     r"withdr|rejected|declined|called off|no longer"
 )
 _MARK_ENDS = (")", "]", "ed", "void", "withdrawn", "taken")
-_MAY_START = re.compile(r"[Ss]tart|egin|ommence|eriod|[Tt]erm|ffective")
+_MAY_START = re.compile(r"[Ss]tart|egin|ommence|eriod|[Tt]erm|ffective| from ")
 _MAY_END = re.compile(r"til|thr|run|end|co-?term|expir|terminat|stop|(?:bill|invoice|charge|rate)e?d? (?:up )?to ")
 _STAMP = re.compile(
     rf"(?i)\W*(?:draft\W+)?(?:(?:(?:this |the )?(?:order|quote|form|document|amendment|line) ?(?:form )?)?"
     rf"(?:status\W+|is |was |has been )?(?:now )?){_OFF}"
     rf"(?:\W+(?:{_OFF}|orders?|quotes?|lines|copy|(?:by|see|replaced by) .{{1,30}}|(?:on )?(?:{DATE})))*\W*"
 )
-_REFUSED = re.compile(r"(?i)\W*(?:rejected|declined|denied|refused|expired|obsolete|not(?:approved|accepted|valid))\W*")
+_REFUSED = re.compile(
+    r"(?i)\W*(?:rejected|declined|denied|refused|expired|obsolete|not(?:approved|accepted|valid)|"
+    r"donot(?:process|bill|invoice|use|book|sign))\W*"
+)
 
 
 def changes_in(text: str) -> Iterator[str]:
@@ -388,7 +394,8 @@ def without_idle_ending(text: str) -> str:
 
 def gives_the_price(sentence: str) -> bool:
     """As "Price should be $180" and "We quoted $180" do."""
-    said = _plainly(sentence)
+    if _ONLY_A_PRICE.fullmatch(said := _plainly(sentence)):
+        return True
     return bool(_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and may_charge(
         sentence
     )

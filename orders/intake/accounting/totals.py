@@ -11,7 +11,7 @@ from orders.intake.accounting.currencies import Currencies
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import is_dated_payment
 from orders.intake.accounting.labels import Meaning, meaning_of, words_of
-from orders.intake.accounting.mentions import Entry
+from orders.intake.accounting.mentions import Entry, lone_figure
 from orders.intake.accounting.reasons import (
     ADDS_UP,
     DOES_NOT_ADD_UP,
@@ -27,7 +27,8 @@ from orders.intake.accounting.sifting import TOTALS, has_a_stray_charge
 from rulebook.engine.facts import Order
 
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
-_RECURS = re.compile(r"(?i)(?:\b(?:per|each|every) |/ ?)(?:month|mo)\b")
+_RECURS = re.compile(r"(?i)(?:\b(?:per|each|every|a) |/ ?)(?:month|mo|(quarter))\b|\d (?:monthly|(quarterly))\b")
+_BARE_SUBTOTAL = re.compile(r"(?i)\s*sub[- ]?total:?\s+(\S.*?)\s*")
 _CENT = Decimal("0.01")
 
 
@@ -41,6 +42,15 @@ class Totals(Currencies):
     def tax(self, amount: Decimal) -> None:
         """Tax that a total may include."""
         self._taxes.append(amount)
+
+    def sum_row(self, text: str, row: int) -> None:
+        """A bare Subtotal below the last line must take that line in. Else a line was added after it was typed."""
+        lines = sorted(self.order.lines, key=lambda line: -line.source_row)
+        if len(lines) < 2 or row < lines[0].source_row or not (found := _BARE_SUBTOTAL.fullmatch(text)):
+            return
+        values = entry.values if (entry := lone_figure("", found[1])) else set()
+        if values.isdisjoint(accumulate(each.extended for each in lines)) and any(map(self.is_subtotal, values)):
+            self.hold(text, DOES_NOT_ADD_UP)
 
     def settle(self) -> None:
         """Compares each figure that was entered with the lines."""
@@ -147,9 +157,12 @@ class Totals(Currencies):
         return is_negative and bool(lines) and all(line.extended >= 0 for line in lines)
 
     def _recurs(self, label: str) -> bool:
-        """Whether a total's label asks for it each month, though a line is for longer."""
+        """Whether a total's label asks for it each month or quarter, though a line is for longer."""
+        if not (found := _RECURS.search(label)):
+            return False
+        days = 92 if any(found.groups()) else 31
         spans = ((line.service_start, line.coterm_end) for line in self.order.lines)
-        return bool(_RECURS.search(label)) and any(start and end and (end - start).days > 31 for start, end in spans)
+        return any(start and end and (end - start).days > days for start, end in spans)
 
     def _adds_up(self, entry: Entry) -> bool:
         is_before_tax = re.search(r"(?i)\b(?:ex|exc|excl|excluding|before|pre|net)\b", entry.label)

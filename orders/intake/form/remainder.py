@@ -54,6 +54,7 @@ def account_for_form(
         if _OF_THE_PRICES.match(row.text):
             ledger.notes(row.text.strip())
     for row in (*lines.others, *lines.entries):
+        ledger.sum_row(row.text, row.number)
         ledger.heading(row.text, (line for line in order.lines if line.source_row > row.number))
     _account_for_notes(ledger, form.panels.get(NOTES, []))
     if lines.total and (total := parse_figure(lines.total.text)) and not order.disagreements:

@@ -128,6 +128,7 @@ class Proof:
             self._texts.append("\t".join(each.text for each in row.phrases if each is kept or each not in figures))
         else:
             self._texts.append(row.text)
+        self.ledger.sum_row(self._texts[-1], row.number)
 
     def blocks(self, blocks: Sequence[Block]) -> None:
         labelled = {block: _label_of(block) for block in blocks}

@@ -85,6 +85,8 @@ class TotalRows:
         if order and meaning_of(label) is Meaning.TAX:
             self._tax += sum(figures[at].value for at in wrong[-1:])
         order_is_known = order or len(self.survey.last_rows) == 1
+        if order_is_known:
+            remainder.post(order, partial(Ledger.sum_row, text=text, row=odd.row.number))
         if any(map(_STATISTIC.fullmatch, labels)):
             remainder.post(order, partial(Ledger.set_aside, text=text, why="it is a count or an average"))
         elif not wrong and not (order_is_known and is_dated_payment(text)):

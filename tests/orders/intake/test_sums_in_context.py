@@ -1,0 +1,65 @@
+"""A figure that is the order's own can still be wrong where it stands, or in the words around it."""
+
+import io
+
+import docx
+import pytest
+
+from orders.intake.accounting.terms import is_rubber_stamp
+from tests.orders.intake.sources import CORE, FIRST, FLOW, HEADER, SECOND, saved
+from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
+from tests.orders.intake.test_plain_words import PLACES
+
+
+def on_paper_with_subtotal(amount):
+    document = docx.Document(io.BytesIO(on_paper(cells=("West", "West"))[1]))
+    table = document.tables[0]
+    for row, label, figure in ((table.rows[-1], "Subtotal", amount), (table.add_row(), "Total", "854.70")):
+        row.cells[0].text, row.cells[-1].text = label, f"${figure}"
+    return "a.docx", saved(document)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lambda amount: ("a.csv", f"{HEADER}\n{CORE}\n{FLOW}\nSubtotal{',' * 10}{amount}\n"),
+        lambda amount: ("a.txt", a_form(f"{FIRST}{SECOND}   Subtotal      {amount}\n")),
+        on_paper_with_subtotal,
+    ],
+    ids=["a table", "our form", "a vendor's form"],
+)
+def test_a_subtotal_below_the_lines_takes_in_the_last(source):
+    assert not holds(*source("854.70"))
+    assert "add up" in holds(*source("569.80"))
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        (
+            "Total does not include sales tax or the $0 setup fee.",
+            "Total does not include sales tax or the $500 setup fee.",
+        ),
+        ("Fees exclude taxes and the $95 of VAT.", "Fees exclude taxes and a $95 processing charge."),
+        ("Customer will be invoiced $569.80 once.", "Customer will be invoiced $569.80 monthly."),
+        ("Customer will pay $569.80 this quarter.", "Customer will pay $569.80 each quarter."),
+    ],
+)
+def test_a_fee_beside_tax_or_a_total_that_recurs(place, sound, faulty):
+    assert not holds(*place(sound))
+    assert faulty in holds(*place(faulty))
+
+
+def test_a_form_that_says_from_when_fees_are_payable():
+    assert not holds(*on_paper("Fees are payable from 19 September 2026."))
+    assert "another start" in holds(*on_paper("Fees are payable from 1 August 2026."))
+
+
+def test_a_bare_price_on_a_line_is_not_another_lines():
+    assert not holds(*in_column("Notes", "$200 per seat", ""))
+    assert "another price" in holds(*in_column("Notes", "$100 per seat", ""))
+
+
+def test_a_slanted_stamp_may_lose_its_spaces():
+    assert is_rubber_stamp("DO NOTBOOK") and not is_rubber_stamp("DO NOTCOPY")
