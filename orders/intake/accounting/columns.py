@@ -165,6 +165,7 @@ class OtherColumns:
         self._referring = [each for each in self._columns if _is_a_reference(each)]
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
         self._of_the_deal = [each for each in self._columns if _is_of_the_deal(each)]
+        self._deal_notes = [each for each in self._columns if _is_a_note_on_the_deal(each)]
         self._listings = _listings(self._columns)
 
     def notes(self, cells: Sequence[str]) -> list[str]:
@@ -205,6 +206,8 @@ class OtherColumns:
             elif why := against_the_status(column.title, text):
                 ledger.hold(f"{column.title}: {text}", why + _advice(column))
                 held.add(column)
+        for column in self._deal_notes if rows else ():
+            ledger.stated_currency(_cell(rows[0][1], column), is_heading=False)
         for line, cells in rows:
             for column in self._remarked if line else ():
                 if column.place < len(cells) and " " in (cell := cells[column.place]) and _WORDS.search(cell):
@@ -359,7 +362,13 @@ def _is_of_the_deal(column: _Column) -> bool:
 def _is_a_reference(column: _Column) -> bool:
     """Such as Project or PO number. Another object's description may tell of an earlier sale."""
     said = " ".join(words_of(column.title))
-    return (column.role is Meaning.REFERENCE or said == "opportunity opportunity name") and not _NOTES.search(said)
+    is_a_name = column.role is Meaning.REFERENCE or said == "opportunity opportunity name"
+    return (is_a_name and not _NOTES.search(said)) or _is_a_note_on_the_deal(column)
+
+
+def _is_a_note_on_the_deal(column: _Column) -> bool:
+    said = " ".join(words_of(column.title))
+    return column.role is not _Role.NAMED and said.startswith("opportunity ") and bool(_NOTES.search(said))
 
 
 def _is_watched(column: _Column) -> bool:

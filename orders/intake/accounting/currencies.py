@@ -23,7 +23,7 @@ class Currencies(Findings):
         if currency:
             self._currencies.setdefault((currency,), text)
 
-    def _stated_currency(self, text: str, *, is_heading: bool) -> None:
+    def stated_currency(self, text: str, *, is_heading: bool) -> None:
         if named := currencies_in(text, is_heading=is_heading):
             for choices in currencies_chosen(text, named) if len(named) > 1 else (named,):
                 (self._displayed if _CONVERTED.search(text) else self._currencies).setdefault(choices, text)

@@ -43,7 +43,7 @@ _PRICED = re.compile(
     rf"(?<!\w)(?:(?:{_OPEN})(?!\w)|(?:{_YES}){_ENDS}))"
 )
 _PRICE_FIRST = re.compile(
-    rf"(?i)(?<![\w.,])(?P<money>{_MONEY}){_PERIOD}?(?: extra| more)?"
+    rf"(?i)(?<![\w.,])(?P<money>{_MONEY}){_PERIOD}?(?: extra| more| per[ -](?:user|seat))?"
     rf"(?: for(?: [a-z-]+){{0,2}}?| [a-z-]+(?=.*fee))?? {_NAME}"
     r"(?! (?:credits?|packs?|budget|allowance|vouchers?))"
 )

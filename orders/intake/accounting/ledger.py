@@ -13,11 +13,11 @@ from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
 from orders.intake.accounting.mentions import (
-    corrects_a_day,
     customer_given,
     end_given,
     entries_in,
     expiry_given,
+    is_a_bare_correction,
     is_mere_prose,
     is_unpriced,
     lacks_its_figure,
@@ -96,7 +96,7 @@ class Ledger(Sentences, Customers):
             self.hold(text, NOT_A_LINE)
         if among_lines and is_unpriced(text):
             self.hold(text, NOT_A_LINE)
-        self._stated_currency(text, is_heading=True)
+        self.stated_currency(text, is_heading=True)
         if customer := customer_given(text):
             self._customers.add(customer)
         self.buyer(text)
@@ -115,7 +115,7 @@ class Ledger(Sentences, Customers):
             self._numbers(text, is_a_note=among_lines, entered=filter(is_of_account, entries))
         if UNCALCULATED in text:
             self.hold(text, NO_RESULT)
-        if corrects_a_day(text):
+        if is_a_bare_correction(text):
             self.hold(text, Topic.CORRECTION.value)
         if (days := end_given(text)) and days.isdisjoint(line.coterm_end for line in self.order.lines):
             self.hold(text, ANOTHER_END)
@@ -146,7 +146,7 @@ class Ledger(Sentences, Customers):
             if entry.stands_alone or is_the_orders_total(entry) or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
         self._mentioned(text, plain, is_a_note=is_a_note)
-        self._stated_currency(text, is_heading=False)
+        self.stated_currency(text, is_heading=False)
 
     def remark_on(self, line: Line, text: str) -> None:
         """On a reduction, "Cancelled" only gives the reason."""

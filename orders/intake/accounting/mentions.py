@@ -164,11 +164,12 @@ _SOME_DAY = re.compile(
     rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
 )
-_CORRECTS_A_DAY = re.compile(
+_BARE_CORRECTION = re.compile(
     r"(?i)\W*(?:(?:wrong|no|typo)(?: date)?\W+)?(?:(?:I think |please )?(?:(?:the )?date|this(?: date)?|it|that) )?"
     r"(?:(?:should|must|needs to) (?:be|read|say|have been)|(?:is |was )?(?:actually|really)|"
     r"(?:please )?(?:change|correct|amend)(?: this| it)? to|make (?:this|it)|correct(?:ion| date)(?: is|:)) "
-    rf"(?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?-i:{_SOME_DAY.pattern})"
+    rf"(?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?-i:{_SOME_DAY.pattern}|\d[\d,.]*\W*$)|"
+    r"\W*\d[\d,.]* \(?not \d[\d,.]*\W*$"
 )
 _MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
@@ -449,9 +450,9 @@ def speaks_of_a_start(text: str) -> bool:
     return len(text.split()) <= 12 or bool(_HAS_HAPPENED.search(text))  # not a clause of the terms
 
 
-def corrects_a_day(comment: str) -> bool:
-    """As "This should be 1 August" does. Apart from the cell that it was pinned to, it names no date's meaning."""
-    return bool(_CORRECTS_A_DAY.match(comment))
+def is_a_bare_correction(comment: str) -> bool:
+    """As "This should be 1 August" and "12 not 10" are. Only the cell that it is pinned to says of what."""
+    return bool(_BARE_CORRECTION.match(comment))
 
 
 @lru_cache(maxsize=4096)

@@ -111,11 +111,13 @@ _QUOTED = re.compile(
 )
 _COMMITS = re.compile(r"(?i)\bcommits? to\b.{0,60}\d.{0,20}\b(?:on|under|with) this (?:order|quote)")
 _DEMANDS = re.compile(
-    r"(?i)(?:^\W*|\b(?:please|kindly|will|shall|must|agrees? to|undertakes? to) )(?:pay|remit) "
+    r"(?i)(?:^\W*|\b(?:please|kindly|will|shall|must|agrees? to|undertakes? to) )(?:also )?"
+    r"(?:pay|remit|be (?:charged|billed|invoiced)) "
     r"(?:(?:to )?(?:us|the vendor|(?-i:[A-Z][\w.,&]*)) ){0,4}"
     r"(?:(?:the|a) (?:total |full )?(?:sum|amount|total|fees?) of )?"
     r"((?:(?-i:[A-Z]{3}) ?|[$€£])(?>\d(?:[\d,.]*\d)?))"
-    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|(?:up)?on (?:sign\w+|receipt|\d+))\b)"
+    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|(?:up)?on (?:sign\w+|receipt|\d+)|"
+    r"(?:per|a) (?:month|quarter|year) for (?!each|every|any|additional|extra|over|us[ea])\w+)\b)"
 )
 _ONLY_A_PRICE = re.compile(r"(?i)(?:at |@ ?)?[$€£][\d,.]+ (?:each|(?:per|a) (?:seat|user|unit|licen[cs]e))\W*")
 _WHAT_IT_WAS = re.compile(r"(?<=ed) from \S+(?= to \W?\d)")

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from orders.intake.accounting.contradictions import claims_in
 from orders.intake.accounting.labels import Meaning
-from orders.intake.accounting.mentions import amounts_in, corrects_a_day, currencies_in, entries_in, speaks_of_a_start
+from orders.intake.accounting.mentions import (
+    amounts_in,
+    currencies_in,
+    entries_in,
+    is_a_bare_correction,
+    speaks_of_a_start,
+)
 from orders.intake.accounting.strays import strays_in
 from orders.intake.accounting.terms import changes_in, ends_in, has_stamp, may_charge
 from orders.intake.drafts import Mark
@@ -107,7 +113,7 @@ def _could_matter(text: str) -> bool:
 def _alters(text: str) -> bool:
     is_charge = any(may_charge(each.sentence, text) for each in amounts_in(text))
     is_charge = is_charge or any(each.is_money or each.is_quantity for each in strays_in(text)) or bool(claims_in(text))
-    return is_charge or corrects_a_day(text) or has_stamp(text) or any(changes_in(text)) or any(ends_in(text))
+    return is_charge or is_a_bare_correction(text) or has_stamp(text) or any(changes_in(text)) or any(ends_in(text))
 
 
 def struck_out(phrase: Phrase) -> Unreadable:

@@ -25,7 +25,14 @@ from orders.intake.values.text import squash
 
 ADVICE = "A mapping file can name the form's labels and columns (see --mapping)."
 
-_NOT_ORDERED = any_word(r"existing|current|already|for (?:information|reference)|not (?:included|ordered)|optional")
+_NOT_ORDERED = any_word(r"for (?:information|reference)|not (?:included|ordered)")
+_HELD_OR_OFFERED = any_word(r"existing|current(?:ly)?|already|optional")
+# With these, "current" or "optional" only places a charge, as in "Add-ons to current subscription".
+_CHARGED = any_word(
+    r"(?:to|under|on|for|with|in) (?:\w+ ){0,2}(?:existing|current)|current (?:order|term|period|charges)|"
+    r"this (?:order|quote)|selected|chosen|accepted|ordered|added|additions?|new|due|payable"
+)
+_ONE_OFF_OR_MORE = any_word(r"one.(?:time|off)|add|add.ons?|additional|extra|upgrades?")
 _PRICE_LIST = any_word(r"overage|usage|schedule|tiers?|price list|rate card|future")
 _RATES = any_word(r"rates?")
 _COUNTS = frozenset({"hours", "days", "sessions", "qty", "quantity"})  # at a rate, these are a charge
@@ -56,7 +63,7 @@ class Survey:
     def _ordered(self, printed: set[Decimal]) -> list[Grid]:
         """A table of what is already held, or only offered, is left out if the total leaves it out."""
         priced = [grid for grid in self.grids if self.roles[grid].get("extended")]
-        plain = [grid for grid in priced if not _NOT_ORDERED.search(grid.caption)]
+        plain = [grid for grid in priced if not _is_not_ordered(grid.caption)]
 
         def is_totalled(grids: list[Grid]) -> bool:
             amounts = (entry.value(self.roles[grid].get("extended")) for grid in grids for entry in grid.entries)
@@ -67,9 +74,12 @@ class Survey:
     def only_informs(self, grid: Grid) -> bool:
         """Of a table that is not ordered: whether it says that it charges nothing."""
         words = " ".join((grid.caption, *(heading.text for heading in grid.headings)))
-        if _NOT_ORDERED.search(words) or _PRICE_LIST.search(words):
+        if _is_not_ordered(words):
             return True
-        return bool(_RATES.search(words)) and _COUNTS.isdisjoint(squash(heading.text) for heading in grid.headings)
+        is_counted = not _COUNTS.isdisjoint(squash(heading.text) for heading in grid.headings)
+        if _PRICE_LIST.search(words):  # "Schedule B" may head more lines
+            return not (is_counted and self.roles[grid].get("extended"))
+        return bool(_RATES.search(words)) and not is_counted
 
     def given(self, name: str) -> str:
         return self.facts.best(name) or self.mapping.values.get(name, "")
@@ -154,3 +164,11 @@ def _recognised(mappings: Sequence[str], rows: Sequence[Row]) -> Mapping | None:
             lasting = {name: text for name, text in mapping.values.items() if name == "price_period_months"}
             return mapping._replace(values=lasting if len(mapping.headers) > 2 else {})
     return None
+
+
+def _is_not_ordered(words: str) -> bool:
+    if _NOT_ORDERED.search(words):
+        return True
+    if not (found := _HELD_OR_OFFERED.search(words)) or _CHARGED.search(words):
+        return False
+    return found[0].lower() == "optional" or not _ONE_OFF_OR_MORE.search(words)

@@ -457,12 +457,19 @@ def test_a_currencys_name_in_a_forms_header(row):
 
 
 @pytest.mark.parametrize("source", [on_paper()[1], docx_of(a_form())], ids=["a vendor's", "ours"])
-def test_a_comment_that_corrects_a_date(source):
+def test_a_comment_that_corrects_a_date_or_a_figure(source):
     def commented(text):
         document = docx.Document(io.BytesIO(source))
         document.add_comment(document.paragraphs[1].runs, text)
         return holds("a.docx", saved(document))
 
     assert not commented("Reviewed on 6 September")
-    for text in ("This should be 1 August", "actually 1 Aug", "Should be 2027-06-30"):
+    for text in (
+        "This should be 1 August",
+        "actually 1 Aug",
+        "Should be 2027-06-30",
+        "Change to 12",
+        "12 not 10",
+        "180, not 200",
+    ):
         assert text in commented(text)

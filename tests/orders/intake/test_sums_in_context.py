@@ -6,7 +6,8 @@ import docx
 import pytest
 
 from orders.intake.accounting.terms import is_rubber_stamp
-from tests.orders.intake.sources import CORE, FIRST, FLOW, HEADER, SECOND, saved
+from tests.orders.intake.helpers import Result
+from tests.orders.intake.sources import CORE, FIRST, FLOW, HEADER, SECOND, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
 from tests.orders.intake.test_plain_words import PLACES
 
@@ -63,3 +64,52 @@ def test_a_bare_price_on_a_line_is_not_another_lines():
 
 def test_a_slanted_stamp_may_lose_its_spaces():
     assert is_rubber_stamp("DO NOTBOOK") and not is_rubber_stamp("DO NOTCOPY")
+
+
+def with_a_second_table(caption):
+    document = docx.Document(io.BytesIO(on_paper()[1]))
+    document.add_heading(caption, 2)
+    table = document.add_table(0, 4)
+    for row in (("Product", "Qty", "Price", "Amount"), ("Vault", "2", "$2,500.00", "$5,000.00")):
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    return outcomes("a.docx", saved(document))
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Your current subscription", "Add-ons to current subscription"),
+        ("Existing products", "Additional services under the existing agreement"),
+        ("Products already licensed", "One-time fees (current term)"),
+        ("Current subscription (for reference)", "Current order - services"),
+        ("Schedule B, for reference", "Schedule B"),
+        ("Optional add-ons", "Optional add-ons selected"),
+    ],
+)
+def test_a_second_table_is_set_aside_only_if_it_is_what_is_held_or_offered(sound, faulty):
+    assert with_a_second_table(sound) == {"A-101": "PASS"}
+    assert with_a_second_table(faulty) == {"A-101": "held"}
+
+
+@pytest.mark.parametrize("title", ["Opportunity Notes", "Opportunity: Description"])
+def test_the_opportunitys_notes_may_give_a_start_or_a_currency(title):
+    assert "Switched on 1 August" in Result(*in_column(title, "Switched on 1 August")).order.lines[0].narrative
+    assert outcomes(*in_column(title, "Invoice in EUR")) == {"A-101": "held"}
+    assert outcomes(*in_column(title, "A $5,000 upsell. Invoice in USD.")) == {"A-101": "PASS"}
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("A $15 per user activation charge is waived.", "A $15 per user activation charge applies to the seats above."),
+        ("Customer will pay $200 per year for Core.", "Customer will pay $1,200 per year for the sandbox."),
+        (
+            "Customer will be charged $100 per month for any overage.",
+            "Customer will also be charged $100 per month for the sandbox.",
+        ),
+    ],
+)
+def test_a_firm_charge_that_is_worded_as_a_rate(sound, faulty):
+    assert not holds(*on_paper(sound))
+    assert holds(*on_paper(faulty))
