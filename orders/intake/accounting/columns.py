@@ -11,6 +11,7 @@ from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.contradictions import Topic, heads_a_length, heads_versions, version_in
 from orders.intake.accounting.fees import fee_ticked, heads_a_fee
 from orders.intake.accounting.labels import (
+    SERVICE,
     Meaning,
     buyer_rank,
     dates_a_cancellation,
@@ -57,6 +58,8 @@ from rulebook.engine.facts import Line
 LineCells = tuple[Line | None, Sequence[str]]  # a row's cells, and its line unless the row is skipped
 
 _NOTES = re.compile(r"\b(?:notes?|comments?|remarks?|memo|description|narrative|details|instructions|bemerkung\w*)$")
+_TYPED_NOTES = re.compile(r"(?!subscription ).* (?:notes?|comments?|remarks?)")
+_ONE_TIME = re.compile(rf"\b(?:{SERVICE}|one (?:time|off)|non recurring|services|ps)\b.* (?:revenue|bookings)$")
 _CURRENCY = re.compile(r"\b(?:currency|ccy|curr?|währung|devise)(?: iso)?(?: code| name| symbol)?$")
 _ANOTHER_OBJECT = re.compile(r"(?:account|opportunity|owner|user|contact|product|price ?book|pricebook entry)\b")
 _OF_THE_DEAL = re.compile(r"(?:quote )?(?:opportunity )+(?:stage(?: name)?|status|currency(?: iso code)?)")
@@ -363,7 +366,8 @@ def _is_a_reference(column: _Column) -> bool:
     """Such as Project or PO number. Another object's description may tell of an earlier sale."""
     said = " ".join(words_of(column.title))
     is_a_name = column.role is Meaning.REFERENCE or said == "opportunity opportunity name"
-    return (is_a_name and not _NOTES.search(said)) or _is_a_note_on_the_deal(column)
+    is_anothers_note = column.role in (Meaning.REFERENCE, Meaning.INFORMATION) and _TYPED_NOTES.fullmatch(said)
+    return bool(is_a_name and not _NOTES.search(said) or is_anothers_note) or _is_a_note_on_the_deal(column)
 
 
 def _is_a_note_on_the_deal(column: _Column) -> bool:
@@ -440,7 +444,7 @@ def _role(title: str, prices_are_net: bool) -> Meaning | _Role:
         return meaning
     if _ANOTHER_OBJECT.fullmatch(owner.removesuffix(" rate plan charge")) or _OF_THE_SUBSCRIPTION.search(owner):
         return Meaning.INFORMATION
-    if meaning is Meaning.INFORMATION and words[-1] in ("fee", "fees", "charge", "charges"):
+    if meaning is Meaning.INFORMATION and (words[-1] in ("fee", "fees", "charge", "charges") or _ONE_TIME.search(said)):
         return Meaning.CHARGE
     if meaning is Meaning.INFORMATION or {"corporate", "reporting", "home", "functional"} & set(words):
         return Meaning.INFORMATION

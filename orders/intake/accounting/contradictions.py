@@ -106,7 +106,8 @@ _NOT_OURS = re.compile(
 _COUNT = re.compile(
     r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
     r"also (?:takes?|gets?|needs?|wants?)|only (?:wants?|needs?)|(?:wants?|needs?) only|"
-    r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added))"
+    r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added|"
+    r"^(?:please )?(?:include|throw in)(?= \w+ (?:extra|more))))"
     r"(?: another| a further| an additional)? |^(?P<plus>\+ ?|plus )?)"
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
     rf"(?:{'|'.join(sorted(UNITS))})\b(?P<added> added\W*$)?"

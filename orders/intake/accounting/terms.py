@@ -130,7 +130,8 @@ _LEAD_IN = re.compile(
 # An ending whose "if" is no condition on the charge.
 _IDLE_ENDING = re.compile(
     r"(?i)(?:,| [-–—])? (?:(?:and|but|so|please|just|which) )*(?:let (?:me|us) know|(?:tell|call|ping) me|shout|"
-    r"(?:is |are )?(?:non-?refundable|not refund\w+)|even if|whether or not|regardless of whether)\b[^.$€£]*"
+    r"(?:is |are )?(?:non-?refundable|not refund\w+)|(?:is |are )?forfeited|"
+    r"subject to the (?:limitations?|terms)|even if|whether or not|regardless of whether)\b[^.$€£]*"
 )
 _ON_WHOSE_WORD = re.compile(r",? (?:as )?per (?:(?:the|our|my|their|his|her) \w+|email|call|[A-Z][a-z]+)(?=\W*$)")
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
@@ -391,7 +392,7 @@ def statements_in(text: str) -> Iterator[str]:
 
 
 def without_idle_ending(text: str) -> str:
-    return _IDLE_ENDING.sub("", text) if " if " in text or "hether" in text else text
+    return _IDLE_ENDING.sub("", text) if " if " in text or "hether" in text or "ubject to" in text else text
 
 
 def gives_the_price(sentence: str) -> bool:

@@ -292,7 +292,9 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
     for name, pattern in (("customer", labels.CUSTOMER), ("raised_by", labels.SELLER), ("sales_notes", labels.NOTES)):
         if taught != name and not pattern.fullmatch(text):
             continue
-        rank = TAUGHT if taught == name else LIKELY if re.match(r"(?i)(?:for|to|company)\b", text) else labels.PLAIN
+        rank = (
+            TAUGHT if taught == name else LIKELY if re.match(r"(?i)(?:for|to|company|legal)\b", text) else labels.PLAIN
+        )
         beside, style = block.after, block.phrases[0].style
         claims = [Claim(name, rank)]
         if name == "customer" and (standing := buyer_rank(label)):

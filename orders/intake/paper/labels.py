@@ -109,7 +109,7 @@ _NOUN = any_word(rf"(?P<order>{_ORDER_WORDS})|{_AGREEMENT_WORDS}|terms|condition
 
 CUSTOMER = re.compile(
     r"(?i)(?:(?:(?:end[- ])?customer|end[- ]user|client|account|company|licensee|subscriber|buyer|purchaser|"
-    r"organi[sz]ation|institution|kunde|klant)(?: legal)?(?: name| details| information| entity)?|"
+    r"organi[sz]ation|institution|legal entity|kunde|klant)(?: legal)?(?: name| details| information| entity)?|"
     r"(?:bill|sold|invoice|billed|quote|issued)[- ]to|"
     r"(?:prepared|quote|quotation) for|(?:invoice|billing) address|for|to)\s*(?::\s*(?P<value>.*)|$)"
 )

@@ -83,7 +83,7 @@ _ZUORA_LINES = {
     "order": _ZUORA_ORDER,
     "agreement": _ZUORA_AGREEMENT,
     "order_date": "*.orderdate order.date amendment.contracteffectivedate amendment.createddate",
-    "customer": "account.name",
+    "customer": "account.name subscriptionowneraccount.name subscriptionowner.name",
     "sku": _ZUORA_SKU,
     "item": "rateplancharge.name product.name",
     "type": "orderaction.type amendment.type *.amendmenttype",

@@ -113,3 +113,40 @@ def test_the_opportunitys_notes_may_give_a_start_or_a_currency(title):
 def test_a_firm_charge_that_is_worded_as_a_rate(sound, faulty):
     assert not holds(*on_paper(sound))
     assert holds(*on_paper(faulty))
+
+
+@pytest.mark.parametrize("title", ["Account notes", "Account Manager Notes", "Owner comment", "Contact: Notes"])
+def test_anyones_notes_may_give_a_start(title):
+    assert "Switched on 1 August" in Result(*in_column(title, "Switched on 1 August")).order.lines[0].narrative
+    assert not Result(*in_column(title, "A new customer of ours")).order.lines[0].narrative
+
+
+@pytest.mark.parametrize("title", ["Setup fee revenue", "Non-Recurring Revenue", "Implementation fee (bookings)"])
+def test_one_time_revenue_is_a_charge(title):
+    assert holds(*in_column(title, "1500"))
+    assert not holds(*in_column(title, "0")) and not holds(*in_column("Annual recurring revenue", "1500"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "An onboarding fee of $900 is payable, subject to the limitation of liability in the Agreement.",
+        "Customer shall pay a non-refundable deposit of $500, which is forfeited if Customer terminates early.",
+        "Include 5 extra Core seats.",
+    ],
+)
+def test_a_legal_ending_or_another_verb_hides_no_charge(text):
+    assert holds(*on_paper(text))
+
+
+def a_zuora_export(name):
+    header = "Order: Order Number,Order: Order Date,Subscription: Name,Product: SKU,Rate Plan Charge Tier: Price,"
+    header += ",".join(f"Order Delta TCB: {each}" for each in ("Start Date", "End Date", "Net Amount"))
+    header += ",Order Delta Quantity: Quantity,Order Action: Type,Subscription Owner Account: Name"
+    return "a.csv", f"{header}\nA-101,2026-09-05,MSA-HF,CORE,200,2026-09-19,2027-01-01,569.80,10,UpdateProduct,{name}\n"
+
+
+@pytest.mark.parametrize("source", [lambda name: on_paper(f"Legal entity: {name}"), a_zuora_export])
+def test_another_customer_under_a_rarer_label(source):
+    assert outcomes(*source("Total Marine Supply")) == {"A-101": "PASS"}
+    assert outcomes(*source("Pelham Foods Inc")) == {"A-101": "held"}
