@@ -26,6 +26,7 @@ class Survey:
     lines: int = 0
     with_text: int = 0
     affected: int = 0
+    held_otherwise: int = 0
     words: dict[Effect, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     first_seen: dict[tuple[Effect, str], str] = field(default_factory=dict)
 
@@ -34,11 +35,13 @@ class Survey:
         subjects = [OrderToRead(*pair) for pair in zip(orders, stored_records(orders), strict=True)]
         for subject, readings in zip(subjects, reader.read_orders(subjects), strict=True):
             order = subject.order
-            for found, reading in zip(judge_order(order, subject.stored, readings).lines, readings, strict=True):
+            finding = judge_order(order, subject.stored, readings)
+            for found, reading in zip(finding.lines, readings, strict=True):
                 effects = dict(_effects(found, reading))
                 self.lines += 1
                 self.with_text += bool(found.line.narrative.strip() or order.sales_notes.strip())
                 self.affected += bool(effects)
+                self.held_otherwise += not effects and (found.held or any(each.holds for each in finding.notes))
                 for effect, said in effects.items():
                     words = said.quote or found.line.narrative or order.sales_notes
                     self.words[effect][words] += 1
@@ -55,16 +58,19 @@ class Survey:
             }
             for effect in Effect
         }
-        return {"lines": self.lines, "with_text": self.with_text, "affected": self.affected, "effects": effects}
+        counts = {"lines": self.lines, "with_text": self.with_text, "affected": self.affected}
+        return counts | {"held_otherwise": self.held_otherwise, "effects": effects}
 
 
 def _effects(found: LineFinding, reading: NarrativeReading) -> Iterator[tuple[Effect, Statement]]:
     line, codes = found.line, {note.code for note in found.notes}
-    if "held-kind" in codes and reading.kind.doubt:
+    # With no term or price to judge by, nothing shows that a doubt is immaterial.
+    is_unjudged = found.held and codes.isdisjoint(("held-kind", "held-start"))
+    if ("held-kind" in codes or is_unjudged) and reading.kind.doubt:
         yield Effect.HELD_ON_KIND, reading.kind
     elif found.kind_source is Source.NARRATIVE and line.coded_kind and found.kind is line.coded_kind.other:
         yield Effect.TYPE_OVERRULED, reading.kind
-    if "held-start" in codes and reading.start.doubt:
+    if ("held-start" in codes or is_unjudged) and reading.start.doubt:
         yield Effect.HELD_ON_START, reading.start
     elif found.start_source is Source.NARRATIVE and found.effective_start != line.service_start:
         yield Effect.START_MOVED, reading.start

@@ -83,10 +83,13 @@ def replay(before: Sequence[Recognizer], after: Sequence[Recognizer], changed: S
 
 
 def orders_holding(recognizers: Sequence[Recognizer], states: QuerySet[OrderState]) -> Iterator[list[OrderState]]:
-    """In batches, the orders whose current revision holds a phrase of theirs, in a narrative or in its notes."""
-    lines = Line.objects.filter(revision__in=states.values("revision")).exclude(narrative="")
+    """In batches, the orders whose current revision holds a phrase of theirs, on a line or in its notes."""
+    lines = Line.objects.filter(revision__in=states.values("revision")).values_list(
+        "revision_id", "narrative", "item", "group"
+    )
     notes = states.exclude(revision__sales_notes="").values_list("revision_id", "revision__sales_notes")
-    texts = chain(lines.values_list("revision_id", "narrative").iterator(), notes.iterator())
+    said = ((revision, text) for revision, *texts in lines.iterator() for text in texts if text)
+    texts = chain(said, notes.iterator())
     ids = sorted({revision for revision, text in texts if any(each.occurs_in(text) for each in recognizers)})
     for at in range(0, len(ids), ORDERS_PER_BATCH):
         batch = states.filter(revision__in=ids[at : at + ORDERS_PER_BATCH]).order_by("id")

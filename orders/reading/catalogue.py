@@ -5,12 +5,20 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from orders.reading.dates.words import MONTH
+
 _WORD = re.compile(r"[^\W_]+")
 _MARKUP = re.compile(r"</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"[.!?;]\s|[\n•|<]")
 _CLAUSE_BREAK = re.compile(r"[.,;:!?|()\[\]\n—–•<]|\s[-/]+\s")
 _ELLIPSIS = ("...", "…")
 _JOINING_MARKS = re.compile(rf"^(?:[\s.,;:!|—–…-]|{_MARKUP.pattern})+", re.IGNORECASE)
+_ONLY_A_DAY = re.compile(
+    r"[ ,:(–—-]*(?:(?:on|from|since|as of|effective) )?(?:the )?"
+    rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{MONTH})|(?:{MONTH})\.? \d\d?(?:st|nd|rd|th)?|\d+[/.-]\d+(?:[/.-]\d+)?)"
+    r"(?:,? \d{4})?\W*",
+    re.IGNORECASE,
+)
 # So many of the description's words in a row are no coincidence, wherever they stand.
 _UNMISTAKABLE = 6
 
@@ -31,6 +39,10 @@ def sellers_words(text: str, description: str) -> str:
     copies = list(_copies(text, _words(text), _words(description))) if description else []
     if not copies:
         return text
+    if _ONLY_A_DAY.fullmatch(text, copies[-1][1]):  # in "Sandbox access - 9 March", those words say what the day is
+        start, end = copies.pop()
+        breaks = [found.start() for found in _CLAUSE_BREAK.finditer(text, start, end)]
+        copies += [(start, breaks[-1])] if breaks else []
     edges = [0, *(edge for copy in copies for edge in copy), len(text)]
     parts = (
         _JOINING_MARKS.sub("", text[start:end]).rstrip() for start, end in zip(edges[::2], edges[1::2], strict=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import TypeVar
 
+from orders.reading.catalogue import sellers_words
 from orders.reading.narratives import Narrative, OrderToRead, narrative_of
 from orders.reading.sentences import sentence_spans
 from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
@@ -33,9 +34,15 @@ _PLAIN_DOUBTS = (Doubt.VAGUE, Doubt.CONFLICT, Doubt.BY_DESIGN, Doubt.SHORTHAND)
 _KEPT_DOUBTS = (Doubt.MODEL_PENDING, Doubt.MODEL_FAILED, Doubt.BY_DESIGN, Doubt.WITHDRAWN)
 
 
-def with_notes(subject: OrderToRead, readings: Sequence[NarrativeReading], read: Read) -> list[NarrativeReading]:
+def with_notes(
+    subject: OrderToRead, readings: Sequence[NarrativeReading], read: Read, *, wishes_too: bool = False
+) -> list[NarrativeReading]:
     """`readings`, one for each line, with what `read` finds in the order's notes. Doing it twice changes nothing."""
-    notes = _WISH.sub(lambda wish: wish[0] if _REPORTS_A_FACT.search(wish[0]) else ";", subject.order.sales_notes)
+    notes = subject.order.sales_notes
+    for product in subject.stored.catalogue if notes else ():
+        notes = sellers_words(notes, product.description)
+    if not wishes_too:
+        notes = _WISH.sub(lambda wish: wish[0] if _REPORTS_A_FACT.search(wish[0]) else ";", notes)
     result = list(readings)
     if not any(map(str.isalnum, notes)):
         return result

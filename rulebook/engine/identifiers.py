@@ -50,6 +50,13 @@ def name_key(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def quotes(message: str, text: str) -> bool:
+    """Whether the message opens with the whole text in quotation marks, or with as much of it as fits."""
+    opening, key = name_key(message), name_key(text)
+    shortened = opening[1:].partition('..." ')
+    return bool(key) and (opening.startswith(f'"{key}" ') or bool(shortened[1] and key.startswith(shortened[0])))
+
+
 def may_be_one_customer(first: str, second: str) -> bool:
     """False if each name has a word that the other lacks, even abbreviated or misspelt, or they are two firms' own."""
     if first == second:

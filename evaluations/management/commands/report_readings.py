@@ -60,6 +60,8 @@ def _table(report: dict[str, Any]) -> Iterator[str]:
 
     yield f"Reader: {report['reader']}. Lines: {report['lines']:,}. With text or notes: {share(report['with_text'])}."
     yield f"Overruled, moved or held by their text: {share(report['affected'])}."
+    if others := report["held_otherwise"]:
+        yield f"Held for another cause, such as a missing record or a figure that could be a charge: {share(others)}."
     for effect, found in report["effects"].items():
         yield f"\n{_HEADINGS[effect]}: {share(found['lines'])}"
         for each in found["words"]:

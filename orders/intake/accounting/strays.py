@@ -51,7 +51,7 @@ _OF_A_LEVEL = word_set(
 _NAMES_A_NUMBER = word_set(
     "net no ref form floor room level phase wave step stage option item ext box exhibit appendix annex attachment "
     "clause section article version release build note table gate building bldg lot job req store branch cohort "
-    "report run export extn extension ver acct doc dock bay reg registration"
+    "report run export extn extension ver acct doc dock bay reg registration microsoft office dynamics iso fortune"
 )
 _CORRECTS = re.compile(
     r"(?i)\b(?:should (?:be|read|say|have been)|instead of|rather than|correct(?:ion|ed)|make (?:it|that)|"

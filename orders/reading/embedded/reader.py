@@ -16,6 +16,7 @@ from orders.reading.embedded.free_time import without_free_first_month
 from orders.reading.embedded.item_words import without_heading
 from orders.reading.embedded.language import is_another_language
 from orders.reading.embedded.statements import ALONE, TOGETHER, Thresholds, kind_statement, start_statement
+from orders.reading.embedded.stock_wording import without_stock_wording
 from orders.reading.embedded.weights import Weights, shipped_weights
 from rulebook.engine.readings import SILENCE, Doubt, NarrativeReading
 
@@ -63,9 +64,8 @@ class EmbeddedReader(LineReader):
         text = narrative.text
         if len(text) > MAX_CHARACTERS:
             return NarrativeReading.unread(Doubt.TOO_LONG) if text.strip() else SILENCE
-        if not any(map(str.isalnum, text)):
+        if not any(map(str.isalnum, text := text_for_the_models(narrative))):
             return SILENCE
-        text = text_for_the_models(narrative)
         mentions = find_mentions(text, narrative.order_date, narrative.service_start)
         if foreign := self._foreign(text):
             if foreign.may_speak_of_the_order(mentions, narrative.service_start):
@@ -98,7 +98,8 @@ class EmbeddedReader(LineReader):
 
 
 def text_for_the_models(narrative: Narrative) -> str:
-    return without_free_first_month(without_heading(narrative.text, narrative.item), narrative.service_start)
+    text = without_stock_wording(without_heading(narrative.text, narrative.item))
+    return without_free_first_month(text, narrative.service_start)
 
 
 def _reading(narrative: Narrative, mentions: Sequence[Mention], belief: Belief, needs: Thresholds) -> NarrativeReading:

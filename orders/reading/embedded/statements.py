@@ -34,6 +34,11 @@ ALONE = Thresholds(kind_stands=0.99, kind_overruled=0.99, start_stands=0.998, st
 TOGETHER = Thresholds(kind_stands=0.8, kind_overruled=0.8, start_stands=0.8, start_moved=0.7, unclear=0.5)
 
 _CLASS_OF = {Kind.EXPANSION: KindClass.EXPANSION, Kind.NEW_PRODUCT: KindClass.NEW_PRODUCT}
+# One sentence that is a condition, or says what a pack holds, is no reason to overrule a column.
+_IS_GENERAL = re.compile(
+    r"(?i)\s*(?:(?:if|where|unless|should) (?:the )?(?:customer|licensee|subscriber|you)\b[^.;]*|"
+    r"(?:an? )?(?:bundle|pack|block) of(?: \S+){1,5})\.?\s*"
+)
 OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -52,7 +57,8 @@ def kind_statement(narrative: Narrative, belief: Belief, needs: Thresholds) -> K
     likelier = max(chance, key=chance.__getitem__)
     stands = silent + (chance[coded] if coded else 0) >= needs.kind_stands
     agrees = stands and likelier is coded and chance[likelier] >= 0.5
-    if agrees or (belief.may_overrule_kind and chance[likelier] >= needs.kind_overruled):
+    may_overrule = belief.may_overrule_kind and not _IS_GENERAL.fullmatch(narrative.text)
+    if agrees or (may_overrule and chance[likelier] >= needs.kind_overruled):
         return KindStatement(stance=Stance.STATED, value=likelier, quote=quote, confidence=_percent(chance[likelier]))
     if stands:
         return KindStatement(confidence=_percent(silent))

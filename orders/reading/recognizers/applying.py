@@ -64,12 +64,27 @@ def without_withdrawn(reading: NarrativeReading, in_force: Sequence[Recognizer])
 def teach(
     recognizers: Sequence[Recognizer], subject: OrderToRead, readings: Sequence[NarrativeReading]
 ) -> list[NarrativeReading]:
-    """One order's readings, with the recognizers applied to its narratives and its notes."""
-    taught = [
-        apply_recognizers(recognizers, narrative_of(line, subject), reading)
-        for line, reading in zip(subject.order.lines, readings, strict=True)
-    ]
-    return with_notes(subject, taught, lambda notes: [apply_recognizers(recognizers, each, SILENCE) for each in notes])
+    """One order's readings, with the recognizers applied to its narratives, its names and its notes."""
+    taught = []
+    for line, reading in zip(subject.order.lines, readings, strict=True):
+        narrative = narrative_of(line, subject)
+        reading = apply_recognizers(recognizers, narrative, reading)
+        for name in filter(None, (line.item, line.group)):
+            reading = _minding_a_name(recognizers, replace(narrative, text=name), reading)
+        taught.append(reading)
+
+    def read(notes: Sequence[Narrative]) -> list[NarrativeReading]:
+        return [apply_recognizers(recognizers, each, SILENCE) for each in notes]
+
+    return with_notes(subject, taught, read, wishes_too=True)
+
+
+def _minding_a_name(recognizers: Sequence[Recognizer], name: Narrative, reading: NarrativeReading) -> NarrativeReading:
+    """A phrase in an item or a group may be only the product's name, so it can hold the line but not change it."""
+    kind, start = reading.kind, reading.start
+    for doubted in (each.doubted(name) for each in recognizers if each.occurs_in(name.text)):
+        kind, start = _kind_beside(kind, doubted.kind, name), _start_beside(start, doubted.start, name)
+    return NarrativeReading(kind, start)
 
 
 def _combined(read: S, matches: Iterable[S], text: str, *, explained: bool = False) -> S:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from orders.reading.base import Narrative
-from orders.reading.dates import Mention
+from orders.reading.dates import Mention, find_mentions
 from orders.reading.recognizers.words import Word, keys_of, words_of
 
 
@@ -35,6 +35,8 @@ _TIMING = _set(
     "late later early earlier soon sooner after before ahead behind prior already since until till once when whenever "
     "upon following delayed slipped postponed overdue recently shortly eventually immediately"
 )
+_EVENTS = _set("order signature signing kickoff purchase renewal payment close booking receipt approval")
+_SHARES = _set("rest remainder remaining others balance half")
 _COPULA = _set("is are was were been")
 _JOINS = _set("and so then")
 # What may stand between a phrase and its date.
@@ -86,7 +88,23 @@ def is_timed_without_a_day(narrative: Narrative, place: range, mentions: Sequenc
     sentence = [
         word for word in (*words[: place.start], *words[place.stop :]) if word.sentence == words[place[0]].sentence
     ]
+    following = [word.key for word in words[place.stop : place.stop + 3] if word.sentence == words[place[0]].sentence]
+    if following[:1] in (["at"], ["on"], ["from"], ["with"]) and not _EVENTS.isdisjoint(following):
+        return True
     return _any((word for word in sentence if not any(m.start <= word.start < m.end for m in mentions)), _TIMING)
+
+
+def shares_out_the_days(narrative: Narrative, place: range) -> bool:
+    """As in "X 3 May for HR and 9 May for finance", but not in "X 3 May and invoiced 9 May". `place` has one day."""
+    words = words_of(narrative.text)
+    rest = [word for word in words[place.stop :] if word.sentence == words[place[0]].sentence]
+    for mention in find_mentions(narrative.text, narrative.order_date, narrative.service_start) if rest else ():
+        if rest[0].start <= mention.start <= rest[-1].start:
+            between = [word for word in rest if word.end <= mention.start]
+            others = [word for word in between if word.key not in _JOINS]
+            if rest[0].key == "for" or _any(between, _SHARES) or is_about_this_line(others, narrative):
+                return True
+    return False
 
 
 def is_about_this_line(words: Iterable[Word], narrative: Narrative) -> bool:

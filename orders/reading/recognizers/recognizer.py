@@ -15,6 +15,7 @@ from orders.reading.recognizers.guards import (
     is_asserted,
     is_questioned,
     is_timed_without_a_day,
+    shares_out_the_days,
 )
 from orders.reading.recognizers.words import occurrences, words_of
 from rulebook.engine.facts import Kind
@@ -61,13 +62,20 @@ class Recognizer:
 
     def declined(self, narrative: Narrative) -> NarrativeReading:
         """Doubt on each point where a phrase is present and `read` is silent, with what the phrase would mean."""
-        text, said = narrative.text, self.read(narrative)
-        kind, start = KindStatement(), StartStatement()
-        if said.kind == kind and (found := self._places(text, Meaning.EXPANSION, Meaning.NEW_PRODUCT)):
+        said, doubted = self.read(narrative), self.doubted(narrative)
+        return NarrativeReading(
+            doubted.kind if said.kind.stance is Stance.SILENT else KindStatement(),
+            doubted.start if said.start.stance is Stance.SILENT else StartStatement(),
+        )
+
+    def doubted(self, narrative: Narrative) -> NarrativeReading:
+        """Likewise, whatever `read` makes of it."""
+        text, kind, start = narrative.text, KindStatement(), StartStatement()
+        if found := self._places(text, Meaning.EXPANSION, Meaning.NEW_PRODUCT):
             means, place = found[0]
             is_plain = all(other is means and not is_questioned(narrative, each) for other, each in found)
             kind = replace(self._doubt(kind, text, place), value=Kind(means) if is_plain else None)
-        if said.start == start and (found := self._places(text, Meaning.AVAILABLE, Meaning.AVAILABLE_AT_ORDER)):
+        if found := self._places(text, Meaning.AVAILABLE, Meaning.AVAILABLE_AT_ORDER):
             mentions = find_mentions(text, narrative.order_date, narrative.service_start)
             days = {day for each in mentions for day in each.candidates}
             days |= {narrative.order_date for means, _ in found if means is Meaning.AVAILABLE_AT_ORDER}
@@ -85,7 +93,7 @@ class Recognizer:
 
     def _places(self, text: str, *meanings: Meaning) -> list[tuple[Meaning, range]]:
         words = words_of(text)
-        present = {word.key for word in words}
+        present = {key for word in words for key in (word.key, word.key.removesuffix("'s"))}
         cues = (cue for cue in self.cues if cue.phrase[0] in present and cue.means in meanings)
         found = [(cue.means, place) for cue in cues for place in occurrences(cue.phrase, words)]
         return [(means, place) for means, place in found if not any(set(place) < set(other) for _, other in found)]
@@ -112,7 +120,7 @@ class Recognizer:
             if (mention is None) == (means is Meaning.AVAILABLE):
                 return StartStatement()
             place = _with_mention(text, place, mention) if mention else place
-            if not is_asserted(narrative, place, needs_subject=True):
+            if not is_asserted(narrative, place, needs_subject=True) or shares_out_the_days(narrative, place):
                 return StartStatement()
             quote = _quote(text, place)
             if mention and mention.doubt:

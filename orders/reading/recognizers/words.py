@@ -50,7 +50,11 @@ def words_of(text: str) -> tuple[Word, ...]:
 def occurrences(phrase: Sequence[str], words: Sequence[Word]) -> Iterator[range]:
     """Each place where the phrase stands within one sentence."""
     for first in range(len(words) - len(phrase) + 1):
-        if words[first].key == phrase[0]:
+        if _is_said(phrase[0], words[first]):
             found = words[first : first + len(phrase)]
-            if [word.key for word in found] == list(phrase) and found[0].sentence == found[-1].sentence:
+            if all(map(_is_said, phrase, found)) and found[0].sentence == found[-1].sentence:
                 yield range(first, first + len(phrase))
+
+
+def _is_said(key: str, word: Word) -> bool:
+    return key in (word.key, word.key.removesuffix("'s"))

@@ -7,7 +7,7 @@ from datetime import timedelta
 from rulebook.engine.agreement import Agreement
 from rulebook.engine.facts import OUTDATED, Order, Schedule, StoredRecord
 from rulebook.engine.findings import LineFinding
-from rulebook.engine.identifiers import may_be_one_customer, name_key
+from rulebook.engine.identifiers import may_be_one_customer, name_key, quotes
 from rulebook.engine.notes import Note, note
 
 _SIGNED_AHEAD = timedelta(days=92)  # an add-on may be ordered in the quarter before its term begins
@@ -16,7 +16,7 @@ _SIGNED_AHEAD = timedelta(days=92)  # an add-on may be ordered in the quarter be
 def order_notes(
     order: Order, stored: StoredRecord, agreement: Agreement, lines: Sequence[LineFinding]
 ) -> Iterator[Note]:
-    for detail in order.unaccounted:
+    for detail in (each for each in order.unaccounted if not _quotes_the_price_book(each, order, stored)):
         yield note("held-outdated" if detail.startswith(OUTDATED) else "held-unaccounted", detail=detail)
     for conflict in stored.conflicts:
         yield note(conflict.code, detail=conflict.detail)
@@ -31,6 +31,14 @@ def order_notes(
         yield note("held-order-date", day=day, term=term)
     if order.scanned:
         yield note("scanned")
+
+
+def _quotes_the_price_book(detail: str, order: Order, stored: StoredRecord) -> bool:
+    """Intake has no records, so it may take a figure in a product's own description for a charge."""
+    quoted_lines = [line for line in order.lines if quotes(detail, line.narrative)]
+    described = {(product.sku.casefold(), name_key(product.description)) for product in stored.catalogue}
+    is_the_books = all((line.sku.casefold(), name_key(line.narrative)) in described for line in quoted_lines)
+    return bool(quoted_lines) and is_the_books and not quotes(detail, order.sales_notes)
 
 
 def _misnamed_lines(order: Order, schedule: Schedule) -> Iterator[Note]:

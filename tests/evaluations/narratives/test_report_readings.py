@@ -41,3 +41,11 @@ def test_a_rejected_file_is_named_and_the_rest_are_reported(export):
     with pytest.raises(CommandError, match="rejected: 1"):
         call_command("report_readings", export, export.with_name("missing.csv"), stdout=out, stderr=errors)
     assert "missing.csv" in errors.getvalue() and "Type overruled: 2 (33.3%)" in out.getvalue()
+
+
+def test_with_no_records_a_doubt_is_held_and_the_rest_are_counted_apart(export):
+    export.write_text("\n".join(row.rsplit(",", 6)[0] for row in export.read_text().splitlines()))
+    call_command("report_readings", export, format="json", stdout=(out := io.StringIO()))
+    report = json.loads(out.getvalue())
+    assert (report["effects"]["held_on_start"]["lines"], report["effects"]["start_moved"]["lines"]) == (1, 1)
+    assert report["held_otherwise"] == report["lines"] - report["affected"] > 0

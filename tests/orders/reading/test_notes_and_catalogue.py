@@ -4,10 +4,14 @@ from decimal import Decimal
 
 import pytest
 
+from orders import public
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead, narrative_of
 from rulebook.engine.facts import Kind, Line, Order, Product, StoredRecord
 from rulebook.engine.readings import SILENCE, Doubt, Stance
+from tests.orders.intake.helpers import Result
+from tests.orders.intake.sources import RECORD
+from tests.orders.intake.test_contradictions import in_column
 
 START, AUGUST = date(2026, 9, 19), date(2026, 8, 1)
 CORE = Line(
@@ -126,3 +130,34 @@ def test_notes_can_give_the_kind(reader):
 )
 def test_wishes_and_approvals_are_silence(reader, lines, notes):
     assert read(reader, *lines, notes=notes) == [SILENCE] * len(lines)
+
+
+@both_readers
+def test_a_description_pasted_into_the_notes_is_silent(reader):
+    assert read(reader, CORE, notes=DESCRIPTION) != [SILENCE]
+    assert read(reader, CORE, notes=DESCRIPTION, description=DESCRIPTION) == [SILENCE]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Extra seats, sandbox access - 9 March", "sandbox access - 9 March"),
+        ("Extra seats, sandbox access from 2026-03-09.", "sandbox access from 2026-03-09."),
+        ("Extra seats, sandbox access (9 Mar 2026 - 31 Dec 2026)", "(9 Mar 2026 - 31 Dec 2026)"),
+        ("Extra seats, sandbox access - 9 users", "9 users"),
+    ],
+)
+def test_a_bare_day_keeps_the_words_that_it_follows(text, kept):
+    line = replace(CORE, narrative=text)
+    assert narrative_of(line, an_order(line, description="Extra seats, sandbox access")).text == kept
+
+
+@pytest.mark.parametrize("description", ["W-2 and 1099 filing. $500 of SMS", "Files 1099 forms. " * 12 + "Costs $500."])
+def test_a_figure_in_the_price_books_description_is_no_charge(description):
+    def is_held(narrative, in_the_book):
+        (order,) = Result(*in_column("Narrative", narrative)).orders
+        stored = replace(RECORD, catalogue=(Product("CORE", Decimal(300), description=in_the_book),))
+        return public.judge(order, stored, reader="columns").held
+
+    assert is_held(description, "") and not is_held(description, description)
+    assert is_held(f"{description} Setup fee $900.", description)

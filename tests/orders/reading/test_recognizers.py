@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -5,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orders.reading.base import Narrative
-from orders.reading.recognizers.applying import apply_recognizers
+from orders.reading.recognizers.applying import apply_recognizers, teach
 from orders.reading.recognizers.recognizer import Cue, Meaning, Recognizer
 from rulebook.engine.facts import Kind
 from rulebook.engine.readings import SILENCE, Doubt, KindStatement, NarrativeReading, Stance, StartStatement
+from tests.orders.reading.test_notes_and_catalogue import CORE, an_order
 
 JARGON = Recognizer(
     "jargon",
@@ -181,3 +183,31 @@ def test_any_quote_is_verbatim(parts):
 def test_declined_availability_is_in_doubt_if_it_could_be_another_day(text, doubt, days):
     said = apply_recognizers([JARGON], narrative(text), SILENCE).start
     assert (said.doubt, [each.day for each in said.candidates]) == (doubt, days)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kettled 19 September for HR and 12 September for finance.",
+        "Kettled 19 September, the rest on 25 September.",
+        "Kettled 19 September and 12 September.",
+        "Kettled at order",
+        "Kettled on signature.",
+    ],
+)
+def test_availability_on_more_days_than_one_or_at_an_event_is_in_doubt(text):
+    assert apply_recognizers([JARGON], narrative(text), SILENCE).start.doubt is Doubt.SHORTHAND
+
+
+def test_a_possessive_does_not_hide_a_phrase():
+    assert JARGON.read(narrative("Green ticket's approved.")).kind.value is Kind.NEW_PRODUCT
+
+
+def test_a_phrase_in_a_request_or_in_a_name_holds_the_line_that_it_would_change():
+    def taught(line=CORE, **more):
+        return teach([JARGON], an_order(line, **more), [SILENCE])[0]
+
+    assert taught(notes="Please book this green ticket.").kind.stance is Stance.DOUBTFUL
+    assert taught(replace(CORE, item="Core seat - Kettled 9 September")).start.doubt is Doubt.SHORTHAND
+    assert taught(replace(CORE, group="Green tickets")).kind.doubt is Doubt.SHORTHAND
+    assert taught(replace(CORE, item="Core refill"), notes="Please book this refill.") == SILENCE

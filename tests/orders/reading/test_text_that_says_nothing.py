@@ -97,3 +97,28 @@ def test_lines_that_repeat_a_text_keep_their_own_dates():
 @pytest.mark.parametrize("term", ["Customer may buy additional vaults", "Further subscriptions may be ordered"])
 def test_a_legal_term_about_buying_more_may_hold_but_does_not_overrule(term):
     assert read(f"{term} under the Agreement.", Kind.NEW_PRODUCT).kind.stance is not Stance.STATED
+
+
+@pytest.mark.parametrize(
+    ("text", "order_date"),
+    [
+        ("Support available 8/5.", date(2026, 7, 7)),
+        ("Includes 16/7 phone support", date(2026, 7, 7)),
+        ("Remaining time on 5 × Extra seat after 16 Mar 2026", date(2026, 3, 4)),
+    ],
+)
+def test_hours_of_support_and_a_billing_systems_wording_are_silent(text, order_date):
+    line = replace(a_narrative(text, Kind.NEW_PRODUCT, "Core seat"), order_date=order_date, service_start=order_date)
+    [reading] = get_reader("embedded").read([line])
+    assert (reading.kind.stance, reading.start.stance) == (Stance.SILENT, Stance.SILENT)
+
+
+@pytest.mark.parametrize(
+    ("text", "coded"),
+    [
+        ("Bundle of 10 additional user licences.", Kind.NEW_PRODUCT),
+        ("If Customer has not previously licensed this product, the Supplemental Terms apply.", Kind.EXPANSION),
+    ],
+)
+def test_a_condition_or_a_packs_contents_never_overrules(text, coded):
+    assert read(text, coded).kind.stance is not Stance.STATED
