@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.intake.accounting.labels import SERVICE, TAX_AMONG_OTHERS, words_of
+from orders.intake.accounting.labels import MAY, SERVICE, TAX_AMONG_OTHERS, words_of
 from orders.intake.accounting.mentions import TELEPHONE, lone_figure, sentences_in
 from orders.intake.accounting.terms import without_idle_ending
 from rulebook.engine.facts import Line
@@ -57,7 +57,7 @@ _BREAK = re.compile(r"[,;(]| (?:and|but|with|plus|[-–—]) ")
 _EXCUSE = re.compile(
     r"(?i)\b(?:waive[ds]?|free of charge|no (?:extra |additional )?(?:charge|cost)|separate\w*|another order|"
     r"not (?:be )?(?:charged|billed|invoiced|part|included|ordered|taken)|declined|"
-    r"if|optional\w*|may(?! be paid| \d)|might|would|could|available|on request|in the event|any|"
+    rf"if|optional\w*|{MAY}(?! be paid| \d)|might|would|could|available|on request|in the event|any|"
     r"(?:was|were|been|already) (?:paid|billed|invoiced)|previous\w*|prior|earlier|original\w*|last year|"
     r"existing|current\w*|renewal|future|worth|valued?|late|overdue|penalt\w+|liab\w+|terminat\w+|cancellation|"
     r"returned|reminder|overage|excess|tax|vat|gst|"

@@ -144,6 +144,7 @@ SERVICES = word_set(
     "setup onboarding implementation installation activation migration training consulting shipping handling"
 )
 SERVICE = rf"(?:set[- ]up|on-boarding|{'|'.join(sorted(SERVICES))})"
+MAY = r"(?!(?-i:(?<=[a-z\d] )May))may"  # the verb, and not the month
 # As in "does not include sales tax or the $500 setup fee", where tax excuses nothing.
 TAX_AMONG_OTHERS = r"\b(?:sales )?(?:tax(?:es)?|vat|gst),? (?:and|or|nor) (?=(?:the|an?) )"
 CHARGES = SERVICES | word_set(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from orders.intake.accounting.labels import (
     CHARGES,
+    MAY,
     SERVICE,
     Meaning,
     buyer_rank,
@@ -87,7 +88,7 @@ _LINE = re.compile(rf"\d[\s;,|]+(?:{DATE})[\s;,|]+(?:{DATE})[\s;,|]+\W{{0,2}}\d"
 _NO_FIGURE_YET = re.compile(r"#[A-Z/0]+[!?]|#{3,}|TB[ACD]|\W*\d[\d.,]*[OolI][\dO.,]*|.*\b(?:hundred|thousand)\b.*")
 _AMOUNT_AS_A_DATE = re.compile(r"(?!1900-01-01)19[0-6]\d-\d\d-\d\d(?: [\d:]{8})?")  # bar the usual date for "none"
 _CONDITION = re.compile(
-    r"\b(?:if|unless|may|might|would|should|when|where|per|each|any|every|late|overdue|unpaid|interest|exceed\w*|"
+    rf"\b(?:if|unless|{MAY}|might|would|should|when|where|per|each|any|every|late|overdue|unpaid|interest|exceed\w*|"
     r"liab\w+|limit\w*|cap|capped|up to|waive\w*|free|no|not|never|includ\w+|already|previous\w*|earlier|last|was|"
     r"were|had|separate order|another order|renewal|next|future|optional|available|minimum|"
     r"annual\w*|a (?:month|year)|separately|from)\b",
@@ -119,6 +120,10 @@ _APPLIED_SHARE = re.compile(
 )
 _BILLED_SHARE = re.compile(
     r"(?i)\b(?:is|are|be) (billed|charged|invoiced) at \S+ ?% of (?:the|this) (?:fees|order|total)"
+)
+_SUBJECT_TO_A_SHARE = re.compile(
+    r"(?i)\W*(?:(?:this |the )?(?:order|quote) is )?subject to an? \S+ ?% "
+    r"(?:\w+ ){0,2}(discount|surcharge|fee|charge)\b"
 )
 _EVERY_INVOICE = re.compile(r"(?i)\b(?:each|every|any) (?:invoice|order)\W*$")
 _OF_THE_RECORD = re.compile(r"\b(?:list|contract\w*|agreement|standard|usual|partner|volume|tier\w*)\b", re.IGNORECASE)
@@ -169,7 +174,7 @@ _BARE_CORRECTION = re.compile(
     r"(?:(?:should|must|needs to) (?:be|read|say|have been)|(?:is |was )?(?:actually|really)|"
     r"(?:please )?(?:change|correct|amend)(?: this| it)? to|make (?:this|it)|correct(?:ion| date)(?: is|:)) "
     rf"(?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?-i:{_SOME_DAY.pattern}|\d[\d,.]*\W*$)|"
-    r"\W*\d[\d,.]* \(?not \d[\d,.]*\W*$"
+    r"\W*\d[\d,.]*,? (?:\(?not \d[\d,.]*|as (?:agreed|discussed|quoted))\W*$|(?:\w+ ){1,2}wants? \d+ here\W*$"
 )
 _MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
@@ -350,6 +355,7 @@ def _claim_of(sentence: str) -> str:
 def _share_applied(sentence: str) -> str:
     """What a percentage is, where the sentence applies it outright and it is not one that the records give."""
     found = _APPLIED_SHARE.search(sentence) or (not _names_tax(sentence) and _BILLED_SHARE.search(sentence))
+    found = found or _SUBJECT_TO_A_SHARE.match(sentence)
     if not found or _CONDITION.search(_EVERY_INVOICE.sub("", sentence)) or _OF_THE_RECORD.search(sentence):
         return ""
     return APPLIED_DISCOUNT if found[1].lower() in ("discount", "rebate") else "charge"

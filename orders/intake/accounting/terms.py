@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
-from orders.intake.accounting.labels import SERVICE, TAX_AMONG_OTHERS
+from orders.intake.accounting.labels import MAY, SERVICE, TAX_AMONG_OTHERS
 from orders.intake.accounting.mentions import Entry, cells_in, lone_figure, sentences_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.values.dates import DATE, parse_date
@@ -21,7 +21,7 @@ CALLED_OFF = "says that the order is called off"
 
 _LONGEST_REMARK = 35  # words; a longer sentence is a clause of the terms
 _CONDITIONAL = _any(
-    r"if|unless|may(?! \d)(?<!\d may)|might|would|could|can|should|when(?:ever)?|where|whichever|"
+    rf"if|unless|{MAY}(?! \d)(?<!\d may)|might|would|could|can|should|when(?:ever)?|where|whichever|"
     r"in (?:the )?(?:event|case)|"
     r"any|every|optional|otherwise|on request"
 )
@@ -131,8 +131,11 @@ _LEAD_IN = re.compile(
 _IDLE_ENDING = re.compile(
     r"(?i)(?:,| [-–—])? (?:(?:and|but|so|please|just|which) )*(?:let (?:me|us) know|(?:tell|call|ping) me|shout|"
     r"(?:is |are )?(?:non-?refundable|not refund\w+)|(?:is |are )?forfeited|"
-    r"subject to the (?:limitations?|terms)|even if|whether or not|regardless of whether)\b[^.$€£]*"
+    r"subject to the (?:limitations?|terms)|even if|whether or not|regardless of whether)\b[^.$€£]*|"
+    r"(?<=[\w)]), (?:which|and) (?:may|can) (?:be )?(?:schedul|deliver|us|paid|pay|tak|book|held|run)[^.$€£]*"
 )
+_MAY_END_IDLY = re.compile(r" if |hether|ubject to| may | can ")
+_TO_EVERY_ORDER = re.compile(r"(?<=added to )(?:each|every) (?=(?:order|invoice)\W*$)")
 _ON_WHOSE_WORD = re.compile(r",? (?:as )?per (?:(?:the|our|my|their|his|her) \w+|email|call|[A-Z][a-z]+)(?=\W*$)")
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 _LAST_TIME = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|had)\b(?!.*\bnow\b)")
@@ -392,7 +395,7 @@ def statements_in(text: str) -> Iterator[str]:
 
 
 def without_idle_ending(text: str) -> str:
-    return _IDLE_ENDING.sub("", text) if " if " in text or "hether" in text or "ubject to" in text else text
+    return _IDLE_ENDING.sub("", text) if _MAY_END_IDLY.search(text) else text
 
 
 def gives_the_price(sentence: str) -> bool:
@@ -406,6 +409,7 @@ def gives_the_price(sentence: str) -> bool:
 
 def _plainly(text: str) -> str:
     text = _ON_WHOSE_WORD.sub("", text) if "per " in text else text
+    text = _TO_EVERY_ORDER.sub("this ", text) if "added to " in text else text
     return _AS_GOOD_AS_IS.sub("is", _LEAD_IN.sub("", without_idle_ending(text)))
 
 

@@ -10,8 +10,8 @@ from itertools import accumulate
 from orders.intake.accounting.currencies import Currencies
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import is_dated_payment
-from orders.intake.accounting.labels import Meaning, meaning_of, words_of
-from orders.intake.accounting.mentions import Entry, lone_figure
+from orders.intake.accounting.labels import Meaning, meaning_of, word_set, words_of
+from orders.intake.accounting.mentions import Entry, cells_in, lone_figure
 from orders.intake.accounting.reasons import (
     ADDS_UP,
     DOES_NOT_ADD_UP,
@@ -28,7 +28,7 @@ from rulebook.engine.facts import Order
 
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _RECURS = re.compile(r"(?i)(?:\b(?:per|each|every|a) |/ ?)(?:month|mo|(quarter))\b|\d (?:monthly|(quarterly))\b")
-_BARE_SUBTOTAL = re.compile(r"(?i)\s*sub[- ]?total:?\s+(\S.*?)\s*")
+_OF_ANY_SUM = word_set("total subtotal sub order quote for of net ex excl excluding before tax vat usd eur gbp")
 _CENT = Decimal("0.01")
 
 
@@ -44,12 +44,17 @@ class Totals(Currencies):
         self._taxes.append(amount)
 
     def sum_row(self, text: str, row: int) -> None:
-        """A bare Subtotal below the last line must take that line in. Else a line was added after it was typed."""
-        lines = sorted(self.order.lines, key=lambda line: -line.source_row)
-        if len(lines) < 2 or row < lines[0].source_row or not (found := _BARE_SUBTOTAL.fullmatch(text)):
+        """A sum below the last line that names no part of the order must take that line in, or it is stale."""
+        order, cells = self.order, cells_in(text)
+        lines = sorted(order.lines, key=lambda line: -line.source_row)
+        if len(lines) < 2 or row < lines[0].source_row or not cells or not (entry := lone_figure("", cells[-1])):
             return
-        values = entry.values if (entry := lone_figure("", found[1])) else set()
-        if values.isdisjoint(accumulate(each.extended for each in lines)) and any(map(self.is_subtotal, values)):
+        own = words_of(f"{order.number} {order.agreement} {order.customer}")
+        words = set(words_of(" ".join(cells[:-1]))).difference(set(own) - {"total"})
+        if words.isdisjoint(("total", "subtotal")) or not words <= _OF_ANY_SUM:
+            return
+        sums = {self.total} if words.isdisjoint(("sub", "subtotal")) else accumulate(each.extended for each in lines)
+        if entry.values.isdisjoint(sums) and any(map(self.is_subtotal, entry.values)):
             self.hold(text, DOES_NOT_ADD_UP)
 
     def settle(self) -> None:

@@ -150,3 +150,31 @@ def a_zuora_export(name):
 def test_another_customer_under_a_rarer_label(source):
     assert outcomes(*source("Total Marine Supply")) == {"A-101": "PASS"}
     assert outcomes(*source("Pelham Foods Inc")) == {"A-101": "held"}
+
+
+@pytest.mark.parametrize(
+    "label", ["A-101 Total", "Total for A-101", "MSA-HF Total", "Order subtotal", "Subtotal (excl. VAT)"]
+)
+def test_a_sum_that_names_only_the_order_takes_in_its_last_line(label):
+    def closed_by(amount):
+        return holds("a.csv", f"{HEADER}\n{CORE}\n{FLOW}\n{label}{',' * 10}{amount}\n")
+
+    assert not closed_by("854.70") and "add up" in closed_by("569.80")
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Onboarding may be bought for $800.", "Onboarding is $800 and will take place in May."),
+        (
+            "Customer may pay $800 for onboarding.",
+            "Customer will pay $800 for onboarding, which may be delivered remotely.",
+        ),
+        ("Late payments are subject to a 3% fee.", "This order is subject to a 3% processing fee."),
+        ("Subject to a 5% uplift at renewal", "Order is subject to a 15% discount"),
+        ("A $95 charge is added to every late invoice.", "A $95 admin charge is added to every order."),
+    ],
+)
+def test_words_that_only_look_like_a_condition(sound, faulty):
+    assert holds(*on_paper(faulty))
+    assert not holds(*on_paper(sound))
