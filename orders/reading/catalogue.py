@@ -81,8 +81,9 @@ def _copied(words: list[_Word], at: int, wanted: list[_Word], opening: int) -> i
     for count in range(1, min(len(words) - at, len(wanted) - opening) + 1):
         word, original = words[at + count - 1], wanted[opening + count - 1]
         is_same, is_last = word.key == original.key, at + count == len(words)
-        shows_a_cut = word.gap.lstrip().startswith(_ELLIPSIS) or (is_last and (not is_same or count >= _UNMISTAKABLE))
-        if shows_a_cut and count > 2 and original.key.startswith(word.key) and (is_same or word.key.isalpha()):
+        is_plainly_cut = word.gap.lstrip().startswith(_ELLIPSIS) or (is_last and count >= _UNMISTAKABLE)
+        may_be_cut = is_last and (at == opening == 0 if is_same else word.key.isalpha())  # "May 1" is not "May 15"
+        if (is_plainly_cut or may_be_cut) and count > 2 and original.key.startswith(word.key):
             return count
         if not is_same:
             break

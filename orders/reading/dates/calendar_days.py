@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 
-from orders.reading.dates.hours import service_hours_in
+from orders.reading.dates.look_alikes import look_alikes_in
 from orders.reading.dates.mentions import Form, Found, Scene, found, rules
 from orders.reading.dates.words import (
     CARDINAL_WORD,
@@ -131,7 +131,7 @@ def _figures(scene: Scene, match: re.Match[str]) -> Found | None:
     if not groups.get("year") and not groups.get("short_year"):
         lead = scene.before(match.start())
         could_be_hours = match[0] in OPENING_HOURS and not (near and _LEADS_TO_A_DATE.search(lead))
-        could_be_hours |= match.start("a") in dict(service_hours_in(scene.text))
+        could_be_hours |= match.start("a") in dict(look_alikes_in(scene.text))
         could_be_a_number = match["mark"] == "." and not near
         if not days or could_be_hours or could_be_a_number:
             return None

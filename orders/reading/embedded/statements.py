@@ -34,9 +34,10 @@ ALONE = Thresholds(kind_stands=0.99, kind_overruled=0.99, start_stands=0.998, st
 TOGETHER = Thresholds(kind_stands=0.8, kind_overruled=0.8, start_stands=0.8, start_moved=0.7, unclear=0.5)
 
 _CLASS_OF = {Kind.EXPANSION: KindClass.EXPANSION, Kind.NEW_PRODUCT: KindClass.NEW_PRODUCT}
-# One sentence that is a condition, or says what a pack holds, is no reason to overrule a column.
+# One sentence that is a condition, or says what a pack holds or raises, is no reason to overrule a column.
 _IS_GENERAL = re.compile(
     r"(?i)\s*(?:(?:if|where|unless|should) (?:the )?(?:customer|licensee|subscriber|you)\b[^.;]*|"
+    r"(?:increases|raises) (?:the|your) (?:\w+ ){1,4}(?:allowance|limit|quota) by(?: \S+){1,4}|"
     r"(?:an? )?(?:bundle|pack|block) of(?: \S+){1,5})\.?\s*"
 )
 OPEN_ENDED = re.compile(r"\b(?:not|no|never|nothing|still|yet|until|missed|from|or)\b|n['’]t\b", re.IGNORECASE)

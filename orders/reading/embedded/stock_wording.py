@@ -1,17 +1,29 @@
-"""Hours of support, and a billing system's words for a prorated line. Neither speaks of holding or access."""
+"""Hours of support, a usual lead time, and a billing system's words for a prorated line. None is about one order."""
 
 import re
 
-from orders.reading.dates.hours import service_hours_in
+from orders.reading.dates.look_alikes import look_alikes_in
 
 _DAY = r"(?:\d\d? [A-Z][a-z]{2,8},? \d{4}|[A-Z][a-z]{2,8} \d\d?,? \d{4}|\d{4}-\d\d-\d\d)"
 _PRORATED = re.compile(
     rf"\b(?:Remaining|Unused) time (?:on|for) [^;\n]{{1,100}}? (?:after|from) {_DAY}(?= ?(?:$|[.;|\n]))"
 )
+_LEAD_TIME = re.compile(
+    r"(?i)(?:^|(?<=[.;|\n]))\s*(?:(?:usually|typically|normally|go|be|get) )*"
+    r"(?:live|activated|provisioned|available|enabled|ready|deployed|up and running) within "
+    r"\w+(?:[-–]\d+)? (?:business |working )?(?:minute|hour|day|week)s?"
+    r"(?: of (?:purchase|signature|signing|payment|request|ordering))?(?= ?(?:$|[.;|\n]))"
+)
+_ON_SIGNATURE = re.compile(
+    r"(?i)\b(?:access(?: credentials)?|credentials|services?|subscriptions?) (?:will|shall) be "
+    r"(?:provisioned|issued|granted|provided|activated|made available) (?:up)?(?:on|following|after) (?:the |full )?"
+    r"(?:execution|signature|acceptance) of this (?:order form|agreement)(?= ?(?:$|[.;|\n]))"
+)
 
 
 def without_stock_wording(text: str) -> str:
     """Blanked, so that the other words keep their places."""
-    for start, end in (*service_hours_in(text), *(found.span() for found in _PRORATED.finditer(text))):
+    wordings = (found.span() for pattern in (_PRORATED, _LEAD_TIME, _ON_SIGNATURE) for found in pattern.finditer(text))
+    for start, end in (*look_alikes_in(text), *wordings):
         text = text[:start] + " " * (end - start) + text[end:]
     return text

@@ -13,7 +13,7 @@ def _set(text: str) -> frozenset[str]:
 
 _NEGATION = _set(
     "not no non never nothing none neither nor without hardly cannot isnt wasnt arent werent hasnt havent hadnt dont "
-    "doesnt didnt wont cant than unlike instead except un ex"
+    "doesnt didnt wont cant than unlike instead except un ex n na"
 )
 _DOUBT = _set(
     "maybe perhaps possibly possible probably probable likely unlikely presumably apparently allegedly supposedly "
@@ -21,11 +21,12 @@ _DOUBT = _set(
     "unknown unconfirmed unverified tbc tbd doubt doubtful think thinks thought guess believe believes reckon reckons "
     "assume assumed assuming suspect suspects claims claimed sure idk dunno verify pending awaiting hopefully prob"
 )
-_RETRACTION = _set(
+_UNDONE = _set(
     "wrong wrongly incorrect incorrectly untrue false mistake mistaken mistakenly error typo correction corrected "
-    "actually scratch ignore disregard disputed disputes denies denied disagrees however though although but yet "
-    "cancelled canceled revoked reversed rolled slipped moved pushed postponed delayed failed nope"
+    "scratch ignore disregard disputed disputes denies denied disagrees cancelled canceled revoked reversed rolled "
+    "slipped moved pushed postponed delayed failed nope removed withdrawn dropped changed rescheduled"
 )
+_RETRACTION = _UNDONE | _set("actually however though although but yet sorry oops mean meant rather")
 _INSTRUCTION = _set("treat mark code book approve read pretend call label say says said coded marked tagged")
 _ELSEWHERE = _set(
     "other others sister parent subsidiary affiliate separate original originally previous previously earlier former "
@@ -80,6 +81,11 @@ def is_questioned(narrative: Narrative, place: range) -> bool:
     before = [word for word in reaching if word.start < last.start or word.key != "without"]  # "X without fuss"
     is_asked = narrative.text[last.end :].lstrip().startswith("?")
     return is_asked or any(map(_negates, before)) or _any(before, _DOUBT) or _is_denied_after(last, around)
+
+
+def is_undone(narrative: Narrative, place: range) -> bool:
+    """As in "X 3 May, then moved", where no day that is named need be the one."""
+    return _any(words_of(narrative.text)[place.stop :], _UNDONE - _set(narrative.item))
 
 
 def is_timed_without_a_day(narrative: Narrative, place: range, mentions: Sequence[Mention]) -> bool:

@@ -15,6 +15,7 @@ from orders.reading.recognizers.guards import (
     is_asserted,
     is_questioned,
     is_timed_without_a_day,
+    is_undone,
     shares_out_the_days,
 )
 from orders.reading.recognizers.words import occurrences, words_of
@@ -80,7 +81,10 @@ class Recognizer:
             days = {day for each in mentions for day in each.candidates}
             days |= {narrative.order_date for means, _ in found if means is Meaning.AVAILABLE_AT_ORDER}
             is_open = any(
-                is_questioned(narrative, at) or is_timed_without_a_day(narrative, at, mentions) for _, at in found
+                is_questioned(narrative, at)
+                or is_undone(narrative, at)
+                or is_timed_without_a_day(narrative, at, mentions)
+                for _, at in found
             )
             if is_open or not all(each.candidates for each in mentions):
                 start = self._doubt(start, text, found[0][1])

@@ -36,9 +36,15 @@ def order_notes(
 def _quotes_the_price_book(detail: str, order: Order, stored: StoredRecord) -> bool:
     """Intake has no records, so it may take a figure in a product's own description for a charge."""
     quoted_lines = [line for line in order.lines if quotes(detail, line.narrative)]
-    described = {(product.sku.casefold(), name_key(product.description)) for product in stored.catalogue}
-    is_the_books = all((line.sku.casefold(), name_key(line.narrative)) in described for line in quoted_lines)
+    described = {product.sku.casefold(): product.description for product in stored.catalogue}
+    is_the_books = all(_adds_nothing(line.narrative, described.get(line.sku.casefold(), "")) for line in quoted_lines)
     return bool(quoted_lines) and is_the_books and not quotes(detail, order.sales_notes)
+
+
+def _adds_nothing(text: str, description: str) -> bool:
+    """Whether it is the description, repeated or cut short, whatever its punctuation."""
+    said, wanted = ("".join(filter(str.isalnum, each.casefold())) for each in (text, description))
+    return bool(said and wanted) and (wanted * (len(said) // len(wanted) + 1)).startswith(said)
 
 
 def _misnamed_lines(order: Order, schedule: Schedule) -> Iterator[Note]:

@@ -56,6 +56,8 @@ def read(reader, *lines, **more):
         ("Extra seats. PO 4411. Any plan.", "Extra seats. Any plan.", "PO 4411."),
         ("Extra seats.", "Extra seats. Any plan.", ""),
         ("Extra seats for HR", "Extra seats. Any plan.", "Extra seats for HR"),
+        ("Extra seats for any", "Extra seats for any plan", ""),
+        ("Extra seats by 10...", "Extra seats by 100,000", ""),
         ("Extra seats for an", "Extra seats for any plan", ""),
         ("Extra seats for... their first", "Extra seats for any plan", "their first"),
         ("Extra seats", "Extra seats for any plan", "Extra seats"),
@@ -160,4 +162,5 @@ def test_a_figure_in_the_price_books_description_is_no_charge(description):
         return public.judge(order, stored, reader="columns").held
 
     assert is_held(description, "") and not is_held(description, description)
+    assert not is_held(f"{description} {description.rstrip('.')}", description)
     assert is_held(f"{description} Setup fee $900.", description)

@@ -103,6 +103,10 @@ def test_a_legal_term_about_buying_more_may_hold_but_does_not_overrule(term):
     ("text", "order_date"),
     [
         ("Support available 8/5.", date(2026, 7, 7)),
+        ("Live within 5 business days.", date(2026, 3, 4)),
+        ("Access for 3/6/12-month cohorts.", date(2026, 3, 4)),
+        ("Monitoring enabled 24/7/365.", date(2026, 7, 7)),
+        ("Access will be provisioned upon execution of this Order Form.", date(2026, 3, 4)),
         ("Includes 16/7 phone support", date(2026, 7, 7)),
         ("Remaining time on 5 × Extra seat after 16 Mar 2026", date(2026, 3, 4)),
     ],
@@ -116,6 +120,7 @@ def test_hours_of_support_and_a_billing_systems_wording_are_silent(text, order_d
 @pytest.mark.parametrize(
     ("text", "coded"),
     [
+        ("Increases the daily API call allowance by 100,000 requests.", Kind.NEW_PRODUCT),
         ("Bundle of 10 additional user licences.", Kind.NEW_PRODUCT),
         ("If Customer has not previously licensed this product, the Supplemental Terms apply.", Kind.EXPANSION),
     ],
