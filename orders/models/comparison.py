@@ -1,6 +1,8 @@
 """What a form and an export of one order each charge, line against line."""
 
+import re
 from collections.abc import Iterator
+from datetime import timedelta
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
@@ -10,6 +12,8 @@ from rulebook.engine.identifiers import may_be_one_customer, number_key
 from rulebook.engine.money import resolve_currency
 
 _USUAL_PERIODS = (1, 3, 6, 12, 24, 36)  # the months that a price may buy, where its source does not say
+_SIGNED_WITHIN = timedelta(92)  # of its quote
+_TAKES_AWAY = re.compile(r"(?i)credit|refund|cancel|reduc|remov")
 _CENT = Decimal("0.01")
 
 
@@ -49,6 +53,10 @@ def differences(form: Order, export: Order) -> Iterator[str]:
         yield f"the form is on agreement {form.agreement} and the export on {export.agreement}"
     if not may_be_one_customer(form.customer, export.customer):
         yield f"the form is for {form.customer} and the export for {export.customer}"
+    if ("renewal" in form.order_type.lower()) != ("renewal" in export.order_type.lower()):
+        yield "only one of them is a renewal"
+    if abs(form.order_date - export.order_date) > _SIGNED_WITHIN:
+        yield f"the form is dated {form.order_date} and the export {export.order_date}"
     for pair in pair_lines(form, export):
         if pair.form and pair.differs:
             yield f"{pair.form.sku} differs in {', '.join(pair.differs)}"
@@ -66,8 +74,12 @@ def _is_a_free_part(pair: LinePair) -> bool:
 def _differences(one: Line, its_order: Order, other: Line, other_order: Order) -> Iterator[str]:
     if one.quantity != other.quantity:
         yield "quantity"
-    if not _may_be_one_price(one, other):
+    if one.quantity > 0 and bool(_TAKES_AWAY.search(one.coded_type)) != bool(_TAKES_AWAY.search(other.coded_type)):
+        yield "type"
+    if not _may_be_one_price(one, other) or _is_a_yearly_price_called_otherwise(one, other):
         yield "unit price"
+    elif one.unit_price == other.unit_price and one.factor and other.factor and abs(one.factor - other.factor) > _CENT:
+        yield "factor"
     if one.service_start and other.service_start and one.service_start != other.service_start:
         yield "start"
     if one.coterm_end and other.coterm_end and one.coterm_end != other.coterm_end:
@@ -91,6 +103,17 @@ def _may_be_one_price(one: Line, other: Line) -> bool:
         abs(one.unit_price * others - other.unit_price * its) < _CENT * max(its, others)
         for its, others in _periods(one, other)
     )
+
+
+def _is_a_yearly_price_called_otherwise(one: Line, other: Line) -> bool:
+    """Only one gives the price a period, and the amount is about what it would be by the year."""
+    periods = {one.price_period_months, other.price_period_months}
+    if one.unit_price != other.unit_price or len(periods) < 2 or periods.isdisjoint((1, 3)):
+        return False
+    if not (one.unit_price and one.service_start and one.coterm_end):
+        return False
+    by_the_year = abs(one.quantity * one.unit_price) * ((one.coterm_end - one.service_start).days + 1) / 365
+    return abs(abs(one.extended) - by_the_year) < by_the_year / 4
 
 
 def _may_prorate_to(line: Line, prorated: Line) -> bool:

@@ -28,6 +28,7 @@ from orders.intake.accounting.labels import (
     words_of,
 )
 from orders.intake.accounting.ledger import Ledger
+from orders.intake.accounting.loose_days import days_meant
 from orders.intake.accounting.mentions import (
     Entry,
     currencies_in,
@@ -387,7 +388,7 @@ def _days(text: str, own: date | None) -> set[date | None]:
         return {None} if parse_date(text) else set()  # any day agrees with a line that has none
     spellings = (text, *(f"{text}{gap}{own.year}" for gap in " -/"))
     written = next(filter(None, map(parse_date, spellings)), None)
-    return set(written.days.values() if written else ())
+    return set(written.days.values() if written else days_meant(text))
 
 
 def _against_the_line(role: Meaning | _Role, text: str, line: Line) -> str:

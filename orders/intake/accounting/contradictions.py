@@ -106,7 +106,7 @@ _NOT_OURS = re.compile(
 _COUNT = re.compile(
     r"(?i)(?:(?P<verb>\b(?:add(?:s|ing)?|buy(?:s|ing)?|purchas(?:es?|ing)|order(?:s|ing)|remov(?:es?|ing)|"
     r"also (?:takes?|gets?|needs?|wants?)|only (?:wants?|needs?)|(?:wants?|needs?) only|"
-    r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added|"
+    r"(?:order|quote|line) (?:is )?for|(?:order|quote|line) covers|addition of|increase (?:of|by)|^added|^actually|"
     r"^(?:please )?(?:include|throw in)(?= \w+ (?:extra|more))))"
     r"(?: another| a further| an additional)? |^(?P<plus>\+ ?|plus )?)"
     rf"{_NUMBER} ?x? (?P<more>(?:more|additional|extra|new) )?(?:(?!of |to |for |per )[a-z-]+ ){{0,2}}?"
@@ -354,7 +354,8 @@ def _starts(text: str) -> Iterator[Claim]:
 
 
 _MAY_COUNT = re.compile(
-    r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|number| to |make|plus|\+"
+    r"(?i)add|also|buy|purchas|order|remov|quote|line|increase|more|extra|new|only|number| to |make|plus|"
+    r"actually|include|\+"
 )
 _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),

@@ -23,6 +23,7 @@ from orders.intake.accounting.labels import (
     prices_work,
     words_of,
 )
+from orders.intake.accounting.loose_days import days_meant
 from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
 from orders.intake.values.text import tidy
@@ -535,8 +536,7 @@ def expiry_given(row: str) -> frozenset[date]:
 @lru_cache(maxsize=1024)
 def _days_given(row: str, is_its_label: Callable[[str], bool]) -> frozenset[date]:
     label, *values = cells_in(row.replace(": ", "\t", 1)) or [""]
-    written = parse_date(values[0]) if len(values) == 1 and is_its_label(label) else None
-    return frozenset(written.days.values() if written else ())
+    return days_meant(values[0]) if len(values) == 1 and is_its_label(label) else frozenset()
 
 
 @lru_cache(maxsize=1024)

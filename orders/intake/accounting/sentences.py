@@ -36,6 +36,9 @@ from rulebook.engine.durations import add_months
 from rulebook.engine.facts import Line, Order
 
 _LONGEST_OFFER = timedelta(92)
+_ASKS_FOR_IT = re.compile(
+    r"(?i)^(?!.*\b(?:annual\w*|year\w*|renewal|before|not)\b).*\b(?:invoice|bill|charge|pay|total|due)\b"
+)
 _DIGIT = re.compile(r"\d")
 _OF_ANY_ITEM = word_set("price rate annual year yearly with additional order total subscription")
 
@@ -258,7 +261,8 @@ class Sentences(Totals, PricePeriods):
         lines, known = self.order.lines, self._restatable(entry)
         if not (takes_off(entry.sentence) or adds(entry.sentence)):
             known |= {self.total, *self.totals_with_tax, *self._taxes, *self._gross_figures}
-            known |= {line.quantity * line.unit_price for line in lines if line.unit_price}
+            if not _ASKS_FOR_IT.search(entry.sentence):  # to ask for the whole price is to forget to prorate
+                known |= {line.quantity * line.unit_price for line in lines if line.unit_price}
             known |= {round(line.extended / line.quantity, 2) for line in lines if line.quantity >= 1}
             known |= set(filter(self.is_subtotal, entry.values))
         elif self.total < 0:

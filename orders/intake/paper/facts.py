@@ -256,7 +256,10 @@ def _numbers(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, st
 
     text = block.text
     spaced = _SPACED_IDENTIFIER.search(text)
-    for found in [spaced] if spaced and not claim_of(spaced[0].split()[0]) else _IDENTIFIER.finditer(text):
+    # "SO 1516" is a label and a number, unless it has a label of its own.
+    if spaced and claim_of(spaced[0].split()[0]) and not (spaced.start() or _from_neighbours(block, claim_of)):
+        spaced = None
+    for found in [spaced] if spaced else _IDENTIFIER.finditer(text):
         is_dated = any(span.start <= found.start() < span.stop for span in spans_in(text))
         if is_dated or ((value := value_of(found[0])) and value.is_money):
             continue

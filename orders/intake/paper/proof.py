@@ -23,6 +23,7 @@ from orders.intake.accounting.labels import (
     names_something_free,
     words_of,
 )
+from orders.intake.accounting.loose_days import days_meant
 from orders.intake.accounting.mentions import Entry, entries_in
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, INSTALMENTS, NOT_A_LINE, STILL_CHARGED
 from orders.intake.accounting.statuses import against_a_labelled_status, against_the_status, is_refusal
@@ -143,22 +144,25 @@ class Proof:
         self._conflicts += _charged_again(blocks, self.ledger.total)
 
     def _other_day(self, block: Block) -> Iterator[str]:
-        """A go-live or an end that stands apart from its label, and is no line's own."""
-        label = block.before if block.before and not parse_date(block.before.text) else block.above
-        if not label or len(label.text.split()) > 4 or not (written := parse_date(block.text)):
+        """A go-live or an end that stands apart from its label or is only a month, and is no line's own."""
+        beside = block.before if block.before and not parse_date(block.before.text) else block.above
+        label, colon, value = block.text.rpartition(": ")
+        if not colon or parse_date(value):
+            label, value = beside.text if beside else "", block.text
+        if not label or len(label.split()) > 4 or not (days := days_meant(value)):
             return
-        days, lines = set(written.days.values()), self.ledger.order.lines
+        lines = self.ledger.order.lines
         starts = {line.service_start for line in lines if line.service_start}
         ends = self.ledger.ends()
-        said = quoted(f"{label.text} {block.text}")
+        said = quoted(f"{label} {value}")
         # A "Service start" that is a year or more before the end may be the whole subscription's.
         is_mid_term = ends and min(days) > add_months(max(ends), -12)
-        is_a_start = names_a_start(label.text) and (is_mid_term or "service" not in label.text.lower())
-        is_another_start = may_name_a_start(label.text) and self.ledger.starts_mid_term(days)
+        is_a_start = names_a_start(label) and (is_mid_term or "service" not in label.lower())
+        is_another_start = may_name_a_start(label) and self.ledger.starts_mid_term(days)
         if is_another_start or (is_a_start and starts and days.isdisjoint(starts)):
             yield f"{said} {ANOTHER_START}"
-        is_another_end = may_name_an_end(label.text) and ends and days.isdisjoint(ends)
-        if is_another_end or (names_an_expiry(label.text) and self.ledger.outlasts_the_lines(days)):
+        is_another_end = may_name_an_end(label) and ends and days.isdisjoint(ends)
+        if is_another_end or (names_an_expiry(label) and self.ledger.outlasts_the_lines(days)):
             yield f"{said} {ANOTHER_END}"
 
     def close(self) -> tuple[Order, SetAside]:

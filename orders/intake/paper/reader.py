@@ -85,7 +85,11 @@ def _read(form: Survey, notation: Notation) -> _Reading:
     for found, figures, price in priced:
         found.doubts += doubts_of(found, figures, price, dated, wording)
     _refuse_struck(form.document, [found for found, _, price in priced if price.fits])
-    heads = (block.text for block in form.facts.blocks if block.row.number < form.found[0].entry.anchor.number)
+    heads = (
+        f"{block.before.text} {block.text}" if block.before and "type" in block.before.text.lower() else block.text
+        for block in form.facts.blocks
+        if block.row.number < form.found[0].entry.anchor.number
+    )
     order = Order(
         number=cells.identifier("order", form.given("order")),
         agreement=next(iter(form.agreements), ""),
