@@ -65,12 +65,17 @@ def _copies(text: str, words: list[_Word], wanted: list[_Word]) -> Iterator[tupl
     for at, word in enumerate(wanted):
         if at == 0 or _SENTENCE_BREAK.search(wanted[at - 1].gap):
             openings.setdefault(word.key, []).append(at)
-    at = 0
+    at = copied_to = 0
     while at < len(words):
         count = max((_copied(words, at, wanted, opening) for opening in openings.get(words[at].key, ())), default=0)
-        if count >= _UNMISTAKABLE or (count and _stands_apart(text, words, at, count, count == len(wanted))):
+        is_repeated = at == copied_to > 0 and count == len(wanted) > 0
+        if (
+            count >= _UNMISTAKABLE
+            or is_repeated
+            or (count and _stands_apart(text, words, at, count, count == len(wanted)))
+        ):
             yield words[at].start, words[at + count - 1].end
-            at += count
+            at = copied_to = at + count
         else:
             at += 1
 

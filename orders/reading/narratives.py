@@ -35,7 +35,9 @@ def narrative_of(line: Line, subject: OrderToRead) -> Narrative:
     text = line.narrative
     for product in subject.stored.catalogue:
         if product.sku.casefold() == sku:
-            text, item = sellers_words(text, product.description), item or product.item
+            added, item = sellers_words(text, product.description), item or product.item
+            is_only_its_name = added != text and not sellers_words(added, item)
+            text = "" if is_only_its_name else added
     return Narrative(
         text=text,
         item=item or line.sku,

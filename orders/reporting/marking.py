@@ -10,18 +10,21 @@ Span = tuple[int, int]
 
 
 def locate(quote: str, text: str) -> Span | None:
-    """White space may differ, since a form wraps its lines."""
+    return next(iter(_places(quote, text)), None)
+
+
+def _places(quote: str, text: str) -> list[Span]:
+    """Each where it stands as whole words, or else the first. White space may differ, since a form wraps its lines."""
     if not quote.strip():
-        return None
-    if (at := text.find(quote)) >= 0:
-        return at, at + len(quote)
-    found = re.search(r"\s+".join(map(re.escape, quote.split())), text)
-    return found.span() if found else None
+        return []
+    pattern = r"\s+".join(map(re.escape, quote.split()))
+    whole = [found.span() for found in re.finditer(rf"(?<!\w){pattern}(?!\w)", text)]
+    return whole or [found.span() for found in [re.search(pattern, text)] if found]
 
 
 def marked(text: str, quotes: Iterable[str]) -> SafeString:
     spans: list[Span] = []
-    for start, end in sorted(span for quote in quotes if (span := locate(quote, text))):
+    for start, end in sorted(span for quote in quotes for span in _places(quote, text)):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:

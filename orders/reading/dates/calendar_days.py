@@ -41,7 +41,7 @@ HOLIDAYS = {
 OPENING_HOURS = ("24/7", "24-7", "24/5")
 
 _LEADS_TO_A_DATE = re.compile(r"\b(?:on|from|since|until|till|as of|effective|dated) $")
-_LEADS_TO_A_VERSION = re.compile(r"\b(?:v|ver|version|build|edition|firmware|api|sdk|section|clause)\.? ?$")
+_LEADS_TO_A_VERSION = re.compile(r"\b(?:v|ver|version|release|build|edition|firmware|api|sdk|section|clause)\.? ?$")
 _LEAD = rf"(?:(?P<weekday>{WEEKDAY})\.?,? ?)?(?:the )?"
 _TRAIL = rf"(?:(?:, | \(| )(?:a )?(?P<weekday_after>{WEEKDAY})(?:\)|{PAUSE})(?! (?:after|before|following|the)))?"
 _YEAR = (

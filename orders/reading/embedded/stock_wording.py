@@ -9,7 +9,7 @@ _PRORATED = re.compile(
     rf"\b(?:Remaining|Unused) time (?:on|for) [^;\n]{{1,100}}? (?:after|from) {_DAY}(?= ?(?:$|[.;|\n]))"
 )
 _LEAD_TIME = re.compile(
-    r"(?i)(?:^|(?<=[.;|\n]))\s*(?:(?:usually|typically|normally|go|be|get) )*"
+    r"(?i)(?:^|(?<=[.;|\n]))\s*(?:(?:usually|typically|normally|will|go|be|get) )*"
     r"(?:live|activated|provisioned|available|enabled|ready|deployed|up and running) within "
     r"\w+(?:[-–]\d+)? (?:business |working )?(?:minute|hour|day|week)s?"
     r"(?: of (?:purchase|signature|signing|payment|request|ordering))?(?= ?(?:$|[.;|\n]))"

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_MARKUP = re.compile(r"</?(?:b|i|u|em|strong|span)>|&nbsp;", re.IGNORECASE)
 _MONTHS = "january february march april june july august september october november december"
 _CLASSES = {name: "<month>" for month in _MONTHS.split() for name in (month, month[:3])} | {
     f"{day}day": "<weekday>" for day in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
@@ -38,6 +39,7 @@ def keys_of(text: str) -> tuple[str, ...]:
 def words_of(text: str) -> tuple[Word, ...]:
     words: list[Word] = []
     sentence = clause = end = 0
+    text = _MARKUP.sub(lambda markup: " " * len(markup[0]), text)
     for match in _WORD.finditer(text):
         gap, end = text[end : match.start()], match.end()
         ends_sentence = bool(_SENTENCE_BREAK.search(gap))

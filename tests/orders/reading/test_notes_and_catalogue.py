@@ -7,6 +7,7 @@ import pytest
 from orders import public
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead, narrative_of
+from orders.reporting.marking import marked
 from rulebook.engine.facts import Kind, Line, Order, Product, StoredRecord
 from rulebook.engine.readings import SILENCE, Doubt, Stance
 from tests.orders.intake.helpers import Result
@@ -164,3 +165,21 @@ def test_a_figure_in_the_price_books_description_is_no_charge(description):
     assert is_held(description, "") and not is_held(description, description)
     assert not is_held(f"{description} {description.rstrip('.')}", description)
     assert is_held(f"{description} Setup fee $900.", description)
+
+
+@pytest.mark.parametrize("text", ["Core seat - Additional user", "Additional user Additional user"])
+def test_the_items_name_or_a_second_copy_adds_nothing_to_a_description(text):
+    line = replace(CORE, narrative=text)
+    assert narrative_of(line, an_order(line, description="Additional user")).text == ""
+
+
+def test_a_quote_is_marked_where_it_stands_as_whole_words():
+    assert marked("PO 15 May. Live 5 May.", ["5 May"]) == "PO 15 May. Live <mark>5 May</mark>."
+    assert marked("PO 5 May. Live 5 May.", ["5 May"]).count("<mark>") == 2
+
+
+@both_readers
+@pytest.mark.parametrize("text", ["Available from 24/7 help desk", "Available from release 26.9"])
+def test_hours_and_releases_move_no_start(reader, text):
+    line = replace(CORE, narrative=text, service_start=date(2026, 8, 20))
+    assert read(reader, line)[0].start.stance is not Stance.STATED

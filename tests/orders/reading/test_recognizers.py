@@ -32,6 +32,7 @@ def narrative(text):
     ("text", "quote"),
     [
         ("GREEN TICKET", "GREEN TICKET"),
+        ("Green&nbsp;ticket", "Green&nbsp;ticket"),
         ("Finance wants it, so a green-ticket deal.", "green-ticket"),
         ("The vault is a green ticket, no discount asked.", "green ticket"),
         ("PO 7 attached; green tickets for both depots. Training in May.", "green tickets"),
