@@ -25,7 +25,7 @@ _WORD = re.compile(r"[\u2e80-\uffff]{1,3}|[^\W\d]+")
 _RANGE = re.compile(r"\d\d?[-–]\d\d?|7/24")  # of hours or weeks, so the model decides
 _NEAR = timedelta(days=366)
 _MAY_BE_A_NOTE = 0.4
-_FEWEST_WORDS = 1  # "Erweiterung" alone is as likely a seller's as a catalogue's
+_FEWEST_WORDS = 2  # "Erweiterung" alone is as likely a seller's as a catalogue's
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,6 @@ SAYS_NOTHING = [
     "Sichere Ablage für Dokumente mit Volltextsuche",
     "Idéal pour les équipes qui lancent de nouveaux projets",
     "安全な文書保管サービス",
-    "Zusätzliche Benutzerlizenz",
     "July free, approved by Finance (F-88).",
     "July at no charge",
     "Signez vos documents en ligne en toute sécurité.",
