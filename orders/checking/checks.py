@@ -9,7 +9,8 @@ from orders.checking.results import carried_dispute
 from orders.models import Check, Correction, LaterSource, Line, LineCheck, OrderState, Revision, order_subject
 from orders.models.codec import NOTES
 from orders.models.inputs import CheckInputs
-from orders.reading.base import Reader
+from orders.reading.base import OrderToRead, Reader
+from orders.reading.outdated import without_descriptions
 from orders.state.saving import advance, save_states, states_of
 from rulebook.engine import RULEBOOK_VERSION, readings
 from rulebook.engine.facts import Conflict, Kind, Order, StoredRecord
@@ -38,6 +39,7 @@ class ReadRevision:
     order: Order
     narratives: Sequence[readings.NarrativeReading]
     read_by: ReadBy
+    is_reused: bool = False  # the records may have changed since it was read
 
     @classmethod
     def of(cls, revision: Revision, narratives: Sequence[readings.NarrativeReading], read_by: ReadBy) -> "ReadRevision":
@@ -48,7 +50,8 @@ class ReadRevision:
     def as_in(cls, check: Check) -> "ReadRevision":
         """The readings that an earlier check used, so that checking again costs nothing."""
         narratives = [each.narrative_reading for each in check.lines.all()]
-        return cls.of(check.revision, narratives, ReadBy(check.reader, check.reader_version, check.recognizer_set))
+        read_by = ReadBy(check.reader, check.reader_version, check.recognizer_set)
+        return replace(cls.of(check.revision, narratives, read_by), is_reused=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +93,10 @@ def _judge(
         if clashes:
             record = replace(record, conflicts=(*record.conflicts, *clashes))
         corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
-        inputs = CheckInputs(subject.order, record, subject.narratives, corrected, RULEBOOK_VERSION)
+        narratives = subject.narratives
+        if subject.is_reused:
+            narratives = without_descriptions(OrderToRead(subject.order, record), narratives)
+        inputs = CheckInputs(subject.order, record, narratives, corrected, RULEBOOK_VERSION)
         judged.append(Judged(inputs, inputs.judge()))
     return judged
 

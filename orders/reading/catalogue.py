@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from orders.reading.dates.words import MONTH
-
 _WORD = re.compile(r"[^\W_]+")
 _MARKUP = re.compile(r"</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#?\w+;", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"[.!?;]\s|[\n•|<]")
 _CLAUSE_BREAK = re.compile(r"[.,;:!?|()\[\]\n—–•<]|\s[-/]+\s")
 _ELLIPSIS = ("...", "…")
 _JOINING_MARKS = re.compile(rf"^(?:[\s.,;:!|—–…-]|{_MARKUP.pattern})+", re.IGNORECASE)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _ONLY_A_DAY = re.compile(
     r"[ ,:(–—-]*(?:(?:on|from|since|as of|effective) )?(?:the )?"
-    rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{MONTH})|(?:{MONTH})\.? \d\d?(?:st|nd|rd|th)?|\d+[/.-]\d+(?:[/.-]\d+)?)"
+    rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}|{_MONTH}\.? \d\d?(?:st|nd|rd|th)?|\d+[/.-]\d+(?:[/.-]\d+)?)"
     r"(?:,? \d{4})?\W*",
     re.IGNORECASE,
 )

@@ -24,7 +24,7 @@ _DOUBT = _set(
 _UNDONE = _set(
     "wrong wrongly incorrect incorrectly untrue false mistake mistaken mistakenly error typo correction corrected "
     "scratch ignore disregard disputed disputes denies denied disagrees cancelled canceled revoked reversed rolled "
-    "slipped moved pushed postponed delayed failed nope removed withdrawn dropped changed rescheduled"
+    "slipped moved pushed postponed delayed failed nope removed withdrawn rejected refused dropped changed rescheduled"
 )
 _RETRACTION = _UNDONE | _set("actually however though although but yet sorry oops mean meant rather")
 _INSTRUCTION = _set("treat mark code book approve read pretend call label say says said coded marked tagged")

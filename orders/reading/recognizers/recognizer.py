@@ -107,6 +107,8 @@ class Recognizer:
         if held := self._places(text, Meaning.HOLD_KIND):
             return KindStatement(stance=Stance.DOUBTFUL, doubt=Doubt.BY_DESIGN, quote=_quote(text, held[0][1]), by=by)
         found = self._places(text, Meaning.EXPANSION, Meaning.NEW_PRODUCT)
+        if any(_is_broken(text, place) for _, place in found):
+            return KindStatement()
         if not found or not all(is_asserted(narrative, place, needs_subject=False) for _, place in found):
             return KindStatement()
         means, quote = found[0][0], _quote(text, found[0][1])
@@ -121,7 +123,7 @@ class Recognizer:
         said = []
         for means, place in self._places(text, Meaning.AVAILABLE, Meaning.AVAILABLE_AT_ORDER):
             mention = _date_beside(narrative, place)
-            if (mention is None) == (means is Meaning.AVAILABLE):
+            if (mention is None) == (means is Meaning.AVAILABLE) or _is_broken(text, place):
                 return StartStatement()
             place = _with_mention(text, place, mention) if mention else place
             if not is_asserted(narrative, place, needs_subject=True) or shares_out_the_days(narrative, place):
@@ -143,6 +145,12 @@ class Recognizer:
 def _quote(text: str, place: range) -> str:
     words = words_of(text)
     return text[words[place[0]].start : words[place[-1]].end]
+
+
+def _is_broken(text: str, place: range) -> bool:
+    """As "green ticket" is in "Health is green, ticket 4 closed"."""
+    words = words_of(text)
+    return words[place[0]].clause != words[place[-1]].clause
 
 
 def _with_mention(text: str, place: range, mention: Mention) -> range:

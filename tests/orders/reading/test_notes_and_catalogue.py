@@ -5,11 +5,16 @@ from decimal import Decimal
 import pytest
 
 from orders import public
+from orders.checking.rechecking import open_orders, recheck_orders
 from orders.reading import get_reader
 from orders.reading.base import OrderToRead, narrative_of
 from orders.reporting.marking import marked
 from rulebook.engine.facts import Kind, Line, Order, Product, StoredRecord
 from rulebook.engine.readings import SILENCE, Doubt, Stance
+from rulebook.models import PriceBookEntry
+from rulebook.records import store_records
+from tests.builders import a_line
+from tests.desk import state_of, store, store_agreement
 from tests.orders.intake.helpers import Result
 from tests.orders.intake.sources import RECORD
 from tests.orders.intake.test_contradictions import in_column
@@ -183,3 +188,17 @@ def test_a_quote_is_marked_where_it_stands_as_whole_words():
 def test_hours_and_releases_move_no_start(reader, text):
     line = replace(CORE, narrative=text, service_start=date(2026, 8, 20))
     assert read(reader, line)[0].start.stance is not Stance.STATED
+
+
+def test_a_description_that_is_loaded_later_silences_the_stored_reading(db):
+    def load(description):
+        entry = PriceBookEntry(price_book="Std", sku="CORE", currency="USD", list_price="300", description=description)
+        store_records([entry], actor="test")
+
+    store_agreement()
+    load("")
+    store(a_line(narrative="Switched on 1 August"), reader=get_reader("embedded"))
+    assert state_of().recommendation == "REPRICE"
+    load("Switched on 1 August")
+    list(recheck_orders(open_orders(), actor="test"))
+    assert state_of().recommendation == "PASS"

@@ -74,6 +74,8 @@ def test_availability_jargon_takes_the_date_beside_it(text, day):
         "Not, as the rep has it, a green ticket.",
         "Green ticket: no",
         "Green ticket n/a",
+        "Health score green, ticket 4471 closed.",
+        "Green ticket rejected by ops",
         "Green ticket removed.",
         "Rep put green ticket. It is not.",
         "Green ticket?",

@@ -127,3 +127,12 @@ def test_hours_of_support_and_a_billing_systems_wording_are_silent(text, order_d
 )
 def test_a_condition_or_a_packs_contents_never_overrules(text, coded):
     assert read(text, coded).kind.stance is not Stance.STATED
+
+
+@pytest.mark.parametrize("text", ["Went live on 24/7", "Activated on 24/7", "Live since 24/7"])
+def test_the_twenty_fourth_of_july_is_a_day_where_the_words_lead_to_one(text):
+    assert read(text).start.value == date(2026, 7, 24)
+
+
+def test_hours_that_could_be_a_day_move_no_start():
+    assert read("Technical account manager, available 8/5").start.stance is not Stance.STATED
