@@ -13,9 +13,10 @@ _ELLIPSIS = ("...", "…")
 _JOINING_MARKS = re.compile(rf"^(?:[\s.,;:!|—–…-]|{_MARKUP.pattern})+", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _ONLY_A_DAY = re.compile(
-    r"[ ,:(–—-]*(?:(?:on|from|since|as of|effective) )?(?:the )?"
+    r"[ ,:(–—-]*"
+    r"(?:(?:on|from|since|as of|as from|effective|starting|beginning|commencing|w/?e/?f|with effect) ){0,2}(?:the )?"
     rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}|{_MONTH}\.? \d\d?(?:st|nd|rd|th)?|\d+[/.-]\d+(?:[/.-]\d+)?)"
-    r"(?:,? \d{4})?\W*",
+    r"(?:,? \d{4})?(?: on(?:wards?)?)?\W*",
     re.IGNORECASE,
 )
 # So many of the description's words in a row are no coincidence, wherever they stand.

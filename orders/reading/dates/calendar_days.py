@@ -39,7 +39,7 @@ HOLIDAYS = {
     "halloween": (10, 31),
 }
 OPENING_HOURS = ("24/7", "24-7", "24/5")
-_HOURS_OR_A_DAY = ("8/5", "9/5", "12/5", "12/7", "16/7")
+_HOURS_OR_A_DAY = re.compile(r"(?:available (?:8/5|9/5|12/5|12/7|16/7)|(?:switched|turned) on 24/7)$")
 
 _LEADS_TO_A_DATE = re.compile(r"\b(?:on|from|since|until|till|as of|effective|dated) $")
 _LEADS_TO_A_VERSION = re.compile(r"\b(?:v|ver|version|release|build|edition|firmware|api|sdk|section|clause)\.? ?$")
@@ -132,7 +132,7 @@ def _figures(scene: Scene, match: re.Match[str]) -> Found | None:
     if not groups.get("year") and not groups.get("short_year"):
         lead = scene.before(match.start())
         could_be_hours = match[0] in OPENING_HOURS and not (near and _LEADS_TO_A_DATE.search(lead))
-        could_be_hours |= match.start("a") in dict(look_alikes_in(scene.text))
+        could_be_hours |= any(start <= match.start("a") < end for start, end in look_alikes_in(scene.text))
         could_be_a_number = match["mark"] == "." and not near
         if not days or could_be_hours or could_be_a_number:
             return None
@@ -140,7 +140,7 @@ def _figures(scene: Scene, match: re.Match[str]) -> Found | None:
     days = [day for day in near if (scene.order_date - day).days <= BACKDATED_DAYS] or near or days
     if len(days) > 1 and (habit := _writes_day_first(scene)) is not None:
         days = day_first if habit else month_first
-    if match[0] in _HOURS_OR_A_DAY and scene.before(match.start()).endswith("available "):
+    if _HOURS_OR_A_DAY.search(scene.before(match.end())):
         days = [*days, scene.service_start]
     return found(match, Form.CALENDAR, _fitting_weekday(match, days))
 

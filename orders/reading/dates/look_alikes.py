@@ -7,8 +7,9 @@ _HELP = r"(?:support|coverage|cover|help ?desk|monitoring|hours|hotline|chat)"
 _LOOK_ALIKE = re.compile(
     rf"(?i)\b{_HELP}(?:,| is| are)?(?: available| staffed)?:? \(?({_HOURS})|"
     rf"({_HOURS}) (?:(?:phone|email|live) )?{_HELP}\b|"
+    r"\b(?:is|are|stays?|remains?|always) ((?:switched |turned )?on 24/7)(?![\d/])|"
     r"(?<![\d/])(24/7/365|24/7(?= (?:help|support|monitoring|coverage))|"
-    r"\d\d?(?:/\d\d?)+(?=[- ](?:month|year|week|day)s?\b(?! (?:1|one)\b)))"
+    r"\d\d?(?:/\d\d?)+(?=-(?:month|year|week|day)\b| (?:months|years)\b(?! (?:after|ahead|before|earl|late))))"
 )
 
 

@@ -74,11 +74,9 @@ class EmbeddedReader(LineReader):
             if not any(map(str.isalpha, text := foreign.english)):
                 return SILENCE
             mentions = find_mentions(text, narrative.order_date, narrative.service_start)
-        for each in mentions:
-            if (
-                each.text in OPENING_HOURS
-            ):  # the grammar found it to be a day here, and the models know it only as hours
-                text = f"{text[: each.start]}23{text[each.start + 2 :]}"
+        # The grammar found 24/7 to be a day here, and the models know it only as hours.
+        for each in (each for each in mentions if each.text in OPENING_HOURS):
+            text = f"{text[: each.start]}23{text[each.start + 2 :]}"
         # The models see where a day is named but not which, so lines with other dates share their work.
         study = self._study(text, narrative.item, tuple(replace(each, candidates=()) for each in mentions))
         reading = _reading(narrative, mentions, study.linear, ALONE)

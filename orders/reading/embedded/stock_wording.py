@@ -14,6 +14,10 @@ _LEAD_TIME = re.compile(
     r"\w+(?:[-–]\d+)? (?:business |working )?(?:minute|hour|day|week)s?"
     r"(?: of (?:purchase|signature|signing|payment|request|ordering))?(?= ?(?:$|[.;|\n]))"
 )
+_USUAL_TIME = re.compile(
+    r"(?i)\b(?:usually|typically|normally) (?:live|activated|provisioned|available|enabled|ready) (?:in |within )?"
+    r"\w+(?:[-–]\d+)? (?:business |working )?(?:hour|day|week)s? (?:after|of|from) (?:the )?[a-z]+(?= ?(?:$|[.;|\n]))"
+)
 _ON_SIGNATURE = re.compile(
     r"(?i)\b(?:access(?: credentials)?|credentials|services?|subscriptions?) (?:will|shall) be "
     r"(?:provisioned|issued|granted|provided|activated|made available) (?:up)?(?:on|following|after) (?:the |full )?"
@@ -23,7 +27,11 @@ _ON_SIGNATURE = re.compile(
 
 def without_stock_wording(text: str) -> str:
     """Blanked, so that the other words keep their places."""
-    wordings = (found.span() for pattern in (_PRORATED, _LEAD_TIME, _ON_SIGNATURE) for found in pattern.finditer(text))
+    wordings = (
+        found.span()
+        for pattern in (_PRORATED, _LEAD_TIME, _USUAL_TIME, _ON_SIGNATURE)
+        for found in pattern.finditer(text)
+    )
     for start, end in (*look_alikes_in(text), *wordings):
         text = text[:start] + " " * (end - start) + text[end:]
     return text

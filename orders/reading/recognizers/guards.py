@@ -1,6 +1,7 @@
 """When a phrase is present but is not being asserted of this line. Each guard errs towards declining it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from orders.reading.base import Narrative
 from orders.reading.dates import Mention, find_mentions
@@ -36,7 +37,10 @@ _TIMING = _set(
     "late later early earlier soon sooner after before ahead behind prior already since until till once when whenever "
     "upon following delayed slipped postponed overdue recently shortly eventually immediately"
 )
-_EVENTS = _set("order signature signing kickoff purchase renewal payment close booking receipt approval")
+# Any other words after a phrase of availability may say when.
+_NOT_WHEN = _set("for without by and it them")
+_AS_PRINTED = _set("on as time schedule planned printed agreed ok fine the seats licences licenses users")
+_PARTS = _set("some half part partly partially most few")
 _SHARES = _set("rest remainder remaining others balance half")
 _COPULA = _set("is are was were been")
 _JOINS = _set("and so then")
@@ -94,16 +98,22 @@ def is_timed_without_a_day(narrative: Narrative, place: range, mentions: Sequenc
     sentence = [
         word for word in (*words[: place.start], *words[place.stop :]) if word.sentence == words[place[0]].sentence
     ]
-    following = [word.key for word in words[place.stop : place.stop + 3] if word.sentence == words[place[0]].sentence]
-    if following[:1] in (["at"], ["on"], ["from"], ["with"]) and not _EVENTS.isdisjoint(following):
-        return True
+    following = [word for word in words[place.stop :] if word.clause == words[place[-1]].clause]
+    if following and not any(each.start >= following[0].start for each in mentions):
+        keys = [word.key for word in following]
+        if keys[0] not in _NOT_WHEN and not _AS_PRINTED.issuperset(keys):
+            return True
     return _any((word for word in sentence if not any(m.start <= word.start < m.end for m in mentions)), _TIMING)
 
 
 def shares_out_the_days(narrative: Narrative, place: range) -> bool:
     """As in "X 3 May for HR and 9 May for finance", but not in "X 3 May and invoiced 9 May". `place` has one day."""
     words = words_of(narrative.text)
-    rest = [word for word in words[place.stop :] if word.sentence == words[place[0]].sentence]
+    sentence = [word for word in words if word.sentence == words[place[0]].sentence]
+    is_counted = any(one.key.isdigit() and other.key == "of" for one, other in pairwise(words[: place.start]))
+    if is_counted or _any(sentence, _PARTS - _set(narrative.item)):
+        return True
+    rest = [word for word in sentence if word.start > words[place[-1]].start]
     for mention in find_mentions(narrative.text, narrative.order_date, narrative.service_start) if rest else ():
         if rest[0].start <= mention.start <= rest[-1].start:
             between = [word for word in rest if word.end <= mention.start]

@@ -152,6 +152,7 @@ def test_a_description_pasted_into_the_notes_is_silent(reader):
         ("Extra seats, sandbox access - 9 March", "sandbox access - 9 March"),
         ("Extra seats, sandbox access from 2026-03-09.", "sandbox access from 2026-03-09."),
         ("Extra seats, sandbox access (9 Mar 2026 - 31 Dec 2026)", "(9 Mar 2026 - 31 Dec 2026)"),
+        ("Extra seats, sandbox access starting 9 March onwards", "sandbox access starting 9 March onwards"),
         ("Extra seats, sandbox access - 9 users", "9 users"),
     ],
 )

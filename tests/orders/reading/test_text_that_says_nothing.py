@@ -107,6 +107,8 @@ def test_a_legal_term_about_buying_more_may_hold_but_does_not_overrule(term):
         ("Access for 3/6/12-month cohorts.", date(2026, 3, 4)),
         ("Monitoring enabled 24/7/365.", date(2026, 7, 7)),
         ("Access will be provisioned upon execution of this Order Form.", date(2026, 3, 4)),
+        ("Monitoring is switched on 24/7.", date(2026, 7, 7)),
+        ("Typically ready 5 business days after order", date(2026, 7, 7)),
         ("Includes 16/7 phone support", date(2026, 7, 7)),
         ("Remaining time on 5 × Extra seat after 16 Mar 2026", date(2026, 3, 4)),
     ],
@@ -134,5 +136,10 @@ def test_the_twenty_fourth_of_july_is_a_day_where_the_words_lead_to_one(text):
     assert read(text).start.value == date(2026, 7, 24)
 
 
+def test_a_day_in_figures_before_a_word_for_time_is_still_a_day():
+    assert [each.day for each in find_mentions("Live 7/20 day after signing", *JULY.values())][0] == date(2026, 7, 20)
+
+
 def test_hours_that_could_be_a_day_move_no_start():
     assert read("Technical account manager, available 8/5").start.stance is not Stance.STATED
+    assert read("Switched on 24/7").start.stance is Stance.DOUBTFUL
