@@ -29,15 +29,7 @@ from orders.intake.accounting.labels import (
 )
 from orders.intake.accounting.ledger import Ledger
 from orders.intake.accounting.loose_days import days_meant
-from orders.intake.accounting.mentions import (
-    Entry,
-    currencies_in,
-    currency_named,
-    is_amount_as_a_date,
-    lone_figure,
-    speaks_of_a_start,
-    tells_of_a_start,
-)
+from orders.intake.accounting.mentions import Entry, currencies_in, currency_named, is_amount_as_a_date, lone_figure
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
     ANOTHER_QUANTITY,
@@ -48,6 +40,7 @@ from orders.intake.accounting.reasons import (
     NOT_IN_THE_PRICES,
     STILL_CHARGED,
 )
+from orders.intake.accounting.stated_days import speaks_of_a_start, tells_of_a_start
 from orders.intake.accounting.statuses import OFF, STATUS, against_the_status
 from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.errors import quoted

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from orders.intake.accounting.findings import Findings
-from orders.intake.accounting.mentions import buyer_given, party_given
+from orders.intake.accounting.parties import buyer_given, party_given
 from orders.intake.errors import quoted
 from orders.intake.limits import MAX_NAME
 from rulebook.engine.facts import Order

@@ -13,21 +13,14 @@ from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
 from orders.intake.accounting.mentions import (
-    customer_given,
-    end_given,
     entries_in,
-    expiry_given,
-    is_a_bare_correction,
     is_mere_prose,
     is_unpriced,
     lacks_its_figure,
     looks_like_a_line,
-    name_gives_a_start,
-    plain_start_given,
-    speaks_of_a_start,
-    start_given,
     without_its_label,
 )
+from orders.intake.accounting.parties import customer_given
 from orders.intake.accounting.reasons import (
     ANOTHER_COUNT,
     ANOTHER_END,
@@ -45,6 +38,15 @@ from orders.intake.accounting.sifting import (
     is_the_orders_total,
     may_be_an_amount,
     whole_rows,
+)
+from orders.intake.accounting.stated_days import (
+    end_given,
+    expiry_given,
+    is_a_bare_correction,
+    name_gives_a_start,
+    plain_start_given,
+    speaks_of_a_start,
+    start_given,
 )
 from orders.intake.accounting.statuses import against_a_labelled_status, opens_by_calling_off
 from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp, start_stated

@@ -1,8 +1,7 @@
 """The figures and currencies that a piece of text mentions, and whether each stands as an entry or in a sentence."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,22 +11,13 @@ from orders.intake.accounting.labels import (
     MAY,
     SERVICE,
     Meaning,
-    buyer_rank,
-    is_only_a_name,
-    may_name_a_start,
-    may_name_the_customer,
     meaning_of,
-    names_a_start,
-    names_an_end,
-    names_an_expiry,
     prices_work,
     words_of,
 )
-from orders.intake.accounting.loose_days import days_meant
 from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
 from orders.intake.values.text import tidy
-from rulebook.engine.identifiers import LEGAL_FORM
 from rulebook.engine.money import MINOR_PLACES
 
 _NAMES = {
@@ -158,40 +148,9 @@ _CODE_AFTER_LABEL = re.compile(r"(?i:currency)(?: code)?\W+([A-Z]{3})\W*$")
 _LABELS_A_CURRENCY = re.compile(r"(?i)\W*(?:\w+ )?currency(?: code)?(?::|\t|  )(?!.* or ).{0,40}$")
 _BOX = re.compile(r"([☒☑✓✔]|[\[(][xX][\])])|[☐□]|[\[(] *[\])]")
 _LABELS_A_NOTE = re.compile(r"(?i)^\W*(?:\w+ )?(?:notes?|comments?|remarks?|memo|instructions)(?::|\t|  )")
-_AVAILABILITY = re.compile(
-    r"\b(?:(?:switched|turned) (?:\w+ ){0,3}on|live|activat\w+|provision(?:ed|ing)|enabled|available|access|deployed|"
-    r"in use|using|started|began|backdated?|unlocked|logg\w+ in|(?:had|used|been on|opened|granted) .{0,40}\bsince|"
-    r"(?:given|handed|granted|got|received) (?:them )?(?:the )?(?:seats|licen[cs]es|logins))\b",
-    re.IGNORECASE,
-)
-_WAS_MADE_AVAILABLE = re.compile(r"switched|turned|went live|since|activated|enabled|provisioned|deployed")
-_HAS_HAPPENED = re.compile(r"\b(?:was|were|been|went|since|got|had|already|actually|ago|\w+ed (?:\w+ ){0,3}on)\b")
-_SOME_DAY = re.compile(
-    rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b(?:last (?:week|month)|ago|yesterday)\b"
-)
-_BARE_CORRECTION = re.compile(
-    r"(?i)\W*(?:(?:wrong|no|typo)(?: date)?\W+)?(?:(?:I think |please )?(?:(?:the )?date|this(?: date)?|it|that) )?"
-    r"(?:(?:should|must|needs to) (?:be|read|say|have been)|(?:is |was )?(?:actually|really)|"
-    r"(?:please )?(?:change|correct|amend)(?: this| it)? to|make (?:this|it)|correct(?:ion| date)(?: is|:)) "
-    rf"(?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?-i:{_SOME_DAY.pattern}|\d[\d,.]*\W*$)|"
-    r"\W*\d[\d,.]*,? (?:\(?not \d[\d,.]*|as (?:agreed|discussed|quoted))\W*$|(?:\w+ ){1,2}wants? \d+ here\W*$"
-)
 _MAY_CONCERN_MONEY = re.compile(r"\d[.,]\d\d|fee|charge|total|currency|discount|rebate")
 _SOME_WORDS = re.compile(r"[a-z] [a-z]+ [a-z]+ [a-z]")
 APPLIED_DISCOUNT = "applied discount"
-_NO_NAME = re.compile(
-    r"(?i)^(?:all|any|various|multiple|none|see|same|as above|direct|yes|no|true|false|n/a|tb[acd])\b|\d{3}"
-)
-_CUSTOMER = re.compile(r"(?i)(?:customer|client)(?: name)?|account name")
-_TITLE_FOR = re.compile(
-    r"(?i:(?:[\w-]+ )?(?:quote|quotation|order(?: form)?|proposal|prepared) for) ([A-Z][^\t:]{2,60})"
-)
-_SERVICE_STARTS = re.compile(
-    r"(?i)(?:the )?(?:(?:service|billing) (?:starts|begins|commences)|(?:service )?start(?: date)? (?:should be|"
-    r"(?:is |was |has been )?(?:moved|changed|corrected|revised|pushed(?: back)?|brought forward) to)):? +"
-    r"(?:on )?(.{6,30}?)\.?"
-)
 _CREDIT = re.compile(r"([^-−(]{0,30}\d[.,]\d\d) ?(?:CR|Cr)\.?")
 _RATE_OF_EXCHANGE = re.compile(r"(?i)\b(?:exchange|fx|conversion) rate")  # it picks neither of its currencies
 _WAS_AND_NOW = re.compile(r"(?i)(?<=\bwas )\S+ now\b")
@@ -449,31 +408,6 @@ def _is_no_statement(found: re.Match[str]) -> bool:
     return bool(re.fullmatch(r"\w[-_]", before) or re.fullmatch(r"[-_]\w", after))
 
 
-@lru_cache(maxsize=1024)
-def speaks_of_a_start(text: str) -> bool:
-    """Whether a reader should see it: it may say when an add-on was made available."""
-    if not (_AVAILABILITY.search(text) and _SOME_DAY.search(text)):
-        return False
-    return len(text.split()) <= 12 or bool(_HAS_HAPPENED.search(text))  # not a clause of the terms
-
-
-def is_a_bare_correction(comment: str) -> bool:
-    """As "This should be 1 August" and "12 not 10" are. Only the cell that it is pinned to says of what."""
-    return bool(_BARE_CORRECTION.match(comment))
-
-
-@lru_cache(maxsize=4096)
-def tells_of_a_start(name: str) -> bool:
-    """As "Switched on 1 August" does. "Go-live August" may be only a project's name."""
-    return bool(_WAS_MADE_AVAILABLE.search(name.lower())) and speaks_of_a_start(name)
-
-
-@lru_cache(maxsize=4096)
-def name_gives_a_start(name: str) -> bool:
-    """As "Dana Ruiz, switched on 1 August" does, and "Jan Novak, Access team" does not."""
-    return speaks_of_a_start(name) and bool(re.search(r"(?i)\d|\b(?:on|in|since|from|last|ago|yesterday)\b", name))
-
-
 def without_its_label(note: str) -> str:
     """A reader would take "Notes Switched on 1 August" to be of a product called Notes."""
     return tidy(_LABELS_A_NOTE.sub("", note, 1))
@@ -508,73 +442,6 @@ def is_unpriced(row: str) -> bool:
     """Such as Training, then TBD. Away from the lines, it may be a date that is to come."""
     cells = cells_in(row) if "TB" in row else []
     return len(cells) > 1 and cells[-1] in ("TBA", "TBC", "TBD") and meaning_of(cells[0]) is Meaning.CHARGE
-
-
-def start_given(row: str) -> frozenset[date]:
-    """The days that it may mean, if the row is a label such as Go-live date, and a date."""
-    if said := _SERVICE_STARTS.fullmatch(row.strip()):
-        row = f"Service start: {said[1]}"
-    return _days_given(row, names_a_start)
-
-
-def plain_start_given(row: str) -> frozenset[date]:
-    """Likewise, for a label such as Start date, which may be the agreement's."""
-    return _days_given(row, may_name_a_start) if _DIGIT.search(row) else frozenset()
-
-
-def end_given(row: str) -> frozenset[date]:
-    """Likewise, for a label such as Co-term end."""
-    return _days_given(row, names_an_end)
-
-
-def expiry_given(row: str) -> frozenset[date]:
-    """Likewise, for a label such as Expires."""
-    lower = row[:30].lower()
-    return _days_given(row, names_an_expiry) if "expir" in lower or "valid" in lower else frozenset()
-
-
-@lru_cache(maxsize=1024)
-def _days_given(row: str, is_its_label: Callable[[str], bool]) -> frozenset[date]:
-    label, *values = cells_in(row.replace(": ", "\t", 1)) or [""]
-    return days_meant(values[0]) if len(values) == 1 and is_its_label(label) else frozenset()
-
-
-@lru_cache(maxsize=1024)
-def customer_given(row: str) -> str:
-    """The name, if the row is a label such as Customer and a name, rather than two headers."""
-    label, *values = cells_in(row.replace(":", "\t", 1)) or [""]
-    if len(values) != 1 or not _CUSTOMER.fullmatch(label):
-        return ""
-    name = re.sub(r" ?\(.*", "", values[0])  # as in "(2 records)"
-    may_be_a_header = ":" not in row and (len(words_of(name)) < 2 or meaning_of(name) is not Meaning.UNKNOWN)
-    return "" if may_be_a_header or not name[:1].isupper() or _NO_NAME.search(name) else name
-
-
-@lru_cache(maxsize=1024)
-def buyer_given(row: str) -> tuple[int, str]:
-    """The label's rank and the name, if the row is a label such as Sold to and a name. Else the rank is 0."""
-    label, *values = cells_in(row.replace(":", "\t", 1)) or [""]
-    if len(values) != 1 or not (rank := buyer_rank(label)):
-        return 0, ""
-    name = re.sub(r" ?\(.*", "", values[0])
-    is_a_header = ":" not in row and (name.lower().endswith(" to") or meaning_of(name) is Meaning.REFERENCE)
-    return (0, "") if is_a_header or not name[:1].isupper() or _NO_NAME.search(name) else (rank, name)
-
-
-@lru_cache(maxsize=1024)
-def party_given(row: str) -> str:
-    """The name, if the row gives one under a label such as Company, or is a title such as Quote for Harrow Freight."""
-    if title := _TITLE_FOR.fullmatch(row.strip()):
-        return title[1] if is_only_a_name(title[1]) and not _SOME_DAY.search(title[1]) else ""
-    cells = cells_in(row.replace(":", "\t"))
-    pairs = zip(cells, cells[1:], strict=False) if ":" in row or len(cells) == 2 else ()
-    name = next((re.sub(r" ?\(.*", "", value) for label, value in pairs if _labels_a_party(label, value)), "")
-    is_a_header = ":" not in row and not is_only_a_name(name) and not LEGAL_FORM.search(name)
-    return "" if is_a_header or not words_of(name) or _NO_NAME.search(name) or re.search(r"@|\w-\d", name) else name
-
-
-def _labels_a_party(label: str, value: str) -> bool:
-    return may_name_the_customer(label) and not may_name_the_customer(value)  # as in "Account: Account Name"
 
 
 def is_entry(row: str, above: str) -> bool:

@@ -7,13 +7,8 @@ from typing import NamedTuple
 
 from orders.intake.accounting.contradictions import claims_in
 from orders.intake.accounting.labels import Meaning
-from orders.intake.accounting.mentions import (
-    amounts_in,
-    currencies_in,
-    entries_in,
-    is_a_bare_correction,
-    speaks_of_a_start,
-)
+from orders.intake.accounting.mentions import amounts_in, currencies_in, entries_in
+from orders.intake.accounting.stated_days import is_a_bare_correction, speaks_of_a_start
 from orders.intake.accounting.strays import strays_in
 from orders.intake.accounting.terms import changes_in, ends_in, has_stamp, may_charge
 from orders.intake.drafts import Mark
