@@ -1,4 +1,4 @@
-"""Hours of support, a usual lead time, and a billing system's words for a prorated line. None is about one order."""
+"""Hours of support, a usual lead time, a bare count, and a billing system's words. None says a kind or a start."""
 
 import re
 
@@ -18,6 +18,7 @@ _USUAL_TIME = re.compile(
     r"(?i)\b(?:usually|typically|normally) (?:live|activated|provisioned|available|enabled|ready) (?:in |within )?"
     r"\w+(?:[-–]\d+)? (?:business |working )?(?:hour|day|week)s? (?:after|of|from) (?:the )?[a-z]+(?= ?(?:$|[.;|\n]))"
 )
+_ONLY_A_COUNT = re.compile(r"(?i)^\s*(?:activated|enabled|provisioned) \d+ (?:seats|licen[cs]es|users|units)\.?\s*$")
 _ON_SIGNATURE = re.compile(
     r"(?i)\b(?:access(?: credentials)?|credentials|services?|subscriptions?) (?:will|shall) be "
     r"(?:provisioned|issued|granted|provided|activated|made available) (?:up)?(?:on|following|after) (?:the |full )?"
@@ -29,7 +30,7 @@ def without_stock_wording(text: str) -> str:
     """Blanked, so that the other words keep their places."""
     wordings = (
         found.span()
-        for pattern in (_PRORATED, _LEAD_TIME, _USUAL_TIME, _ON_SIGNATURE)
+        for pattern in (_PRORATED, _LEAD_TIME, _USUAL_TIME, _ON_SIGNATURE, _ONLY_A_COUNT)
         for found in pattern.finditer(text)
     )
     for start, end in (*look_alikes_in(text), *wordings):

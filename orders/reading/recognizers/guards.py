@@ -98,6 +98,8 @@ def is_timed_without_a_day(narrative: Narrative, place: range, mentions: Sequenc
     sentence = [
         word for word in (*words[: place.start], *words[place.stop :]) if word.sentence == words[place[0]].sentence
     ]
+    if not mentions and any(map(str.isdigit, words[place[-1]].key)):  # as in "X9Mar"
+        return True
     following = [word for word in words[place.stop :] if word.clause == words[place[-1]].clause]
     if following and not any(each.start >= following[0].start for each in mentions):
         keys = [word.key for word in following]

@@ -97,7 +97,7 @@ class Recognizer:
 
     def _places(self, text: str, *meanings: Meaning) -> list[tuple[Meaning, range]]:
         words = words_of(text)
-        present = {key for word in words for key in (word.key, word.key.removesuffix("'s"))}
+        present = " ".join(word.key for word in words)
         cues = (cue for cue in self.cues if cue.phrase[0] in present and cue.means in meanings)
         found = [(cue.means, place) for cue in cues for place in occurrences(cue.phrase, words)]
         return [(means, place) for means, place in found if not any(set(place) < set(other) for _, other in found)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _MARKUP = re.compile(r"</?(?:b|i|u|em|strong|span)>|&nbsp;", re.IGNORECASE)
+_ENDING = re.compile(r"'s|ed|(?<=[a-z])\d.*")
 _MONTHS = "january february march april june july august september october november december"
 _CLASSES = {name: "<month>" for month in _MONTHS.split() for name in (month, month[:3])} | {
     f"{day}day": "<weekday>" for day in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
@@ -50,7 +51,11 @@ def words_of(text: str) -> tuple[Word, ...]:
 
 
 def occurrences(phrase: Sequence[str], words: Sequence[Word]) -> Iterator[range]:
-    """Each place where the phrase stands within one sentence."""
+    """Each place where the phrase stands within one sentence, or as one word."""
+    joined = "".join(phrase)
+    for first, word in enumerate(words):
+        if len(phrase) > 1 and _is_said(joined, word):
+            yield range(first, first + 1)
     for first in range(len(words) - len(phrase) + 1):
         if _is_said(phrase[0], words[first]):
             found = words[first : first + len(phrase)]
@@ -59,4 +64,7 @@ def occurrences(phrase: Sequence[str], words: Sequence[Word]) -> Iterator[range]
 
 
 def _is_said(key: str, word: Word) -> bool:
-    return key in (word.key, word.key.removesuffix("'s"))
+    """Also with an ending, or with a figure run on to it."""
+    return word.key == key or (
+        len(key) > 3 and word.key.startswith(key) and bool(_ENDING.fullmatch(word.key, len(key)))
+    )

@@ -32,6 +32,8 @@ def narrative(text):
     ("text", "quote"),
     [
         ("GREEN TICKET", "GREEN TICKET"),
+        ("#greenticket", "greenticket"),
+        ("Green ticketed for HR", "Green ticketed"),
         ("Green&nbsp;ticket", "Green&nbsp;ticket"),
         ("Finance wants it, so a green-ticket deal.", "green-ticket"),
         ("The vault is a green ticket, no discount asked.", "green ticket"),
@@ -200,6 +202,7 @@ def test_declined_availability_is_in_doubt_if_it_could_be_another_day(text, doub
         "Kettled 19 September, then moved",
         "Kettled in advance",
         "Kettled EOM",
+        "Kettled9Sep",
         "Kettled on a different day",
         "5 of the 10 seats kettled 12 September",
         "Kettled 12 September for some of the seats",

@@ -109,6 +109,7 @@ def test_a_legal_term_about_buying_more_may_hold_but_does_not_overrule(term):
         ("Access will be provisioned upon execution of this Order Form.", date(2026, 3, 4)),
         ("Monitoring is switched on 24/7.", date(2026, 7, 7)),
         ("Typically ready 5 business days after order", date(2026, 7, 7)),
+        ("Activated 23 seats", date(2026, 3, 4)),
         ("Includes 16/7 phone support", date(2026, 7, 7)),
         ("Remaining time on 5 × Extra seat after 16 Mar 2026", date(2026, 3, 4)),
     ],
