@@ -80,7 +80,10 @@ class EmbeddedReader(LineReader):
         # The models see where a day is named but not which, so lines with other dates share their work.
         study = self._study(text, narrative.item, tuple(replace(each, candidates=()) for each in mentions))
         reading = _reading(narrative, mentions, study.linear, ALONE)
-        if len(text) <= MAX_CHARACTERS_ALONE and Doubt.WEAK_EVIDENCE not in (reading.kind.doubt, reading.start.doubt):
+        is_unsure = Doubt.WEAK_EVIDENCE in (reading.kind.doubt, reading.start.doubt)
+        # The linear model can take "Went live 15 June" for a stretch of time.
+        is_unsure |= reading.start.doubt is Doubt.VAGUE and any(each.day for each in mentions)
+        if len(text) <= MAX_CHARACTERS_ALONE and not is_unsure:
             return reading
         study.encoder = study.encoder or pool.submit(self._weights.encoder.believe, text, narrative.item, mentions)
         return _Waiting(mentions, study.linear, study.encoder)

@@ -144,3 +144,8 @@ def test_a_day_in_figures_before_a_word_for_time_is_still_a_day():
 def test_hours_that_could_be_a_day_move_no_start():
     assert read("Technical account manager, available 8/5").start.stance is not Stance.STATED
     assert read("Switched on 24/7").start.stance is Stance.DOUBTFUL
+
+
+@pytest.mark.parametrize("text", ["Went live 20 July.", "Went live July 20."])
+def test_a_day_with_no_word_before_it_is_exact(text):
+    assert read(text).start.value == date(2026, 7, 20)
