@@ -145,7 +145,7 @@ class Sentences(Totals, PricePeriods):
             self._amounts += ((each, text) for each in others if each in noted or may_charge(each.sentence, paragraph))
 
     def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
-        if _DIGIT.search(text):
+        if len(self.order.lines) != 1 and _DIGIT.search(text):  # a whole file's ledger has no lines
             self._given |= {each: text for each in sentences_in(text) if _figures_given(each)}
         if text and (strays := strays_in(text)):
             known = {abs(entry.value) for entry in entered}

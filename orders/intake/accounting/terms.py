@@ -6,6 +6,7 @@ from datetime import date
 from functools import lru_cache
 
 from orders.intake.accounting.labels import MAY, SERVICE, TAX_AMONG_OTHERS
+from orders.intake.accounting.loose_days import days_meant
 from orders.intake.accounting.mentions import Entry, cells_in, lone_figure, sentences_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.values.dates import DATE, parse_date
@@ -167,7 +168,7 @@ _ENDS = re.compile(
     r"(?:bill|invoice|charge|pro-?rate)e?d? (?:up )?to|"
     r"(?:ends?|ending|expir(?:es?|ing|y)|terminat(?:es?|ing)|stops?)(?: date)?(?: is| will be| should be|"
     r" of)?(?: on)?):?\s+(?:the )?)"
-    rf"(?P<day>{DATE}|(?P<month>[A-Z][a-z]{{2,8}} 20\d\d))(?!\w)"
+    rf"(?P<day>{DATE}|[A-Z][a-z]{{2,8}} 20\d\d)(?!\w)"
 )
 _STARTS = re.compile(
     r"(?i:\W*(?:(?:the|this|these|all|new|additional|add-on) )*"
@@ -302,8 +303,7 @@ def ends_in(text: str) -> Iterator[set[date]]:
             is_ours = _OF_A_SERVICE.search(lead) or re.match(
                 r"(?i)\W*(?:the )?(?:new )?(?:end|expiry|until|through)", lead
             )
-            spellings = [f"{day} {found['month']}" for day in range(1, 32)] if found["month"] else [found["day"]]
-            days = {day for written in filter(None, map(parse_date, spellings)) for day in written.days.values()}
+            days = set(days_meant(found["day"]))
             if days and is_ours and not _ENDS_SOMETHING_ELSE.search(lead):
                 yield days
 
@@ -323,7 +323,7 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
     if _COMMITS.search(sentence) and not _CONDITIONAL.search(sentence):
         return True
     said = _plainly(_BESIDE_THE_POINT.sub("", _WHAT_IT_WAS.sub("", sentence)))
-    if (_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and not any(
+    if _is_worded_as_a_price(sentence, said) and not any(
         each.search(said) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED, _AS_IT_WAS)
     ):
         return True
@@ -402,9 +402,11 @@ def gives_the_price(sentence: str) -> bool:
     """As "Price should be $180" and "We quoted $180" do."""
     if _ONLY_A_PRICE.fullmatch(said := _plainly(sentence)):
         return True
-    return bool(_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence)) and may_charge(
-        sentence
-    )
+    return _is_worded_as_a_price(sentence, said) and may_charge(sentence)
+
+
+def _is_worded_as_a_price(sentence: str, said: str) -> bool:
+    return bool(_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence))
 
 
 def _plainly(text: str) -> str:

@@ -45,14 +45,16 @@ class Totals(Currencies):
 
     def sum_row(self, text: str, row: int) -> None:
         """A sum below the last line that names no part of the order must take that line in, or it is stale."""
-        order, cells = self.order, cells_in(text)
-        lines = sorted(order.lines, key=lambda line: -line.source_row)
-        if len(lines) < 2 or row < lines[0].source_row or not cells or not (entry := lone_figure("", cells[-1])):
+        order = self.order
+        if len(order.lines) < 2 or any(row < line.source_row for line in order.lines):
+            return
+        if not (cells := cells_in(text)) or not (entry := lone_figure("", cells[-1])):
             return
         own = words_of(f"{order.number} {order.agreement} {order.customer}")
         words = set(words_of(" ".join(cells[:-1]))).difference(set(own) - {"total"})
         if words.isdisjoint(("total", "subtotal")) or not words <= _OF_ANY_SUM:
             return
+        lines = sorted(order.lines, key=lambda line: -line.source_row)
         sums = {self.total} if words.isdisjoint(("sub", "subtotal")) else accumulate(each.extended for each in lines)
         if entry.values.isdisjoint(sums) and any(map(self.is_subtotal, entry.values)):
             self.hold(text, DOES_NOT_ADD_UP)

@@ -104,11 +104,10 @@ class OtherRows:
             return False
         if list(map(squash, filled.values())) == [squash(cell) for cell in header.row.cells if cell.strip()]:
             return True
-        is_wide = len(filled) >= len(header.layout.required)
+        if len(filled) < len(header.layout.required):
+            return False
         repeated = sum(squash(cell) == squash(filled.get(at, "")) != "" for at, cell in enumerate(header.row.cells))
-        if is_wide and (
-            2 * repeated > len(filled) or not match_header(row, header.layout, self.survey.options).problem
-        ):
+        if 2 * repeated > len(filled) or not match_header(row, header.layout, self.survey.options).problem:
             cause = "a second header, with other columns, begins here; put each table in its own file"
             raise Unreadable(cause, row.number)
         return False
