@@ -72,33 +72,35 @@ def judge_revisions(
     subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None = None, unsaved: Sequence[LaterSource] = ()
 ) -> list[Judged]:
     """What each revision, stored or not, would be given now. It writes nothing: a dry run stops here."""
-    conflicts = conflicts_of([(each.revision, each.order) for each in subjects], unsaved)
-    return _judge(subjects, records, conflicts)
+    inputs = _inputs(subjects, records)
+    conflicts = conflicts_of([(each.revision, its) for each, its in zip(subjects, inputs, strict=True)], unsaved)
+    return list(map(_judge, inputs, conflicts))
 
 
 def judge_on_todays_records(checks: Sequence[Check]) -> list[Judged]:
     """As `judge_revisions`, but other orders and sources bear on each check only as they did when it was made."""
     conflicts = [tuple(each for each in check.stored_record.conflicts if each.code in CODES) for check in checks]
-    return _judge([ReadRevision.as_in(check) for check in checks], None, conflicts)
+    return list(map(_judge, _inputs([ReadRevision.as_in(check) for check in checks], None), conflicts))
 
 
-def _judge(
-    subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None, conflicts: Sequence[Sequence[Conflict]]
-) -> list[Judged]:
+def _judge(inputs: CheckInputs, conflicts: Sequence[Conflict]) -> Judged:
+    if conflicts:
+        inputs = replace(inputs, record=replace(inputs.record, conflicts=(*inputs.record.conflicts, *conflicts)))
+    return Judged(inputs, inputs.judge())
+
+
+def _inputs(subjects: Sequence[ReadRevision], records: Sequence[StoredRecord] | None) -> list[CheckInputs]:
     if records is None:
         records = stored_records([each.order for each in subjects])
     corrections = corrections_of([each.revision for each in subjects if each.revision.id])
-    judged = []
-    for subject, record, clashes in zip(subjects, records, conflicts, strict=True):
-        if clashes:
-            record = replace(record, conflicts=(*record.conflicts, *clashes))
+    inputs = []
+    for subject, record in zip(subjects, records, strict=True):
         corrected = [corrections.get(line.id, readings.NO_CORRECTION) for line in subject.lines]
         narratives = subject.narratives
         if subject.is_reused:
             narratives = without_descriptions(OrderToRead(subject.order, record), narratives)
-        inputs = CheckInputs(subject.order, record, narratives, corrected, RULEBOOK_VERSION)
-        judged.append(Judged(inputs, inputs.judge()))
-    return judged
+        inputs.append(CheckInputs(subject.order, record, narratives, corrected, RULEBOOK_VERSION))
+    return inputs
 
 
 def store_checks(

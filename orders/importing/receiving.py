@@ -132,11 +132,11 @@ def match_drafts(drafts: Sequence[Draft]) -> list[Received]:
 
 
 def store_revisions(
-    drafts: Sequence[Draft], *, actor: str, will_check: bool = False, run: Run | None = None
+    drafts: Sequence[Draft], *, actor: str, will_check: bool = False, run: Run | None = None, intent: Intent = _AS_FILES
 ) -> list[Received]:
     """With `will_check`, the caller stores the checks in the same transaction, and they bring the states along."""
     with writing():
-        plan = plan_drafts(drafts, run=run)
+        plan = plan_drafts(drafts, intent, run)
         store_plan(plan, actor=actor)
         if not will_check:
             save_states([advance(each.state, each.current, None) for each in plan.histories.values() if each.new])

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 
 from orders.importing.run import Run
@@ -18,8 +19,9 @@ Step = list[Draft] | Rejection | Notice
 def with_unread_copies(batches: Iterable[Step], run: Run) -> Iterator[Step]:
     """Ends with a draft of no lines for each rejected order that the run has also taken from a file of that kind."""
     for step in batches:
-        if isinstance(step, Rejection) and step.order:
-            run.add_unread(step)
+        if isinstance(step, Rejection):
+            for number in (step.order,) if step.order else step.orders:
+                run.add_unread(replace(step, order=number, orders=()))
         yield step
     if not (unread := run.unread()):
         return

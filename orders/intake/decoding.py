@@ -43,7 +43,8 @@ def _sample(file: BinaryIO) -> bytes:
     if b"\0" in head:
         return head
     rows = iter(lambda: file.readline(MEGABYTE), b"")
-    return head + next(rows, b"") + b"".join(islice((row for row in rows if not row.isascii()), _SAMPLE_ROWS))
+    sample = head + next(rows, b"") + b"".join(islice((row for row in rows if not row.isascii()), _SAMPLE_ROWS))
+    return sample.replace(b"\x1b", b"")  # a terminal's colour codes would pass for damage
 
 
 def _checked(file: BinaryIO, encoding: str, fault: re.Pattern[str]) -> str:

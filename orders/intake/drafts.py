@@ -52,6 +52,7 @@ class Rejection:
     cause: str
     row: int | None = None  # as an editor counts
     order: str = ""
+    orders: tuple[str, ...] = field(default=(), compare=False)  # those that a file which is refused whole has lines of
 
     def __str__(self) -> str:
         place = [self.source_name, f"row {self.row}" if self.row else "", f"order {self.order}" if self.order else ""]

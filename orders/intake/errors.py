@@ -22,6 +22,7 @@ class Unreadable(CotermError):
         super().__init__(cause)
         self.cause = cause
         self.row = row
+        self.orders: tuple[str, ...] = ()  # those that a file which is refused whole has lines of
 
 
 def quoted(text: str, width: int = 60) -> str:

@@ -104,7 +104,7 @@ def _guarded(
             for item in read(name, file, options):
                 yield replace(item, original=open_file) if isinstance(item, Draft) else item
     except Unreadable as error:
-        yield Rejection(name, error.cause, error.row)
+        yield Rejection(name, error.cause, error.row, orders=error.orders)
     except OSError as error:
         yield Rejection(name, f"the file cannot be read: {error.strerror}")
     except Exception as error:  # a fault of ours on one file must not stop the others

@@ -6,7 +6,9 @@ from pathlib import PurePath
 
 from orders.models.checks import Check
 from orders.models.comparison import differences
+from orders.models.inputs import CheckInputs
 from orders.models.revisions import Revision
+from orders.models.second_look import changes_by
 from orders.models.sources import LaterSource
 from rulebook.engine.facts import Conflict, Order
 from rulebook.engine.identifiers import number_key
@@ -34,7 +36,8 @@ def clashes_with(revision: Revision, sources: Sequence[LaterSource]) -> list[Lat
     return [each for each in sources if each.role == LaterSource.Role.CLASH and each.revision.number == revision.number]
 
 
-def source_conflicts(revision: Revision, order: Order, sources: Sequence[LaterSource]) -> Iterator[Conflict]:
+def source_conflicts(revision: Revision, inputs: CheckInputs, sources: Sequence[LaterSource]) -> Iterator[Conflict]:
+    order = inputs.order
     for clash in clashes_with(revision, sources)[:_MOST_NAMED]:
         agreement = (other := clash.as_facts()).agreement
         elsewhere = number_key(agreement) != number_key(order.agreement)
@@ -42,10 +45,16 @@ def source_conflicts(revision: Revision, order: Order, sources: Sequence[LaterSo
         what = what if other.lines else "could not be read, and may say otherwise than"
         ours = f"{_name(revision)} on {order.agreement}" if elsewhere else _name(revision)
         yield Conflict("held-number-clash", f"{_name(clash)} {what} {ours}. Make the right one current.")
-    if (counterpart := counterpart_of(revision, sources)) and (found := list(disagreements(order, counterpart))):
+    if (counterpart := counterpart_of(revision, sources)) and (found := all_disagreements(inputs, counterpart)):
         more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
         named = "; ".join(found[:_MOST_NAMED])
         yield Conflict("held-sources-differ", f"{named}{more} ({_name(revision)} against {_name(counterpart)}).")
+
+
+def all_disagreements(inputs: CheckInputs, counterpart: LaterSource) -> list[str]:
+    """With the order's own source, or failing that with the records."""
+    found = list(disagreements(inputs.order, counterpart))
+    return found or [f"by the {counterpart.role}, {each}" for each in changes_by(counterpart.as_facts(), inputs)]
 
 
 def disagreements(order: Order, counterpart: LaterSource) -> Iterator[str]:
@@ -68,10 +77,9 @@ def marks_on(check: Check, sources: Sequence[LaterSource]) -> list[Note]:
     """What would hold a check that is left alone because a person has decided it."""
     if not sources:
         return []
-    order = check.revision.as_facts(each.line for each in check.lines.all())
     return [
         note("source-differs-after-review", detail=note(each.code, detail=each.detail).message)
-        for each in source_conflicts(check.revision, order, sources)
+        for each in source_conflicts(check.revision, CheckInputs.of(check), sources)
         if each not in check.stored_record.conflicts
     ]
 

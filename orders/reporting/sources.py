@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from orders.models import Check, LaterSource, Original, Revision
 from orders.models.comparison import pair_lines
-from orders.models.standing_sources import clashes_with, counterpart_of, disagreements, later_sources
+from orders.models.inputs import CheckInputs
+from orders.models.standing_sources import all_disagreements, clashes_with, counterpart_of, disagreements, later_sources
 from rulebook.engine.facts import Line, Order
 from rulebook.engine.rules import Verdict
 
@@ -91,7 +92,9 @@ def sources_of(revision: Revision, check: Check | None, *, is_current: bool) -> 
         ComparedLine(list(_cells(one, form, differs)), list(_cells(other, export, differs)))
         for one, other, differs in pairs
     ]
-    return Sources([*files, *clashes], compared, list(disagreements(ours, counterpart)))
+    inputs = CheckInputs.of(check) if check and is_current else None
+    found = all_disagreements(inputs, counterpart) if inputs else list(disagreements(ours, counterpart))
+    return Sources([*files, *clashes], compared, found)
 
 
 def _cells(line: Line | None, order: Order, differs: Collection[str]) -> Iterator[Cell]:

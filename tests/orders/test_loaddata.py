@@ -8,9 +8,11 @@ from django.db import IntegrityError
 
 from orders.auditing.verifying import verify_audit
 from orders.models import Check, OrderState, Revision
+from orders.review.signing import sign_off
 from rulebook.models import Event, Price, Subscription, Term
 from rulebook.trail.chain import record
 from tests.conftest import ROOT
+from tests.desk import seen
 
 pytestmark = pytest.mark.django_db
 EXAMPLE = ROOT / "docs/examples/corpus.json"
@@ -154,3 +156,17 @@ def test_the_database_has_its_own_constraints():
         record(
             "records.changed", actor="ops", rows=[Term(agreement="A", start="2026-02-01", end="2026-01-01", version=1)]
         )
+
+
+def test_an_order_that_is_revised_ignored_or_made_current_is_named(load, objects, ana):
+    load(objects)
+    (order,) = check_unchecked()
+    sign_off(**seen(OrderState.objects.get()), user=ana, agrees=True)
+    later = json.loads(json.dumps(objects))
+    later[ORDER]["fields"]["lines"][0]["quantity"] = "11"
+    for options in (["--dry-run"], []):
+        assert f"Order {order['order']} is revised: revision 2 replaces revision 1. It is reopened" in load(
+            later, *options
+        )
+    assert "is ignored" in (said := load(objects)) and "0 unchanged, 1 ignored." in said
+    assert "made current again, as revision 3" in (said := load(objects, "--make-current")) and "1 revised" in said

@@ -14,9 +14,11 @@ from django.conf import settings
 from django.db import transaction
 from pydantic import ValidationError
 
+from orders.importing.arrivals import remark_on
 from orders.importing.conductor import batches
 from orders.importing.corpus.field_faults import plainly
 from orders.importing.corpus.order_objects import draft_from_fields
+from orders.importing.history import Intent
 from orders.importing.matching import matched
 from orders.importing.receiving import Arrival, store_revisions
 from orders.importing.record_changes import account_of
@@ -24,6 +26,8 @@ from orders.importing.run import Run
 from orders.importing.unmatched import unmatched_in
 from orders.intake import IntakeOptions, read_path
 from orders.intake.drafts import Draft, Rejection
+from orders.state.identities import stored_numbers
+from orders.state.saving import states_of
 from rulebook.errors import CotermError
 from rulebook.models import Record
 from rulebook.records import InvalidRecords, StoreReport, record_models, store_records
@@ -48,7 +52,9 @@ class _Corpus:
     models: dict[str, type[Record]] = field(default_factory=lambda: {m._meta.label_lower: m for m in record_models()})
 
 
-def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -> tuple[StoreReport, Counter[Arrival]]:
+def load_fixtures(
+    labels: Sequence[str], *, actor: str, dry_run: bool = False, make_current: bool = False
+) -> tuple[StoreReport, Counter[Arrival]]:
     """Raises InvalidCorpus, naming each object and field at fault, and then nothing is loaded."""
     corpus = _read(labels)
     with writing():
@@ -62,10 +68,14 @@ def load_fixtures(labels: Sequence[str], *, actor: str, dry_run: bool = False) -
             raise InvalidCorpus(corpus.problems)
         report.account = account_of(report, dry_run=dry_run)
         arrivals: Counter[Arrival] = Counter()
+        intent = Intent(make_current=make_current, way_back="load it with --make-current")
         with closing(Run()) as run:
             for batch in batches(matched(corpus.drafts)):
                 if isinstance(batch, list):
-                    received = store_revisions(batch, actor=actor, run=run)
+                    before = states_of(list(stored_numbers(draft.order.number for draft in batch).values()))
+                    received = store_revisions(batch, actor=actor, run=run, intent=intent)
+                    remarks = (remark_on(each, before.get(each.revision.order)) for each in received)
+                    report.account += filter(None, remarks)
                     arrivals.update(each.arrival for each in received)
                     corpus.problems += [str(replace(each, advice="").rejection) for each in received if each.refusal]
                 elif isinstance(batch, Rejection):

@@ -22,7 +22,7 @@ from orders.intake.accounting.labels import (
     words_of,
 )
 from orders.intake.accounting.ledger import Ledger
-from orders.intake.accounting.mentions import Entry, currency_named, is_amount_as_a_date, lone_figure
+from orders.intake.accounting.mentions import SHEET_ERROR, Entry, currency_named, is_amount_as_a_date, lone_figure
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
     ANOTHER_START,
@@ -65,6 +65,7 @@ class OtherColumns:
     ) -> None:
         named = set(map(squash, harmless))
         self._columns = [column_at(place, tidy(title), named, prices_are_net) for place, title in titles.items()]
+        self._prices_are_net = prices_are_net
         self._is_discounted = prices_are_net and not has_tier_prices  # Zuora's come before any discount
         self._roles = {each.place: each.role for each in self._columns}
         self._watched = [each for each in self._columns if is_watched(each)]
@@ -121,7 +122,7 @@ class OtherColumns:
                 if column.place < len(cells) and " " in (cell := cells[column.place]) and _WORDS.search(cell):
                     ledger.misplaced(_cell(cells, column), line, may_discount=column.may_discount)
             for column in self._watched:
-                if not (text := _cell(cells, column)):
+                if not (text := _cell(cells, column) or self._failed_look_up(cells, column)):
                     continue
                 why = against_the_word(ledger, column.title, text, line) if line and column.may_object else ""
                 if not why and column.role is not Meaning.INFORMATION:
@@ -131,6 +132,11 @@ class OtherColumns:
                     held.add(column)
         for listing in _listings([each for each in self._columns if each not in held]) if held else self._listings:
             ledger.set_aside(*listing)
+
+    def _failed_look_up(self, cells: Sequence[str], column: Column) -> str:
+        """A billing system writes #N/A for a blank. In a spreadsheet's column of fees, it hides one."""
+        is_lost = column.role is Meaning.CHARGE and not self._prices_are_net
+        return "#N/A" if is_lost and "#N/A" in cells[column.place : column.place + 1] else ""
 
     def _objection(self, ledger: Ledger, column: Column, text: str, line: Line | None, cells: Sequence[str]) -> str:
         role = column.role
@@ -177,6 +183,8 @@ class OtherColumns:
             return "" if currency or not text.isalpha() else "is not a currency that is known"
         if text == UNCALCULATED:
             return NO_RESULT
+        if role in (Meaning.CHARGE, Meaning.DISCOUNT, Meaning.TOTAL) and SHEET_ERROR.fullmatch(text):
+            return NOT_A_LINE if self._counts(role) else ""
         if not (entry := lone_figure(column.title, text)):
             ledger.currency("" if _PLACE.search(column.title) else currency_named(text), f"{column.title}: {text}")
             if line and role is Role.NOTE:

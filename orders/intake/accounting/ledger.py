@@ -7,16 +7,19 @@ from datetime import date
 from itertools import islice
 
 from orders.intake.accounting.agreements import is_another_agreement
+from orders.intake.accounting.announced import announced_starts
 from orders.intake.accounting.claims import count_given
 from orders.intake.accounting.contradictions import A_START, Topic, claims_in
 from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
+from orders.intake.accounting.loose_days import days_among
 from orders.intake.accounting.mentions import (
     entries_in,
     is_mere_prose,
     is_unpriced,
     lacks_its_figure,
+    lone_figure,
     looks_like_a_line,
     without_its_label,
 )
@@ -44,12 +47,14 @@ from orders.intake.accounting.stated_days import (
     expiry_given,
     is_a_bare_correction,
     name_gives_a_start,
+    opening_value,
     plain_start_given,
     speaks_of_a_start,
     start_given,
 )
 from orders.intake.accounting.statuses import against_a_labelled_status, opens_by_calling_off
 from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp, start_stated
+from orders.intake.values.markup import without_tags
 from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
 from rulebook.engine.facts import Line, Order
 
@@ -72,6 +77,8 @@ class Ledger(Sentences, Customers):
 
     def rows(self, texts: Iterable[str], *, among_lines: bool = False) -> None:
         """Rows that follow one another, so that a sentence may wrap and a figure may stand under its label."""
+        for start in announced_starts(texts := list(texts)):
+            self.announced_start(*start)
         for text in whole_rows(texts):
             self.row(text, among_lines=among_lines)
             among_lines = among_lines or (len(text) < 60 and bool(_HEADS_CHARGES.search(text)))
@@ -135,7 +142,7 @@ class Ledger(Sentences, Customers):
 
         In a note, a bare number must be shown to be harmless. In a name it is harmless, unless its words price it.
         """
-        if not text:
+        if not (text := without_tags(text)):
             return
         self._terms(text)
         if A_START in self.claims(text, line, is_a_note=is_a_note) and not is_a_note:
@@ -152,7 +159,7 @@ class Ledger(Sentences, Customers):
 
     def remark_on(self, line: Line, text: str) -> None:
         """On a reduction, "Cancelled" only gives the reason."""
-        self.remark(text, is_a_note=True, line=line)
+        self.remark(text := without_tags(text), is_a_note=True, line=line)
         if len(self.order.lines) > 1 and text:
             self._own_figures_only(line, text)
         if "rice" in text:
@@ -162,7 +169,7 @@ class Ledger(Sentences, Customers):
 
     def notes(self, text: str) -> None:
         """Likewise, for the whole order."""
-        self.remark(text, is_a_note=True)
+        self.remark(text := without_tags(text), is_a_note=True)
         if "rice" in text:
             self.period(text)
         if (
@@ -171,6 +178,22 @@ class Ledger(Sentences, Customers):
             and all(line.quantity > 0 for line in self.order.lines)
         ):
             self.hold(text, CALLED_OFF)
+
+    def comment(self, text: str) -> None:
+        """One that is pinned to the order. If it opens with a figure or a day, it gives what should stand there."""
+        self.remark(text, is_a_note=True)
+        said, lines = opening_value(text), self.order.lines
+        if entry := lone_figure("", said):
+            own = (each for line in lines for each in (line.quantity, line.factor))
+            if not (self.repeats(entry) or entry.values & set(own)):
+                self.hold(text, Topic.CORRECTION.value)
+        days = days_among(said, self.order.order_date)
+        if days and days.isdisjoint({self.order.order_date, *self.ends(), *(line.service_start for line in lines)}):
+            self.hold(text, Topic.CORRECTION.value)
+
+    def announced_start(self, text: str, cell: str) -> None:
+        """`text` is a row with the words above it, which make the day in `cell` a start."""
+        self._announced[text] = cell
 
     def beside_a_total(self, text: str, *, is_a_note: bool) -> None:
         """Words on a row whose figures add up."""
@@ -229,6 +252,7 @@ class Ledger(Sentences, Customers):
         self._claims |= settled._claims
         self._ends += settled._ends
         self._plain_starts |= settled._plain_starts
+        self._announced |= settled._announced
         self._amounts += settled._amounts
         self._given |= settled._given
         if sum(map(len, settled._buyers.values())) == len(settled._buyers):  # several are a list of customers

@@ -10,6 +10,21 @@ _WITH_A_REMARK = re.compile(
     r"(?: ?\([^()\d]*\)| [-–] \D*| (?i:tb[cd])|[?*])?"
 )
 _MONTH = re.compile(r"(?i:(?:early|mid|late|end of)[ -])?([A-Za-z]{3,9})[ -](20\d\d)")
+_A_DAY = re.compile(
+    rf"(?<!\w)(?:(?P<whole>{DATE}|[A-Za-z]{{3,9}} 20\d\d)|\d\d?(?:st|nd|rd|th)?[ -][A-Za-z]{{3,9}}|"
+    r"[A-Za-z]{3,9} \d\d?(?:st|nd|rd|th)?|\d\d?/\d\d?)(?!\w)"
+)
+
+
+def days_among(text: str, near: date) -> frozenset[date]:
+    """All that the days among these words may mean. One with no year takes that of `near`."""
+    days: set[date] = set()
+    at = 0
+    while found := _A_DAY.search(text[:300], at):
+        gap = "/" if "/" in found[0] else " "
+        meant = days_meant(found[0] if found["whole"] else f"{found[0]}{gap}{near.year}")
+        days, at = days | meant, found.end() if meant else found.start() + 1  # "seats 1" may lead into "1 August"
+    return frozenset(days)
 
 
 def days_meant(text: str) -> frozenset[date]:

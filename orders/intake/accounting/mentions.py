@@ -76,7 +76,8 @@ _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0[1-9]|1[0-2])")
 _MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users?|seats?|units?|am|pm)\b")
 _CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
 _LINE = re.compile(rf"\d[\s;,|]+(?:{DATE})[\s;,|]+(?:{DATE})[\s;,|]+\W{{0,2}}\d")
-_NO_FIGURE_YET = re.compile(r"#[A-Z/0]+[!?]|#{3,}|TB[ACD]|\W*\d[\d.,]*[OolI][\dO.,]*|.*\b(?:hundred|thousand)\b.*")
+SHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]|#N/?[AV]|#{3,}|Err:\d{3}")
+_NO_FIGURE_YET = re.compile(rf"{SHEET_ERROR.pattern}|TB[ACD]|\W*\d[\d.,]*[OolI][\dO.,]*|.*\b(?:hundred|thousand)\b.*")
 _AMOUNT_AS_A_DATE = re.compile(r"(?!1900-01-01)19[0-6]\d-\d\d-\d\d(?: [\d:]{8})?")  # bar the usual date for "none"
 _CONDITION = re.compile(
     rf"\b(?:if|unless|{MAY}|might|would|should|when|where|per|each|any|every|late|overdue|unpaid|interest|exceed\w*|"
@@ -435,6 +436,8 @@ def lacks_its_figure(row: str) -> bool:
         return False
     if meaning_of(labels[0]) is Meaning.CHARGE and _CURRENCY.search(value):
         return True
+    if SHEET_ERROR.fullmatch(value):  # it stands for any figure at all
+        return meaning_of(labels[-1]) not in (Meaning.REFERENCE, Meaning.INFORMATION, Meaning.TAX)
     return meaning_of(labels[0]) in (Meaning.TOTAL, Meaning.SUBTOTAL) or "fee" in words_of(labels[0])
 
 

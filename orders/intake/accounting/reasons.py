@@ -19,6 +19,7 @@ UNKNOWN_STATUS = "is not a status that is known to leave the order standing"
 EVERY_MONTH = "asks each month or quarter for what the lines charge once"
 NO_RESULT = "has a formula with no saved result; open the workbook and save it again"
 SCALED = "is shown as another figure than is stored; give the cell a plain format"
+DRAWN_OVER = "has a line or a shape drawn over it, which may strike it out; remove the shape or the row"
 NOT_A_LINE = "could be a charge, and is not a line"
 NOT_IN_THE_PRICES = Topic.DISCOUNT.value
 SOME_LINES_ONLY = "marks only some of the lines as a version, and all are added up"

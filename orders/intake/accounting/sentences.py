@@ -11,6 +11,7 @@ from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import Instalments
 from orders.intake.accounting.labels import UNITS, word_set, words_of
+from orders.intake.accounting.loose_days import days_among
 from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, is_mere_prose, lone_figure, sentences_in
 from orders.intake.accounting.noted_amounts import unexplained_amounts
 from orders.intake.accounting.periods import PricePeriods
@@ -55,6 +56,7 @@ class Sentences(Totals, PricePeriods):
         self._mark_advice = ""
         self._ends: list[tuple[set[date], str]] = []  # that prose gives
         self._plain_starts: dict[str, frozenset[date]] = {}  # under a label that may be the agreement's
+        self._announced: dict[str, str] = {}  # rows under words on a start, each with its cell that has the day
         self._amounts: list[tuple[Entry, str]] = []  # in sentences that do not say what they are
         self._instalments: list[tuple[Instalments, str]] = []
         self._given: dict[str, str] = {}  # sentences that give a price or a quantity, each with its text
@@ -111,9 +113,11 @@ class Sentences(Totals, PricePeriods):
 
     def starts_mid_term(self, days: Collection[date]) -> bool:
         """Whether a start is no line's own, and is too near the lines' end to be the agreement's."""
+        return {line.service_start for line in self.order.lines}.isdisjoint(days) and self._is_in_the_term(days)
+
+    def _is_in_the_term(self, days: Collection[date]) -> bool:
         ends, term = self.ends(), self.order.printed.term
-        known = {line.service_start for line in self.order.lines} | {term.start if term else None}
-        return bool(ends) and known.isdisjoint(days) and add_months(max(ends), -12) < min(days) < max(ends)
+        return bool(ends) and not (term and term.start in days) and add_months(max(ends), -12) < min(days) < max(ends)
 
     def lacks_the_fee(self, title: str, cell: str) -> bool:
         """Whether the cell asks for the fee that heads its column, and no line charges it."""
@@ -197,6 +201,10 @@ class Sentences(Totals, PricePeriods):
                 self.hold(text, ANOTHER_END)
         for text, starts in self._plain_starts.items():
             if self.starts_mid_term(starts):
+                self.hold(text, ANOTHER_START)
+        for text, cell in self._announced.items():
+            own = {line.service_start for line in self._lines_named(text) or lines if line.service_start}
+            if own and (given := days_among(cell, max(own))) and given.isdisjoint(own) and self._is_in_the_term(given):
                 self.hold(text, ANOTHER_START)
         for entry, text in self._amounts:
             self._settle_amount(entry, text)

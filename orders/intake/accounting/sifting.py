@@ -38,7 +38,7 @@ def is_of_account(entry: Entry) -> bool:
 
 
 def may_be_an_amount(entry: Entry) -> bool:
-    is_year = 1990 <= entry.value <= 2100 and not names_a_charge(entry)
+    is_year = 2015 <= entry.value < 2040 and not names_a_charge(entry)
     return entry.stands_alone and entry.meaning is not Meaning.REFERENCE and not is_year and not entry.is_percent
 
 

@@ -35,6 +35,11 @@ _BARE_CORRECTION = re.compile(
     rf"(?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?)?(?-i:{SOME_DAY.pattern}|\d[\d,.]*\W*$)|"
     r"\W*\d[\d,.]*,? (?:\(?not \d[\d,.]*|as (?:agreed|discussed|quoted))\W*$|(?:\w+ ){1,2}wants? \d+ here\W*$"
 )
+_OPENING_VALUE = re.compile(
+    r"(?:[-=>→ ]*|(?i:now|use|make it|should be|s/b|sb) )"
+    rf"(?P<value>{DATE}|(?:\d\d?(?:st|nd|rd|th)? )?[A-Z][a-z]{{2,8}}(?: \d\d?(?:st|nd|rd|th)?)?|[$€£]?\d(?:[\d,.]*\d)?)"
+    r"(?=[?!.]*$|[,;?!] | [-–—(]| (?i:now|per|as|not|instead|here|please|agreed|each)\b)"
+)
 _SERVICE_STARTS = re.compile(
     r"(?i)(?:the )?(?:(?:service|billing) (?:starts|begins|commences)|(?:service )?start(?: date)? (?:should be|"
     r"(?:is |was |has been )?(?:moved|changed|corrected|revised|pushed(?: back)?|brought forward) to)):? +"
@@ -53,6 +58,12 @@ def speaks_of_a_start(text: str) -> bool:
 def is_a_bare_correction(comment: str) -> bool:
     """As "This should be 1 August" and "12 not 10" are. Only the cell that it is pinned to says of what."""
     return bool(_BARE_CORRECTION.match(comment))
+
+
+def opening_value(comment: str) -> str:
+    """Its first words, if they may be a figure or a day and nothing else, as in "180, per call with Sam"."""
+    found = _OPENING_VALUE.match(comment)
+    return found["value"] if found else ""
 
 
 @lru_cache(maxsize=4096)

@@ -137,7 +137,10 @@ _IDLE_ENDING = re.compile(
 )
 _MAY_END_IDLY = re.compile(r" if |hether|ubject to| may | can ")
 _TO_EVERY_ORDER = re.compile(r"(?<=added to )(?:each|every) (?=(?:order|invoice)\W*$)")
-_ON_WHOSE_WORD = re.compile(r",? (?:as )?per (?:(?:the|our|my|their|his|her) \w+|email|call|[A-Z][a-z]+)(?=\W*$)")
+_ON_WHOSE_WORD = re.compile(
+    r",? (?:as )?per (?:(?:the|our|my|their|his|her) \w+|email|call|[A-Z][a-z]+)"
+    r"(?: (?:with|from) [\w ]{1,30})?(?=\W*$)"
+)
 _AS_IT_WAS = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|already)\b|\bnot\W+\d")
 _LAST_TIME = re.compile(r"(?i)\b(?:last|previous\w*|prior|earlier|original\w*|had)\b(?!.*\bnow\b)")
 # A condition on when a service is paid for is none on whether it is charged.

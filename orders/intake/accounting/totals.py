@@ -52,10 +52,11 @@ class Totals(Currencies):
             return
         own = words_of(f"{order.number} {order.agreement} {order.customer}")
         words = set(words_of(" ".join(cells[:-1]))).difference(set(own) - {"total"})
-        if words.isdisjoint(("total", "subtotal")) or not words <= _OF_ANY_SUM:
+        if (words and words.isdisjoint(("total", "subtotal"))) or not words <= _OF_ANY_SUM:
             return
         lines = sorted(order.lines, key=lambda line: -line.source_row)
-        sums = {self.total} if words.isdisjoint(("sub", "subtotal")) else accumulate(each.extended for each in lines)
+        is_whole = words and words.isdisjoint(("sub", "subtotal"))
+        sums = {self.total} if is_whole else accumulate(each.extended for each in lines)
         if entry.values.isdisjoint(sums) and any(map(self.is_subtotal, entry.values)):
             self.hold(text, DOES_NOT_ADD_UP)
 

@@ -14,13 +14,14 @@ from pdfminer.utils import apply_matrix_rect, mult_matrix
 
 from orders.intake.documents.page_layout import Run
 from orders.intake.documents.pages import Phrase, Word
-from orders.intake.documents.symbols import UNKNOWN, from_symbol_font
+from orders.intake.documents.symbols import TICKS, UNKNOWN, from_symbol_font
 from orders.intake.values.text import plain
 
 _SPARE_BULLET = 127  # WinAnsi draws a bullet for this unused code, and ReportLab writes every bullet so
 
 # Gaps, as shares of the font's size.
 _WORD_GAP, _CELL_GAP, _WIDE_GAP = 0.15, 0.3, 0.9
+_MOST_TICKS = 200
 _LEVEL = 3  # degrees
 
 
@@ -108,7 +109,8 @@ def joined(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
             if each.text == last.text and abs(each.left - last.left) < (each.right - each.left) / 5:
                 continue  # drawn twice, to look bold
             is_tight = draws_spaces and " " not in (each.text, last.text)
-            if -size < gap < size * (_CELL_GAP if is_tight else _WIDE_GAP):
+            is_next_cell = is_tight and gap > size * _WORD_GAP and _parts_two_figures(last, each)
+            if -size < gap < size * (_CELL_GAP if is_tight else _WIDE_GAP) and not is_next_cell:
                 if not draws_spaces and gap > size * _WORD_GAP:
                     run.append(each._replace(text=" ", left=last.right, right=each.left))
                 run.append(each)
@@ -118,6 +120,22 @@ def joined(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
         run = [each]
     if text_of(run).strip():
         yield run
+
+
+def _parts_two_figures(last: Glyph, first: Glyph) -> bool:
+    """A sheet sets a figure to the right of its cell, and the next cell's text to the left, nearly touching it."""
+    return last.drawing != first.drawing and last.text.isdigit() and first.text.isalnum()
+
+
+def with_ticks_in_place(runs: list[list[Glyph]]) -> list[list[Glyph]]:
+    """A tick comes from another font, and may be drawn after the words that it stands before."""
+    for tick in [run for run in runs if text_of(run).strip() in TICKS][:_MOST_TICKS]:
+        box = tick[0]
+        beside = [run for run in runs if run[0].left > box.left and abs(run[0].baseline - box.baseline) < box.size / 2]
+        if beside:
+            runs.remove(tick)
+            runs.insert(runs.index(min(beside, key=lambda run: run[0].left)), tick)
+    return runs
 
 
 def text_of(glyphs: Sequence[Glyph]) -> str:

@@ -87,6 +87,7 @@ class Document:
     set_aside: list[tuple[str, str]] = field(default_factory=list)  # text that is on no page, and why
     margins: list[str] = field(default_factory=list)  # running heads and feet, which `text` leaves out
     remarks: list[str] = field(default_factory=list)  # stamps and comments, which are in neither `text` nor `pages`
+    comments: list[str] = field(default_factory=list)  # those of the remarks that a person pinned to it
 
     @property
     def is_scan(self) -> bool:

@@ -19,7 +19,8 @@ from pdfminer.utils import decode_text
 from pypdfium2.raw import FLAT_NORMALDISPLAY, FPDFPage_Flatten
 
 from orders.intake.accounting.terms import is_rubber_stamp
-from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of
+from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of, with_ticks_in_place
+from orders.intake.documents.outlines import outlined_words
 from orders.intake.documents.page_layout import Run, lay_out_with_margins
 from orders.intake.documents.pages import Document, Page, Phrase
 from orders.intake.documents.pictures import drawable, refuse_large_pictures
@@ -54,7 +55,7 @@ def read_pdf(file: BinaryIO) -> Document:
         comments = [text for page in sources for text in _comments(page)]
         if any(map(_is_written_on, sources)):
             sources = _pages(data := _flattened(data))
-        document, resources = Document([], "", remarks=comments), PDFResourceManager()
+        document, resources = Document([], "", remarks=[*comments], comments=comments), PDFResourceManager()
         with drawable(data) as pdf:
             runs = [_add_page(document, resources, source, pdf[at]) for at, source in enumerate(sources)]
     scans = [page.number for page in document.pages if page.is_scan]
@@ -145,14 +146,15 @@ def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage
             source.rotate = (source.rotate + turn) % 360
             drawing = Drawing(resources, source)
         sight = look_at(shown, turn, drawing.width, drawing.glyphs) if drawing.glyphs else Sight([], [], [])
+        outlined = outlined_words(shown, number) if drawing.glyphs else []
     if _is_scan(drawing, sight, number):
         document.pages.append(Page(number, [], is_scan=True))
         return []
     if any(UNKNOWN in each.text for each in sight.seen):
         raise Unreadable(f"page {number} uses a font whose text cannot be read; print the form again")
     document.set_aside += [(tidy(text_of(run)), "it is invisible") for run in joined(sight.unseen)]
-    document.remarks += _slanted(sight.seen, number)
-    runs = list(joined([each for each in sight.seen if not each.angle]))
+    document.remarks += _stamps([*_slanted(sight.seen), *outlined], number)
+    runs = with_ticks_in_place(list(joined([each for each in sight.seen if not each.angle])))
     phrases = _without_overprinting([phrase for run in runs for phrase in as_phrases(run)], number)
     for phrase in phrases:
         refuse_unknown_signs(phrase.text)
@@ -176,10 +178,13 @@ def _is_scan(drawing: Drawing, sight: Sight, number: int) -> bool:
     return seen < _STAMP if drawing.pictured > 0.2 else not seen and drawing.pictured > 0 and number == 1
 
 
-def _slanted(glyphs: Sequence[Glyph], number: int) -> list[str]:
-    texts = [
+def _slanted(glyphs: Sequence[Glyph]) -> list[str]:
+    return [
         text for angle, group in groupby(glyphs, lambda each: each.angle) if angle if (text := tidy(text_of([*group])))
     ]
+
+
+def _stamps(texts: list[str], number: int) -> list[str]:
     for text in texts:
         if is_rubber_stamp(text):
             raise Unreadable(f"page {number} is stamped {quoted(text)}")

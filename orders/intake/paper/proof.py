@@ -24,10 +24,11 @@ from orders.intake.accounting.labels import (
     words_of,
 )
 from orders.intake.accounting.loose_days import days_meant
-from orders.intake.accounting.mentions import Entry, entries_in
+from orders.intake.accounting.mentions import SHEET_ERROR, Entry, entries_in
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, INSTALMENTS, NOT_A_LINE, STILL_CHARGED
 from orders.intake.accounting.statuses import against_a_labelled_status, against_the_status, is_refusal
 from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE
+from orders.intake.documents.symbols import TICKS
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
 from orders.intake.paper.facts import Block
@@ -138,7 +139,8 @@ class Proof:
             if label:
                 self._texts.append(f"{label.text}\t{block.text}")
             elif block not in used:
-                self._texts.append(block.text)
+                is_ticked = any(each and each.text in TICKS for each in (block.before, block.after))
+                self._texts.append(f"{TICKS[0]} {block.text}" if is_ticked else block.text)
             self._conflicts += (*self._other_day(block), *_against_a_status(block))
         self._conflicts += _second_values(blocks)
         self._conflicts += _charged_again(blocks, self.ledger.total)
@@ -309,7 +311,9 @@ def _are_all_subtotalled(order: Order, printed: set[Decimal]) -> bool:
 
 def _label_of(block: Block) -> Block | None:
     """Of a figure or a currency that stands alone."""
-    if not value_of(block.text) and not re.fullmatch(r"[A-Z]{3}\b.{0,20}", block.text):
+    if not (
+        value_of(block.text) or SHEET_ERROR.fullmatch(block.text) or re.fullmatch(r"[A-Z]{3}\b.{0,20}", block.text)
+    ):
         return None
     near = [each for each in (block.before, block.above, block.below) if each and len(each.text.split()) < 12]
     labels = [each for each in near if not any(entry.is_money for entry in entries_in(each.text))]

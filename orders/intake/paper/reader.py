@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from orders.intake.accounting.announced import announced_starts
 from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.reasons import NOT_A_LINE
 from orders.intake.documents.pages import Document, Phrase, struck_out
@@ -137,4 +138,8 @@ def _proved(form: Survey, order: Order, lines: list[tuple[Found, Figures]]) -> t
     proof.blocks(blocks_of(form.outside))
     for remark in form.document.remarks:
         proof.ledger.row(remark)
+    for comment in form.document.comments:
+        proof.ledger.comment(comment)
+    for start in announced_starts(row.text for row in form.outside):
+        proof.ledger.announced_start(*start)
     return proof.close()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import BinaryIO
 
+from orders.intake.accounting import Ledger
 from orders.intake.documents.pages import Phrase, in_rows
 from orders.intake.documents.pdf import read_pdf
 from orders.intake.documents.word import read_docx
@@ -17,7 +18,7 @@ from orders.intake.options import IntakeOptions
 from orders.intake.paper.arithmetic import extends
 from orders.intake.paper.reader import read_paper
 from orders.intake.paper.tokens import spans_in
-from rulebook.engine.facts import Line
+from rulebook.engine.facts import Line, Order
 
 
 def read_document(name: str, kind: str, file: BinaryIO, digest: str, options: IntakeOptions) -> Iterator[IntakeItem]:
@@ -40,8 +41,18 @@ def read_document(name: str, kind: str, file: BinaryIO, digest: str, options: In
             marks.append(page.mark(line.number, row) if page else None)
             lines.append(replace(line, unsure=line.unsure or _scan_doubt(line, row)) if document.is_scan else line)
         order = replace(item.order, lines=tuple(sorted(lines, key=lambda each: each.number)), scanned=document.is_scan)
+        order = _with_comments(order, document.comments)
         aside = (*item.set_aside, *document.set_aside)
         yield replace(item, order=order, set_aside=aside, marks=tuple(filter(None, marks)))
+
+
+def _with_comments(order: Order, comments: list[str]) -> Order:
+    if not comments:
+        return order
+    ledger = Ledger(order)
+    for comment in comments:
+        ledger.comment(comment)
+    return replace(order, unaccounted=tuple(dict.fromkeys(ledger.close()[0].unaccounted)))
 
 
 def _is_ours(text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from orders.intake.documents.pages import Page, Phrase, Word, in_rows
 from orders.intake.errors import Unreadable
@@ -21,6 +21,7 @@ _USUAL_LEADING = 0.3  # the gap between wrapped lines, in type sizes
 _LEADING_SLACK = 0.17
 _TWO_HEADINGS = re.compile(r"(?i)(?:qty|quantity)\.? (?:item|product|description|sku|service|part)[ a-z.#]*")
 _RULE = re.compile(r"[-=_+|─━═ ]{3,}")
+_BARE_AMOUNT = re.compile(r"[-(]?[\d.,]+[.,]\d\d\)?")
 _JOINERS = ("x", "×", "@", "=", "|")
 
 
@@ -107,7 +108,7 @@ def _run_together(phrase: Phrase) -> list[Phrase]:
 
 def _with_signs(row: list[Phrase]) -> Iterator[Phrase]:
     """Accountants set a currency's sign at the far side of its cell."""
-    at = 0
+    row, at = [part for phrase, after in zip_longest(row, row[1:]) for part in _with_sign_apart(phrase, after)], 0
     while at < len(row):
         phrase, after = row[at], row[at + 1] if at + 1 < len(row) else None
         if after and phrase.text in "$€£¥-" and (words := _signed(phrase, after)):
@@ -115,6 +116,15 @@ def _with_signs(row: list[Phrase]) -> Iterator[Phrase]:
             phrase.is_doubtful = after.is_doubtful
         yield phrase
         at += 1
+
+
+def _with_sign_apart(phrase: Phrase, after: Phrase | None) -> list[Phrase]:
+    """There it may nearly touch the cell before. After an amount with cents, it is that amount's own."""
+    *others, last = (word.text for word in phrase.words)
+    is_the_nexts = after and last in ("$", "€", "£", "¥") and _BARE_AMOUNT.fullmatch(after.words[0].text)
+    if is_the_nexts and others and not phrase.is_whole and not _BARE_AMOUNT.fullmatch(others[-1]):
+        return [phrase.part(0, -1), phrase.part(-1)]
+    return [phrase]
 
 
 def _signed(sign: Phrase, figure: Phrase) -> list[Word]:

@@ -6,7 +6,6 @@ from typing import Any
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.mentions import currencies_in
-from orders.intake.accounting.reasons import SCALED
 from orders.intake.aliases import AMOUNT, LINE_COLUMNS, PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table import cpq, zuora
@@ -62,9 +61,11 @@ class OrderBuilder:
         self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])
         for line in order.lines if self.remainder.price_formats else ():
             ledger.period(self.remainder.price_formats.get(line.source_row, ""), line)
-        for row in sold if self.remainder.scaled else ():
-            if cell := self.remainder.scaled.get(row.number):
-                ledger.hold(cell, SCALED)
+        for row in sold if self.remainder.unseen or self.remainder.comments else ():
+            if unseen := self.remainder.unseen.get(row.number):
+                ledger.hold(*unseen)
+            for comment in self.remainder.comments.pop(row.number, ()):
+                ledger.comment(comment)
         ledger.name_the_customer()
         ledger.date_the_prices()
         return ledger.close()

@@ -1,9 +1,6 @@
 """What a row of Salesforce CPQ quote lines or order products says, in our columns."""
 
-import html
-import re
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from orders.intake.errors import Unreadable, quoted
@@ -11,8 +8,9 @@ from orders.intake.table.cells import is_existing, truth
 from orders.intake.table.headers import Header
 from orders.intake.values.cells import charge_of, price_period
 from orders.intake.values.figures import StoredNumber
+from orders.intake.values.markup import without_html as without_html
 from orders.intake.values.notation import Notation
-from orders.intake.values.text import is_blank, squash, tidy
+from orders.intake.values.text import is_blank, squash
 from rulebook.engine.facts import Charge, kind_of_type
 
 NOT_EXISTING = "Not existing"  # no proof of a new product: a seller can add a second line for one that is held
@@ -22,12 +20,6 @@ _QUOTE_TYPES = {"quote", "amendment", "renewal", "requote"}
 _TYPE_BY_ACTION = {"quantityincrease": "Expansion", "quantityreduction": "Reduction"} | dict.fromkeys(
     ("cancelation", "cancellation"), "Reduction"
 )
-_HIDDEN_HTML = re.compile(r"<!--.*?(?:-->|$)|<(script|style)\b.*?(?:</\1>|$)", re.IGNORECASE)
-_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|tr|td|th|table|tbody|h[1-6]|hr|blockquote)(?:\s[^<>]*)?/?>", re.I)
-_INLINE_TAG = re.compile(
-    r"</?(?:a|b|i|u|s|em|strong|span|font|strike|sub|sup|img|html|body|code)(?:\s[^<>]*)?/?>", re.I
-)
-_STRUCK_OUT = re.compile(r"<(s|strike|del)>[^<>]*</\1>", re.IGNORECASE)
 
 
 def translate(cells: dict[str, str], header: Header, notation: Notation) -> dict[str, Any]:
@@ -49,12 +41,6 @@ def translate(cells: dict[str, str], header: Header, notation: Notation) -> dict
         except Unreadable:
             claims["unsure"] = f"its Default Subscription Term, {quoted(cells['line_period'])}, is not in months"
     return claims
-
-
-@lru_cache(maxsize=512)
-def without_html(text: str) -> str:
-    text = _STRUCK_OUT.sub("", _HIDDEN_HTML.sub("", text))
-    return tidy(html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))))
 
 
 def _change(cells: dict[str, str], notation: Notation) -> Decimal | None:

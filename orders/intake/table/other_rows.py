@@ -15,6 +15,7 @@ from orders.intake.table.cells import cells_of, is_total, overflow, wrong_width
 from orders.intake.table.headers import match_header
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.rows import TableRow
+from orders.intake.table.runs import account_for_runs
 from orders.intake.table.sections import is_section_heading
 from orders.intake.table.survey import LINE_FIELDS, OddRow, is_line, is_written_date
 from orders.intake.table.total_rows import TotalRows
@@ -50,6 +51,9 @@ class OtherRows:
             elif self._is_damaged_line(odd.row, cells, filled) or not self._take(odd, cells, filled):
                 self._spoil(odd, cells, list(filled.values()))
         TotalRows(self.remainder).check(self._totals)
+        skipped = set(self.survey.skipped)
+        rows = (*self.header.rows_above, *(odd.row for odd in self.survey.odd))
+        account_for_runs((row for row in rows if row.number in skipped), self.remainder)
         self._check_counts()
         self._check_pages()
 

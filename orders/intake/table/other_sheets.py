@@ -5,25 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import partial
+from itertools import islice
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
-from orders.intake.accounting.claims import period_given
 from orders.intake.accounting.instalments import names_payments
 from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
-from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
+from orders.intake.accounting.mentions import Entry, lone_figure
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
     ANOTHER_START,
     DOES_NOT_ADD_UP,
     NOT_A_LINE,
-    SCALED,
     UNKNOWN_STATUS,
 )
 from orders.intake.accounting.sifting import is_the_orders_total
 from orders.intake.accounting.statuses import against_the_status
 from orders.intake.accounting.terms import CALLED_OFF, names_the_called_off
-from orders.intake.aliases import AMOUNT, FIGURE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_ODD_ROWS
 from orders.intake.options import IntakeOptions
@@ -32,6 +30,7 @@ from orders.intake.table.headers import Header, best_header
 from orders.intake.table.record_layouts import EXCEPTIONS, RECORD_LAYOUTS
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.rows import Table
+from orders.intake.table.runs import account_for_runs
 from orders.intake.table.survey import is_written_date
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash, tidy
@@ -63,10 +62,14 @@ def account_for_sheet(table: Table, header: Header, records: str, remainder: Rem
         why = "it is a list of prices or records"
         if records != EXCEPTIONS.name and "exception" not in table.sheet.lower():  # an approved price names its order
             _account_for_rows(table, None, remainder, named_only=True)
+            _account_for_margins(table, remainder, named_only=True)
     else:
         why = "its figures were compared with the lines"
         _account_for_rows(table, header if has_lines else None, remainder, named_only=bool(options.sheet))
+        _account_for_margins(table, remainder, named_only=bool(options.sheet))
         _compare_dates(table, header, remainder)
+        if not (has_lines or options.sheet or "order" in header.places):
+            account_for_runs(islice(table.rows(), MAX_ODD_ROWS), remainder)
         if {"sku", "quantity"} <= header.places.keys() and not (has_lines or options.sheet):
             _compare_products(table, header, remainder)
     remainder.post(EVERY_ORDER, partial(Ledger.set_aside, text=name, why=why))
@@ -121,6 +124,17 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
             remainder.post(order, partial(_enter_summary, table.sheet, *first))
     for order, parts in payments.items():
         remainder.post(order, partial(_enter_payments, sheet=table.sheet, parts=parts))
+
+
+def _account_for_margins(table: Table, remainder: Remainder, *, named_only: bool) -> None:
+    """A comment is on the order that it names, or else that its row does."""
+    margins = list(table.margins())
+    pinned = {row for row, _ in margins} - {0}
+    rows = {row.number: row.cells for row in (table.rows() if pinned else ()) if row.number in pinned}
+    for row, text in margins:
+        order = remainder.order_named([text]) or remainder.order_named(list(map(tidy, rows.get(row, ()))))
+        if order or not named_only:
+            remainder.post(order, partial(Ledger.rows, texts=text.split("\n")))
 
 
 def _against_the_statuses(cells: Iterable[tuple[str, str]], harmless: set[str], titles: Iterable[str]) -> str:
@@ -228,6 +242,8 @@ def _could_charge(entry: Entry) -> bool:
         return False
     if entry.meaning is Meaning.DISCOUNT:  # a workbook keeps 10% as 0.1
         return True
+    if entry.meaning is Meaning.REFERENCE and not entry.figure.currency and abs(entry.value) < 10:  # such as a factor
+        return False
     return entry.is_money or (entry.meaning is not Meaning.REFERENCE and (entry.is_percent or abs(entry.value) >= 10))
 
 
@@ -256,33 +272,3 @@ def _enter_summary(sheet: str, charges: list[Entry], text: str, ledger: Ledger) 
 
 def _hold(ledger: Ledger, sheet: str, text: str, why: str) -> None:
     ledger.hold(text, f"on the sheet {quoted(sheet)} {why} {_ADVICE.format(quoted(sheet, 200))}")
-
-
-def _account_for_scales(remainder: Remainder) -> None:
-    survey, places = remainder.survey, remainder.survey.header.places
-    figures = set(map(places.get, columns_holding(AMOUNT, FIGURE)))
-    for row, place, text in survey.table.scaled():
-        if place in figures or remainder.columns.could_charge(place):
-            if row <= survey.header.row.number or row in survey.not_lines:
-                remainder.post(EVERY_ORDER, partial(Ledger.hold, text=text, why=SCALED))
-            else:
-                remainder.scaled.setdefault(row, text)
-
-
-def account_for_margins(remainder: Remainder) -> None:
-    """The name, comments, text boxes, and printed head and foot of the sheet of lines."""
-    survey, table = remainder.survey, remainder.survey.table
-    if currencies := currencies_in(table.sheet, is_heading=True):
-        remainder.post(EVERY_ORDER, partial(Ledger.currency, currency=currencies[0], text=f"Sheet {table.sheet}"))
-    if names_the_called_off(table.sheet):
-        remainder.post(EVERY_ORDER, partial(Ledger.hold, text=f"Sheet {table.sheet}", why=CALLED_OFF))
-    if period_given(table.sheet):
-        remainder.post(EVERY_ORDER, partial(Ledger.period, text=table.sheet))
-    prices = [survey.header.places.get(field) for field in columns_holding(AMOUNT)]
-    remainder.price_formats = {row: words for row, place, words in table.periods() if place in prices}
-    _account_for_scales(remainder)
-    for row, text in table.margins():
-        if survey.header.row.number < row <= survey.last_line and row not in survey.not_lines:
-            remainder.spills[row].append(tidy(text))
-        else:
-            remainder.post(remainder.order_named([text]), partial(Ledger.rows, texts=text.split("\n")))

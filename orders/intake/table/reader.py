@@ -2,7 +2,9 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.errors import Unreadable, quoted
@@ -11,15 +13,18 @@ from orders.intake.options import IntakeOptions
 from orders.intake.table.building import OrderBuilder
 from orders.intake.table.cells import body_rows, cells_of, header_notices, skipped_notice
 from orders.intake.table.headers import Header, usable
+from orders.intake.table.margins import account_for_margins
 from orders.intake.table.merged import unmerged
 from orders.intake.table.other_rows import OtherRows
-from orders.intake.table.other_sheets import account_for_margins, account_for_sheet, kind_of_records
+from orders.intake.table.other_sheets import account_for_sheet, kind_of_records
 from orders.intake.table.remainder import Remainder
 from orders.intake.table.respelled import hold_respelled
 from orders.intake.table.rows import Table, TableRow
 from orders.intake.table.survey import FirstPass
 from orders.intake.values.notation import Notation
 from rulebook.engine.identifiers import number_key
+
+_ROWS_OF_A_REFUSED_TABLE = 10_000
 
 
 class Survey(FirstPass):
@@ -38,11 +43,12 @@ def read_lines(
     if offered and offered[0][1].problem and not options.mapping and (kind := kind_of_records(*offered[0], options)):
         cause = f"its headers are those of records ({kind}), not of orders; load it with the command load_records"
         raise Unreadable(cause)
-    header = usable(offered[0][1] if offered else None)
-    if len(sheets := [quoted(table.sheet) for table, each in offered if not each.problem]) > 1:
-        raise Unreadable(f"the sheets {' and '.join(sheets)} each hold lines; choose one with --sheet")
-    survey = Survey(unmerged(offered[0][0], header), header, options, Notation(options))
-    survey.run()
+    try:
+        survey = _surveyed(offered, options)
+    except Unreadable as refusal:
+        refusal.orders = tuple(dict.fromkeys(number for pair in offered for number in _orders_in(*pair, options)))
+        raise
+    header = survey.header
     remainder = survey.remainder
     account_for_margins(remainder)
     hold_respelled(remainder)
@@ -66,6 +72,25 @@ def read_lines(
             shown = [header.row, *(row for row in rows if row.number not in survey.unsold)]
             shown = sorted(shown + remainder.rows.pop(order, []), key=lambda row: row.number)
             yield Draft(built, name, "\n".join(row.text for row in shown) + "\n", digest, set_aside)
+
+
+def _surveyed(offered: list[tuple[Table, Header]], options: IntakeOptions) -> Survey:
+    header = usable(offered[0][1] if offered else None)
+    if len(sheets := [quoted(table.sheet) for table, each in offered if not each.problem]) > 1:
+        raise Unreadable(f"the sheets {' and '.join(sheets)} each hold lines; choose one with --sheet")
+    survey = Survey(unmerged(offered[0][0], header), header, options, Notation(options))
+    survey.run()
+    return survey
+
+
+def _orders_in(table: Table, header: Header, options: IntakeOptions) -> Iterator[str]:
+    """As far as it can be read. A table with no SKUs or no quantities is a report on orders, and no part of one."""
+    if {"order", "sku", "quantity"} <= header.places.keys():
+        with suppress(Unreadable):
+            for row in islice(body_rows(table, header), _ROWS_OF_A_REFUSED_TABLE):
+                cells = cells_of(row, header, options)
+                if cells["sku"] and 0 < len(cells["order"]) <= MAX_IDENTIFIER:
+                    yield cells["order"]
 
 
 def _word_on_sheet(name: str, table: Table, header: Header, records: str) -> Rejection | Notice:

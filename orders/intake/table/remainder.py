@@ -28,7 +28,8 @@ class Remainder:
         self.notes: dict[str, list[str]] = defaultdict(list)  # by order
         self.rows: dict[str, list[TableRow]] = defaultdict(list)  # likewise: its own rows that are no lines
         self.price_formats: dict[int, str] = {}  # by row, the words that its price is shown with
-        self.scaled: dict[int, str] = {}  # by a line's row, a cell that its format scales
+        self.unseen: dict[int, tuple[str, str]] = {}  # by a line's row, what is not shown as it is stored, and why
+        self.comments: dict[int, list[str]] = defaultdict(list)  # by a line's row
         self._postings: dict[str, list[Posting]] = defaultdict(list)
         header = survey.header
         width = max([len(header.row.cells), *survey.widths, *(len(each.row.cells) for each in survey.odd)])

@@ -21,3 +21,4 @@ class Table(NamedTuple):
     periods: Callable[[], Iterable[tuple[int, int, str]]] = tuple  # such as "/mo" in a format, by row and place
     scaled: Callable[[], Iterable[tuple[int, int, str]]] = tuple  # cells whose format scales them
     merged: Sequence[tuple[int, int, int]] = ()  # cells merged down one column: its place, the first row and the last
+    drawn_over: Callable[[], Iterable[tuple[range, int]]] = tuple  # each empty shape's rows, and its first place

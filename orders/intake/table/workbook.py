@@ -27,7 +27,7 @@ from orders.intake.limits import MAX_COLUMNS, MAX_ROW_LENGTH, MEGABYTE
 from orders.intake.table.rows import Table, TableRow
 from orders.intake.table.scales import is_scaled
 from orders.intake.table.struck import Strokes, has_a_stroke, strokes_of
-from orders.intake.table.workbook_margins import margins_of
+from orders.intake.table.workbook_margins import margins_of, shapes_of
 from orders.intake.values.figures import SIGN, StoredNumber, common_currency, parse_currency
 from orders.intake.values.text import UNCALCULATED
 
@@ -80,6 +80,7 @@ def workbook_tables(file: BinaryIO, sheet: str, cleanup: ExitStack, *, every_she
             partial(_periods, each),
             partial(_scaled, each),
             tuple(merged.get(each._worksheet_path, ())),
+            partial(shapes_of, archive, each._worksheet_path),
         )
         for each in book.worksheets
         if every_sheet or each.title in chosen

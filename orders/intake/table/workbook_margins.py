@@ -1,4 +1,4 @@
-"""The text of a sheet that is in no cell: comments, text boxes, and the head and foot of its printed page."""
+"""What a sheet has in no cell: comments, text boxes, shapes, and the head and foot of its printed page."""
 
 import html
 import posixpath
@@ -30,6 +30,18 @@ def margins_of(archive: ZipFile, sheet_path: str) -> Iterator[tuple[int, str]]:
                     yield 0, "\n".join("".join(part.text or "" for part in parts) for parts in paragraphs)
         for printed in _HEAD_OR_FOOT.findall(_tail(archive, sheet_path)):
             yield 0, _PRINT_CODE.sub("  ", html.unescape(printed.decode(errors="replace")))
+
+
+def shapes_of(archive: ZipFile, sheet_path: str) -> Iterator[tuple[range, int]]:
+    """The rows and the first column that each line, or shape with no text, lies over."""
+    with damaged_as("an XLSX workbook"):
+        for path in (path for kind, path in _related(archive, sheet_path) if kind == "drawing"):
+            for anchor in fromstring(archive.read(path)):
+                is_a_shape = any(anchor.find(f".//{{*}}{tag}") is not None for tag in ("sp", "cxnSp", "contentPart"))
+                has_text = any((each.text or "").strip() for each in anchor.iterfind(".//{*}t"))
+                if is_a_shape and not has_text and (top := anchor.findtext("{*}from/{*}row")):
+                    bottom = anchor.findtext("{*}to/{*}row", top)
+                    yield range(int(top) + 1, int(bottom) + 2), int(anchor.findtext("{*}from/{*}col", "0"))
 
 
 def _related(archive: ZipFile, sheet_path: str) -> Iterator[tuple[str, str]]:

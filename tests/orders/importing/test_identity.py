@@ -238,3 +238,29 @@ def test_a_copy_that_cannot_be_read_holds_the_order(tmp_path, step, flags):
         assert "held-number-clash" in state_of("AO-1").note_codes
         verify_audit()
         assert check(sound, "--make-current").results == [("AO-1", "PASS")]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("SO-2026-0013", "SO20260013", 1),
+        ("SO-2026-1013", "so 20261013", 1),
+        ("SO-1312", "No. SO-1312", 1),
+        ("Q-1-23", "Q-12-3", 2),
+    ],
+)
+def test_a_gap_between_digits_counts_unless_it_follows_a_year(tmp_path, first, second, count):
+    check(write_export(tmp_path / "a.csv", number=first))
+    check(write_export(tmp_path / "b.csv", TWENTY, number=second))
+    assert OrderState.objects.count() == count
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "result"),
+    [("extended", "worth", None), ("2026-09-05", "03/04/2026", None), ("sku,quantity", "owner,stage", "PASS")],
+)
+def test_a_table_that_is_refused_whole_holds_the_orders_that_it_has_lines_of(tmp_path, old, new, result):
+    refused = write_export(tmp_path / "b.csv", TWENTY)
+    refused.write_text(refused.read_text().replace(old, new))
+    run = check(write_export(tmp_path / "a.csv"), refused)
+    assert not run.ok and run.results[-1] == ("AO-1", result)

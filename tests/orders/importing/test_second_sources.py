@@ -16,7 +16,7 @@ from orders.review.queue import next_order
 from orders.review.signing import sign_off
 from rulebook.models import Event
 from tests.builders import a_line, an_order
-from tests.desk import seen, state_of
+from tests.desk import seen, state_of, store_agreement
 from tests.orders.importing.helpers import OVERPRICED, TWENTY, check, write_export, write_form
 
 pytestmark = pytest.mark.django_db
@@ -112,3 +112,34 @@ def test_a_seller_whom_only_the_second_source_names_may_not_sign_or_keep_it_from
     assert next_order(OrderState.objects.order_by("gross", "id"), ben) == state_of()
     sign_off(**seen(state_of()), user=ben, agrees=True)
     assert state_of().status == "signed"
+
+
+THIN = (
+    "order,agreement,order_date,sku,type,quantity,unit_price,service_start,coterm_end,extended\n"
+    "AO-1,MSA-1,2026-09-05,CORE,Expansion,10,200.00,2026-09-19,2026-12-31,569.80\n"
+)
+
+
+@pytest.mark.parametrize("is_signed", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("    569.80", "   €569.80", "is in EUR"),
+        ("Harrow Freight", "Borealis Mining", "is for Borealis Mining"),
+        ("2026-01-01 to 2026-12-31", "2026-07-01 to 2027-06-30", "prints the current term"),
+        ("Expansion  ", "New product", "CORE is UNIT-PRICE-NOT-CONTRACTED"),
+    ],
+)
+def test_what_only_the_form_prints_is_compared_with_the_records(tmp_path, ana, is_signed, old, new, said):
+    store_agreement()
+    (export := tmp_path / "a.csv").write_text(THIN)
+    form = write_form(tmp_path / "a.txt", customer="Harrow Freight")
+    assert check(export, form).results == [("AO-1", "PASS")]
+    if is_signed:
+        sign_off(**seen(state_of()), user=ana, agrees=True)
+    assert old in form.read_text()
+    form.write_text(form.read_text().replace(old, new))
+    dry, run = check(form, "--dry-run"), check(form)
+    assert said in run.notes["source-differs-after-review" if is_signed else "held-sources-differ"]
+    assert dry.out == run.out and (state_of().marked if is_signed else state_of().held)
+    assert not any(found for _, found in replay(Check.objects.all()))
