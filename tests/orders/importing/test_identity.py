@@ -1,6 +1,9 @@
 """One order to a number, however it is spelt, and never a silent revision."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.core.management import CommandError, call_command
 
 from orders.auditing.verifying import replay, verify_audit
@@ -264,3 +267,12 @@ def test_a_table_that_is_refused_whole_holds_the_orders_that_it_has_lines_of(tmp
     refused.write_text(refused.read_text().replace(old, new))
     run = check(write_export(tmp_path / "a.csv"), refused)
     assert not run.ok and run.results[-1] == ("AO-1", result)
+
+
+def test_migrating_gives_a_stored_number_its_new_key(tmp_path):
+    check(write_export(tmp_path / "a.csv", number="SO20260013"))
+    OrderKey.objects.update(key="so20260013")
+    import_module("orders.migrations.0014_numbers_with_a_year").ask_for_a_rebuild(apps, None)
+    call_command("migrate", verbosity=0)
+    assert check(write_export(tmp_path / "b.csv", TWENTY, number="SO-2026-13")).results == [("SO20260013", "PASS")]
+    verify_audit()
