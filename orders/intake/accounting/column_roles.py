@@ -198,7 +198,8 @@ def is_a_reference(column: Column) -> bool:
     said = " ".join(words_of(column.title))
     is_a_name = column.role is Meaning.REFERENCE or said == "opportunity opportunity name"
     is_anothers_note = column.role in (Meaning.REFERENCE, Meaning.INFORMATION) and _TYPED_NOTES.fullmatch(said)
-    return bool(is_a_name and not _NOTES.search(said) or is_anothers_note) or is_a_note_on_the_deal(column)
+    is_told = is_anothers_note or column.role is Role.NAMED  # which charges nothing, but may still tell of a start
+    return bool(is_a_name and not _NOTES.search(said) or is_told) or is_a_note_on_the_deal(column)
 
 
 def is_a_note_on_the_deal(column: Column) -> bool:

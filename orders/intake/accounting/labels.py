@@ -33,7 +33,10 @@ _START = re.compile(
     r"^(?:date )?activated(?: on)?$|access (?:granted|given)|"
     r"turned on|^(?:date )?deployed(?: on)?$|in use (?:since|from)|first (?:log ?in|used?)(?: date| on)?$|"
     r"usage start|start of (?:service|use|access)|"
-    r"available (?:on|from|date|since)|(?:service|actual|billing) start)\b"
+    r"availab\w+ (?:on|from|date|since)|^date (?:made |of )?(?:availab\w+|live)$|^(?:made available|availability)$|"
+    r"^(?:licen[cs]es?|seats?|keys?|logins?) (?:issued|assigned|released|granted|delivered|added)(?: on| date)?$|"
+    r"^(?:date )?(?:handed over|hand ?over|unlocked|onboarded|launch(?:ed)?)(?: on| date)?$|"
+    r"(?:service|actual|billing) start)\b"
 )
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
 _PLAIN_START = re.compile(
@@ -158,7 +161,7 @@ _OF_MONEY = (CHARGES - {"other", "service", "additional", "credits"}).union(
     _DISCOUNTS,
     word_set(
         "price priced cost costs amount due payable pay pays owe owes bill billed charged invoiced comes total rate off"
-        " deduct subtract"
+        " deduct subtract courier carriage packaging consultancy expedite rush ps"
     ),
 )
 _KNOWN = _REFERENCES.union(

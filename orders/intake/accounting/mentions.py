@@ -72,6 +72,7 @@ _COMPARES = re.compile(
 _FEE_OF = re.compile(r"\b(?:fee|charge) of $", re.IGNORECASE)
 _CLAUSE_ENDS = r"(?=\s*(?:$|[.,;)](?!\d)|extra\b|on top\b))"  # so the number counts nothing
 _THOUSANDS_FOR_WORK = re.compile(rf"(?i)k (?:for )?{SERVICE}(?: fee| charge| added|{_CLAUSE_ENDS})")
+_ON_TOP = re.compile(r"(?i)(?:^\W*\+ ?|\b(?:plus|add|also) )[$€£]|\dk (?:\w+ ){0,3}(?:on top|fee|to be added)\b")
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0[1-9]|1[0-2])")
 _MEASURE = re.compile(r" ?(?:hours?|hrs|days?|months?|years?|times|x|GB|TB|users?|seats?|units?|am|pm)\b")
 _CLAUSE_NUMBER = re.compile(r"^\s*[12]?\d\.\d\d\.?(?=\s+[A-Z][a-z]\D*$|\s+[A-Z][a-z].*\.$)")
@@ -296,8 +297,10 @@ def amounts_in(text: str) -> Iterator[Entry]:
         for sentence in sentences_in(_NOT_A_FIGURE.sub(" ", cell)) if not lone_figure("", cell) else ():
             for found in filter(_is_money, _FIGURE.finditer(sentence)):
                 is_talk = found["scale"] and not _THOUSANDS_FOR_WORK.match(sentence, found.start("scale"))  # "$90k"
+                is_talk = is_talk and not _ON_TOP.search(sentence[max(found.start() - 12, 0) : found.end() + 30])
                 is_replaced = _WAS_AND_NOW.match(sentence, found.start())
                 entry = None if is_talk or is_replaced else _entry("", found, stands_alone=False)
+                entry = _scaled(entry, found["scale"]) if found["scale"] else entry
                 if entry and entry.value and (entry.figure.currency or entry.value.as_tuple().exponent == -2):
                     yield entry._replace(sentence=sentence)
 

@@ -10,7 +10,7 @@ from orders.intake.accounting.contradictions import A_START, Claim, Topic, claim
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import Instalments
-from orders.intake.accounting.labels import UNITS, word_set, words_of
+from orders.intake.accounting.labels import UNITS, Meaning, meaning_of, word_set, words_of
 from orders.intake.accounting.loose_days import days_among
 from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, is_mere_prose, lone_figure, sentences_in
 from orders.intake.accounting.noted_amounts import unexplained_amounts
@@ -39,6 +39,11 @@ from rulebook.engine.facts import Line, Order
 _LONGEST_OFFER = timedelta(92)
 _ASKS_FOR_IT = re.compile(
     r"(?i)^(?!.*\b(?:annual\w*|year\w*|renewal|before|not)\b).*\b(?:invoice|bill|charge|pay|total|due)\b"
+)
+_LABELLED = re.compile(r"\W*((?:[A-Za-z-]+ ){0,2}[A-Za-z-]+)(?::| [-–=]) ?(?:[A-Z]{3} ?|[$€£])?[\d,.]+\W*")
+_OF_A_PRICE = UNITS | word_set(
+    "price priced prices rate each cost amount extended net prorated protected contracted agreed quoted charge charged "
+    "billed line this fees correct confirmed checked note expansion"
 )
 _DIGIT = re.compile(r"\d")
 _OF_ANY_ITEM = word_set("price rate annual year yearly with additional order total subscription")
@@ -257,17 +262,25 @@ class Sentences(Totals, PricePeriods):
         lines: Iterable[Line] = self.order.lines
         if entry.value < 0 or takes_off(entry.sentence):
             lines = (line for line in lines if line.extended < 0)
-        elif adds(entry.sentence):
+        elif self._adds(entry.sentence):
             lines = (line for line in lines if not line.service_start or adds(f"{line.sku} {line.item}"))
         figures = (each for line in lines for each in (line.unit_price, line.prorated_unit_price, line.extended))
         return {signed for each in figures if each is not None for signed in (each, -each)}
+
+    def _adds(self, sentence: str) -> bool:
+        """A label that is neither a line's nor a price's, as in "Expedite: $200", names something more."""
+        if adds(sentence):
+            return True
+        label = found[1] if (found := _LABELLED.fullmatch(sentence)) else ""
+        is_another_thing = label and meaning_of(label) in (Meaning.UNKNOWN, Meaning.CHARGE)
+        return bool(is_another_thing and _OF_A_PRICE.isdisjoint(words_of(label)) and not self._lines_named(label))
 
     def _has_a_line(self, fee: Fee) -> bool:
         return any(map(fee.is_charged_by, self.order.lines))
 
     def _settle_amount(self, entry: Entry, text: str) -> None:
         lines, known = self.order.lines, self._restatable(entry)
-        if not (takes_off(entry.sentence) or adds(entry.sentence)):
+        if not (takes_off(entry.sentence) or self._adds(entry.sentence)):
             known |= {self.total, *self.totals_with_tax, *self._taxes, *self._gross_figures}
             if not _ASKS_FOR_IT.search(entry.sentence):  # to ask for the whole price is to forget to prorate
                 known |= {line.quantity * line.unit_price for line in lines if line.unit_price}

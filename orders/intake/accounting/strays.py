@@ -112,7 +112,7 @@ def _doubts(text: str) -> Iterator[Stray]:
         elif (
             _is_priced(lead, label, rest)
             or prices_work([*map(str.lower, lead)], value)
-            or (found[1] and "added" in rest[:5])
+            or (found[1] and ("added" in rest[:5] or label == "+"))
         ):
             is_a_year = 2020 <= value < 2040 and found[0].isdigit()
             if not is_a_year and (value >= 10 or (value > 1 and rest in ([], ["."]) and label == lead[-1])):

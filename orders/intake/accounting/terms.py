@@ -165,6 +165,7 @@ _ADDS = _any(
     r"(?:add|another|extra|further)(?= (?:an? )?(?:[$€£]|(?-i:[A-Z]{3}) ?\d))|(?:to|will) be added|"
     r"(?<=\d )(?:extra|more)(?=\W*$| for)"
 )
+_OPENS_WITH_A_PLUS = re.compile(r"\W*\+ ?(?:[$€£]|[\d.]+k\b)")
 
 _ENDS = re.compile(
     r"(?i:\b(?:until|till|through|thru|(?:runs?|running|extend\w*|co-?term\w*) (?:\w+ ){0,2}to|"
@@ -359,7 +360,7 @@ def takes_off(sentence: str) -> bool:
 
 
 def adds(sentence: str) -> bool:
-    return bool(_ADDS.search(_BESIDE_THE_POINT.sub("", sentence)))
+    return bool(_OPENS_WITH_A_PLUS.match(sentence) or _ADDS.search(_BESIDE_THE_POINT.sub("", sentence)))
 
 
 def is_stamp(text: str) -> bool:

@@ -23,6 +23,7 @@ _TRACKED = tuple(qn(f"w:{tag}") for tag in ("ins", "del", "moveFrom", "moveTo", 
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _FIELD, _VALUE = qn("w:fldChar"), qn("w:val")
 _WORD_ART = "{urn:schemas-microsoft-com:vml}textpath"
+_LOWEST_ROW = 80  # twentieths of a point
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a second copy of a text box
 
 
@@ -88,8 +89,18 @@ class _Reader:
                     yield from self._blocks(box)
             else:
                 widths = [each.get(qn("w:w"), "") for each in block.iterfind(f"{qn('w:tblGrid')}/{qn('w:gridCol')}")]
-                rows = [list(self._cells(row)) for row in _nearest(block, "w:tr")]
+                rows = [list(self._cells(row)) for row in _nearest(block, "w:tr") if self._is_seen(row)]
                 yield Table([int(width) if width.isdigit() else 0 for width in widths], rows)
+
+    def _is_seen(self, row: Any) -> bool:
+        height = row.find(f"{qn('w:trPr')}/{qn('w:trHeight')}")
+        if height is None or height.get(qn("w:hRule")) != "exact" or not height.get(_VALUE, "").isdigit():
+            return True
+        if not 0 < int(height.get(_VALUE)) < _LOWEST_ROW:
+            return True
+        if text := tidy(" ".join(each.text or "" for each in row.iter(qn("w:t")))):
+            self.hidden.append((text, "its row is too low to show it"))
+        return False
 
     def _cells(self, row: Any) -> Iterator[Cell]:
         column = max(row.grid_before, 0)

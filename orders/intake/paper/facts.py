@@ -27,7 +27,9 @@ TAUGHT_LABELS = (
 
 _IDENTIFIER = re.compile(r"(?<![\w/.,$€£-])(?=[\w/.-]*\d)[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?(?![\w%@])")
 _SPACED_IDENTIFIER = re.compile(
-    r"(?:(?<=: )|^)(?!NO |ID |MSA [A-Z])[A-Z]{1,4}(?: [A-Z0-9]*\d[\w/-]*){1,3}$|^\d+(?: \d+){1,3}$"
+    r"(?:(?<=: )|^)(?!NO |ID |MSA [A-Z])[A-Z]{1,4}(?: [A-Z0-9]*\d[\w/-]*){1,3}$|^\d+(?: \d+){1,3}$|"
+    r"(?:(?<=: )|(?<=[Nn]umber )|(?<=[Nn]o\. )|^)(?!(?:NO|ID|REF)\W)(?:[A-Z]{1,5}|(?i:msa|so))"
+    r"(?:(?: ?[-–—] | [-–—]|[–—]| ?# ?| N[Oo]\.? ?)\d[\w/-]*(?: [A-Z])?|[- ]?\d[\w/-]* [A-Z])$"
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Ref\.)(?<!ref\.)(?<!Inc\.)(?<!Ltd\.) (?=[A-Z])|^\d+\.\d* ")
 _PARTING = re.compile(r" [·•|] |; ")

@@ -49,6 +49,7 @@ _PERIODIC = any_word(r"(?:per|a|each|every) (?:month|year|annum)|/ ?(?:mo|month|
 _VALUATION = any_word(r"value|total|subscription|contract|spend|recurring|renew\w*|run rate")
 _IS_ASKED_FOR = any_word(r"due|payable|pay|grand|order total|pro-?rat\w+")
 _ALREADY_PAID = re.compile(r"(?i)(?:your )?(?:existing|current|previous|prior)\b")
+_NAME_AND_NUMBER = re.compile(r"[A-Z][a-z-]+(?: [a-z-]+){0,2} \d[\d,]+")  # as in "Data import 750"
 _LONGEST_NOTE = 200  # characters; longer notes are terms, and are judged as such
 _UNNAMED = (Meaning.UNKNOWN, Meaning.REFERENCE)
 _TAX_INSIDE = re.compile(r"(?i)\b(?:of which|includes|included|including|incl|inclusive)\b")
@@ -111,6 +112,9 @@ class Proof:
                 if not ((value := value_of(phrase.text)) and not value.is_money):
                     self.ledger.remark(phrase.text)
                     self.ledger.heading(phrase.text, self._lines_of([found]))
+            for row in entry.rows[entry.rows.index(entry.anchor) + 1 :]:
+                if figures.isdisjoint(row.phrases) and _NAME_AND_NUMBER.fullmatch(said := " ".join(row.text.split())):
+                    self.ledger.remark(said, is_a_note=True)
             for phrase in entry.across or (each for row in entry.rows[1:] for each in row.phrases):
                 if "rice" in phrase.text:
                     self.ledger.period(phrase.text, self._line_of(entry.cited[0]))

@@ -17,7 +17,7 @@ from orders.intake.paper.grid import Grid, grids_in
 from orders.intake.paper.lines import MONEY_ROLES, found_in
 from orders.intake.paper.roles import roles_of
 from orders.intake.paper.sheets import Row, rows_of
-from orders.intake.paper.tokens import any_word, figures_in, is_sum_among, spans_in
+from orders.intake.paper.tokens import any_word, figures_in, is_sum_among, spans_in, value_of
 from orders.intake.table.mapping import Mapping, parse_mapping
 from orders.intake.values.cells import TOO_MANY_LINES
 from orders.intake.values.notation import Notation
@@ -75,11 +75,21 @@ class Survey:
         """Of a table that is not ordered: whether it says that it charges nothing."""
         words = " ".join((grid.caption, *(heading.text for heading in grid.headings)))
         if _is_not_ordered(words):
-            return True
+            return not ("optional" in words.lower() and self._is_filled_in(grid))
         is_counted = not _COUNTS.isdisjoint(squash(heading.text) for heading in grid.headings)
         if _PRICE_LIST.search(words):  # "Schedule B" may head more lines
             return not (is_counted and self.roles[grid].get("extended"))
         return bool(_RATES.search(words)) and not is_counted
+
+    def _is_filled_in(self, grid: Grid) -> bool:
+        """Of options, some with a quantity and some with none: those have been chosen."""
+        counts = [entry.value(self.roles[grid].get("quantity")) for entry in grid.entries]
+        are_taken = [bool(count and any(count.readings)) for count in counts]
+        anchors = {entry.anchor for entry in grid.entries}
+        last = grid.sums[0].number if grid.sums else grid.entries[-1].rows[-1].number + 2
+        others = (row for row in grid.body if row.number < last and row not in anchors)
+        prices = (value for row in others for each in row.phrases[1:] if (value := value_of(each.text)))
+        return any(are_taken) and (not all(are_taken) or any(each.is_money for each in prices))
 
     def given(self, name: str) -> str:
         return self.facts.best(name) or self.mapping.values.get(name, "")

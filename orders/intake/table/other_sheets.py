@@ -39,6 +39,7 @@ _LOOK_UP = re.compile(
     r"(?i)price|pricing|rate|catalog|product|sku|look.?up|list|schedule|subscription|entitlement|tier|clause|exception"
 )
 _ORDERED = re.compile(r"(?i)ordered|add|extra|services")
+_HEADS_GOODS = re.compile(r"(?i)(?:service|add-?on|module|deliverable|extra|option)s?(?: name)?")
 _SUM_OF = re.compile(r"(?i)^sum of ")  # a pivot table's
 _ADVICE = "(if the sheet is harmless, add harmless = [{}] to the mapping, or its name to COTERM_HARMLESS_COLUMNS)"
 
@@ -70,7 +71,7 @@ def account_for_sheet(table: Table, header: Header, records: str, remainder: Rem
         _compare_dates(table, header, remainder)
         if not (has_lines or options.sheet or "order" in header.places):
             account_for_runs(islice(table.rows(), MAX_ODD_ROWS), remainder)
-        if {"sku", "quantity"} <= header.places.keys() and not (has_lines or options.sheet):
+        if "quantity" in header.places and not (has_lines or options.sheet):
             _compare_products(table, header, remainder)
     remainder.post(EVERY_ORDER, partial(Ledger.set_aside, text=name, why=why))
 
@@ -149,18 +150,22 @@ def _against_the_statuses(cells: Iterable[tuple[str, str]], harmless: set[str], 
 
 
 def _compare_products(table: Table, header: Header, remainder: Remainder) -> None:
-    """A SKU with a quantity is ordered, though it has only a list price or none."""
+    """A product with a quantity is ordered, though it has only a list price or none."""
+    named = [header.places[field] for field in ("sku", "item") if field in header.places]
+    named += (at for at, title in enumerate(header.row.cells) if _HEADS_GOODS.fullmatch(tidy(title)))
     for row in table.rows():
         cells = cells_of(row, header, remainder.survey.options)
         count, filled = lone_figure("", cells.get("quantity", "")), list(filter(None, map(tidy, row.cells)))
         order = remainder.order_named(filled)
-        if count and count.value and (sku := cells.get("sku")) and (order or not cells.get("order")):
+        sku = next((text for at in named if at < len(row.cells) and (text := tidy(row.cells[at]))), "")
+        if count and count.value and sku and (order or not cells.get("order")):
             remainder.post(order, partial(_enter_product, table.sheet, filled, sku))
 
 
 def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> None:
     names = {squash(name) for line in ledger.order.lines for name in (line.sku, line.item)}
-    is_missing = squash(sku) not in names if names else bool(_ORDERED.search(sheet))  # a whole file's has no lines
+    is_known = any(name and name in squash(sku) for name in names) if " " in sku else squash(sku) in names
+    is_missing = not is_known if names else bool(_ORDERED.search(sheet))  # a whole file's ledger has no lines
     if is_missing and meaning_of(sku) not in (Meaning.TOTAL, Meaning.SUBTOTAL):
         _hold(ledger, sheet, "\t".join(cells), NOT_A_LINE)
 

@@ -1,0 +1,100 @@
+"""Charges and starts that stand beside the lines: a chosen option, a shorthand, a patch, a second sheet."""
+
+import io
+
+import docx
+import pytest
+from docx.enum.table import WD_ROW_HEIGHT_RULE
+from docx.oxml import parse_xml
+from docx.shared import Pt
+
+from tests.orders.intake.helpers import Result
+from tests.orders.intake.sources import CORE, HEADER, book_of, saved
+from tests.orders.intake.test_contradictions import holds, in_column, named, on_paper
+
+
+def a_document(**parts):
+    return docx.Document(io.BytesIO(on_paper(**parts)[1]))
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("ARR is $1.5k", "$1.5k PS on top"),
+        ("+10 seats", "+2k PS"),
+        ("Annual value $2,000", "+$2,000 PS"),
+        ("Unit price: $200", "Expedite: $200"),
+        ("Core: $200", "Expedite - $200"),
+        ("add 10 seats", "add 250 courier"),
+    ],
+)
+def test_a_fee_in_shorthand_holds_even_if_the_order_has_that_figure(sound, faulty):
+    assert not holds(*in_column("Notes", sound))
+    assert faulty in holds(*in_column("Notes", faulty))
+
+
+@pytest.mark.parametrize("title", ["Availability date", "Date available", "Date live", "Licences issued", "Handover"])
+def test_a_column_of_starts_under_another_name(title):
+    assert not holds(*in_column(title, "2026-09-19"))
+    assert "another start" in holds(*in_column(title, "2026-08-01"))
+
+
+def test_a_harmless_column_may_still_tell_of_a_start():
+    order = Result(*in_column("Deal heat", "Switched on 1 August"), mapping=named("Deal heat")).order
+    assert order.lines[0].narrative == "Switched on 1 August"
+
+
+def test_a_service_with_a_quantity_on_another_sheet_is_ordered():
+    def book(name):
+        return saved(book_of(Lines=[HEADER, CORE], Services=["Order,Service,Qty,List price", f"A-101,{name},10,300"]))
+
+    assert not holds("a.xlsx", book("Core seats"))
+    assert "Onboarding" in holds("a.xlsx", book("Onboarding"))
+
+
+@pytest.mark.parametrize(
+    ("count", "amount", "is_held"), [("1", "$800.00", False), ("0", "$0.00", True), ("", "", True)]
+)
+def test_options_of_which_only_some_have_a_quantity_were_chosen(count, amount, is_held):
+    document = a_document()
+    document.add_paragraph("Optional services")
+    table = document.add_table(0, 4)
+    rows = ("Service", "Qty", "Price", "Amount"), ("Onboarding", "1", "$1,500.00", "$1,500.00")
+    for row in (*rows, ("Training", count, "$800.00", amount)):
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    assert ("Onboarding" in holds("a.docx", saved(document))) == is_held
+
+
+@pytest.mark.parametrize(("words", "is_held"), [("Data import 750", True), ("For Office 365", False)])
+def test_a_bare_fee_under_a_products_name(words, is_held):
+    assert bool(holds(*on_paper(title="Description", cells=(f"Core seat\n{words}",)))) == is_held
+
+
+def test_a_floating_box_with_only_a_figure_may_cover_another():
+    def with_box(text):
+        document = a_document()
+        names = 'xmlns:v="urn:schemas-microsoft-com:vml" ' + docx.oxml.ns.nsdecls("w")
+        box = f"<v:textbox><w:txbxContent><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:txbxContent></v:textbox>"
+        shape = f'<w:pict {names}><v:shape style="position:absolute">{box}</v:shape></w:pict>'
+        document.paragraphs[-1].add_run()._r.append(parse_xml(shape))
+        return "a.docx", saved(document)
+
+    assert not holds(*with_box("Questions? Call Dana"))
+    for patch in ("15", "1 Aug 2026"):
+        assert f'floating box has only "{patch}"' in Result(*with_box(patch)).rejection.cause
+
+
+def test_a_row_that_is_too_low_to_see_is_no_line():
+    document = a_document(cells=("West", "East"))
+    row = document.tables[0].rows[2]
+    row.height, row.height_rule = Pt(1), WD_ROW_HEIGHT_RULE.EXACTLY
+    assert "854.70" in holds("a.docx", saved(document))
+
+
+@pytest.mark.parametrize("number", ["SO #25", "SO - 26", "SO – 27", "SO No. 20", "SO-31 A"])
+@pytest.mark.parametrize("label", ["Order number: ", "Order number\t", "Order number "])
+def test_a_vendors_order_number_is_taken_whole(label, number):
+    document = a_document()
+    document.paragraphs[0].text = label + number
+    assert Result("a.docx", saved(document)).order.number == number
