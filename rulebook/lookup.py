@@ -80,9 +80,9 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
     shared = shared_records()
     subscriptions = subscriptions_of({order.agreement for order in orders}, shared)
     agreements = {row.agreement for row in subscriptions.values()}
-    terms, schedules, provisioning = (
-        _remembered(model, agreements, shared) for model in (models.Term, models.PriceSchedule, models.Provisioning)
-    )
+    terms, schedules = (_remembered(model, agreements, shared) for model in (models.Term, models.PriceSchedule))
+    twins = {twin for name in agreements & shared.twins.keys() for twin in shared.twins[name]}
+    provisioning = _remembered(models.Provisioning, agreements | twins, shared)
     prices = _remembered(models.Price, agreements, shared, _dated_prices)
     holdings = _remembered(models.Entitlement, agreements, shared, _holdings)
     limits = models.HouseLimits.in_force()
@@ -124,7 +124,8 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
             schedule=schedule,
             provisioning=tuple(
                 facts.Provisioning(each.sku, each.available_on, each.line)
-                for each in provisioning[name]
+                for spelling in (name, *shared.twins.get(name, ()))
+                for each in provisioning[spelling]
                 if number_key(each.order) == number_key(order.number)
             ),
             **known,

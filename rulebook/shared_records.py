@@ -27,6 +27,16 @@ class SharedRecords:
         return {number_key(name): name for name in names}
 
     @cached_property
+    def twins(self) -> dict[str, list[str]]:
+        """For an agreement that version 0.1.0 stored under several spellings, the others."""
+        by_key = defaultdict(list)
+        for name in models.Subscription.in_force().values_list("agreement", flat=True):
+            by_key[number_key(name)].append(name)
+        return {
+            name: [each for each in names if each != name] for names in by_key.values() if names[1:] for name in names
+        }
+
+    @cached_property
     def _clauses(self) -> dict[str, tuple[facts.Clauses, str]]:
         rows = _by_subject(models.Clauses, number_key)
         return {key: (_as_fact(facts.Clauses, row), row.price_book) for key, (row,) in rows.items()}

@@ -69,7 +69,8 @@ def preview_orders(
         plan = plan_drafts(drafts, Intent(make_current=make_current), after=run.rehearse(drafts)).of_last(len(drafts))
         yield from plan.rejections
         for each in plan.taken:
-            yield Previewed(each.draft, each.arrival, remark_on(each, plan.histories[each.revision.order].state))
+            before = plan.histories[each.revision.order].state
+            yield Previewed(each.draft, each.arrival, remark_on(each, before, is_checked=False))
 
 
 def batches(items: Iterable[IntakeItem], size: int = ORDERS_PER_BATCH) -> Iterator[list[Draft] | Rejection | Notice]:

@@ -61,6 +61,9 @@ class History:
         """The digests of the content that still clashes with the current revision."""
         return {each.content_digest for each in clashes_with(self.current, self.sources)}
 
+    def _has_a_clash(self, of_forms: bool) -> bool:
+        return any(each.is_form == of_forms for each in clashes_with(self.current, self.sources))
+
     def knows(self, draft: Draft) -> bool:
         return self._revision_like(draft, content_digest(self._as_stored(draft).order)) is not None
 
@@ -74,8 +77,10 @@ class History:
 
         if not self.revisions:
             received = self._revise(draft, digest, Arrival.NEW)
-        elif on_purpose and (as_form == self.current.is_form or clashes_with(self.current, self.sources)):
+        elif on_purpose and as_form == self.current.is_form:
             received = self._make_current(draft, digest, same)
+        elif on_purpose and self._has_a_clash(as_form):
+            received = self._set_beside(draft, digest, as_form, anew=True)
         elif self._is_earlier(digest, same, first) and not (intent.live or intent.make_current):
             advice = f"To go back to it, {intent.way_back}"
             if same:
@@ -161,13 +166,13 @@ class History:
         return self.new
 
     def _make_current(self, draft: Draft, digest: str, same: Revision | None) -> Received:
-        if same is self.current and not clashes_with(self.current, self.sources):
+        if same is self.current and not self._has_a_clash(same.is_form):
             return self._as_it_stands(draft, digest, Arrival.ALREADY_STORED)
         return self._revise(draft, digest, Arrival.RESTORED if same else Arrival.REVISED)
 
-    def _set_beside(self, draft: Draft, digest: str, as_form: bool) -> Received:
+    def _set_beside(self, draft: Draft, digest: str, as_form: bool, *, anew: bool = False) -> Received:
         latest = counterpart_of(self.current, self.sources)
-        if latest and latest.content_digest == digest:
+        if latest and latest.content_digest == digest and not anew:
             return self._as_it_stands(draft, digest, Arrival.ALREADY_STORED)
         source = new_source(draft, digest, self.current, LaterSource.Role.FORM if as_form else LaterSource.Role.EXPORT)
         self.sources.append(source)

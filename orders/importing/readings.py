@@ -1,18 +1,21 @@
 """The readings that a batch's checks rest on."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from django.db.models import prefetch_related_objects
 
 from orders.checking.checks import ReadBy, ReadRevision
 from orders.importing.arrivals import Arrival, Received
 from orders.importing.history import History
-from orders.importing.receiving import Plan
 from orders.models import LaterSource
 from orders.reading.base import OrderToRead, Reader
 from rulebook.engine.facts import Line, Order, StoredRecord
 from rulebook.engine.readings import Doubt, NarrativeReading, Stance
 from rulebook.lookup import stored_records
+
+if TYPE_CHECKING:
+    from orders.importing.receiving import Plan
 
 _NOT_READ = NarrativeReading.unread(Doubt.CONFLICT, detail="the order changed during its import; check it again")
 
@@ -20,7 +23,7 @@ _NOT_READ = NarrativeReading.unread(Doubt.CONFLICT, detail="the order changed du
 class Readings:
     """Reads all that a plan needs, outside the lock. It is kept by content, so it outlasts a change of plan."""
 
-    def __init__(self, reader: Reader, plan: Plan, due: Sequence[History]) -> None:
+    def __init__(self, reader: Reader, plan: "Plan", due: Sequence[History]) -> None:
         self._read_by = ReadBy.reader(reader)
         given, wanted = _given(plan), {}
         for history in due:
@@ -36,7 +39,7 @@ class Readings:
         self._records = dict(zip(wanted, records, strict=True))
         self._narratives = dict(zip(wanted, reader.read_orders(subjects), strict=True))
 
-    def subjects(self, plan: Plan, due: Sequence[History]) -> list[ReadRevision]:
+    def subjects(self, plan: "Plan", due: Sequence[History]) -> list[ReadRevision]:
         """Each order's current revision, as read. It also notes what the plan's second sources say."""
         for each in plan.received:
             if source := _counterpart(each):
@@ -63,7 +66,7 @@ class Readings:
         return self._narratives.get(digest) or [_NOT_READ] * len(order.lines)
 
 
-def _given(plan: Plan) -> dict[str, Order]:
+def _given(plan: "Plan") -> dict[str, Order]:
     """The orders whose current revision is in the batch. They are read afresh, and cite the rows as just given."""
     given: dict[str, Order] = {}
     for each in plan.received:

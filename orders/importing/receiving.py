@@ -11,11 +11,14 @@ from orders.importing.arrivals import Arrival as Arrival
 from orders.importing.arrivals import Received as Received
 from orders.importing.content import content_digest as content_digest
 from orders.importing.history import History, Intent
+from orders.importing.readings import Readings
 from orders.importing.run import Run, Sightings
 from orders.intake.drafts import Draft, Rejection
 from orders.models import Check, Revision, order_subject
 from orders.models.revisions import is_form
-from orders.models.standing_sources import later_sources, marks_on
+from orders.models.standing_sources import disagreements, later_sources, marks_on
+from orders.reading.desk import desk_reader
+from orders.reading.model.buying import Buy, buying
 from orders.state.identities import index_orders, stored_numbers
 from orders.state.originals import keep_originals
 from orders.state.saving import advance, save_states, states_of
@@ -126,6 +129,21 @@ def _mark_reviewed(histories: Sequence[History], actor: str) -> None:
         set_marks(SOURCES_DIFFER, details, actor=actor)
 
 
+def _with_sources_read(plan: Plan) -> Plan:
+    """No later check reads a second source's words, so they are read before it is stored."""
+    if not any(each.source for each in plan.received):
+        return plan
+    with buying(Buy.NEVER):
+        Readings(desk_reader(), plan, ()).subjects(plan, ())
+
+    def as_read(each: Received) -> Received:
+        order = plan.histories[each.revision.order].order
+        differs = each.source and each.arrival is Arrival.SECOND_SOURCE and any(disagreements(order, each.source))
+        return replace(each, arrival=Arrival.SOURCES_DIFFER) if differs else each
+
+    return replace(plan, received=list(map(as_read, plan.received)))
+
+
 def match_drafts(drafts: Sequence[Draft]) -> list[Received]:
     """What storing each draft would come to."""
     return plan_drafts(drafts).received
@@ -137,6 +155,7 @@ def store_revisions(
     """With `will_check`, the caller stores the checks in the same transaction, and they bring the states along."""
     with writing():
         plan = plan_drafts(drafts, intent, run)
+        plan = _with_sources_read(plan)
         store_plan(plan, actor=actor)
         if not will_check:
             save_states([advance(each.state, each.current, None) for each in plan.histories.values() if each.new])

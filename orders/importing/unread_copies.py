@@ -7,7 +7,7 @@ from datetime import date
 
 from orders.importing.run import Run
 from orders.intake.drafts import Draft, Notice, Rejection
-from orders.models.revisions import is_form
+from orders.models.revisions import is_form, is_named_as_a_form
 from orders.state.identities import stored_numbers
 from rulebook.engine.facts import Order
 from rulebook.engine.identifiers import number_key
@@ -29,14 +29,14 @@ def with_unread_copies(batches: Iterable[Step], run: Run) -> Iterator[Step]:
     taken = {(number_key(number), as_form) for number, as_form in run.sightings_of(set(stored.values()))}
     for draft in run.rehearsed_under({number_key(each.order) for each in unread.values()}):
         taken.add((number_key(draft.order.number), is_form(draft.source_name, draft.source_text)))
-    copies = {at: each for at, each in unread.items() if (number_key(each.order), _is_of_a_form(each)) in taken}
+    copies = {
+        at: each
+        for at, each in unread.items()
+        if (number_key(each.order), is_named_as_a_form(each.source_name)) in taken
+    }
     if copies:
         yield [_as_draft(each) for each in copies.values()]
         run.drop_unread(copies)
-
-
-def _is_of_a_form(rejection: Rejection) -> bool:
-    return rejection.source_name.lower().endswith((".pdf", ".docx", ".txt"))
 
 
 def _as_draft(rejection: Rejection) -> Draft:

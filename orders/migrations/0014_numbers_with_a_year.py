@@ -3,11 +3,11 @@ from typing import Any
 from django.db import migrations
 from django.db.models import Q
 
-REKEYED = r"20[2-3][0-9]{4}|^\s*[Nn][OoRr]\."
+REKEYED = r"20[2-3][0-9]{4}|(^|\s)[Nn][OoRr]"
 
 
 def ask_for_a_rebuild(apps: Any, schema_editor: Any) -> None:
-    """A number's key now parts a leading year from the rest. What is derived from keys is rebuilt after migrating."""
+    """A key now parts a year from a serial, and drops any "No.". What is derived from keys is rebuilt afterwards."""
     states = apps.get_model("orders", "OrderState").objects
     if states.filter(Q(number__regex=REKEYED) | Q(agreement__regex=REKEYED)).update(disposition=""):
         apps.get_model("orders", "OrderKey").objects.all().delete()

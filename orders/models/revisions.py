@@ -20,6 +20,10 @@ def is_form(source_name: str, source_text: str) -> bool:
     return name.endswith((".pdf", ".docx")) or (name.endswith(".txt") and bool(_FORM_HEADING.search(source_text)))
 
 
+def is_named_as_a_form(source_name: str) -> bool:
+    return source_name.lower().endswith((".pdf", ".docx", ".txt"))
+
+
 def order_subject(number: str) -> str:
     """How the trail names an order."""
     return f"order:{number}"

@@ -3,7 +3,7 @@
 from django.db import models
 from pydantic import TypeAdapter
 
-from orders.models.revisions import Revision
+from orders.models.revisions import Revision, is_form, is_named_as_a_form
 from rulebook.engine.facts import Order
 from rulebook.fields import JSONTextField
 from rulebook.models import Evidence, StampedEvidence
@@ -51,6 +51,13 @@ class LaterSource(StampedEvidence):
 
     class Meta(StampedEvidence.Meta):
         ordering = ["id"]
+
+    @property
+    def is_form(self) -> bool:
+        """A copy that could not be read has no text to tell by."""
+        return is_form(self.source_name, self.source_text) or (
+            is_named_as_a_form(self.source_name) and not self.as_facts().lines
+        )
 
     def as_facts(self) -> Order:
         return ORDER.validate_json(self.order_json)

@@ -33,7 +33,14 @@ def counterpart_of(revision: Revision, sources: Sequence[LaterSource]) -> LaterS
 
 
 def clashes_with(revision: Revision, sources: Sequence[LaterSource]) -> list[LaterSource]:
-    return [each for each in sources if each.role == LaterSource.Role.CLASH and each.revision.number == revision.number]
+    """Only a later file of its own kind settles a clash: a new export says nothing of which of two forms is meant."""
+    clashes: list[LaterSource] = []
+    for each in sources:
+        if each.role != LaterSource.Role.CLASH:
+            clashes = [clash for clash in clashes if clash.is_form == revision.is_form]
+        elif each.revision.number == revision.number or each.is_form != revision.is_form:
+            clashes.append(each)
+    return clashes
 
 
 def source_conflicts(revision: Revision, inputs: CheckInputs, sources: Sequence[LaterSource]) -> Iterator[Conflict]:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
-_NUMBER_SIGN = re.compile(r"^\s*n[or]\.(?=\s*\d| [a-z]+[- ]?\d)|[#№]")
+_NUMBER_SIGN = re.compile(r"^\s*n[or]\.(?=\s*\d| [a-z]+[- ]?\d)|(?<=[a-z] )n[or]\.?(?= ?\d)|[#№]")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _YEAR_AND_SERIAL = re.compile(r"(?<!\d)0*(20[23]\d)(?=\d{3,6}(?!\d))")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
@@ -32,7 +32,7 @@ def number_key(number: str) -> str:
     A gap between digits stays, since 1-23 is not 12-3. One after a year may be left out: 20260013 is 2026-0013.
     """
     folded = number.casefold()
-    if "#" in folded or "." in folded or "№" in folded:
+    if "#" in folded or "." in folded or " n" in folded or "№" in folded:
         folded = _NUMBER_SIGN.sub(" ", folded).strip() or folded
     dashed = _SPACING_OR_DASH.sub("-", folded)
     if "20" in dashed:

@@ -74,7 +74,7 @@ def load_fixtures(
                 if isinstance(batch, list):
                     before = states_of(list(stored_numbers(draft.order.number for draft in batch).values()))
                     received = store_revisions(batch, actor=actor, run=run, intent=intent)
-                    remarks = (remark_on(each, before.get(each.revision.order)) for each in received)
+                    remarks = (remark_on(each, before.get(each.revision.order), is_checked=False) for each in received)
                     report.account += filter(None, remarks)
                     arrivals.update(each.arrival for each in received)
                     corpus.problems += [str(replace(each, advice="").rejection) for each in received if each.refusal]

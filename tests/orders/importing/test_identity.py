@@ -1,5 +1,6 @@
 """One order to a number, however it is spelt, and never a silent revision."""
 
+from datetime import date
 from importlib import import_module
 
 import pytest
@@ -16,11 +17,11 @@ from orders.models import Check, OrderKey, OrderState, Revision
 from orders.review.disputes import move_dispute
 from orders.review.signing import sign_off
 from orders.state.rebuilding import rebuild_states
-from rulebook.models import Event
-from rulebook.trail.actions import ORDER_IMPORTED
+from rulebook.models import Event, Provisioning, Subscription
+from rulebook.trail.actions import ORDER_IMPORTED, RECORDS_CHANGED
 from rulebook.trail.chain import record
 from tests.builders import a_draft, a_line
-from tests.desk import ScriptedReader, seen, state_of, store, store_all
+from tests.desk import ScriptedReader, seen, state_of, store, store_agreement, store_all
 from tests.orders.importing.helpers import OVERPRICED, TWENTY, check, write_export, write_form
 
 pytestmark = pytest.mark.django_db
@@ -249,6 +250,7 @@ def test_a_copy_that_cannot_be_read_holds_the_order(tmp_path, step, flags):
         ("SO-2026-0013", "SO20260013", 1),
         ("SO-2026-1013", "so 20261013", 1),
         ("SO-1312", "No. SO-1312", 1),
+        ("SO-20", "SO No. 20", 1),
         ("Q-1-23", "Q-12-3", 2),
     ],
 )
@@ -276,3 +278,11 @@ def test_migrating_gives_a_stored_number_its_new_key(tmp_path):
     call_command("migrate", verbosity=0)
     assert check(write_export(tmp_path / "b.csv", TWENTY, number="SO-2026-13")).results == [("SO20260013", "PASS")]
     verify_audit()
+
+
+def test_provisioning_counts_under_either_spelling_that_0_1_0_stored(tmp_path):
+    store_agreement()
+    twin = Subscription(agreement="msa-1", convention="actual-days", version=1)
+    early = Provisioning(agreement="msa-1", order="AO-1", sku="CORE", available_on=date(2026, 8, 1), version=1)
+    record(RECORDS_CHANGED, rows=[twin, early], actor="lee")
+    assert check(write_export(tmp_path / "a.csv")).results == [("AO-1", "REPRICE")]

@@ -1,5 +1,6 @@
 """A form and an export of one order."""
 
+import json
 from dataclasses import replace
 from decimal import Decimal
 from itertools import permutations
@@ -143,3 +144,36 @@ def test_what_only_the_form_prints_is_compared_with_the_records(tmp_path, ana, i
     assert said in run.notes["source-differs-after-review" if is_signed else "held-sources-differ"]
     assert dry.out == run.out and (state_of().marked if is_signed else state_of().held)
     assert not any(found for _, found in replay(Check.objects.all()))
+
+
+@BOTH_WAYS
+def test_a_clash_is_settled_only_by_a_file_of_its_own_kind(tmp_path, writers):
+    (write_first, first), (write_second, second) = writers
+    right, wrong = write_second(tmp_path / second), write_second(tmp_path / f"b{second}", OVERPRICED)
+    check(write_first(tmp_path / first))
+    assert check(right, wrong).results[-1] == ("AO-1", None)
+    revised = write_first(tmp_path / first, a_line(narrative="More seats"))
+    for flags in ([], ["--make-current"]):
+        assert "held-number-clash" in check(revised, *flags).notes
+    assert "held-sources-differ" in check(wrong, "--make-current").notes
+    assert check(right, "--make-current").results == [("AO-1", "PASS")] and Revision.objects.count() == 2
+    verify_audit()
+
+
+def test_loaddata_reads_a_second_sources_words(tmp_path, capsys):
+    write_export(tmp_path / "a.csv")
+    write_form(tmp_path / "a.txt", sales_notes="Switched on 1 August 2026.")
+    objects = [{"model": "orders.order", "fields": {"file": name}} for name in ("a.csv", "a.txt")]
+    (tmp_path / "a.json").write_text(json.dumps(objects))
+    call_command("loaddata", str(tmp_path / "a.json"))
+    assert "that differ" in capsys.readouterr().out
+    assert "only the form says" in check("--unchecked").notes["held-sources-differ"]
+
+
+def test_an_order_that_is_reopened_is_not_also_said_to_keep_its_review(tmp_path, ana):
+    check(write_export(tmp_path / "a.csv"))
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    files = write_export(tmp_path / "a.csv", TWENTY), write_form(tmp_path / "a.txt")
+    for flags in (["--dry-run"], []):
+        said = check(*files, *flags).err
+        assert said.count("It is reopened") == 1 and "It is held" in said and "keeps its review" not in said
