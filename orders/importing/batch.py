@@ -54,7 +54,7 @@ class Importer:
             records = readings.records_of(read) if records_stamp() == stamp else None
             checked = store_checks(read, cause=Check.Cause.IMPORT, actor=self.actor, records=records)
         self.run.add(plan.sightings)
-        earlier = standing_findings([plan.histories[number] for number in self.run.give(plan.numbers)])
+        earlier = standing_findings([plan.histories[number] for number in self.run.give(plan.numbers)], plan)
         findings = {each.finding.number: each.finding for each in checked}
         imported = outcomes(plan, findings, {each.finding.number for each in checked if each.check}, earlier)
         messages: list[Rejection | Notice] = [*plan.rejections, *(Notice(each.source_name, _NOT_KEPT) for each in lost)]
@@ -66,7 +66,9 @@ class Importer:
         plan, findings, anew = self._judge(drafts, rehearsed)
         plan, earlier = plan.of_last(len(drafts)), {}
         if again := self.run.give(plan.numbers):
-            before = standing_findings([plan.histories[number] for number in again]) | self._judge((), rehearsed)[1]
+            before = (
+                standing_findings([plan.histories[number] for number in again], plan) | self._judge((), rehearsed)[1]
+            )
             earlier = {number: before[number] for number in again}
         return Batch(list(outcomes(plan, findings, anew, earlier)), plan.rejections)
 

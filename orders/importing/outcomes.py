@@ -58,9 +58,10 @@ def outcomes(plan: Plan, checked: Findings, anew: Collection[str], earlier: Find
         given[number] = finding
 
 
-def standing_findings(histories: Sequence[History]) -> dict[str, OrderFinding]:
-    """Each order's result from before the batch."""
-    sources = {each.number: each.sources for each in histories}
+def standing_findings(histories: Sequence[History], before: Plan | None = None) -> dict[str, OrderFinding]:
+    """Each order's result from before the batch, marked by its sources but for those that `before` brings."""
+    later = {id(each.source) for each in before.received} if before else set()
+    sources = {each.number: [one for one in each.sources if id(one) not in later] for each in histories}
     return _findings([each.state for each in histories if each.state], sources)
 
 

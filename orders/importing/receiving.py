@@ -79,8 +79,12 @@ def plan_drafts(
 
 
 def _turn(draft: Draft, history: History) -> tuple[bool, bool]:
-    """Stored content comes first, so that a clash cannot revise it. Then exports, which say more than forms."""
-    return not history.knows(draft), is_form(draft.source_name, draft.source_text)
+    """Stored content comes first, so that a clash cannot revise it. Then the kind that is checked.
+
+    For a new order that is an export, which says more than a form.
+    """
+    forms_lead = bool(history.revisions) and history.current.is_form
+    return not history.knows(draft), is_form(draft.source_name, draft.source_text) != forms_lead
 
 
 def _histories(numbers: Sequence[str]) -> dict[str, History]:

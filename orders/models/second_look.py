@@ -10,9 +10,11 @@ from rulebook.engine.findings import OrderFinding
 from rulebook.engine.notes import Note
 from rulebook.lookup import stored_records
 
+_PRICING = ("unit_price", "prorated_unit_price", "price_period_months", "factor")
+
 
 def changes_by(other: Order, inputs: CheckInputs) -> Iterator[str]:
-    """Each way in which the order's check would end worse with the other's customer, record, currency and types."""
+    """Each way in which the order's check would end worse with the other's customer, record, types and prices."""
     order = inputs.order
     theirs = {id(pair.export): pair.form for pair in pair_lines(other, order)}
     retold = replace(
@@ -37,7 +39,8 @@ def _retold(line: Line, other: Line | None) -> Line:
     if other is None:
         return line
     coded_type = other.coded_type if other.coded_kind else line.coded_type
-    return replace(line, currency=other.currency or line.currency, coded_type=coded_type)
+    line = replace(line, currency=other.currency or line.currency, coded_type=coded_type)
+    return replace(line, **{name: getattr(other, name) for name in _PRICING}) if line.extended else line
 
 
 def _holds(finding: OrderFinding) -> list[Note]:

@@ -44,15 +44,16 @@ def clashes_with(revision: Revision, sources: Sequence[LaterSource]) -> list[Lat
 
 
 def source_conflicts(revision: Revision, inputs: CheckInputs, sources: Sequence[LaterSource]) -> Iterator[Conflict]:
-    order = inputs.order
+    order, counterpart = inputs.order, counterpart_of(revision, sources)
     for clash in clashes_with(revision, sources)[:_MOST_NAMED]:
         agreement = (other := clash.as_facts()).agreement
         elsewhere = number_key(agreement) != number_key(order.agreement)
         what = f"is on agreement {agreement}, and" if elsewhere else "says otherwise than"
         what = what if other.lines else "could not be read, and may say otherwise than"
-        ours = f"{_name(revision)} on {order.agreement}" if elsewhere else _name(revision)
+        rival = _name(counterpart if counterpart and clash.is_form != revision.is_form else revision)
+        ours = f"{rival} on {order.agreement}" if elsewhere else rival
         yield Conflict("held-number-clash", f"{_name(clash)} {what} {ours}. Make the right one current.")
-    if (counterpart := counterpart_of(revision, sources)) and (found := all_disagreements(inputs, counterpart)):
+    if counterpart and (found := all_disagreements(inputs, counterpart)):
         more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
         named = "; ".join(found[:_MOST_NAMED])
         yield Conflict("held-sources-differ", f"{named}{more} ({_name(revision)} against {_name(counterpart)}).")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from orders.reading.catalogue import sellers_words
+from orders.reading.sentences import with_stops
 from rulebook.engine.facts import Kind, Line, Order, StoredRecord
 
 
@@ -39,7 +40,7 @@ def narrative_of(line: Line, subject: OrderToRead) -> Narrative:
             is_only_its_name = added != text and not sellers_words(added, item)
             text = "" if is_only_its_name else added
     return Narrative(
-        text=text,
+        text=with_stops(text),
         item=item or line.sku,
         order_date=subject.order.order_date,
         service_start=line.service_start or subject.order.order_date,

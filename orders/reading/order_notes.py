@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from orders.reading.catalogue import sellers_words
 from orders.reading.narratives import Narrative, OrderToRead, narrative_of
-from orders.reading.sentences import sentence_spans
+from orders.reading.sentences import sentence_spans, with_stops
 from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
 
 S = TypeVar("S", KindStatement, StartStatement)
@@ -41,6 +41,7 @@ def with_notes(
     notes = subject.order.sales_notes
     for product in subject.stored.catalogue if notes else ():
         notes = sellers_words(notes, product.description)
+    notes = with_stops(notes)
     if not wishes_too:
         notes = _WISH.sub(lambda wish: wish[0] if _REPORTS_A_FACT.search(wish[0]) else ";", notes)
     result = list(readings)

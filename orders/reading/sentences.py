@@ -7,6 +7,15 @@ _NOT_A_SHORT_FORM = "".join(rf"(?<!\b{re.escape(each)}\.)" for each in _SHORT_FO
 _BREAK = re.compile(
     rf"(?<=[.!?])(?:(?i:{_NOT_A_SHORT_FORM})(?<!\b\d\.)(?<!\b\d\d\.)\s+|\s+(?=[A-Z]))|\s*\n\s*(?![a-z\s])|\s\|\s|[。•]"
 )
+_RUN_ON = re.compile(
+    r"(?:(?<=[a-z]{2}ed)|(?<=\d)|(?<=\bsent)|(?<=\bdone)|(?<=\bfile)|(?<=\bfollow)|(?<=\b(?:OK|ok)))\s+"
+    r"(?=(?:Switched|Turned|Went|Activated|Enabled|Provisioned|Deployed|Backdated|Live|Available|Go-live|They|We)\b)"
+)
+
+
+def with_stops(text: str) -> str:
+    """Two remarks on rows of their own arrive as one, as in "PO received Switched on 1 August"."""
+    return _RUN_ON.sub(". ", text)
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:

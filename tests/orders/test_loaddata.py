@@ -170,3 +170,9 @@ def test_an_order_that_is_revised_ignored_or_made_current_is_named(load, objects
         )
     assert "is ignored" in (said := load(objects)) and "0 unchanged, 1 ignored." in said
     assert "made current again, as revision 3" in (said := load(objects, "--make-current")) and "1 revised" in said
+
+
+def test_an_order_with_no_number_yet_is_refused(load, objects):
+    objects[ORDER]["fields"]["order"] = "tbd"
+    with pytest.raises(CommandError, match="give the order its own number"):
+        load(objects)

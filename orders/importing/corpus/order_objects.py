@@ -25,6 +25,7 @@ from orders.intake.accounting import Ledger
 from orders.intake.aliases import DAY, FIGURE, PLAIN_COLUMNS
 from orders.intake.drafts import Draft
 from orders.intake.values.cells import distinct_prices
+from orders.intake.values.text import is_blank
 from orders.intake.values.wording import convention_of, rounding_of
 from rulebook.engine.facts import EARLIEST_DATE, LATEST_DATE, Line, Order, Price, PrintedRecord, Schedule, Term
 from rulebook.engine.money import MINOR_PLACES
@@ -40,6 +41,13 @@ def _currency(code: str) -> str:
     if code and code not in MINOR_PLACES:
         raise ValueError("use an ISO 4217 code, such as USD")
     return code
+
+
+def _not_a_placeholder(number: str) -> str:
+    """The next order with no number yet would replace it."""
+    if is_blank(number) or number.upper() in ("TBA", "TBC", "TBD"):
+        raise ValueError("give the order its own number")
+    return number
 
 
 def _whole_number(value: Any) -> Any:
@@ -113,7 +121,7 @@ class LineFields(_PlainFields):
 
 
 class OrderFields(_Fields):
-    order: Identifier
+    order: Annotated[Identifier, AfterValidator(_not_a_placeholder)]
     agreement: Identifier
     order_date: Day
     customer: Name = ""

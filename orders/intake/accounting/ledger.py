@@ -36,6 +36,7 @@ from orders.intake.accounting.reasons import (
 )
 from orders.intake.accounting.sentences import Sentences
 from orders.intake.accounting.sifting import (
+    broken_sentences,
     is_of_account,
     is_plain_charge,
     is_the_orders_total,
@@ -64,6 +65,7 @@ _NOT_TAKEN = re.compile(
     r"(?i)(?!.*\b(?:selected|ordered|accepted|included|taken|added|chosen|yes|x)\b)"
     r"(?:(?:[a-z ]{3,30}: )?(?:[☐□]|\[ \])|optional) [a-z ,:()-]{3,60}[$€£][\d,.]+(?: per \w+)?\)?\.?"
 )
+_OF_EVERY_LINE = re.compile(r"(?i)\b(?:(?:both|all|every) (?:lines?|products?|items?)|(?:whole|entire) order)\b")
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE = 10, 60, 20
 
 
@@ -79,7 +81,9 @@ class Ledger(Sentences, Customers):
         """Rows that follow one another, so that a sentence may wrap and a figure may stand under its label."""
         for start in announced_starts(texts := list(texts)):
             self.announced_start(*start)
-        for text in whole_rows(texts):
+        for text in broken_sentences(whole := list(whole_rows(texts))):
+            self.row(text, is_listed=False)
+        for text in whole:
             self.row(text, among_lines=among_lines)
             among_lines = among_lines or (len(text) < 60 and bool(_HEADS_CHARGES.search(text)))
 
@@ -162,6 +166,8 @@ class Ledger(Sentences, Customers):
         self.remark(text := without_tags(text), is_a_note=True, line=line)
         if len(self.order.lines) > 1 and text:
             self._own_figures_only(line, text)
+            if _OF_EVERY_LINE.search(text) and speaks_of_a_start(text):
+                self._note(text)
         if "rice" in text:
             self.period(text, line)
         if line.quantity > 0 and len(text) < 200 and opens_by_calling_off(text):

@@ -56,7 +56,11 @@ _NOT_A_FIGURE = re.compile(
     r"|(?i:\b(?:annex|appendix|exhibit) \d\d?|\bext\.? ?\d{2,5})(?![.,]?\d)"
 )
 _CELL_GAP = re.compile(r"\s*[\t|·•]\s*|\s{2,}|\s?\.{3,}\s?")
-_SENTENCE_END = re.compile(r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])|;\s")
+_SENTENCE_END = re.compile(
+    r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])|;\s|"
+    # Remarks on rows of their own arrive with only a space between them.
+    r"(?<=[a-z]{2}ed) (?=(?:Set-?up|Onboarding|Implementation|Shipping|Training|Cancell?ed|Please|Add|Plus|Also)\b)"
+)
 _PER_UNIT = re.compile(r"(?i)(?<=\d) ?/ ?(?=seat|user|unit|licen)")
 _PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}", re.DOTALL)
 _VERB = re.compile(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from orders.intake.accounting.labels import SERVICES, Meaning, meaning_of, words_of
 from orders.intake.accounting.mentions import (
@@ -21,6 +22,9 @@ _OF_THE_ORDER = (("grand", "total"), ("order", "total"), ("amount", "due"), ("to
 _ON_WHAT_IS_TAXED = re.compile(r"(?i)^\W*(?:on|for) |\b(?:services?|reverse charge|tax|vat|gst)\b")
 _THE_ORDERS_TOTAL = re.compile(
     r"(?i)\b(?:order|quote) (?:total|value|amount|comes to)|\b(?:for|of) this (?:order|quote)"
+)
+_GOES_ON = re.compile(
+    r"[a-z]|\d\S* [A-Za-z]|\d[\d,./-]*\d\.?$|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b"
 )
 _SERVICES = SERVICES | {"fee"}
 
@@ -91,6 +95,15 @@ def whole_rows(texts: Iterable[str]) -> Iterator[str]:
             yield above
             above = text.strip()
     yield above
+
+
+def broken_sentences(texts: Iterable[str]) -> Iterator[str]:
+    """Each two rows as one, where a sentence may break before a figure or a month. Either may also stand alone."""
+    for above, row in pairwise(texts):
+        if _GOES_ON.match(row := row.strip()) and len(cells_in(row)) == 1:
+            start = "".join(cells_in(above)[-1:])
+            if len(words_of(start)) > 3 and not start.endswith((".", ":", "!", "?")):
+                yield f"{start} {row}"
 
 
 def _is_due(entry: Entry) -> bool:

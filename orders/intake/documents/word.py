@@ -16,6 +16,7 @@ from orders.intake.documents.word_shapes import refuse_drawn_over
 from orders.intake.documents.word_styles import Styles
 from orders.intake.errors import Unreadable, damaged_as, quoted
 from orders.intake.limits import MAX_COLUMNS
+from orders.intake.values.figures import parse_figure
 from orders.intake.values.text import tidy
 
 _KIND = "a DOCX document"
@@ -129,7 +130,15 @@ class _Reader:
         if hidden:
             self.hidden.append((tidy(hidden), "it is hidden"))
         refuse_unknown_signs(seen)
+        if _is_listed(paragraph) and parse_figure(tidy(seen)):  # Word makes a list of "- 5"
+            raise Unreadable(f"a list's bullet stands before {quoted(tidy(seen))}, and may be a minus; remove it")
         return Paragraph(seen, style, struck)
+
+
+def _is_listed(paragraph: Any) -> bool:
+    return (
+        paragraph.xpath("boolean(w:pPr/w:numPr/w:numId[@w:val != 0] | w:pPr/w:pStyle[@w:val = 'ListBullet'])") is True
+    )
 
 
 def _characters(part: Any) -> str:

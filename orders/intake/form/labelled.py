@@ -36,6 +36,7 @@ _TERM = re.compile(
     re.IGNORECASE,
 )
 _MAY_WRAP = ("customer", "vendor", "region", "raised_by", "convention", "rounding", "term", "initial_term")
+CONTINUED = re.compile(r"(?i)(?<=\S)(?: ?[,(–—]| -| ) ?(?:continued|cont['’]?d|cont|page \d+(?: of \d+)?)\.?\)?$")
 
 
 def read_labelled(rows: Iterable[Row], disagreements: list[str]) -> dict[str, Row]:
@@ -59,6 +60,7 @@ def read_labelled(rows: Iterable[Row], disagreements: list[str]) -> dict[str, Ro
         value = tidy(unwrap(pieces) if len(pieces) > 1 else pieces[0])
         if not field:
             field, value = _term_under_another_label(row.text.strip(" \t|"))
+        value = CONTINUED.sub("", value) if field == "order" else value
         if field and value and _differ(field, values.setdefault(field, Row(row.number, value)).text, value):
             disagreements.append(field)
     if "term_start" in values and "term_end" in values:

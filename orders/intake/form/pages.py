@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from orders.intake.accounting.claims import PAGE, page_given
 from orders.intake.accounting.mentions import currencies_in
-from orders.intake.form.labelled import read_labelled
+from orders.intake.form.labelled import CONTINUED, read_labelled
 from orders.intake.form.panels import END, HEADER, LINES, Form, is_title
 from rulebook.engine.identifiers import number_key
 
@@ -66,6 +66,7 @@ def _continues(last: Form, form: Form) -> bool:
     if HEADER not in last.panels or HEADER not in form.panels:
         return False
     says_so = any(_CONTINUED.search(row.text) for row in form.titles)
+    says_so |= any(CONTINUED.search(row.text) and _CONTINUED.search(row.text) for row in form.panels[HEADER][:3])
     if END in last.panels and not says_so:
         return False
     lines = [[row.text for row in each.panels.get(LINES, ())] for each in (last, form)]

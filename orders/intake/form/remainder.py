@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.findings import SetAside
+from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.accounting.mentions import cells_in, is_entry
 from orders.intake.accounting.reasons import NOT_A_LINE
 from orders.intake.accounting.statuses import is_refusal
@@ -15,6 +16,7 @@ from orders.intake.form.lines import LinesPanel
 from orders.intake.form.panels import HEADER, NOTES, SIGN_OFF, TERM, Form, Row
 from orders.intake.form.schedule import SchedulePanel
 from orders.intake.values.figures import parse_figure
+from orders.intake.values.text import is_blank
 from rulebook.engine.facts import Order
 
 _KEYS = ("order", "agreement", "order_date", "term", "initial_term")
@@ -48,6 +50,9 @@ def account_for_form(
     for rows in (form.loose, unread, schedule.others, lines.others, form.panels.get(SIGN_OFF, ()), form.after):
         ledger.rows(row.text for row in rows)
     ledger.rows((row.text for row in lines.entries), among_lines=True)
+    for _, cells in schedule.prices:
+        if charge := _as_a_charge(cells):
+            ledger.row(charge, among_lines=True)
     for line in order.lines:
         ledger.remark_on(line, line.narrative)
     for row in (row for found in lines.lines for row in found.wrapped):
@@ -74,6 +79,16 @@ def account_for_form(
 
 def is_line(row: Row) -> bool:
     return row.text.lstrip(" \t|#")[:1].isdigit() and split_row(row.text, USUAL_COLUMNS) is not None
+
+
+def _as_a_charge(cells: Mapping[str, str]) -> str:
+    """The row of a schedule, if its one figure stands beside words for a total or a fee, and no SKU."""
+    prices = [text for name in ("protected_price", "list_price") if not is_blank(text := cells.get(name, ""))]
+    if len(prices) != 1:
+        return ""
+    meaning = meaning_of(label := f"{cells['sku']} {cells['item']}")
+    is_a_fee = meaning in (Meaning.CHARGE, Meaning.DISCOUNT) and cells["sku"].istitle()
+    return f"{label}\t{prices[0]}" if is_a_fee or meaning in (Meaning.TOTAL, Meaning.SUBTOTAL) else ""
 
 
 def _account_for_notes(ledger: Ledger, rows: list[Row]) -> None:

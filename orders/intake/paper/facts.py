@@ -31,6 +31,12 @@ _SPACED_IDENTIFIER = re.compile(
     r"(?:(?<=: )|(?<=[Nn]umber )|(?<=[Nn]o\. )|^)(?!(?:NO|ID|REF)\W)(?:[A-Z]{1,5}|(?i:msa|so))"
     r"(?:(?: ?[-–—] | [-–—]|[–—]| ?# ?| N[Oo]\.? ?)\d[\w/-]*(?: [A-Z])?|[- ]?\d[\w/-]* [A-Z])$"
 )
+# All that stands under a label: words before bare digits, as in "EMEA SO 104", or an ending, as in "SO-105 / 1".
+_ENDING = r"(?: / ?\w{1,3}| \(\w\)| [A-Za-z])"
+_IN_SEVERAL_WORDS = re.compile(
+    rf"(?!(?i:no|nr|id|ref|number|page|net)\b)(?:[A-Za-z]{{1,10}} ){{1,2}}(?:[-–—#] ?)?\d[\d/-]*{_ENDING}?|"
+    rf"[A-Z]{{2,5}} [A-Z]{{1,4}}-\d[\d/-]*|[A-Za-z]{{1,5}}-?\d[\w-]*{_ENDING}"
+)
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Ref\.)(?<!ref\.)(?<!Inc\.)(?<!Ltd\.) (?=[A-Z])|^\d+\.\d* ")
 _PARTING = re.compile(r" [·•|] |; ")
 _DANGLING = re.compile(r"(?:\b(?:to|until|through|and)|[-–—])$")
@@ -257,6 +263,12 @@ def _numbers(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, st
         return _taught(label, names, ("order", "agreement")) or labels.number_claim(label)
 
     text = block.text
+    label, _, value_text = text.rpartition(": ")
+    if _IN_SEVERAL_WORDS.fullmatch(value_text) and not spans_in(value_text):
+        claim = claim_of(label) if label else _from_neighbours(block, claim_of)
+        if claim and claim.rank < DOUBTFUL and len(label.split()) <= _LABEL_WORDS:
+            yield claim, value_text
+            return
     spaced = _SPACED_IDENTIFIER.search(text)
     # "SO 1516" is a label and a number, unless it has a label of its own.
     if spaced and claim_of(spaced[0].split()[0]) and not (spaced.start() or _from_neighbours(block, claim_of)):

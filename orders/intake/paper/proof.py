@@ -26,6 +26,7 @@ from orders.intake.accounting.labels import (
 from orders.intake.accounting.loose_days import days_meant
 from orders.intake.accounting.mentions import SHEET_ERROR, Entry, entries_in
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, INSTALMENTS, NOT_A_LINE, STILL_CHARGED
+from orders.intake.accounting.sifting import broken_sentences
 from orders.intake.accounting.statuses import against_a_labelled_status, against_the_status, is_refusal
 from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE
 from orders.intake.documents.symbols import TICKS
@@ -146,6 +147,11 @@ class Proof:
                 is_ticked = any(each and each.text in TICKS for each in (block.before, block.after))
                 self._texts.append(f"{TICKS[0]} {block.text}" if is_ticked else block.text)
             self._conflicts += (*self._other_day(block), *_against_a_status(block))
+        for block in blocks:
+            for text in (
+                broken_sentences((block.text, block.below.text)) if block.below and not block.below.before else ()
+            ):
+                self.ledger.row(text, is_listed=False)
         self._conflicts += _second_values(blocks)
         self._conflicts += _charged_again(blocks, self.ledger.total)
 

@@ -1,6 +1,7 @@
 """The rows of one order to the order."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from orders.intake.accounting import Ledger
@@ -15,7 +16,7 @@ from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import TableRow
 from orders.intake.table.skipping import NOT_TAKEN, UNCHANGED
 from orders.intake.values import cells as read
-from orders.intake.values.text import is_blank, joined_remarks, tidy
+from orders.intake.values.text import is_blank, is_ditto, joined_remarks, tidy
 from orders.intake.values.wording import convention_of, rounding_of
 from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule
 from rulebook.engine.identifiers import number_key
@@ -50,6 +51,8 @@ class OrderBuilder:
         for currency, text in self.total_currencies.items():
             ledger.currency(currency, text)
         ledger.own_remarks()
+        for text in filter(is_ditto, (order.sales_notes, *(line.narrative for line in order.lines))):
+            ledger.hold(text, "repeats the note of another order's row; write it out")
         for row in skipped:
             ledger.set_aside(
                 f"Row {row.number}, {self._cell(row, 'sku')}", f"skipped: {self.survey.unsold[row.number]}"
@@ -88,6 +91,9 @@ class OrderBuilder:
 
     def _order(self, key: str, rows: list[TableRow], skipped: list[TableRow]) -> Order:
         rows_cells = list(map(self._cells, rows))
+        for above, cells in pairwise(rows_cells):
+            if is_ditto(cells.get("narrative", "")):
+                cells["narrative"] = above["narrative"]
         is_numbered = any(cells.get("line") for cells in rows_cells)
         lines = []
         for position, (row, cells) in enumerate(zip(rows, rows_cells, strict=True), 1):

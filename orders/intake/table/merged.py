@@ -4,22 +4,30 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
-from orders.intake.aliases import LINE_COLUMNS
 from orders.intake.errors import quoted
 from orders.intake.table.cells import is_total
 from orders.intake.table.headers import Header
 from orders.intake.table.rows import Table, TableRow
 
-# Never a line's quantity or amount, which would then be counted twice.
-_FIELDS = (*(name for name, column in LINE_COLUMNS.items() if column.is_shared), "order", "service_start", "coterm_end")
+# These are never repeated, since a line would then be counted twice.
+_OF_ONE_LINE = (
+    "line",
+    "sku",
+    "quantity",
+    "prior_quantity",
+    "new_total",
+    "unit_price",
+    "prorated_unit_price",
+    "extended",
+)
 
 
 def unmerged(table: Table, header: Header) -> Table:
-    """With the order's own fields and the dates repeated on each row that has a product."""
-    places = {header.places[field] for field in (*_FIELDS, "currency") if field in header.places}
+    """With each merged cell repeated on the rows that have a product."""
+    kept_apart = set(map(header.places.get, _OF_ONE_LINE))
     spans: dict[int, list[tuple[int, int]]] = defaultdict(list)  # by place, each first and last row
     for place, first, last in sorted(table.merged):
-        if place in places and first > header.row.number:
+        if place not in kept_apart and first > header.row.number:
             spans[place].append((first, last))
     if not spans or (sku := header.places.get("sku")) is None:
         return table

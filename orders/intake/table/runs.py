@@ -6,7 +6,7 @@ from itertools import groupby
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.announced import announced_starts
-from orders.intake.accounting.sifting import whole_rows
+from orders.intake.accounting.sifting import broken_sentences, whole_rows
 from orders.intake.table.remainder import Remainder
 from orders.intake.table.rows import TableRow
 from orders.intake.values.text import tidy
@@ -24,5 +24,6 @@ def account_for_runs(rows: Iterable[TableRow], remainder: Remainder) -> None:
             )
         lone = [text if "\t" not in text else "\t." for text in texts]  # a table's own rows are judged by its header
         alone = {*lone, "", "."}
-        for text in (each for each in whole_rows(lone) if each not in alone):
+        whole = list(whole_rows(lone))
+        for text in (*(each for each in whole if each not in alone), *broken_sentences(whole)):
             remainder.post(remainder.order_named([text]), partial(Ledger.row, text=text, is_listed=False))

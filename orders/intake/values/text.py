@@ -15,6 +15,7 @@ _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]")  # with a term
 _NOT_A_LETTER = re.compile(r"[^\w#%]|_")
 _BROKEN_AT_HYPHEN = re.compile(r"\w-$")
 _PLACEHOLDERS = frozenset({"", "-", "--", "–", "—", "n/a", "na", "n.a.", "none", "null"})
+_DITTOS = frozenset({'"', "''", "〃", "”", "“", "„", "ditto", "do.", "as above", "same as above", "see above"})
 
 
 def plain(text: str) -> str:
@@ -56,3 +57,7 @@ def joined_remarks(texts: Iterable[str]) -> str:
 
 def is_blank(text: str) -> bool:
     return text.lower() in _PLACEHOLDERS
+
+
+def is_ditto(text: str) -> bool:
+    return len(text) < 15 and text.lower() in _DITTOS

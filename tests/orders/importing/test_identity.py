@@ -286,3 +286,11 @@ def test_provisioning_counts_under_either_spelling_that_0_1_0_stored(tmp_path):
     early = Provisioning(agreement="msa-1", order="AO-1", sku="CORE", available_on=date(2026, 8, 1), version=1)
     record(RECORDS_CHANGED, rows=[twin, early], actor="lee")
     assert check(write_export(tmp_path / "a.csv")).results == [("AO-1", "REPRICE")]
+
+
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+def test_a_signed_order_that_a_later_file_marks_is_printed_again(tmp_path, ana, flags):
+    check(good := write_export(tmp_path / "a.csv"))
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    (bad := tmp_path / "b.csv").write_text(good.read_text().replace("569.80", "lots"))
+    assert "could not be read" in check(good, bad, *flags).notes["source-differs-after-review"]

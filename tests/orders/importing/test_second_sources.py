@@ -128,6 +128,8 @@ THIN = (
         ("    569.80", "   €569.80", "is in EUR"),
         ("Harrow Freight", "Borealis Mining", "is for Borealis Mining"),
         ("2026-01-01 to 2026-12-31", "2026-07-01 to 2027-06-30", "prints the current term"),
+        ("   200.00   2026", " 2,400.00   2026", "differ"),
+        ("0.2849", "0.5000", "CORE is PRORATION-MISCOMPUTED"),
         ("Expansion  ", "New product", "CORE is UNIT-PRICE-NOT-CONTRACTED"),
     ],
 )
@@ -177,3 +179,16 @@ def test_an_order_that_is_reopened_is_not_also_said_to_keep_its_review(tmp_path,
     for flags in (["--dry-run"], []):
         said = check(*files, *flags).err
         assert said.count("It is reopened") == 1 and "It is held" in said and "keeps its review" not in said
+
+
+def test_two_mended_sources_in_one_run_are_not_said_to_differ(tmp_path, ana):
+    check(write_form(tmp_path / "b.txt"))
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    run = check(write_export(tmp_path / "a.csv", TWENTY), write_form(tmp_path / "b.txt", TWENTY))
+    assert run.results == [("AO-1", "PASS")] and "reopened" in run.err and "differ" not in run.err
+
+
+def test_a_clash_names_the_two_files_of_its_kind(tmp_path):
+    check(write_form(tmp_path / "a.txt"))
+    run = check(write_export(tmp_path / "a.csv"), write_export(tmp_path / "b.csv", OVERPRICED))
+    assert "b.csv says otherwise than a.csv" in run.notes["held-number-clash"]

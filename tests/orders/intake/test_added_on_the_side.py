@@ -98,3 +98,9 @@ def test_a_vendors_order_number_is_taken_whole(label, number):
     document = a_document()
     document.paragraphs[0].text = label + number
     assert Result("a.docx", saved(document)).order.number == number
+
+
+@pytest.mark.parametrize("number", ["EMEA SO 104", "so 106", "Amendment 418", "SO-105 / 1", "SO-105 (2)", "US SO-425"])
+@pytest.mark.parametrize("label", ["Order number: ", "Order number\t"])
+def test_so_is_one_of_several_words_under_its_label(label, number):
+    test_a_vendors_order_number_is_taken_whole(label, number)

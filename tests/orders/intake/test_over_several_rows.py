@@ -1,0 +1,92 @@
+"""Words and cells that reach over more than one row."""
+
+import io
+
+import docx
+import pytest
+
+from tests.orders.intake.helpers import Result
+from tests.orders.intake.sources import (
+    CORE,
+    FIRST,
+    FLOW,
+    FORM_HEADER,
+    HEADER,
+    HEADINGS,
+    SECOND,
+    book_of,
+    outcomes,
+    saved,
+)
+from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
+from tests.orders.intake.test_office_files import ROWS
+
+
+@pytest.mark.parametrize("first", ["PO received", "Order signed", "PO 4500123"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda one, other: ("a.txt", a_form(notes=f"{one}\n  {other}")),
+        lambda *rows: in_column("Notes", "\n".join(rows)),
+    ],
+    ids=["a form's notes", "a cell"],
+)
+def test_a_remark_on_the_row_after_another_is_read(first, place):
+    assert outcomes(*place(first, "Switched on 19 September"), reader="embedded") == {"A-101": "PASS"}
+    assert outcomes(*place(first, "Switched on 1 August"), reader="embedded") == {"A-101": "REPRICE"}
+
+
+def test_one_remarks_excuse_is_not_the_next_ones():
+    assert "Setup" in holds("a.txt", a_form(notes="Support waived\n  Setup fee $500"))
+
+
+@pytest.mark.parametrize("place", [each for name, each in ROWS.items() if name != "another sheet"])
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("Approved. The new seats were switched on", "1 August at the customer's request."),
+        ("Approved. The new seats were switched on 1", "August at the customer's request."),
+        ("Customer also agreed to pay a setup fee of", "500 on signature."),
+    ],
+)
+def test_a_sentence_may_break_before_a_figure_or_a_month(place, above, below):
+    assert outcomes(*place([above], [below]), reader="embedded")["A-101"] != "PASS"
+    assert not holds(*place(["Payment is due by bank transfer within"], ["30 days of the invoice."]))
+
+
+@pytest.mark.parametrize(("title", "cell"), [("Status", "Cancelled"), ("Setup fee", "500")])
+def test_a_merged_cell_counts_for_each_order(title, cell):
+    book = book_of(Lines=[f"{HEADER},{title}", f"{CORE},{cell}", FLOW.replace("A-101", "A-202")])
+    assert outcomes("a.xlsx", saved(book)) == {"A-101": "held", "A-202": "PASS"}
+    book["Lines"].merge_cells("L2:L3")
+    assert outcomes("a.xlsx", saved(book)) == {"A-101": "held", "A-202": "held"}
+
+
+def test_a_ditto_mark_repeats_the_note_above():
+    order = Result(*in_column("Notes", "Switched on 1 August", '"')).order
+    assert [line.narrative for line in order.lines] == ["Switched on 1 August"] * 2
+    assert "another order's row" in holds(*in_column("Notes", "As above"))
+
+
+def test_a_lines_note_on_both_lines_is_the_orders():
+    assert "1 August" in Result(*in_column("Notes", "Both lines switched on 1 August", "")).order.sales_notes
+
+
+@pytest.mark.parametrize(("words", "is_held"), [("TOTAL DUE", True), ("Setup fee", True), ("SETUP  Setup fee", False)])
+def test_a_total_or_a_fee_under_the_price_schedule(words, is_held):
+    schedule = f"PRICE SCHEDULE\n   SKU    Item        Protected unit   List unit\n   {words:<35}$1,240.74\n"
+    order = Result("a.txt", a_form().replace("ADD-ON LINES", f"{schedule}\nADD-ON LINES")).order
+    assert bool(order.unaccounted) == is_held
+
+
+def test_a_bullet_before_a_figure_may_be_its_minus():
+    document = docx.Document(io.BytesIO(on_paper()[1]))
+    document.tables[0].cell(1, 2).paragraphs[0].style = "List Bullet"
+    assert "may be a minus" in Result("a.docx", saved(document)).rejection.cause
+
+
+@pytest.mark.parametrize("ending", [" (continued)", " - cont'd", ", page 2"])
+def test_a_number_that_is_marked_as_continued_is_the_same_order(ending):
+    first, second = (f"{FORM_HEADER}\nADD-ON LINES\n{HEADINGS}{line}\nEND OF ORDER\n" for line in (FIRST, SECOND))
+    order = Result("a.txt", first + second.replace("A-101", f"A-101{ending}")).order
+    assert (order.number, len(order.lines)) == ("A-101", 2)
