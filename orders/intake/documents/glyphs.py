@@ -10,10 +10,11 @@ from pdfminer.encodingdb import EncodingDB
 from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdffont import PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
-from pdfminer.utils import apply_matrix_rect, mult_matrix
+from pdfminer.utils import apply_matrix_pt, apply_matrix_rect, mult_matrix
 
 from orders.intake.documents.page_layout import Run
 from orders.intake.documents.pages import Phrase, Word
+from orders.intake.documents.slashes import Slash, slash_through
 from orders.intake.documents.symbols import TICKS, UNKNOWN, from_symbol_font
 from orders.intake.values.text import plain
 
@@ -48,6 +49,7 @@ class Drawing(PDFTextDevice):
         super().__init__(resources)
         self.glyphs: list[Glyph] = []
         self.pictured = 0.0  # the share of the page that pictures cover
+        self.slashes: list[Slash] = []
         self._count = 0
         self._outer: list[Any] = []
         PDFPageInterpreter(resources, self).process_page(page)
@@ -66,6 +68,11 @@ class Drawing(PDFTextDevice):
         assert self.ctm
         left, bottom, right, top = apply_matrix_rect(self.ctm, (0, 0, 1, 1))
         self.pictured += (right - left) * (top - bottom) / (self.width * self.height)
+
+    def paint_path(self, state: Any, stroke: bool, fill: bool, evenodd: bool, path: Sequence[Any]) -> None:
+        if self.ctm and len(path) <= 6 and all(step[0] in "mlh" for step in path):
+            points = (apply_matrix_pt(self.ctm, step[1:]) for step in path if step[1:])
+            self.slashes += filter(None, [slash_through([(x, self.height - y) for x, y in points])])
 
     def render_string(self, *state: Any) -> None:
         self._count += 1

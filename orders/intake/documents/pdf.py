@@ -145,7 +145,11 @@ def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage
         if turn := drawing.turn:
             source.rotate = (source.rotate + turn) % 360
             drawing = Drawing(resources, source)
-        sight = look_at(shown, turn, drawing.width, drawing.glyphs) if drawing.glyphs else Sight([], [], [])
+        sight = (
+            look_at(shown, turn, drawing.width, drawing.glyphs, drawing.slashes)
+            if drawing.glyphs
+            else Sight([], [], [])
+        )
         outlined = outlined_words(shown, number) if drawing.glyphs else []
     if _is_scan(drawing, sight, number):
         document.pages.append(Page(number, [], is_scan=True))

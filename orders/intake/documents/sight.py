@@ -12,10 +12,12 @@ import pypdfium2
 
 from orders.intake.documents.glyphs import Glyph, text_of
 from orders.intake.documents.pictures import drawn
+from orders.intake.documents.slashes import Slash
 
 _SCALE = 1.25
 _FAINTEST = 12  # of 255 greys
 _SMALLEST = 2  # points
+_MOST_SLASHES = 60  # more are a pattern
 _STROKE = 24  # greys by which a line differs from the paper above and below it
 
 
@@ -25,7 +27,8 @@ class Sight(NamedTuple):
     unseen: list[Glyph]
 
 
-def look_at(page: Any, turn: int, width: float, glyphs: Sequence[Glyph]) -> Sight:
+def look_at(page: Any, turn: int, width: float, glyphs: Sequence[Glyph], slashes: Sequence[Slash] = ()) -> Sight:
+    slashes = slashes if len(slashes) <= _MOST_SLASHES else ()
     whole = np.asarray(drawn(page, _SCALE, turn=turn), np.int16)
     for each in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT]):
         pypdfium2.raw.FPDFPageObj_SetIsActive(each, False)
@@ -45,7 +48,11 @@ def look_at(page: Any, turn: int, width: float, glyphs: Sequence[Glyph]) -> Sigh
             sight.seen.extend(piece)
         elif size < _SMALLEST or not (ink[down, across].any() or _is_a_speck(text, sight.seen, first)):
             sight.unseen.extend(piece)
-        elif not first.angle and text.strip("_.") and _is_struck(paper[:, across], first, scale):
+        elif (
+            not first.angle
+            and text.strip("_.")
+            and (_is_struck(paper[:, across], first, scale) or _is_crossed(piece, slashes))
+        ):
             sight.struck.extend(piece)
         else:
             sight.seen.extend(piece)
@@ -61,6 +68,16 @@ def _pieces(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
 def _is_a_speck(text: str, seen: list[Glyph], glyph: Glyph) -> bool:
     """A point or a thin letter drawn alone may be too faint to find, and goes with the text that it follows."""
     return text in ".,:'·il" and bool(seen) and abs(glyph.left - seen[-1].right) < glyph.size / 2
+
+
+def _is_crossed(piece: Sequence[Glyph], slashes: Sequence[Slash]) -> bool:
+    """Only a figure counts, since a diagonal may also part two headings."""
+    return any(
+        slash.crosses((each.left + each.right) / 2, each.baseline - 0.7 * each.size, each.baseline)
+        for slash in slashes
+        for each in piece
+        if each.text.isdigit()
+    )
 
 
 def _is_struck(paper: Any, glyph: Glyph, scale: float) -> bool:

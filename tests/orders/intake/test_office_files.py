@@ -172,6 +172,10 @@ def test_a_sheets_cells_may_nearly_touch(name):
     assert order.printed_total == Decimal("762.10")
 
 
+def test_a_sheets_row_that_is_crossed_out_is_refused():
+    assert "struck-out" in exported("sheet-crossed.pdf").rejection.cause
+
+
 def test_a_fee_whose_column_is_too_narrow_holds():
     assert "Setup fee ###" in exported("sheet-too-narrow.pdf").order.unaccounted[0]
 
