@@ -16,7 +16,7 @@ from orders.intake.accounting.labels import (
     words_of,
 )
 from orders.intake.accounting.ledger import Ledger
-from orders.intake.accounting.loose_days import days_meant
+from orders.intake.accounting.loose_days import days_among, days_meant
 from orders.intake.accounting.mentions import Entry, lone_figure
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
@@ -24,6 +24,7 @@ from orders.intake.accounting.reasons import (
     NOT_A_LINE,
     STILL_CHARGED,
 )
+from orders.intake.accounting.stated_days import speaks_of_a_start
 from orders.intake.accounting.statuses import against_the_status
 from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.values.dates import parse_date
@@ -62,7 +63,9 @@ def days_in(text: str, own: date | None) -> set[date | None]:
         return {None} if parse_date(text) else set()  # any day agrees with a line that has none
     spellings = (text, *(f"{text}{gap}{own.year}" for gap in " -/"))
     written = next(filter(None, map(parse_date, spellings)), None)
-    return set(written.days.values() if written else days_meant(text))
+    if written or speaks_of_a_start(text):  # a sentence is for the reader
+        return set(written.days.values() if written else ())
+    return set(days_meant(text) or days_among(text, own))
 
 
 def against_the_line(role: Meaning | Role, text: str, line: Line) -> str:

@@ -23,6 +23,7 @@ from orders.intake.accounting.mentions import (
     looks_like_a_line,
     without_its_label,
 )
+from orders.intake.accounting.objections import heads_what_is_taken_away
 from orders.intake.accounting.parties import customer_given
 from orders.intake.accounting.reasons import (
     ANOTHER_COUNT,
@@ -213,7 +214,9 @@ class Ledger(Sentences, Customers):
             self._note(text)
 
     def heading(self, text: str, lines: Iterable[Line]) -> None:
-        """A row that may head these lines, and give their version or start."""
+        """A row that may head these lines, and give their version or start, or take them away."""
+        if heads_what_is_taken_away(text) and (lines := list(lines)) and lines[0].extended > 0:
+            self.hold(text, Topic.CREDIT.value)
         for claim in claims_in(text.strip()):
             if claim.topic is Topic.VERSION:
                 self.version(claim.name, text, lines)

@@ -62,6 +62,11 @@ _SENTENCE_END = re.compile(
     r"(?<=[a-z]{2}ed) (?=(?:Set-?up|Onboarding|Implementation|Shipping|Training|Cancell?ed|Please|Add|Plus|Also)\b)"
 )
 _PER_UNIT = re.compile(r"(?i)(?<=\d) ?/ ?(?=seat|user|unit|licen)")
+_OPTIONAL = re.compile(r"(?i)\boptional ")
+_TAKEN_UP = re.compile(
+    r"(?i)(?!.*(?:\b(?:not|no|never|if|unless|when|once|may|can|be|available|declined)\b|n['’]t))"
+    r".*\b(?:selected|accepted|chosen?|took|taken|purchase[sd]|ordered|bought)\b"
+)
 _PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}", re.DOTALL)
 _VERB = re.compile(
     r"\b(?:is|are|was|were|be|been|will|shall|may|must|can|cannot|would|should|has|have|had|if|than|please|we|they|"
@@ -88,7 +93,7 @@ _CONDITION = re.compile(
     rf"\b(?:if|unless|{MAY}|might|would|should|when|where|per|each|any|every|late|overdue|unpaid|interest|exceed\w*|"
     r"liab\w+|limit\w*|cap|capped|up to|waive\w*|free|no|not|never|includ\w+|already|previous\w*|earlier|last|was|"
     r"were|had|separate order|another order|renewal|next|future|optional|available|minimum|"
-    r"annual\w*|a (?:month|year)|separately|from)\b",
+    r"annual\w*|a (?:month|year)|separately|from)\b|\d ?/ ?(?:hr|hour)\b",
     re.IGNORECASE,
 )
 # Here "includes" and "each" set no condition: the order itself is said to hold more than its lines.
@@ -253,8 +258,13 @@ def entries_in(text: str) -> tuple[Entry, ...]:
 
 def sentences_in(text: str) -> Iterable[str]:
     """Each once. A very long one is cut up, so that the time taken grows only with the text's length."""
-    text = with_rates_spelt(text)
-    return dict.fromkeys(piece.strip() for each in _SENTENCE_END.split(text) for piece in _PIECE.findall(each))
+    pieces = (piece for each in _SENTENCE_END.split(with_rates_spelt(text)) for piece in _PIECE.findall(each))
+    return dict.fromkeys(without_spent_option(piece).strip() for piece in pieces)
+
+
+def without_spent_option(sentence: str) -> str:
+    """What was optional is no longer, once it is said to be taken."""
+    return _OPTIONAL.sub("", sentence) if "ptional" in sentence and _TAKEN_UP.match(sentence) else sentence
 
 
 def with_rates_spelt(text: str) -> str:

@@ -47,6 +47,11 @@ _ADDS_A_PRODUCT = re.compile(
     rf"(?:(?P<count>\d+) )?(?P<name>[A-Z]\w{{2,}}|{SERVICE})(?: \w+){{0,2}}?"
     r"(?P<here> (?:on|to) this (?:order|quote))?\W*$"
 )
+_GOODS = r"(?:products?|items?|lines?|seats?|licen[cs]es|services?|subscriptions?|modules?)"
+_HEADS_REMOVALS = re.compile(
+    rf"(?i)\W*(?:less:? |{_GOODS} (?:to be |being )?)?(?:credit(?:s|ed)|refund(?:s|ed)|remov(?:ed|als?)|reductions|"
+    rf"cancel(?:l?ed|lations)|deleted|dropped|voided|returned)(?: {_GOODS})?\W*"
+)
 _PAPERWORK = re.compile(r"(?i)\b(?:po|vat|tax|terms|name|number|address|contact|as|to|in|on|for|later|next)\b")
 
 
@@ -56,6 +61,10 @@ def says_it_is_wrong(text: str) -> bool:
 
 def says_it_takes_away(text: str) -> bool:
     return any(map(_IS_A_REDUCTION.match, sentences_in(text)))
+
+
+def heads_what_is_taken_away(text: str) -> bool:
+    return len(text) < 60 and bool(_HEADS_REMOVALS.fullmatch(text))
 
 
 def says_only_that_it_is_free(text: str) -> bool:

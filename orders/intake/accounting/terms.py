@@ -42,6 +42,7 @@ _RATE_OR_BOUND = _any(
     r"than|exceed\w*|limit\w*|cap|capped|up to|at (?:least|most)|minimum|maximum|threshold|overage|pro|par|je"
 )
 _BOUNDED = re.compile(r"(?i)\b(?:over|under|above|below|from|ab) (?:[A-Z]{2,3} ?)?(?:[$€£] |\W)?\d|\d ?/ ?[a-z]")
+_BY_THE_HOUR = re.compile(r"(?i)(?<=\d) ?/ ?(?:hr|hour|day)\b")
 _NOT_CHARGED = _any(
     r"waive\w*|free|no (?:\w+ )?(?:charge|cost|fee)|not (?:be )?(?:charged|billed|invoiced|part|included)|separate\w*|"
     r"another order|renew\w*|future|budget\w*|arr|mrr|acv|tcv|forecast|pipeline|quota|commission|revenue|spend|"
@@ -60,7 +61,7 @@ _INCLUDES_A_CHARGE = re.compile(
 _THIS_ORDER = _any(r"(?:this|the) (?:order|quote|amendment|invoice)")
 _COUNT = rf"(?!an? )(?:{NUMBER_PATTERN})(?: \(\d+\))?"
 _WORK_AT_A_RATE = (
-    rf"{_COUNT} (?:\w+ )?(?:days|hours|sessions) (?:of (?:\w+ ){{1,2}})?at|"
+    rf"{_COUNT} (?:\w+ )?(?:days|hours|hrs|sessions) (?:of (?:\w+ ){{1,2}}|{SERVICE} )?at|"
     rf"(?:an?|one|1) (?:day|hour|session) of {SERVICE} at"
 )
 # These charge outright, even at a rate or beside a word about the past.
@@ -335,7 +336,11 @@ def may_charge(sentence: str, paragraph: str = "") -> bool:
         said = _WHEN_PAID.sub(r"\1", said)
     is_counted = _COUNT_AT_A_PRICE.search(said)
     is_catalogue_text = _only_describes(said) and not _INCLUDES_A_CHARGE.search(said) and not is_counted
-    if is_catalogue_text or _NOT_CHARGED.search(said) or _BOUNDED.search(said):
+    if (
+        is_catalogue_text
+        or _NOT_CHARGED.search(said)
+        or _BOUNDED.search(_BY_THE_HOUR.sub("", said) if is_counted else said)
+    ):
         return False
     if _ON_THIS_ORDER.search(said) and not any(each.search(said) for each in (_CONDITIONAL, _LEGAL, _AS_IT_WAS)):
         return True

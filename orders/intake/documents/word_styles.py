@@ -55,7 +55,10 @@ class Styles:
             is_lost = values.get("color", "auto").upper().replace("AUTO", "000000") == _HIGHLIGHTS[values["highlight"]]
         return Look(
             is_hidden=is_on("vanish") or is_tiny or is_lost,
-            is_struck=is_on("strike") or is_on("dstrike") or _is_in_a_crossed_cell(run),
+            is_struck=is_on("strike")
+            or is_on("dstrike")
+            or _is_in_a_crossed_cell(run)
+            or any(map(_strikes_a_part, table_styles)),
             is_raised=values.get("vertAlign") == "superscript",
             font=found["rFonts"].get(qn("w:ascii"), "") if "rFonts" in found else "",
             style=f"{is_on('b')} {is_on('i')} {values.get('sz')} {values.get('color')}",
@@ -75,6 +78,12 @@ class Styles:
                 return
             yield style
             name = _value(style, "basedOn")
+
+
+def _strikes_a_part(table_style: Any) -> bool:
+    """Such as its last row, or every other one."""
+    strokes = (each for tag in ("strike", "dstrike") for each in table_style.iterfind(_path(f"tblStylePr/rPr/{tag}")))
+    return any(each.get(_VALUE) not in _OFF for each in strokes)
 
 
 def _is_in_a_crossed_cell(run: Any) -> bool:

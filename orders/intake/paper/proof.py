@@ -38,7 +38,7 @@ from orders.intake.paper.lines import Found
 from orders.intake.paper.prices import Figures, price_lines
 from orders.intake.paper.roles import Roles, months_in
 from orders.intake.paper.sheets import Row
-from orders.intake.paper.tokens import Value, any_word, figures_in, value_of
+from orders.intake.paper.tokens import Value, any_word, figures_in, spans_in, value_of
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash
 from rulebook.engine.durations import add_months
@@ -94,6 +94,8 @@ class Proof:
                 cell = found.entry.text(column)
                 if is_of_versions and cell:
                     self.ledger.version(version_in(cell), f"{column.title}: {cell}", self._lines_of([found]))
+                if cell and names_a_start(column.title) and not spans_in(cell):  # a whole date is the line's to judge
+                    self.ledger.announced_start(f"{column.title}: {cell}", cell)
                 if is_of_agreements:
                     self.ledger.agreement(column.title, cell)
                 if why := against_the_status(column.title, cell, is_a_reduction=line.quantity < 0):
@@ -104,6 +106,7 @@ class Proof:
                     self.ledger.hold(f"{column.title}: {cell}", NOT_A_LINE)
                 elif names_something_free(column.title) and any(figures_in(cell)):
                     self.ledger.hold(f"{column.title}: {cell}", SOMETHING_FREE)
+        self.ledger.heading(grid.caption, self._lines_of(found for found, _ in lines))
         for at, (found, _) in enumerate(lines):
             entry = found.entry
             for row in entry.group:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
+from orders.intake.accounting.mentions import without_spent_option
 from orders.intake.documents.pages import Document, in_rows
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.pages import CUT_SHORT, promises_a_page
@@ -179,6 +180,6 @@ def _recognised(mappings: Sequence[str], rows: Sequence[Row]) -> Mapping | None:
 def _is_not_ordered(words: str) -> bool:
     if _NOT_ORDERED.search(words):
         return True
-    if not (found := _HELD_OR_OFFERED.search(words)) or _CHARGED.search(words):
+    if not (found := _HELD_OR_OFFERED.search(without_spent_option(words))) or _CHARGED.search(words):
         return False
     return found[0].lower() == "optional" or not _ONE_OFF_OR_MORE.search(words)

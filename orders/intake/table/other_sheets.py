@@ -200,6 +200,7 @@ def _label(title: str, words: dict[int, str], place: int) -> str:
     if meaning_of(title) is Meaning.INFORMATION:
         return title
     is_telling = len(words) == 1 and meaning_of(own) in (Meaning.CHARGE, Meaning.DISCOUNT)
+    is_telling |= meaning_of(own) is Meaning.TOTAL and meaning_of(title) is Meaning.CHARGE  # which may be a firm's name
     return own if is_telling or meaning_of(title) is Meaning.UNKNOWN else title
 
 

@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.shared import Pt
 
 from tests.orders.intake.helpers import Result
-from tests.orders.intake.sources import CORE, HEADER, book_of, saved
+from tests.orders.intake.sources import CORE, HEADER, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import holds, in_column, named, on_paper
 
 
@@ -104,3 +104,45 @@ def test_a_vendors_order_number_is_taken_whole(label, number):
 @pytest.mark.parametrize("label", ["Order number: ", "Order number\t"])
 def test_so_is_one_of_several_words_under_its_label(label, number):
     test_a_vendors_order_number_is_taken_whole(label, number)
+
+
+@pytest.mark.parametrize("place", [in_column, lambda title, cell: on_paper(title=title, cells=(cell,))])
+@pytest.mark.parametrize("cell", ["{} (confirmed)", "{} per CSM", "Yes, {}"])
+def test_a_day_among_words_in_a_column_of_starts(place, cell):
+    assert outcomes(*place("Go-live", cell.format("19 Sep"))) == {"A-101": "PASS"}
+    assert outcomes(*place("Go-live", cell.format("1 Aug"))) == {"A-101": "held"}
+
+
+@pytest.mark.parametrize(("group", "is_held"), [("Credits", True), ("Products removed", True), ("API credits", False)])
+def test_a_heading_that_takes_away_what_is_charged(group, is_held):
+    assert bool(holds(*on_paper(cells=("West", "East"), groups=("Subscriptions", group)))) == is_held
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        (
+            "Customer has not selected the optional onboarding for $900.",
+            "Customer selected the optional onboarding for $900.",
+        ),
+        ("Optional onboarding is available at $900", "Optional onboarding accepted: $900"),
+        ("Consulting can be booked at $150/hr", "Includes 10 hrs consulting at $150/hr"),
+        ("Customer will be invoiced $569.80.", "Customer will be invoiced $2,000.00 for the Core seats."),
+    ],
+)
+def test_what_is_taken_counted_or_invoiced_is_charged(sound, faulty):
+    assert not holds(*in_column("Notes", sound))
+    assert holds(*in_column("Notes", faulty))
+
+
+def test_a_cover_sheet_may_name_a_firm_above_its_total():
+    cover = [["Vendor", "Harrow Freight Ltd"], ["Total", "569.80"]]
+    assert not holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Cover=cover)))
+
+
+def test_a_tables_style_may_strike_out_a_part_of_it():
+    document = a_document()
+    document.tables[0].style = style = document.styles["Table Grid"]
+    part = f'<w:tblStylePr {docx.oxml.ns.nsdecls("w")} w:type="lastRow"><w:rPr><w:strike/></w:rPr></w:tblStylePr>'
+    style.element.append(parse_xml(part))
+    assert outcomes("a.docx", saved(document)) == {"A-101": "rejected"}
