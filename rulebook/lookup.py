@@ -11,7 +11,7 @@ from typing import Any
 from rulebook import models
 from rulebook.engine import facts
 from rulebook.engine.holding_rows import as_part, rank_of_part
-from rulebook.engine.identifiers import keys_inside, name_key, number_key
+from rulebook.engine.identifiers import is_a_near_name, keys_inside, name_key, number_key
 from rulebook.engine.money import resolve_currency
 from rulebook.models.price_books import EVERY_SKU
 from rulebook.models.records import AgreementRecord, holdings_in
@@ -110,6 +110,12 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
             known["contracted"] = _unmatched_prices(order, skus, shared, row.currency)
         if name in holdings:
             known |= _holdings_for(order, skus, holdings[name], its_terms)
+        provisioned = tuple(
+            facts.Provisioning(each.sku, each.available_on, each.line)
+            for spelling in (name, *shared.twins.get(name, ()))
+            for each in provisioning[spelling]
+            if number_key(each.order) == number_key(order.number)
+        )
         return facts.StoredRecord(
             subscription=facts.Subscription(
                 convention=row.convention,
@@ -122,12 +128,8 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
             ),
             terms=its_terms,
             schedule=schedule,
-            provisioning=tuple(
-                facts.Provisioning(each.sku, each.available_on, each.line)
-                for spelling in (name, *shared.twins.get(name, ()))
-                for each in provisioning[spelling]
-                if number_key(each.order) == number_key(order.number)
-            ),
+            provisioning=provisioned,
+            conflicts=(*_other_customer(order, row.customer, shared), *_misplaced(order, provisioned)),
             **known,
         )
 
@@ -174,6 +176,22 @@ def price_books_for(
 def _names_inside(agreement: str, shared: SharedRecords) -> Iterator[facts.Conflict]:
     for stored in sorted({shared.spellings[key] for key in keys_inside(agreement) if key in shared.spellings}):
         yield facts.Conflict("held-agreement-name", stored)
+
+
+def _other_customer(order: facts.Order, own: str, shared: SharedRecords) -> Iterator[facts.Conflict]:
+    """A name that is on record is no misspelling, however like the agreement's it is."""
+    is_near = order.customer != own and is_a_near_name(order.customer, own)
+    if is_near and name_key(order.customer) in shared.customers:
+        yield facts.Conflict("held-other-customer", order.customer)
+
+
+def _misplaced(order: facts.Order, provisioned: Sequence[facts.Provisioning]) -> Iterator[facts.Conflict]:
+    """A line's number changes when its order is sorted or revised, and its day would then be passed over."""
+    for each in (each for each in provisioned if each.line):
+        numbers = {line.number for line in order.lines if line.sku.casefold() == each.sku.casefold()}
+        dated = {other.line for other in provisioned if other.sku.casefold() == each.sku.casefold()}
+        if each.line not in numbers and not (numbers <= dated or 0 in dated):
+            yield facts.Conflict("held-provisioned-line", f"{each.sku} on line {each.line}")
 
 
 def _prices_for(

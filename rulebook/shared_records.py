@@ -27,6 +27,10 @@ class SharedRecords:
         return {number_key(name): name for name in names}
 
     @cached_property
+    def customers(self) -> set[str]:
+        return set(map(name_key, models.Subscription.in_force().values_list("customer", flat=True)))
+
+    @cached_property
     def twins(self) -> dict[str, list[str]]:
         """For an agreement that version 0.1.0 stored under several spellings, the others."""
         by_key = defaultdict(list)

@@ -73,7 +73,7 @@ class History:
         draft = self._as_stored(given)
         digest, as_form = content_digest(draft.order), is_form(draft.source_name, draft.source_text)
         first, same = sightings.get((self.number, as_form)), self._revision_like(given, digest)
-        on_purpose = intent.make_current and not first and (self.number, not as_form) not in sightings
+        on_purpose = intent.make_current and not first
 
         if not self.revisions:
             received = self._revise(draft, digest, Arrival.NEW)

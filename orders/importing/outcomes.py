@@ -15,7 +15,7 @@ from rulebook.engine.findings import OrderFinding
 from rulebook.engine.notes import note
 
 Findings = Mapping[str, OrderFinding]  # by stored number
-_DIFFERING = ("held-sources-differ", "source-differs-after-review")
+_HELD, _MARKED = "held-sources-differ", "source-differs-after-review"
 
 
 class Previewed(NamedTuple):
@@ -51,7 +51,8 @@ def outcomes(plan: Plan, checked: Findings, anew: Collection[str], earlier: Find
     for each in plan.taken:
         number = each.revision.order
         finding = findings[number]
-        if each.arrival is Arrival.SECOND_SOURCE and any(one.code in _DIFFERING for one in finding.notes):
+        code = _HELD if number in checked else _MARKED  # a check that is left alone may hold for an earlier source
+        if each.arrival is Arrival.SECOND_SOURCE and any(one.code == code for one in finding.notes):
             each = replace(each, arrival=Arrival.SOURCES_DIFFER)  # in its words, which were read after the plan
         remark = remark_on(each, plan.histories[number].state, checked_anew=number in anew and number not in given)
         yield Imported(each.draft, finding, each.arrival, each.revision.number, False, remark, given.get(number))

@@ -44,7 +44,8 @@ class Readings:
         for each in plan.received:
             if source := _counterpart(each):
                 order = each.draft.order
-                source.telling_words = _telling_words(order, self._of(source.content_digest, order))
+                read = self._of(source.content_digest, order)
+                source.telling_words, source.statements = _telling_words(order, read), _statements(order, read)
         given = _given(plan)
         kept = [each.state for each in due if each.state and each.number not in given]
         prefetch_related_objects(kept, "current_check__lines", "current_check__revision__lines")
@@ -82,6 +83,15 @@ def _counterpart(received: Received) -> LaterSource | None:
 def _telling_words(order: Order, readings: Sequence[NarrativeReading]) -> list[str] | None:
     said = (_words(line, each, order) for line, each in zip(order.lines, readings, strict=True))
     return list(dict.fromkeys(filter(None, said))) or None
+
+
+def _statements(order: Order, readings: Sequence[NarrativeReading]) -> dict[str, dict[str, str]] | None:
+    stated: dict[str, dict[str, str]] = {}
+    for line, reading in zip(order.lines, readings, strict=True):
+        for point, said in (("kind", reading.kind), ("start", reading.start)):
+            if said.stance is Stance.STATED and said.value:
+                stated.setdefault(str(line.number), {})[point] = str(said.value)
+    return stated or None
 
 
 def _words(line: Line, reading: NarrativeReading, order: Order) -> str:

@@ -62,7 +62,7 @@ def source_conflicts(revision: Revision, inputs: CheckInputs, sources: Sequence[
 def all_disagreements(inputs: CheckInputs, counterpart: LaterSource) -> list[str]:
     """With the order's own source, or failing that with the records."""
     found = list(disagreements(inputs.order, counterpart))
-    return found or [f"by the {counterpart.role}, {each}" for each in changes_by(counterpart.as_facts(), inputs)]
+    return found or [f"by the {counterpart.role}, {each}" for each in changes_by(counterpart, inputs)]
 
 
 def disagreements(order: Order, counterpart: LaterSource) -> Iterator[str]:

@@ -36,6 +36,8 @@ CAUSES = {
     "held-exception": Cause("An exception cannot be applied", _load("the exception as it was approved")),
     "held-agreement-name": Cause("The agreement's name is not the stored one", _EITHER),
     "held-customer": Cause("Another customer's agreement", _EITHER),
+    "held-other-customer": Cause("A customer with its own agreement", _EITHER),
+    "held-provisioned-line": Cause("Provisioning names another line", _EITHER),
     "held-record-differs": Cause("The printed record differs from the stored one", _EITHER),
     "held-currency": Cause("Another currency", _EITHER),
     "held-charge": Cause("The kind of charge differs from the record's", _EITHER),

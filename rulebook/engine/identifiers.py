@@ -10,6 +10,7 @@ _NUMBER_SIGN = re.compile(r"^\s*n[or]\.(?=\s*\d| [a-z]+[- ]?\d)|(?<=[a-z] )n[or]
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _YEAR_AND_SERIAL = re.compile(r"(?<!\d)0*(20[23]\d)(?=\d{3,6}(?!\d))")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
+_ROMAN = frozenset({"i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"})
 _LONGEST_RUN = 8  # words in an agreement's number
 LEGAL_FORM = re.compile(
     r"(?i)[\s,]+(?:inc|incorporated|corp|corporation|co|company|llc|llp|lp|ltd|limited|plc|gmbh|ag|kg|s\.?a\.?s?|sarl|"
@@ -19,7 +20,7 @@ _SAME_FORM = dict.fromkeys(("incorporated", "corp", "corporation", "co", "compan
 _COMPANY_WORDS = frozenset(
     re.findall(
         r"\w+",
-        "the and inc incorporated corp corporation co company llc llp lp ltd limited plc gmbh ag kg se sa sas sarl "
+        "the and und inc incorporated corp corporation co company llc llp lp ltd limited plc gmbh ag kg se sa sas sarl "
         "srl spa bv nv ab as oy pty pte group holdings",
     )
 )
@@ -70,6 +71,13 @@ def may_be_one_customer(first: str, second: str) -> bool:
     return not _are_two_entities(first, second) and _is_a_short_form(first, second)
 
 
+@lru_cache(maxsize=4096)
+def is_a_near_name(first: str, second: str) -> bool:
+    """Whether they have as many words, and one would be taken for a misspelling of the other."""
+    ours, theirs = _name_words(first), _name_words(second)
+    return len(ours) == len(theirs) and sorted(ours) != sorted(theirs) and may_be_one_customer(first, second)
+
+
 def _are_two_entities(first: str, second: str) -> bool:
     """A name with its legal form is given in full, so Harrow Canada Ltd and Harrow GmbH are not Harrow Ltd."""
     one, other = (LEGAL_FORM.search(name) for name in (first, second))
@@ -104,7 +112,7 @@ def _name_words(name: str) -> list[str]:
 
 def _may_be_one_word(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
-    if short.isdigit() or long.isdigit():
+    if short.isdigit() or long.isdigit() or _ROMAN.issuperset((short, long)):
         return short == long
     letters = iter(long)
     is_abbreviation = len(short) <= 5 and short[0] == long[0] and all(letter in letters for letter in short)

@@ -45,6 +45,8 @@ TEMPLATES = {
     "held-repeated-line": "Lines {numbers} are the same in every figure, date and word.",
     "held-item-name": 'Line {number} has the SKU {sku}, but "{item}" is the name of {other}.',
     "held-customer": "The order is for {printed}, but the agreement is with {stored}.",
+    "held-other-customer": "The order is for {detail}, which has an agreement of its own on record.",
+    "held-provisioned-line": "Provisioning is on record for {detail}, and the order has no such line. Load it anew.",
     "held-agreement-name": "The agreement is not stored under this name, which contains {detail}.",
     "held-order-date": "The order is dated {day}, well outside the term that it names, {term}.",
     "bundled": "The line is included in a bundle and charges nothing. Only its dates were checked.",

@@ -18,6 +18,7 @@ from orders.review.disputes import move_dispute
 from orders.review.signing import sign_off
 from orders.state.rebuilding import rebuild_states
 from rulebook.models import Event, Provisioning, Subscription
+from rulebook.records import store_records
 from rulebook.trail.actions import ORDER_IMPORTED, RECORDS_CHANGED
 from rulebook.trail.chain import record
 from tests.builders import a_draft, a_line
@@ -294,3 +295,29 @@ def test_a_signed_order_that_a_later_file_marks_is_printed_again(tmp_path, ana, 
     sign_off(**seen(state_of()), user=ana, agrees=True)
     (bad := tmp_path / "b.csv").write_text(good.read_text().replace("569.80", "lots"))
     assert "could not be read" in check(good, bad, *flags).notes["source-differs-after-review"]
+
+
+@pytest.mark.parametrize(
+    ("own", "printed", "is_on_record", "result"),
+    [
+        ("Siemens Austria Ltd", "Siemens Australia Ltd", True, ""),
+        ("Siemens Austria Ltd", "Siemens Austira Ltd", False, "PASS"),
+        ("Harrow Freight Ltd", "Harrow Freight", True, "PASS"),
+        ("Acme Fund I LP", "Acme Fund II LP", False, ""),
+        ("Müller & Söhne GmbH", "Mueller und Soehne GmbH", False, "PASS"),
+    ],
+)
+def test_a_name_that_is_on_record_is_no_misspelling(own, printed, is_on_record, result):
+    store_agreement(customer=own)
+    if is_on_record:
+        store_agreement("MSA-2", customer=printed)
+    store(customer=printed)
+    assert (state_of().recommendation or "") == result
+
+
+@pytest.mark.parametrize(("line", "result"), [(1, "REPRICE"), (2, None)])
+def test_provisioning_for_a_line_that_has_moved_is_not_passed_over(tmp_path, line, result):
+    store_agreement()
+    early = Provisioning(agreement="MSA-1", order="AO-1", sku="CORE", line=line, available_on=date(2026, 8, 1))
+    store_records([early], actor="lee")
+    assert check(write_export(tmp_path / "a.csv")).results == [("AO-1", result)]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from itertools import permutations
 
@@ -14,10 +15,10 @@ from orders.models.comparison import differences
 from orders.review.assigning import assign
 from orders.review.errors import Refused
 from orders.review.queue import next_order
-from orders.review.signing import sign_off
+from orders.review.signing import close_unchecked, sign_off
 from rulebook.models import Event
-from tests.builders import a_line, an_order
-from tests.desk import seen, state_of, store_agreement
+from tests.builders import a_draft, a_line, an_order
+from tests.desk import seen, state_of, store_agreement, store_all
 from tests.orders.importing.helpers import OVERPRICED, TWENTY, check, write_export, write_form
 
 pytestmark = pytest.mark.django_db
@@ -192,3 +193,35 @@ def test_a_clash_names_the_two_files_of_its_kind(tmp_path):
     check(write_form(tmp_path / "a.txt"))
     run = check(write_export(tmp_path / "a.csv"), write_export(tmp_path / "b.csv", OVERPRICED))
     assert "b.csv says otherwise than a.csv" in run.notes["held-number-clash"]
+
+
+def test_a_start_is_not_lost_because_the_other_source_mentions_the_same_day(tmp_path):
+    export = write_export(tmp_path / "a.csv", a_line(narrative="Quote sent 1 August 2026"))
+    form = write_form(tmp_path / "a.txt", a_line(narrative="Switched on 1 August 2026"))
+    assert check(export).results == [("AO-1", "PASS")]
+    assert check(form).results == [("AO-1", None)]
+    verify_audit()
+
+
+def test_a_form_that_is_dated_after_the_term_is_not_covered_by_its_export(tmp_path):
+    export = write_export(tmp_path / "a.csv", order_date=date(2026, 12, 20))
+    assert check(export, write_form(tmp_path / "a.txt", order_date=date(2026, 12, 28))).results == [("AO-1", "PASS")]
+    assert check(write_form(tmp_path / "a.txt", order_date=date(2027, 1, 5))).results == [("AO-1", None)]
+
+
+def test_what_holds_an_exports_line_holds_it_behind_a_form(tmp_path):
+    check(write_form(tmp_path / "a.txt"))
+    store_all([replace(a_draft(a_line(unsure="the subscription is evergreen.")), source_name="a.csv")])
+    assert state_of().held and Revision.objects.count() == 1
+
+
+def test_a_mended_form_is_not_said_to_differ_from_a_closed_order(tmp_path, ana):
+    check(write_export(tmp_path / "a.csv"), write_form(tmp_path / "a.txt", TWENTY))
+    close_unchecked(**seen(state_of()), user=ana, reason="The form was wrong.")
+    assert "has a second source" in check(write_form(tmp_path / "a.txt")).err
+
+
+def test_a_form_and_an_export_can_be_made_current_together(tmp_path):
+    files = write_export(tmp_path / "a.csv"), write_form(tmp_path / "a.txt")
+    check(*files, write_form(tmp_path / "b.txt", OVERPRICED))
+    assert check(*files, "--make-current").results == [("AO-1", "PASS")]
