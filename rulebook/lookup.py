@@ -81,8 +81,8 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
     subscriptions = subscriptions_of({order.agreement for order in orders}, shared)
     agreements = {row.agreement for row in subscriptions.values()}
     terms, schedules = (_remembered(model, agreements, shared) for model in (models.Term, models.PriceSchedule))
-    twins = {twin for name in agreements & shared.twins.keys() for twin in shared.twins[name]}
-    provisioning = _remembered(models.Provisioning, agreements | twins, shared)
+    spellings = {name: shared.provisioned.get(number_key(name), []) for name in agreements}
+    provisioning = _remembered(models.Provisioning, set().union(*spellings.values()), shared)
     prices = _remembered(models.Price, agreements, shared, _dated_prices)
     holdings = _remembered(models.Entitlement, agreements, shared, _holdings)
     limits = models.HouseLimits.in_force()
@@ -112,7 +112,7 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
             known |= _holdings_for(order, skus, holdings[name], its_terms)
         provisioned = tuple(
             facts.Provisioning(each.sku, each.available_on, each.line)
-            for spelling in (name, *shared.twins.get(name, ()))
+            for spelling in spellings[name]
             for each in provisioning[spelling]
             if number_key(each.order) == number_key(order.number)
         )

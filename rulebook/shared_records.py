@@ -31,14 +31,12 @@ class SharedRecords:
         return set(map(name_key, models.Subscription.in_force().values_list("customer", flat=True)))
 
     @cached_property
-    def twins(self) -> dict[str, list[str]]:
-        """For an agreement that version 0.1.0 stored under several spellings, the others."""
+    def provisioned(self) -> dict[str, list[str]]:
+        """By number_key, the spellings that have provisioning. Version 0.1.0 could store several of one agreement."""
         by_key = defaultdict(list)
-        for name in models.Subscription.in_force().values_list("agreement", flat=True):
+        for name in models.Provisioning.objects.order_by("agreement").values_list("agreement", flat=True).distinct():
             by_key[number_key(name)].append(name)
-        return {
-            name: [each for each in names if each != name] for names in by_key.values() if names[1:] for name in names
-        }
+        return dict(by_key)
 
     @cached_property
     def _clauses(self) -> dict[str, tuple[facts.Clauses, str]]:

@@ -56,7 +56,7 @@ class _Known:
             yield from self._for_agreement(record.agreement)
             if record.price_book and name_key(record.price_book) not in shared_records().books:
                 yield _Miss(f"no price book {record.price_book} is on record")
-        elif isinstance(record, models.ContractedPrice) and name_key(record.customer) not in self._customers:
+        elif isinstance(record, models.ContractedPrice) and name_key(record.customer) not in shared_records().customers:
             yield _Miss(f"no agreement on record is with {record.customer}", is_usual=True)
         elif isinstance(record, models.Tier) and name_key(record.tier_schedule) not in self._tier_schedules:
             yield _Miss("no price book gives them to a SKU, in tier_schedule or Discount Schedule")
@@ -96,10 +96,6 @@ class _Known:
     def _ordered_on(self) -> set[str]:
         """An order may print its own record, and its agreement's clauses still apply."""
         return set(map(number_key, OrderState.objects.order_by().values_list("agreement", flat=True).distinct()))
-
-    @cached_property
-    def _customers(self) -> set[str]:
-        return set(map(name_key, models.Subscription.in_force().values_list("customer", flat=True)))
 
     @cached_property
     def _tier_schedules(self) -> set[str]:
