@@ -87,6 +87,10 @@ A_START = Claim(Topic.START)
 
 _WORD = re.compile(r"[a-z]+|[%×]")
 _PERIOD = re.compile(rf"(?:{DATE}) ?(?:to|through|until|[-–—]) ?(?:{DATE})")
+_STARTED_LATELY = re.compile(
+    r"(?i)\b(?:switched|turned|went live|live since|activated|provisioned|enabled|deployed|backdated)\b.{0,60}"
+    r"\b(?:early|earlier|before|prior|ahead|today|already|since|days?|weeks?|months?|last|signature|signing)\b"
+)
 _NUMBER = rf"(?<![\w.,])(?!an? |half)(?P<number>\d{{1,3}}(?:,\d{{3}})+|{NUMBER_PATTERN})"
 _PAPERS = (
     "annex annexure appendix exhibit addendum attachment attached enclosed overleaf sow statement schedule page sheet"
@@ -350,7 +354,7 @@ def _agreements(text: str) -> Iterator[Claim]:
 
 
 def _starts(text: str) -> Iterator[Claim]:
-    if speaks_of_a_start(text) and not _PERIOD.search(text):
+    if (speaks_of_a_start(text) or _STARTED_LATELY.search(text)) and not _PERIOD.search(text):
         yield A_START
 
 

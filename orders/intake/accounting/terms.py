@@ -126,7 +126,8 @@ _WHAT_IT_WAS = re.compile(r"(?<=ed) from \S+(?= to \W?\d)")
 _AS_GOOD_AS_IS = re.compile(r"(?i)\b(?:should (?:be|read|have been)|(?:was|were) (?:agreed|added))\b")
 _LEAD_IN = re.compile(
     r"(?i)(?:^|(?<=\. ))(?:(?:notwithstanding|despite|regardless of|contrary to|for clarity|for the avoidance|however|"
-    r"as (?:agreed|discussed)|per (?:our|my|the) (?:call|email|meeting|discussion)|for this (?:order|quote))"
+    r"as (?:agreed|discussed)|per (?:our|my|the) (?:call|email|meeting|discussion)|for this (?:order|quote)|"
+    r"per (?-i:[A-Z][a-z]+)(?<!Seat)(?<!User)(?<!Unit)(?=[ ,]))"
     r"[^,.$€£]{0,60},|(?:please )?note(?: that|[:,])) "
 )
 # An ending whose "if" is no condition on the charge.

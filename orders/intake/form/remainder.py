@@ -25,6 +25,9 @@ _OUR_HEADINGS = frozenset(
 )
 _OF_THE_PRICES = re.compile(r"\s*(?:Less|(?:All p|Unit p|P)ric(?:es?|ing))\b")  # starts afresh under a narrative
 _RENEWAL = re.compile(r"(?i)\W*(?:\w+ )?type\W+(?:\w+ )?renewal\b.*")
+_SHORT_LINE = re.compile(
+    r"\s*\d{1,3}\s+[A-Z][A-Z\d-]+(?:\s{2,}|\t)(?:.{0,80}(?:\s{2}|\t))?\d+(?:\s{2,}|\t)\d[\d,.]*\s*"
+)
 _APPROVED = re.compile(r"(?i)(?<!not )approved")
 _BARE = re.compile(r"[\w/-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
 
@@ -95,7 +98,7 @@ def _account_for_notes(ledger: Ledger, rows: list[Row]) -> None:
     """Notes are prose. A row among them that is laid out as a line or an entry is not."""
     above, prose = "", []
     for row in rows:
-        if is_line(row):
+        if is_line(row) or _SHORT_LINE.fullmatch(row.text):
             ledger.hold(row.text, NOT_A_LINE)
         elif is_entry(row.text, above):
             ledger.row(row.text, is_listed=False)

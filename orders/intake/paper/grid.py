@@ -21,6 +21,8 @@ _SUMMING = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.TAX, Meaning.DISCOUNT, Mean
 _REACH = 25  # how far a heading may stand from its column, in type sizes
 _NEAR = 2.4  # the widest gap between the rows of one line, in type sizes
 
+Band = tuple[range, list[Heading]]  # the rows of a table's headings, and what they say
+
 
 @dataclass(eq=False, slots=True)
 class Column:
@@ -87,11 +89,11 @@ class Grid:
 
 def grids_in(rows: Sequence[Row], taught: Collection[str]) -> list[Grid]:
     rows = [row for row in rows if not row.is_aside and not any(_PAGE_NUMBER.search(each.text) for each in row.phrases)]
-    bands: list[tuple[range, list[Heading]]] = []
+    bands: list[Band] = []
     at = 0
     while at < len(rows):
         if found := headings_at(rows, at, bands[-1][0].stop if bands else 0, taught):
-            bands.append(found)
+            bands.append(found := _as_repeated(found, bands[-1][0], rows, at, taught) if bands else found)
         at = found[0].stop if found else at + 1
     grids: list[Grid] = []
     for (band, headings), stop in zip(bands, [*(each.start for each, _ in bands[1:]), len(rows)], strict=False):
@@ -105,6 +107,15 @@ def grids_in(rows: Sequence[Row], taught: Collection[str]) -> list[Grid]:
     for grid in grids:
         _fill(grid)
     return [grid for grid in grids if grid.entries]
+
+
+def _as_repeated(found: Band, last: range, rows: Sequence[Row], at: int, taught: Collection[str]) -> Band:
+    """Under headings that are repeated on a new page, the rest of a broken line is no more of them."""
+    start, stop = found[0].start, found[0].start + len(last)
+    is_longer = at < stop < found[0].stop
+    if is_longer and [row.text for row in rows[start:stop]] == [row.text for row in rows[last.start : last.stop]]:
+        return headings_at(rows[:stop], at, start, taught) or found
+    return found
 
 
 def _continues(grid: Grid, headings: list[Heading], row: Row) -> bool:
@@ -304,6 +315,8 @@ def _entries(grid: Grid, rows: list[Row], anchors: list[Row]) -> Iterator[Entry]
         if below:
             before = above.anchor if above else grid.heading_rows[-1]
             lead = _leading_into(below.anchor, between, before, next(iter(rows[stop + 1 : stop + 2]), None), grid)
+            if lead and above and above.anchor.page is not below.anchor.page and _only_hangs(above, between, grid):
+                lead = []  # it is the rest of the line that the page broke
             below.rows[:0], between = lead, between[: len(between) - len(lead)]
         while above and between and _runs_on(above, between[0], grid, group_style, is_last=not below):
             above.rows.append(between.pop(0))
@@ -323,6 +336,11 @@ def _entries(grid: Grid, rows: list[Row], anchors: list[Row]) -> Iterator[Entry]
             group, group_style = names[-2:], group_style or names[0].phrases[0].style or "unknown"
         below.group = group
     yield from entries
+
+
+def _only_hangs(entry: Entry, following: list[Row], grid: Grid) -> bool:
+    """Whether its cells wrap below its figures and not above, as the next line's then do."""
+    return entry.rows[0] is entry.anchor and _runs_on(entry, following[0], grid, "", is_last=False)
 
 
 def _last_heading(grid: Grid, entry: Entry) -> int:

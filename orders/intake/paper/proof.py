@@ -29,6 +29,7 @@ from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START
 from orders.intake.accounting.sifting import broken_sentences
 from orders.intake.accounting.statuses import against_a_labelled_status, against_the_status, is_refusal
 from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE
+from orders.intake.documents.pages import Phrase
 from orders.intake.documents.symbols import TICKS
 from orders.intake.errors import quoted
 from orders.intake.paper.arithmetic import extends, factors
@@ -40,7 +41,7 @@ from orders.intake.paper.roles import Roles, months_in
 from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Value, any_word, figures_in, spans_in, value_of
 from orders.intake.values.dates import parse_date
-from orders.intake.values.text import squash
+from orders.intake.values.text import squash, unwrap
 from rulebook.engine.durations import add_months
 from rulebook.engine.facts import Line, Order
 from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
@@ -51,6 +52,7 @@ _VALUATION = any_word(r"value|total|subscription|contract|spend|recurring|renew\
 _IS_ASKED_FOR = any_word(r"due|payable|pay|grand|order total|pro-?rat\w+")
 _ALREADY_PAID = re.compile(r"(?i)(?:your )?(?:existing|current|previous|prior)\b")
 _NAME_AND_NUMBER = re.compile(r"[A-Z][a-z-]+(?: [a-z-]+){0,2} \d[\d,]+")  # as in "Data import 750"
+_MOST_REMARKS = 6  # in one cell
 _LONGEST_NOTE = 200  # characters; longer notes are terms, and are judged as such
 _UNNAMED = (Meaning.UNKNOWN, Meaning.REFERENCE)
 _TAX_INSIDE = re.compile(r"(?i)\b(?:of which|includes|included|including|incl|inclusive)\b")
@@ -108,20 +110,32 @@ class Proof:
                     self.ledger.hold(f"{column.title}: {cell}", SOMETHING_FREE)
         self.ledger.heading(grid.caption, self._lines_of(found for found, _ in lines))
         for at, (found, _) in enumerate(lines):
-            entry = found.entry
-            for row in entry.group:
+            for row in found.entry.group:
                 self.ledger.heading(row.text, self._lines_of(below for below, _ in lines[at:]))
-            figures = set(map(entry.figure, grid.columns))
-            for phrase in (phrase for row in entry.rows for phrase in row.phrases if phrase not in figures):
-                if not ((value := value_of(phrase.text)) and not value.is_money):
-                    self.ledger.remark(phrase.text)
-                    self.ledger.heading(phrase.text, self._lines_of([found]))
-            for row in entry.rows[entry.rows.index(entry.anchor) + 1 :]:
-                if figures.isdisjoint(row.phrases) and _NAME_AND_NUMBER.fullmatch(said := " ".join(row.text.split())):
-                    self.ledger.remark(said, is_a_note=True)
-            for phrase in entry.across or (each for row in entry.rows[1:] for each in row.phrases):
-                if "rice" in phrase.text:
-                    self.ledger.period(phrase.text, self._line_of(entry.cited[0]))
+            self._words_on(found, grid)
+
+    def _words_on(self, found: Found, grid: Grid) -> None:
+        """Each row of a cell alone, and with those that it may wrap onto: a PDF does not mark where a remark begins."""
+        entry, figures = found.entry, set(map(found.entry.figure, grid.columns))
+        for phrase in (phrase for row in entry.rows for phrase in row.phrases if phrase not in figures):
+            if not ((value := value_of(phrase.text)) and not value.is_money):
+                self.ledger.remark(phrase.text)
+                self.ledger.heading(phrase.text, self._lines_of([found]))
+        for row in entry.rows[entry.rows.index(entry.anchor) + 1 :]:
+            if figures.isdisjoint(row.phrases) and _NAME_AND_NUMBER.fullmatch(said := " ".join(row.text.split())):
+                self.ledger.remark(said, is_a_note=True)
+        wrapped = [
+            text
+            for cell in (*entry.cells.values(), entry.across)
+            if figures.isdisjoint(cell)
+            for text in _wrapped(cell)
+        ]
+        for text in wrapped:
+            self.ledger.remark(text)
+        later = entry.across or (each for row in entry.rows[1:] for each in row.phrases)
+        for text in (*(phrase.text for phrase in later), *wrapped):
+            if "rice" in text:
+                self.ledger.period(text, self._line_of(entry.cited[0]))
 
     def _lines_of(self, entries: Iterable[Found]) -> Iterator[Line]:
         rows = {found.entry.cited[0].number for found in entries}
@@ -250,6 +264,12 @@ class Proof:
             Decimal(0),
         )
         return yearly, yearly / 12
+
+
+def _wrapped(cell: Sequence[Phrase]) -> Iterator[str]:
+    """The rest of the cell, from each row that begins with a capital."""
+    starts = [at for at, each in enumerate(cell[:-1]) if not each.is_whole and (not at or each.text[0].isupper())]
+    return (unwrap(each.text for each in cell[at:]) for at in starts[:_MOST_REMARKS])
 
 
 def _advice(column: Column) -> str:

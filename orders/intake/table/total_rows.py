@@ -17,6 +17,9 @@ from orders.intake.values.text import squash
 
 _STATISTIC = re.compile(r"(?i)(?:record )?(?:count|avg|average|min|max)\W*")
 _REPORT_TOTAL = re.compile(r"(?i)\(\d+ records?\)")
+_OF_ONE_ORDER = re.compile(
+    r"(?i)\W*(?:(?:order|quote) (?:sub-?)?total|(?:sub-?)?total (?:for |of )?(?:this )?(?:order|quote))\W*"
+)
 _NO_SUMS = (Meaning.TAX, Meaning.DISCOUNT, Meaning.BEFORE_DISCOUNT)
 
 
@@ -118,6 +121,8 @@ class TotalRows:
             return True
         if order and entry.values & sums.of_order(order):
             return True
+        if order and _OF_ONE_ORDER.fullmatch(label):
+            return False
         if is_named or (len(self.survey.last_rows) == 1 and meaning is Meaning.TOTAL):
             return sums.is_whole(entry.values) and not is_named
         if not order and sums.is_whole(entry.values):

@@ -146,3 +146,8 @@ def test_a_tables_style_may_strike_out_a_part_of_it():
     part = f'<w:tblStylePr {docx.oxml.ns.nsdecls("w")} w:type="lastRow"><w:rPr><w:strike/></w:rPr></w:tblStylePr>'
     style.element.append(parse_xml(part))
     assert outcomes("a.docx", saved(document)) == {"A-101": "rejected"}
+
+
+def test_a_relative_start_in_an_items_name_is_read():
+    order = Result(*in_column("Item", "Switched on a week early")).order
+    assert order.lines[0].narrative == "Switched on a week early"

@@ -19,7 +19,7 @@ from tests.orders.intake.sources import (
     saved,
 )
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
-from tests.orders.intake.test_office_files import ROWS
+from tests.orders.intake.test_office_files import ROWS, below_the_lines, exported
 
 
 @pytest.mark.parametrize("first", ["PO received", "Order signed", "PO 4500123"])
@@ -90,3 +90,39 @@ def test_a_number_that_is_marked_as_continued_is_the_same_order(ending):
     first, second = (f"{FORM_HEADER}\nADD-ON LINES\n{HEADINGS}{line}\nEND OF ORDER\n" for line in (FIRST, SECOND))
     order = Result("a.txt", first + second.replace("A-101", f"A-101{ending}")).order
     assert (order.number, len(order.lines)) == ("A-101", 2)
+
+
+def test_a_remark_that_wraps_under_a_products_name_is_judged_whole():
+    assert "setup 500" in " ".join(exported("wrapped-fee.pdf").order.unaccounted)
+    assert "Switched on 1 August" in exported("wrapped-start.pdf").order.lines[0].narrative
+
+
+def test_a_line_that_a_page_breaks_keeps_the_rest_of_its_note():
+    lines = exported("broken-by-a-page.pdf").order.lines
+    assert [line.sku for line in lines if "Switched on 1 August" in line.narrative] == ["P105"]
+
+
+def test_an_orders_total_does_not_take_in_the_order_above():
+    def table(total):
+        rows = (
+            HEADER,
+            CORE,
+            f"{',' * 9}Order total,569.80",
+            FLOW.replace("A-101", "A-202"),
+            f"{',' * 9}Order total,{total}",
+        )
+        return "a.csv", "\n".join(rows) + "\n"
+
+    assert outcomes(*table("284.90")) == {"A-101": "PASS", "A-202": "PASS"}
+    assert outcomes(*table("854.70")) == {"A-101": "PASS", "A-202": "held"}
+
+
+@pytest.mark.parametrize("label", ["Excl. VAT", "Pre-tax", "Net of VAT", "Before tax", "After tax"])
+def test_a_sum_before_or_after_tax_is_a_total(label):
+    assert not holds(*below_the_lines([*[""] * 9, label, "854.70"]))
+    assert "add up" in holds(*below_the_lines([*[""] * 9, label, "1354.70"]))
+
+
+@pytest.mark.parametrize("note", ["Per Dana, add 500 setup fee", "3  ONB   New product  1    1500"])
+def test_a_bare_fee_on_someones_word_or_as_a_short_line(note):
+    assert holds("a.txt", a_form(notes=note))
