@@ -147,8 +147,7 @@ def _imported(request: Any, *, dry_run: bool) -> Imported:
         draft = draft_from_fields(fields, f"the API ({request.auth.name})")
     except pydantic.ValidationError as error:
         raise BadOrder(error) from None
-    # A check is of the order as sent, whatever is stored under its number.
-    as_sent: dict[str, Any] = {"dry_run": True, "make_current": True, "new_check": True} if dry_run else {"wait": False}
+    as_sent: dict[str, Any] = {"dry_run": True, "alone": True} if dry_run else {"wait": False}
     items = import_orders([draft], reader=desk_reader(), actor=str(request.auth), way_back=_WAY_BACK, **as_sent)
     outcomes = list(items)
     if refusals := [

@@ -35,6 +35,7 @@ def import_orders(
     new_check: bool = False,
     run: Run | None = None,
     way_back: str = MAKE_CURRENT,
+    alone: bool = False,
 ) -> Iterator[Imported | Rejection | Notice]:
     """Checks and stores each draft, yielding it once it is committed. Rejections and notices pass through.
 
@@ -44,9 +45,10 @@ def import_orders(
     - One call is one run, unless calls share a `run`. A number that comes twice in a run with different content is
       rejected, and holds the order. So an order may be yielded twice, and its last finding stands.
     - `way_back` tells the sender how to make content current, in the words of the door that it came by.
+    - In a dry run, `alone` passes over whatever is stored under each order's number.
     """
     with nullcontext(run) if run else closing(Run()) as this_run:
-        importer = Importer(reader, actor, this_run, Intent(live, make_current, way_back), new_check)
+        importer = Importer(reader, actor, this_run, Intent(live, make_current, way_back, alone and dry_run), new_check)
         size = dispatch.orders_per_batch() if reader.calls_a_model else ORDERS_PER_BATCH
         items = matched(items) if dry_run else keeping_mappings(matched(items), actor=actor)
         drafts = batches(items, size) if live else with_unread_copies(batches(items, size), this_run)

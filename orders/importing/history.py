@@ -23,6 +23,7 @@ class Intent:
     live: bool = False  # the source says how things stand now, so content seen before may be current again
     make_current: bool = False  # it is current from now on, though a form and an export are still compared
     way_back: str = MAKE_CURRENT  # how this sender can ask for `make_current`, to end a sentence of advice
+    alone: bool = False  # it is only judged, as if nothing were stored under its number
 
 
 @dataclass(slots=True)

@@ -17,6 +17,7 @@ from rulebook.lookup import stored_records
 if TYPE_CHECKING:
     from orders.importing.receiving import Plan
 
+_OF_THE_WORDS = (Doubt.VAGUE, Doubt.AMBIGUOUS_DATE, Doubt.CONFLICT, Doubt.ORDER_NOTES)  # and not of the reader
 _NOT_READ = NarrativeReading.unread(Doubt.CONFLICT, detail="the order changed during its import; check it again")
 
 
@@ -91,6 +92,8 @@ def _statements(order: Order, readings: Sequence[NarrativeReading]) -> dict[str,
         for point, said in (("kind", reading.kind), ("start", reading.start)):
             if said.stance is Stance.STATED and said.value:
                 stated.setdefault(str(line.number), {})[point] = str(said.value)
+        if reading.start.doubt in _OF_THE_WORDS:
+            stated.setdefault(str(line.number), {})["doubt"] = str(reading.start.doubt)
     return stated or None
 
 

@@ -67,7 +67,7 @@ def plan_drafts(
     for place, draft in enumerate(drafts):
         number = draft.order.number
         places.setdefault(stored.get(number) or new_numbers.setdefault(number_key(number), number), []).append(place)
-    histories = _histories(list(places))
+    histories = {number: History(number) for number in places} if intent.alone else _histories(list(places))
     sightings = run.sightings_of(places) if run else {}
     received = {}
     for number, history in histories.items():

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import migrations
 from django.db.models import Q
 
-REKEYED = r"20[2-3][0-9]{4}|(^|\s)[Nn][OoRr]"
+REKEYED = r"20[2-3][0-9]{3}|(^|\s)[Nn][OoRr]"
 
 
 def ask_for_a_rebuild(apps: Any, schema_editor: Any) -> None:

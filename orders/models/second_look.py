@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import zip_longest
 
 from orders.models.comparison import pair_lines
 from orders.models.inputs import CheckInputs
@@ -10,7 +11,15 @@ from orders.models.sources import LaterSource
 from rulebook.engine.facts import Kind, Line, Order, PrintedRecord
 from rulebook.engine.findings import OrderFinding
 from rulebook.engine.notes import Note
-from rulebook.engine.readings import KindStatement, NarrativeReading, Stance, StartStatement
+from rulebook.engine.readings import (
+    NO_CORRECTION,
+    SILENCE,
+    Doubt,
+    KindStatement,
+    NarrativeReading,
+    Stance,
+    StartStatement,
+)
 from rulebook.lookup import stored_records
 
 _PRICING = ("unit_price", "prorated_unit_price", "price_period_months", "factor")
@@ -29,16 +38,26 @@ def changes_by(source: LaterSource, inputs: CheckInputs) -> Iterator[str]:
     ]
     is_export = source.role == LaterSource.Role.EXPORT
     retold = _retold(order, other, theirs, is_export=is_export)
+    unlisted = _unlisted(order, other, theirs)
+    retold = replace(retold, lines=(*retold.lines, *unlisted))
     if retold == order and narratives == list(inputs.narratives):
         return
     ours, its = stored_records((order, retold))  # a record has only the rows that its order asks for
     before = replace(inputs, record=ours).judge()
-    after = replace(inputs, order=retold, record=its, narratives=narratives).judge()
+    narratives += [SILENCE] * len(unlisted)
+    corrections = [*inputs.corrections, *[NO_CORRECTION] * len(unlisted)]
+    after = replace(inputs, order=retold, record=its, narratives=narratives, corrections=corrections).judge()
     known = _holds(before)
     yield from (each.message[0].lower() + each.message[1:].rstrip(".") for each in _holds(after) if each not in known)
-    for was, now in zip(before.lines, after.lines, strict=True):
-        if now.fails and not was.fails:
+    for was, now in zip_longest(before.lines, after.lines):
+        if now.fails and not (was and was.fails):
             yield f"{now.line.sku} is {now.verdict}"
+
+
+def _unlisted(order: Order, other: Order, paired: list[Line | None]) -> list[Line]:
+    """A bundle's free parts that only the other lists, numbered after the order's own."""
+    known, last = set(map(id, paired)), max(line.number for line in order.lines)
+    return [replace(line, number=at) for at, line in enumerate(other.lines, last + 1) if id(line) not in known]
 
 
 def _retold(order: Order, other: Order, theirs: list[Line | None], *, is_export: bool) -> Order:
@@ -69,6 +88,8 @@ def _reread(reading: NarrativeReading, stated: dict[str, str]) -> NarrativeReadi
         reading = replace(reading, kind=KindStatement(stance=Stance.STATED, value=Kind(kind)))
     if (start := stated.get("start")) and start != str(reading.start.value):
         reading = replace(reading, start=StartStatement(stance=Stance.STATED, value=date.fromisoformat(start)))
+    if (doubt := stated.get("doubt")) and reading.start.stance is Stance.SILENT:
+        reading = replace(reading, start=StartStatement(stance=Stance.DOUBTFUL, doubt=Doubt(doubt)))
     return reading
 
 

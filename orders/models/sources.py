@@ -44,7 +44,7 @@ class LaterSource(StampedEvidence):
     order_json = models.TextField()
     content_digest = models.TextField()
     telling_words = JSONTextField(null=True)  # its narratives and notes that may move a start or change a kind
-    statements = JSONTextField(null=True)  # by line number, the kind and the start that those words were read to state
+    statements = JSONTextField(null=True)  # by line number, the kind, the start or the doubt that was read in them
     source_name = models.TextField()
     source_text = models.TextField()
     source_digest = models.TextField()

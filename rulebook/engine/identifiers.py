@@ -8,7 +8,7 @@ from functools import lru_cache
 _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
 _NUMBER_SIGN = re.compile(r"^\s*n[or]\.(?=\s*\d| [a-z]+[- ]?\d)|(?<=[a-z] )n[or]\.?(?= ?\d)|[#№]")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
-_YEAR_AND_SERIAL = re.compile(r"(?<!\d)0*(20[23]\d)(?=\d{3,6}(?!\d))")
+_YEAR_AND_SERIAL = re.compile(r"(?<!\d)0*(20[23]\d)(?=\d{2,6}(?!\d))")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
 _ROMAN = frozenset({"i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"})
 _LONGEST_RUN = 8  # words in an agreement's number

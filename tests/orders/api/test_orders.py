@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from orders.models import Revision
 from orders.reporting.workings import Workings
 from orders.review.signing import sign_off
 from rulebook.models import Event
-from tests.desk import seen, state_of
+from tests.builders import a_draft
+from tests.desk import seen, state_of, store_all
 from tests.orders.api.conftest import SOUND, an_order
+from tests.orders.importing.helpers import OVERPRICED
 
 
 def test_a_check_gives_the_result_and_writes_nothing(importer):
@@ -261,3 +264,8 @@ def test_an_error_is_said_plainly(importer, body, detail):
 )
 def test_a_bad_filter_is_said_plainly(importer, query, detail):
     assert importer.get(f"orders?{query}").json()["detail"] == detail
+
+
+def test_a_check_takes_nothing_from_a_stored_form(importer):
+    store_all([replace(a_draft(OVERPRICED, number="Q-1"), source_name="a.pdf")])
+    assert importer.post("checks", an_order(line=SOUND)).json()["recommendation"] == "PASS"

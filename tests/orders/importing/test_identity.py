@@ -251,6 +251,7 @@ def test_a_copy_that_cannot_be_read_holds_the_order(tmp_path, step, flags):
         ("SO-2026-0013", "SO20260013", 1),
         ("SO-2026-1013", "so 20261013", 1),
         ("SO-1312", "No. SO-1312", 1),
+        ("SO-2026-15", "SO202615", 1),
         ("SO-20", "SO No. 20", 1),
         ("Q-1-23", "Q-12-3", 2),
     ],

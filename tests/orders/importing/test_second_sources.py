@@ -225,3 +225,19 @@ def test_a_form_and_an_export_can_be_made_current_together(tmp_path):
     files = write_export(tmp_path / "a.csv"), write_form(tmp_path / "a.txt")
     check(*files, write_form(tmp_path / "b.txt", OVERPRICED))
     assert check(*files, "--make-current").results == [("AO-1", "PASS")]
+
+
+@pytest.mark.parametrize(("end", "is_held"), [("2026-12-31", False), ("2027-09-18", True)])
+def test_a_bundled_part_that_only_the_export_lists_is_judged(tmp_path, end, is_held):
+    check(write_form(tmp_path / "a.txt"))
+    part = a_line(number=2, sku="VAULT", unit_price="0", extended="0", coterm_end=end, bundled=True)
+    store_all([replace(a_draft(a_line(), part), source_name="a.csv")])
+    assert state_of().held == is_held and Revision.objects.count() == 1
+
+
+def test_a_doubt_that_only_the_second_source_raises_holds(tmp_path):
+    early = {"sku": "VAULT", "unit_price": "50.00", "service_start": "2026-08-01", "factor": "0.4191"}
+    vault = a_line(number=2, **early, extended="209.55", narrative="Switched on 1 August 2026")
+    store_all([replace(a_draft(a_line(), vault), source_name="a.csv")])
+    form = write_form(tmp_path / "a.txt", a_line(), vault, sales_notes="Both lines were switched on 1 August 2026.")
+    assert check(form).results == [("AO-1", None)]
