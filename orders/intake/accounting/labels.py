@@ -123,7 +123,7 @@ _AFTER_TAX = word_set(
 _RELATIONS = word_set(
     "incl including inc inclusive with after plus excl excluding ex exc exclusive before without pre inkl zzgl ohne"
 )
-_AROUND_TAX = word_set("before pre after net excl excluding ex exc exclusive without ohne")  # as in "Net of VAT"
+_AROUND_TAX = re.compile(r"(?:before|pre|after|net of|ex|excl?|excluding|exclusive of|without|ohne)(?: sales)? \w+")
 _DISCOUNTS = word_set(
     "discount discounts disc rebate promo promotion promotional coupon saving savings save markdown "
     "concession loyalty allowance reduction adj "
@@ -198,7 +198,7 @@ def meaning_of(label: str) -> Meaning:
     is_qualified = not said.isdisjoint(_RELATIONS)
     if said & _INFORMATION or said & _CONTINGENT or said in _NOT_FOR_NOW:
         return Meaning.INFORMATION
-    if said & _TAXES and said - _TAXES - {"sales"} and said - _TAXES <= _AROUND_TAX | {"sales"}:
+    if said & _TAXES and _AROUND_TAX.fullmatch(" ".join(word for word in words_of(label) if word not in _CURRENCIES)):
         return Meaning.TOTAL
     if _is_tax(main, is_qualified):
         return Meaning.TAX

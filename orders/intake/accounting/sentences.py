@@ -38,7 +38,8 @@ from rulebook.engine.facts import Line, Order
 
 _LONGEST_OFFER = timedelta(92)
 _ASKS_FOR_IT = re.compile(
-    r"(?i)^(?!.*\b(?:annual\w*|year\w*|renewal|before|not)\b).*\b(?:invoiced?|bill(?:ed)?|charged?|pay(?:able)?|owes|total|due)\b"
+    r"(?i)^(?!.*\b(?:annual\w*|year\w*|renewal|before|not)\b)"
+    r".*\b(?:invoiced?|bill(?:ed)?|charged?|pay(?:able)?|owes|total|due)\b"
 )
 _LABELLED = re.compile(r"\W*((?:[A-Za-z-]+ ){0,2}[A-Za-z-]+)(?::| [-–=]) ?(?:[A-Z]{3} ?|[$€£])?[\d,.]+\W*")
 _OF_A_PRICE = UNITS | word_set(

@@ -17,22 +17,25 @@ _FEWEST_LETTERS = 4
 _SCALE = 0.6
 
 
-def outlined_words(page: Any, number: int) -> list[str]:
-    """Call it last: it leaves the page drawing nothing else."""
+Bounds = tuple[float, float, float, float]
+
+
+def outlined_words(page: Any, number: int, seen: set[Bounds]) -> list[str]:
+    """Call it last: it leaves the page drawing nothing else. What is `seen` on earlier pages is not read again."""
     shapes = [each for each in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_PATH]) if _may_be_lettering(each, page)]
-    if not shapes:
+    if not (wanted := {each.get_bounds() for each in shapes} - seen):
         return []
+    seen |= wanted
     if not find_spec("rapidocr"):
         advice = "remove it, or to read it, run: pip install 'coterm[ocr]'"
         raise Unreadable(f"page {number} has what may be a watermark drawn as shapes, which could say VOID; {advice}")
     from orders.intake.documents.ocr import read_picture
 
-    wanted = {each.get_bounds() for each in shapes}
     for each in page.get_objects():
         if each.type != pypdfium2.raw.FPDF_PAGEOBJ_FORM:
             pypdfium2.raw.FPDFPageObj_SetIsActive(each, each.get_bounds() in wanted)
     read = read_picture(ImageOps.autocontrast(drawn(page, _SCALE)), number, _SCALE)
-    return [" ".join(phrase.text for phrase in (*read.phrases, *read.struck))]
+    return list(filter(None, [" ".join(phrase.text for phrase in (*read.phrases, *read.struck))]))
 
 
 def _may_be_lettering(path: Any, page: Any) -> bool:

@@ -20,7 +20,7 @@ from pypdfium2.raw import FLAT_NORMALDISPLAY, FPDFPage_Flatten
 
 from orders.intake.accounting.terms import is_rubber_stamp
 from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of, with_ticks_in_place
-from orders.intake.documents.outlines import outlined_words
+from orders.intake.documents.outlines import Bounds, outlined_words
 from orders.intake.documents.page_layout import Run, lay_out_with_margins
 from orders.intake.documents.pages import Document, Page, Phrase
 from orders.intake.documents.pictures import drawable, refuse_large_pictures
@@ -57,7 +57,8 @@ def read_pdf(file: BinaryIO) -> Document:
             sources = _pages(data := _flattened(data))
         document, resources = Document([], "", remarks=[*comments], comments=comments), PDFResourceManager()
         with drawable(data) as pdf:
-            runs = [_add_page(document, resources, source, pdf[at]) for at, source in enumerate(sources)]
+            outlines: set[Bounds] = set()
+            runs = [_add_page(document, resources, source, pdf[at], outlines) for at, source in enumerate(sources)]
     scans = [page.number for page in document.pages if page.is_scan]
     if len(scans) > MAX_SCANNED_PAGES:
         raise Unreadable(f"the PDF has more than {MAX_SCANNED_PAGES} scanned pages, which is the limit")
@@ -136,7 +137,9 @@ def _refuse_bombs(data: bytes) -> None:
             raise Unreadable(f"the PDF is too large unpacked: the limit is {MAX_PART_UNPACKED // MEGABYTE} MB")
 
 
-def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage, shown: Any) -> list[Run]:
+def _add_page(
+    document: Document, resources: PDFResourceManager, source: PDFPage, shown: Any, outlines: set[Bounds]
+) -> list[Run]:
     number = len(document.pages) + 1
     with closing(shown):
         refuse_large_pictures(shown, number)
@@ -150,7 +153,7 @@ def _add_page(document: Document, resources: PDFResourceManager, source: PDFPage
             if drawing.glyphs
             else Sight([], [], [])
         )
-        outlined = outlined_words(shown, number) if drawing.glyphs else []
+        outlined = outlined_words(shown, number, outlines) if drawing.glyphs else []
     if _is_scan(drawing, sight, number):
         document.pages.append(Page(number, [], is_scan=True))
         return []

@@ -93,7 +93,7 @@ class OrderBuilder:
         rows_cells = list(map(self._cells, rows))
         for above, cells in pairwise(rows_cells):
             if is_ditto(cells.get("narrative", "")):
-                cells["narrative"] = above["narrative"]
+                cells["narrative"] = above.get("narrative", "")
         is_numbered = any(cells.get("line") for cells in rows_cells)
         lines = []
         for position, (row, cells) in enumerate(zip(rows, rows_cells, strict=True), 1):

@@ -10,7 +10,7 @@ from itertools import islice
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
 from orders.intake.accounting.instalments import names_payments
-from orders.intake.accounting.labels import Meaning, may_name_a_start, may_name_an_end, meaning_of
+from orders.intake.accounting.labels import UNITS, Meaning, may_name_a_start, may_name_an_end, meaning_of
 from orders.intake.accounting.mentions import Entry, lone_figure
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
@@ -163,11 +163,15 @@ def _compare_products(table: Table, header: Header, remainder: Remainder) -> Non
 
 
 def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> None:
-    names = {squash(name) for line in ledger.order.lines for name in (line.sku, line.item)}
-    is_known = any(name and name in squash(sku) for name in names) if " " in sku else squash(sku) in names
+    names = {_without_units(name) for line in ledger.order.lines for name in (line.sku, line.item) if name}
+    is_known = _without_units(sku) in names
     is_missing = not is_known if names else bool(_ORDERED.search(sheet))  # a whole file's ledger has no lines
     if is_missing and meaning_of(sku) not in (Meaning.TOTAL, Meaning.SUBTOTAL):
         _hold(ledger, sheet, "\t".join(cells), NOT_A_LINE)
+
+
+def _without_units(name: str) -> str:
+    return "".join(word for word in map(squash, name.split()) if word not in UNITS)
 
 
 def _compare_dates(table: Table, header: Header, remainder: Remainder) -> None:

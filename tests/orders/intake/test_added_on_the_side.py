@@ -49,7 +49,8 @@ def test_a_service_with_a_quantity_on_another_sheet_is_ordered():
         return saved(book_of(Lines=[HEADER, CORE], Services=["Order,Service,Qty,List price", f"A-101,{name},10,300"]))
 
     assert not holds("a.xlsx", book("Core seats"))
-    assert "Onboarding" in holds("a.xlsx", book("Onboarding"))
+    for name in ("Onboarding", "Core onboarding"):
+        assert name in holds("a.xlsx", book(name))
 
 
 @pytest.mark.parametrize(

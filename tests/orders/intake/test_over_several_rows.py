@@ -126,3 +126,11 @@ def test_a_sum_before_or_after_tax_is_a_total(label):
 @pytest.mark.parametrize("note", ["Per Dana, add 500 setup fee", "3  ONB   New product  1    1500"])
 def test_a_bare_fee_on_someones_word_or_as_a_short_line(note):
     assert holds("a.txt", a_form(notes=note))
+
+
+def test_a_ditto_mark_under_a_blank_repeats_nothing():
+    assert not holds(*in_column("Internal remarks", "", "ditto"))
+
+
+def test_a_column_of_net_tax_is_tax():
+    assert not holds(*in_column("Net Tax", "45.58"))
