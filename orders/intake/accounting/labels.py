@@ -150,7 +150,7 @@ SERVICES = word_set(
 SERVICE = rf"(?:set[- ]up|on-boarding|{'|'.join(sorted(SERVICES))})"
 MAY = r"(?!(?-i:(?<=[a-z\d] )May))may"  # the verb, and not the month
 # As in "does not include sales tax or the $500 setup fee", where tax excuses nothing.
-TAX_AMONG_OTHERS = r"\b(?:sales )?(?:tax(?:es)?|vat|gst),? (?:and|or|nor) (?=(?:the|an?) )"
+TAX_AMONG_OTHERS = r"\b(?:sales )?(?:tax(?:es)?|vat|gst),? (?:and|or|nor) (?:of )?(?=(?:the|an?) )"
 CHARGES = SERVICES | word_set(
     "fee fees charge charges surcharge surcharges freight delivery postage support maintenance services service "
     "credit credits refund adjustment adjustments deposit prepayment extra extras additional other misc "

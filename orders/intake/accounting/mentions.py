@@ -139,7 +139,7 @@ _STATED_TOTAL = re.compile(
 _PRICED_THINGS = r"amounts?|prices?|pricing|fees|charges|figures|values|rates|totals?|quote|order|deal|invoice|billing"
 _CURRENCY_STATEMENT = re.compile(
     r"\b(?:currenc(?:y|ies)|währung|devise)\b|\b(?:amounts?|prices?|pricing|fees|charges|figures|values|totals?|sums|"
-    r"bill\w*|invoic\w+|pay\w*|paid|quoted?|stated|charged|priced|expressed|denominated|order|beträge|preise|montants)"
+    r"bill\w*|invoic\w+|pay\w*|paid|quoted?|stated|charged|priced|expressed|denominated|order|deal|beträge|preise|montants)"
     r"\b.{0,60}\b(?:in|en|are)\b|"
     r"\b(?:(?:this|these|it|they|all|everything|both) (?:is|are)|should be)(?: all| actually| really)?(?: in)? \S+$|"
     r"^all in \S+$|^\S+,? not \S+$|"

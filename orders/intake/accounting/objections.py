@@ -9,7 +9,7 @@ from orders.intake.accounting.mentions import sentences_in
 CUES = word_set(
     "wrong incorrect missing come follow here ignore disregard ordered mind cancelled canceled reduction credit "
     "refund downgrade removed remove drop want wants applies added extra above out longer add need needs "
-    "charge foc duplicate including includes incl"
+    "charge foc duplicate including includes incl plus shipping setup onboarding"
 )
 
 
@@ -38,6 +38,7 @@ _ADDS_WORK = re.compile(
     rf"(?i)\W*(?:an? |the )?(?P<work>{SERVICE})(?: fee| charge)? (?:will be added|to be added|applies|(?:is )?extra|"
     r"(?:is )?not included above)(?: to this (?:order|quote))?\W*$"
 )
+_PLUS_WORK = re.compile(rf"(?i)(?:plus |\+ ?)(?P<work>{SERVICE})(?: fee| charge)?\W*$")
 _ORDERED_WITH_WORK = re.compile(
     rf"(?i)\W*(?:the |their |customer )?(?:po|purchase order)\b.{{0,40}}\d[.,]?\d\d,? \(?(?:and |which )?"
     rf"incl(?:udes|uding|\.)? (?:the )?(?P<work>{SERVICE})\b"
@@ -78,7 +79,7 @@ def products_dropped(text: str) -> Iterator[str]:
 def work_added(text: str) -> Iterator[str]:
     """Or a product. One that is merely named may be a person, so it needs a count, "also add" or "this order"."""
     for sentence in sentences_in(text):
-        if found := _ADDS_WORK.match(sentence) or _ORDERED_WITH_WORK.match(sentence):
+        if found := _ADDS_WORK.match(sentence) or _PLUS_WORK.match(sentence) or _ORDERED_WITH_WORK.match(sentence):
             yield found["work"]
         elif found := _ADDS_A_PRODUCT.match(sentence):
             is_plain = found["count"] or found["here"] or "also add" in sentence.lower()

@@ -67,6 +67,8 @@ _WORK_AT_A_RATE = (
 # These charge outright, even at a rate or beside a word about the past.
 _OUTRIGHT = _any(
     r"(?:is|are|be) (?:due|payable|invoiced|billed|charged|added) (?:with|on|to) this (?:order|quote)|"
+    r"(?:provided|will provide [\w -]{1,40}|also (?:subscribes to|buys|purchases|orders) [\w -]{1,40}) (?:for|at)"
+    r"(?= [$€£][\d,.]+ (?:per|a) (?:year|annum))|"
     rf"(?:is|are) added at|{_WORK_AT_A_RATE}|"
     rf"^(?:also|plus) {_COUNT} (?:\w+ ){{1,3}}at|^plus \W?\d\S* per (?:seat|user)"
 )
@@ -98,6 +100,10 @@ _PRICES_A_PRODUCT = re.compile(
     r"\W*(?:(?:\w+ ){0,3}(?:price|rate|cost) (?:for|of) (?:[\w-]+ ){1,5}(?:is|will be)|"
     r"(?:[\w-]+ ){1,5}(?:(?:is|are|will be) (?:priced|sold|charged|billed) at|costs?|price is|pays))"
     r" (?:[A-Z]{3} ?)?\W?\d"
+)
+_BILLS_AT = re.compile(
+    r"(?i)\W*(?:please )?(?:bill|charge|invoice|price)(?: them| it| these)?(?: at)? \W?\d[\d,.]* "
+    r"(?:each|(?:per|a) (?:seat|user|unit|licen[cs]e))\W*$"
 )
 # What is agreed, or now stands, is this order's, even by the seat or after a word on how it was.
 _STANDS_NOW = re.compile(
@@ -416,7 +422,9 @@ def gives_the_price(sentence: str) -> bool:
 
 
 def _is_worded_as_a_price(sentence: str, said: str) -> bool:
-    return bool(_PRICES_IT.match(said) or _PRICES_A_PRODUCT.match(said) or _QUOTED.search(sentence))
+    return any(each.match(said) for each in (_PRICES_IT, _PRICES_A_PRODUCT, _BILLS_AT)) or bool(
+        _QUOTED.search(sentence)
+    )
 
 
 def _plainly(text: str) -> str:

@@ -40,6 +40,7 @@ _LOOK_UP = re.compile(
 )
 _ORDERED = re.compile(r"(?i)ordered|add|extra|services")
 _HEADS_GOODS = re.compile(r"(?i)(?:service|add-?on|module|deliverable|extra|option)s?(?: name)?")
+_OF_THIS_ORDER = re.compile(r"(?i)\bthis (?:order|quote)\b")
 _SUM_OF = re.compile(r"(?i)^sum of ")  # a pivot table's
 _ADVICE = "(if the sheet is harmless, add harmless = [{}] to the mapping, or its name to COTERM_HARMLESS_COLUMNS)"
 
@@ -77,7 +78,7 @@ def account_for_sheet(table: Table, header: Header, records: str, remainder: Rem
 
 
 def _account_for_rows(table: Table, header: Header | None, remainder: Remainder, *, named_only: bool) -> None:
-    """With `named_only`, a row counts only if it names one of the orders."""
+    """With `named_only`, a row counts only if it names one of the orders, or says "this order"."""
     options = remainder.survey.options
     harmless, titles = set(map(squash, options.harmless)) - {""}, dict[int, str]()
     is_off = names_the_called_off(table.sheet)
@@ -96,7 +97,7 @@ def _account_for_rows(table: Table, header: Header | None, remainder: Remainder,
             figures = {at: entry for at, entry in figures.items() if at == header.places["extended"]}
         elif not figures and not order and len(words) > 1:
             titles = {at: _SUM_OF.sub("", title) for at, title in words.items()}
-        if order or not named_only:
+        if order or not named_only or any(map(_OF_THIS_ORDER.search, words.values())):
             entries = {
                 at: entry._replace(label=_label(titles.get(at, ""), words, at))
                 for at, entry in figures.items()
@@ -201,6 +202,8 @@ def _enter_date(sheet: str, cells: list[str], days: set[date], is_start: bool, l
 def _label(title: str, words: dict[int, str], place: int) -> str:
     """The column's header, or the row's own label where that says more. A sheet may be laid out either way."""
     own = next((text for at, text in reversed(words.items()) if at < place), "")
+    if _OF_THIS_ORDER.search(own):
+        return own
     if meaning_of(title) is Meaning.INFORMATION:
         return title
     is_telling = len(words) == 1 and meaning_of(own) in (Meaning.CHARGE, Meaning.DISCOUNT)

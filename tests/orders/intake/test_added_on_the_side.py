@@ -152,3 +152,37 @@ def test_a_tables_style_may_strike_out_a_part_of_it():
 def test_a_relative_start_in_an_items_name_is_read():
     order = Result(*in_column("Item", "Switched on a week early")).order
     assert order.lines[0].narrative == "Switched on a week early"
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Storage is provided at $2 per GB.", "Premium Support will be provided for $1,200 per year."),
+        ("Customer may subscribe to Vault at $900 per year.", "Customer also subscribes to Vault at $900 per year."),
+        ("Fees are exclusive of taxes.", "Fees are exclusive of taxes and of a $95 administration charge."),
+        ("Deal is in USD", "Deal is in CAD"),
+    ],
+)
+def test_a_vendors_sentence_that_sells_more_or_names_a_currency(sound, faulty):
+    assert outcomes(*on_paper(prose=sound)) == {"A-101": "PASS"}
+    assert outcomes(*on_paper(prose=faulty)) == {"A-101": "held"}
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Bill at 200/seat", "Bill at 180/seat"),
+        ("Charge $200 a seat", "Charge $100 a seat"),
+        ("Plus tax", "Plus shipping"),
+        ("No shipping", "+ shipping"),
+    ],
+)
+def test_an_instruction_on_a_line_is_compared_with_that_line(sound, faulty):
+    assert not holds(*in_column("Notes", sound, ""))
+    assert faulty in holds(*in_column("Notes", faulty, ""))
+
+
+def test_a_fee_for_this_order_under_a_price_list():
+    prices = ["SKU,List price", "CORE,300"]
+    assert not holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Prices=[*prices, "Setup fee,750"])))
+    assert holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Prices=[*prices, "Setup fee for this order,750"])))
