@@ -40,13 +40,17 @@ class Readings:
         self._records = dict(zip(wanted, records, strict=True))
         self._narratives = dict(zip(wanted, reader.read_orders(subjects), strict=True))
 
-    def subjects(self, plan: "Plan", due: Sequence[History]) -> list[ReadRevision]:
-        """Each order's current revision, as read. It also notes what the plan's second sources say."""
+    def note_sources(self, plan: "Plan") -> None:
+        """Puts on each of the plan's second sources what it says."""
         for each in plan.received:
             if source := _counterpart(each):
                 order = each.draft.order
                 read = self._of(source.content_digest, order)
                 source.telling_words, source.statements = _telling_words(order, read), _statements(order, read)
+
+    def subjects(self, plan: "Plan", due: Sequence[History]) -> list[ReadRevision]:
+        """Each order's current revision, as read. It also notes what the plan's second sources say."""
+        self.note_sources(plan)
         given = _given(plan)
         kept = [each.state for each in due if each.state and each.number not in given]
         prefetch_related_objects(kept, "current_check__lines", "current_check__revision__lines")

@@ -138,11 +138,12 @@ def _with_sources_read(plan: Plan) -> Plan:
     if not any(each.source for each in plan.received):
         return plan
     with buying(Buy.NEVER):
-        Readings(desk_reader(), plan, ()).subjects(plan, ())
+        Readings(desk_reader(), plan, ()).note_sources(plan)
 
     def as_read(each: Received) -> Received:
-        order = plan.histories[each.revision.order].order
-        differs = each.source and each.arrival is Arrival.SECOND_SOURCE and any(disagreements(order, each.source))
+        if not (each.source and each.arrival is Arrival.SECOND_SOURCE):
+            return each
+        differs = any(disagreements(plan.histories[each.revision.order].order, each.source))
         return replace(each, arrival=Arrival.SOURCES_DIFFER) if differs else each
 
     return replace(plan, received=list(map(as_read, plan.received)))
@@ -158,8 +159,7 @@ def store_revisions(
 ) -> list[Received]:
     """With `will_check`, the caller stores the checks in the same transaction, and they bring the states along."""
     with writing():
-        plan = plan_drafts(drafts, intent, run)
-        plan = _with_sources_read(plan)
+        plan = _with_sources_read(plan_drafts(drafts, intent, run))
         store_plan(plan, actor=actor)
         if not will_check:
             save_states([advance(each.state, each.current, None) for each in plan.histories.values() if each.new])

@@ -27,6 +27,7 @@ from orders.intake.accounting.reasons import (
 from orders.intake.accounting.stated_days import speaks_of_a_start
 from orders.intake.accounting.statuses import against_the_status
 from orders.intake.accounting.terms import SOMETHING_FREE
+from orders.intake.accounting.totals import CENT
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import tidy
 from rulebook.engine.facts import Line
@@ -37,7 +38,6 @@ _CREDIT = re.compile(
 )
 _NO = re.compile(r"(?i)false|no|[n0]")
 _YES = re.compile(r"(?i)true|yes|[xy1]")
-_CENT = Decimal("0.01")
 
 
 def against_the_word(ledger: Ledger, title: str, cell: str, line: Line) -> str:
@@ -99,4 +99,4 @@ def is_inside_price(discount: Entry, line: Line, cells: Sequence[str]) -> bool:
     if not discount.is_percent:
         steps += [lambda gross: gross - size, lambda gross: gross * (1 - size)]
     nets = [net for net in (line.unit_price, line.prorated_unit_price, line.extended) if net]
-    return any(abs(step(gross) - net) <= _CENT for net in nets for gross in higher if gross > net for step in steps)
+    return any(abs(step(gross) - net) <= CENT for net in nets for gross in higher if gross > net for step in steps)

@@ -100,6 +100,7 @@ class Column(NamedTuple):
     may_object: bool  # a word in it may call a line off, or ask for a fee
     may_discount: bool  # a bare "15% discount" in it is not what the column is for, nor inside a net price
     is_of_signs: bool
+    may_hide_a_fee: bool  # under #N/A, which a billing system writes for a blank and a spreadsheet for a failed look-up
 
 
 def column_at(place: int, title: str, named: set[str], prices_are_net: bool) -> Column:
@@ -116,7 +117,10 @@ def column_at(place: int, title: str, named: set[str], prices_are_net: bool) -> 
     may_object = may_object or heads_signs(title)
     may_discount = not (prices_are_net or _OF_DISCOUNTS.search(said))
     currency = currencies[0] if currencies else ""
-    return Column(place, title, role, currency, has_remarks, may_object, may_discount, heads_signs(title))
+    may_hide_a_fee = role is Meaning.CHARGE and not prices_are_net
+    return Column(
+        place, title, role, currency, has_remarks, may_object, may_discount, heads_signs(title), may_hide_a_fee
+    )
 
 
 def _role(title: str, prices_are_net: bool) -> Meaning | Role:

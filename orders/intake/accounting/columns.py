@@ -33,6 +33,7 @@ from orders.intake.accounting.reasons import (
 )
 from orders.intake.accounting.stated_days import speaks_of_a_start, tells_of_a_start
 from orders.intake.accounting.statuses import STATUS, against_the_status
+from orders.intake.accounting.totals import CENT
 from orders.intake.errors import quoted
 from orders.intake.values.dates import parse_date
 from orders.intake.values.figures import parse_currency
@@ -47,7 +48,6 @@ _NAME = re.compile(r"(?i)name|product|opp|deal|campaign|tier|band|segment|size|v
 _WORDS = re.compile(r"[A-Za-z]{3}\S* |% [A-Za-z]")
 _TICK = re.compile(r"(?i)(?:checked|ok|okay|done|reviewed|approved|yes|no|x|tbc|tbd)\W*")
 _SHARE = re.compile(r"(?i)%\W*$|percent|\bpct\b")
-_CENT = Decimal("0.01")
 _IDENTIFIER = re.compile(r"0\d+|\d{7,}|\d")
 _WORDED = (Role.NOTE, Role.START, Role.PROGRESS, Meaning.UNKNOWN)
 
@@ -65,7 +65,6 @@ class OtherColumns:
     ) -> None:
         named = set(map(squash, harmless))
         self._columns = [column_at(place, tidy(title), named, prices_are_net) for place, title in titles.items()]
-        self._prices_are_net = prices_are_net
         self._is_discounted = prices_are_net and not has_tier_prices  # Zuora's come before any discount
         self._roles = {each.place: each.role for each in self._columns}
         self._watched = [each for each in self._columns if is_watched(each)]
@@ -122,7 +121,7 @@ class OtherColumns:
                 if column.place < len(cells) and " " in (cell := cells[column.place]) and _WORDS.search(cell):
                     ledger.misplaced(_cell(cells, column), line, may_discount=column.may_discount)
             for column in self._watched:
-                if not (text := _cell(cells, column) or self._failed_look_up(cells, column)):
+                if not (text := _cell(cells, column)):
                     continue
                 why = against_the_word(ledger, column.title, text, line) if line and column.may_object else ""
                 if not why and column.role is not Meaning.INFORMATION:
@@ -132,11 +131,6 @@ class OtherColumns:
                     held.add(column)
         for listing in _listings([each for each in self._columns if each not in held]) if held else self._listings:
             ledger.set_aside(*listing)
-
-    def _failed_look_up(self, cells: Sequence[str], column: Column) -> str:
-        """A billing system writes #N/A for a blank. In a spreadsheet's column of fees, it hides one."""
-        is_lost = column.role is Meaning.CHARGE and not self._prices_are_net
-        return "#N/A" if is_lost and "#N/A" in cells[column.place : column.place + 1] else ""
 
     def _objection(self, ledger: Ledger, column: Column, text: str, line: Line | None, cells: Sequence[str]) -> str:
         role = column.role
@@ -237,12 +231,14 @@ class OtherColumns:
         rates = (rate for tax in taxes for rate in (tax.value / 100, tax.value) if 0 < rate < 1)
         taxed = [line.extended + tax.value for tax in taxes if not tax.is_percent]
         by_rate = (abs(base * (1 + rate) - entry.value) for rate in rates for base in (line.extended, ledger.total))
-        return entry.value in taxed or any(slip <= _CENT for slip in by_rate)
+        return entry.value in taxed or any(slip <= CENT for slip in by_rate)
 
 
 def _cell(cells: Sequence[str], column: Column) -> str:
     text = cells[column.place] if column.place < len(cells) else ""
-    return "" if not text or text == "#N/A" or (is_blank(text := tidy(text)) and not column.is_of_signs) else text
+    if text == "#N/A":
+        return text if column.may_hide_a_fee else ""
+    return "" if not text or (is_blank(text := tidy(text)) and not column.is_of_signs) else text
 
 
 def _amount(cells: Sequence[str], column: Column) -> Entry | None:

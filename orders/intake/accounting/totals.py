@@ -29,7 +29,7 @@ from rulebook.engine.facts import Order
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _RECURS = re.compile(r"(?i)(?:\b(?:per|each|every|a) |/ ?)(?:month|mo|(quarter))\b|\d (?:monthly|(quarterly))\b")
 _OF_ANY_SUM = word_set("total subtotal sub order quote for of net ex excl excluding before tax vat usd eur gbp")
-_CENT = Decimal("0.01")
+CENT = Decimal("0.01")
 
 
 class Totals(Currencies):
@@ -90,7 +90,7 @@ class Totals(Currencies):
 
     def is_paid_by(self, amounts: Sequence[Decimal]) -> bool:
         """Equal parts may each be rounded."""
-        slip = _CENT * (len(amounts) - 1) if len(set(amounts)) == 1 else 0
+        slip = CENT * (len(amounts) - 1) if len(set(amounts)) == 1 else 0
         return any(abs(sum(amounts) - each) <= slip for each in (self.total, *self.totals_with_tax))
 
     @cached_property
@@ -103,8 +103,8 @@ class Totals(Currencies):
         rates = {entry.value if entry.is_percent else entry.rate for entry, _ in self._entries if _is_taxed(entry)}
         taxes = {sum(self._taxes, Decimal(0)), *self._taxes}
         if not self._taxes:
-            exact = [(self.total * rate / 100).quantize(_CENT) for rate in rates if rate]
-            taxes |= {tax + slip for tax in exact for slip in (-_CENT, 0, _CENT)}
+            exact = [(self.total * rate / 100).quantize(CENT) for rate in rates if rate]
+            taxes |= {tax + slip for tax in exact for slip in (-CENT, 0, CENT)}
         return {self.total + tax for tax in taxes}
 
     def is_subtotal(self, amount: Decimal) -> bool:
@@ -197,7 +197,7 @@ class Totals(Currencies):
             return True
         if discount.is_percent:
             share = 1 - abs(discount.value) / 100
-            return any(abs(gross * share - self.total) <= _CENT for gross in self._gross_figures)
+            return any(abs(gross * share - self.total) <= CENT for gross in self._gross_figures)
         return self.total + self._discounts in self._gross_figures
 
 

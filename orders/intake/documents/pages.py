@@ -86,8 +86,13 @@ class Document:
     text: str  # in the shape of our own form: a row of a table is a line, with a tab between its cells
     set_aside: list[tuple[str, str]] = field(default_factory=list)  # text that is on no page, and why
     margins: list[str] = field(default_factory=list)  # running heads and feet, which `text` leaves out
-    remarks: list[str] = field(default_factory=list)  # stamps and comments, which are in neither `text` nor `pages`
-    comments: list[str] = field(default_factory=list)  # those of the remarks that a person pinned to it
+    comments: list[str] = field(default_factory=list)
+    stamps: list[str] = field(default_factory=list)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What is in neither `text` nor `pages`."""
+        return [*self.comments, *self.stamps]
 
     @property
     def is_scan(self) -> bool:

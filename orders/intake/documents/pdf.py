@@ -55,7 +55,7 @@ def read_pdf(file: BinaryIO) -> Document:
         comments = [text for page in sources for text in _comments(page)]
         if any(map(_is_written_on, sources)):
             sources = _pages(data := _flattened(data))
-        document, resources = Document([], "", remarks=[*comments], comments=comments), PDFResourceManager()
+        document, resources = Document([], "", comments=comments), PDFResourceManager()
         with drawable(data) as pdf:
             outlines: set[Bounds] = set()
             runs = [_add_page(document, resources, source, pdf[at], outlines) for at, source in enumerate(sources)]
@@ -148,19 +148,17 @@ def _add_page(
         if turn := drawing.turn:
             source.rotate = (source.rotate + turn) % 360
             drawing = Drawing(resources, source)
-        sight = (
-            look_at(shown, turn, drawing.width, drawing.glyphs, drawing.slashes)
-            if drawing.glyphs
-            else Sight([], [], [])
-        )
-        outlined = outlined_words(shown, number, outlines) if drawing.glyphs else []
+        sight, outlined = Sight([], [], []), []
+        if drawing.glyphs:
+            sight = look_at(shown, turn, drawing.width, drawing.glyphs, drawing.slashes)
+            outlined = outlined_words(shown, number, outlines)
     if _is_scan(drawing, sight, number):
         document.pages.append(Page(number, [], is_scan=True))
         return []
     if any(UNKNOWN in each.text for each in sight.seen):
         raise Unreadable(f"page {number} uses a font whose text cannot be read; print the form again")
     document.set_aside += [(tidy(text_of(run)), "it is invisible") for run in joined(sight.unseen)]
-    document.remarks += _stamps([*_slanted(sight.seen), *outlined], number)
+    document.stamps += _stamps([*_slanted(sight.seen), *outlined], number)
     runs = with_ticks_in_place(list(joined([each for each in sight.seen if not each.angle])))
     phrases = _without_overprinting([phrase for run in runs for phrase in as_phrases(run)], number)
     for phrase in phrases:

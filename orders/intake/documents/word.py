@@ -46,8 +46,7 @@ def read_docx(file: BinaryIO) -> Document:
         if not text.strip() and next(source.element.body.iter(qn("w:drawing"), qn("w:pict")), None) is not None:
             raise Unreadable("the document is a scan: it has pictures but no text; save it as a PDF")
         margins = list(filter(str.strip, text_rows([*heads, *notes, *feet])))
-        pages, remarks = [placed([*heads, *body, *notes, *feet])], list(text_rows(comments))
-        return Document(pages, text, reader.hidden, margins, remarks, comments=remarks)
+        return Document([placed([*heads, *body, *notes, *feet])], text, reader.hidden, margins, [*text_rows(comments)])
 
 
 def _parts(source: Any, kind: str) -> Iterator[Any]:

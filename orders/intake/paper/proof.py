@@ -165,10 +165,9 @@ class Proof:
                 self._texts.append(f"{TICKS[0]} {block.text}" if is_ticked else block.text)
             self._conflicts += (*self._other_day(block), *_against_a_status(block))
         for block in blocks:
-            for text in (
-                broken_sentences((block.text, block.below.text)) if block.below and not block.below.before else ()
-            ):
-                self.ledger.row(text, is_listed=False)
+            if block.below and not block.below.before:
+                for text in broken_sentences((block.text, block.below.text)):
+                    self.ledger.row(text, is_listed=False)
         self._conflicts += _second_values(blocks)
         self._conflicts += _charged_again(blocks, self.ledger.total)
 

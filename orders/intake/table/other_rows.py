@@ -43,7 +43,8 @@ class OtherRows:
             self._by_agreement[number_key(agreement)].append(order)
 
     def sort(self) -> None:
-        for odd in (*map(OddRow, self.header.rows_above), *self.survey.odd):
+        rows = [*map(OddRow, self.header.rows_above), *self.survey.odd]
+        for odd in rows:
             cells = cells_of(odd.row, self.header, self.survey.options)
             filled = {place: text for place, cell in enumerate(odd.row.cells) if (text := tidy(cell))}
             if self._is_header_again(odd.row, cells, filled):
@@ -51,15 +52,14 @@ class OtherRows:
             elif self._is_damaged_line(odd.row, cells, filled) or not self._take(odd, cells, filled):
                 self._spoil(odd, cells, list(filled.values()))
         TotalRows(self.remainder).check(self._totals)
-        skipped = set(self.survey.skipped)
-        rows = (*self.header.rows_above, *(odd.row for odd in self.survey.odd))
-        account_for_runs((row for row in rows if row.number in skipped), self.remainder)
-        self._check_counts()
-        self._check_pages()
+        numbers = set(self.survey.skipped)
+        skipped = [odd.row for odd in rows if odd.row.number in numbers]
+        account_for_runs(skipped, self.remainder)
+        self._check_counts(skipped)
+        self._check_pages(rows)
 
-    def _check_pages(self) -> None:
+    def _check_pages(self, rows: list[OddRow]) -> None:
         """Where a page's number stands above its lines, only the other pages' numbers show that they are there."""
-        rows = (*map(OddRow, self.header.rows_above), *self.survey.odd)
         marks = [(odd, text, page) for odd in rows if (page := page_given(text := tidy(" ".join(odd.row.cells))))]
         present = {number for _, _, (number, _) in marks}
         for odd, text, (_, pages) in marks:
@@ -67,14 +67,12 @@ class OtherRows:
                 why = f"heads a table that has no page {min(missing)}"
                 self.remainder.post(EVERY_ORDER, partial(Ledger.hold, text=text, why=why))
 
-    def _check_counts(self) -> None:
+    def _check_counts(self, skipped: list[TableRow]) -> None:
         """A count that the rows do not reach means that some were lost."""
-        remainder, skipped = self.remainder, set(self.survey.skipped)
-        for row in (*self.header.rows_above, *(odd.row for odd in self.survey.odd)):
+        remainder = self.remainder
+        for row in skipped:
             texts = [text for cell in row.cells if (text := tidy(cell))]
             text = "\t".join(texts)
-            if row.number not in skipped:
-                continue
             if is_cut_off(text, is_last=row.number > self.survey.last_line):
                 remainder.post(EVERY_ORDER, partial(Ledger.hold, text=text, why="says that the table has more rows"))
             count = count_given(text)

@@ -65,6 +65,13 @@ def saved(document):
     return out.getvalue()
 
 
+def add_table(document, rows):
+    table = document.add_table(0, len(rows[0]))
+    for row in rows:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+
+
 def docx_of(text):
     document = docx.Document()
     for row in text.splitlines():

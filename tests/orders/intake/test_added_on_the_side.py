@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.shared import Pt
 
 from tests.orders.intake.helpers import Result
-from tests.orders.intake.sources import CORE, HEADER, book_of, outcomes, saved
+from tests.orders.intake.sources import CORE, HEADER, add_table, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import holds, in_column, named, on_paper
 
 
@@ -59,11 +59,8 @@ def test_a_service_with_a_quantity_on_another_sheet_is_ordered():
 def test_options_of_which_only_some_have_a_quantity_were_chosen(count, amount, is_held):
     document = a_document()
     document.add_paragraph("Optional services")
-    table = document.add_table(0, 4)
     rows = ("Service", "Qty", "Price", "Amount"), ("Onboarding", "1", "$1,500.00", "$1,500.00")
-    for row in (*rows, ("Training", count, "$800.00", amount)):
-        for cell, text in zip(table.add_row().cells, row, strict=True):
-            cell.text = text
+    add_table(document, [*rows, ("Training", count, "$800.00", amount)])
     assert ("Onboarding" in holds("a.docx", saved(document))) == is_held
 
 

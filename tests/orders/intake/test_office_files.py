@@ -12,7 +12,7 @@ from orders.importing.corpus.order_objects import draft_from_fields
 from orders.intake.documents import outlines
 from orders.intake.documents.symbols import from_symbol_font
 from tests.orders.intake.helpers import FILES, Result
-from tests.orders.intake.sources import CORE, FLOW, HEADER, book_of, csv_of, docx_of, outcomes, saved
+from tests.orders.intake.sources import CORE, FLOW, HEADER, add_table, book_of, csv_of, docx_of, outcomes, saved
 from tests.orders.intake.test_contradictions import CORES, FLOWS, HEADERS, a_form, holds, in_column, on_paper
 
 
@@ -30,10 +30,7 @@ def after_a_vendors_lines(*rows):
         for (text,) in rows:
             document.add_paragraph(text)
     else:
-        table = document.add_table(0, len(rows[0]))
-        for row in rows:
-            for cell, text in zip(table.add_row().cells, row, strict=True):
-                cell.text = text
+        add_table(document, rows)
     return "a.docx", saved(document)
 
 

@@ -5,7 +5,7 @@ import io
 import docx
 import pytest
 
-from tests.orders.intake.sources import CORE, HEADER, book_of, outcomes, saved
+from tests.orders.intake.sources import CORE, HEADER, add_table, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper
 
 
@@ -15,10 +15,7 @@ def with_sheet(name, *rows):
 
 def with_table(*rows):
     document = docx.Document(io.BytesIO(on_paper(prose="Sign below")[1]))
-    table = document.add_table(0, len(rows[0]))
-    for row in rows:
-        for cell, text in zip(table.add_row().cells, row, strict=True):
-            cell.text = text
+    add_table(document, rows)
     return "a.docx", saved(document)
 
 
