@@ -114,7 +114,7 @@ def files(request: HttpRequest, token: UUID) -> HttpResponse:
         "Preview" if pending else "Imported",
         rows=[(each, [(number, ids.get(number)) for number in each.orders]) for each in reports],
         pending=len(pending),
-        orders=sum(each.order_count for each in reports),
+        orders=upload.order_count(),
         rejected=sum(each.rejected for each in reports),
         common_cause=upload.common_cause(),
         remarks=[(each.name, remark) for each in reports for remark in each.remarks],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from orders.checking.conflicts import CODES, conflicts_of
+from orders.checking.conflicts import conflicts_of, conflicts_on_other_inputs
 from orders.checking.results import carried_dispute
 from orders.models import Check, Correction, LaterSource, Line, LineCheck, OrderState, Revision, order_subject
 from orders.models.codec import NOTES
@@ -78,9 +78,9 @@ def judge_revisions(
 
 
 def judge_on_todays_records(checks: Sequence[Check]) -> list[Judged]:
-    """As `judge_revisions`, but other orders and sources bear on each check only as they did when it was made."""
-    conflicts = [tuple(each for each in check.stored_record.conflicts if each.code in CODES) for check in checks]
-    return list(map(_judge, _inputs([ReadRevision.as_in(check) for check in checks], None), conflicts))
+    """As `judge_revisions`, but only the records have changed since each check was made."""
+    inputs = _inputs([ReadRevision.as_in(check) for check in checks], None)
+    return list(map(_judge, inputs, conflicts_on_other_inputs(checks, inputs)))
 
 
 def _judge(inputs: CheckInputs, conflicts: Sequence[Conflict]) -> Judged:

@@ -8,7 +8,7 @@ from orders.state.saving import save_states
 from rulebook.trail.actions import ORDER_MARKED
 from rulebook.trail.chain import Entry, append
 
-RECORDS_DIFFER = "records"
+RECORDS_DIFFER, SOURCES_DIFFER = "records", "sources"
 
 
 def marks_on(check_ids: Iterable[int | None]) -> dict[int | None, dict[str, Mark]]:

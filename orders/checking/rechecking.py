@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from django.db.models import QuerySet
 
 from orders.checking.checks import Checked, ReadRevision, judge_on_todays_records, store_checks
-from orders.checking.marks import RECORDS_DIFFER, set_marks
+from orders.checking.marks import RECORDS_DIFFER, SOURCES_DIFFER, set_marks
 from orders.checking.results import same_result
 from orders.models import Check, OrderState
+from orders.models.standing_sources import later_sources, mark_text
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine.findings import OrderFinding, Recommendation
 from rulebook.engine.money import display_amount
@@ -68,6 +69,9 @@ def _mark_those_that_differ(states: Sequence[OrderState], actor: str) -> None:
         for check, now in zip(checks, today, strict=True)
     }
     set_marks(RECORDS_DIFFER, {state: details[state.current_check_id] for state in states}, actor=actor)
+    sources = later_sources([state.number for state in states])
+    said = {check.id: mark_text(check, sources[check.revision.order]) for check in checks}
+    set_marks(SOURCES_DIFFER, {state: said[state.current_check_id or 0] for state in states}, actor=actor)
 
 
 def _other_result(finding: OrderFinding) -> str:

@@ -63,7 +63,9 @@ class History:
         return {each.content_digest for each in clashes_with(self.current, self.sources)}
 
     def _has_a_clash(self, of_forms: bool) -> bool:
-        return any(each.is_form == of_forms for each in clashes_with(self.current, self.sources))
+        """One that a file of this kind can settle."""
+        is_the_only_kind = of_forms == self.current.is_form and not counterpart_of(self.current, self.sources)
+        return any(is_the_only_kind or each.is_form == of_forms for each in clashes_with(self.current, self.sources))
 
     def knows(self, draft: Draft) -> bool:
         return self._revision_like(draft, content_digest(self._as_stored(draft).order)) is not None
@@ -197,7 +199,10 @@ class History:
         then = "keeps its review, and is marked" if self.is_decided and not self.new else "is held"
         if self.state and self.state.dispute in WITH_SELLER and not (self.is_decided or self.state.held):
             then += ", and its dispute with the seller ends"
-        advice = f"The order {then}. Put all of its lines in one file. Then {intent.way_back}"
+        mend = (
+            "Put all of its lines in one file" if draft.order.lines else "Choose a copy that is whole and can be read"
+        )
+        advice = f"The order {then}. {mend}. Then {intent.way_back}"
         return replace(self._as_it_stands(draft, digest, Arrival.CLASH, source), refusal=cause, advice=advice)
 
     def _as_it_stands(self, draft: Draft, digest: str, arrival: Arrival, source: LaterSource | None = None) -> Received:

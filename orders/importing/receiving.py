@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from django.db.models import prefetch_related_objects
 
-from orders.checking.marks import set_marks
+from orders.checking.marks import SOURCES_DIFFER, set_marks
 from orders.checking.rechecking import open_orders, recheck_orders
 from orders.importing.arrivals import Arrival as Arrival
 from orders.importing.arrivals import Received as Received
@@ -16,7 +16,7 @@ from orders.importing.run import Run, Sightings
 from orders.intake.drafts import Draft, Rejection
 from orders.models import Check, Revision, order_subject
 from orders.models.revisions import is_form
-from orders.models.standing_sources import disagreements, later_sources, marks_on
+from orders.models.standing_sources import disagreements, later_sources, mark_text
 from orders.reading.desk import desk_reader
 from orders.reading.model.buying import Buy, buying
 from orders.state.identities import index_orders, stored_numbers
@@ -27,7 +27,6 @@ from rulebook.models import Evidence
 from rulebook.trail.actions import ORDER_IMPORTED, ORDER_SOURCE_ADDED
 from rulebook.trail.chain import Entry, append, writing
 
-SOURCES_DIFFER = "sources"  # the cause of a mark
 _AS_FILES = Intent()
 
 
@@ -125,7 +124,7 @@ def store_plan(plan: Plan, *, actor: str) -> list[Draft]:
 def _mark_reviewed(histories: Sequence[History], actor: str) -> None:
     """A signed or closed order keeps its review, and is marked for as long as a later source would hold it."""
     details = {
-        each.state: " ".join(note.message for note in marks_on(each.check, each.sources))
+        each.state: mark_text(each.check, each.sources)
         for each in histories
         if each.state and each.check and each.is_decided and not each.new
     }

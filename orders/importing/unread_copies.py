@@ -7,7 +7,6 @@ from datetime import date
 
 from orders.importing.run import Run
 from orders.intake.drafts import Draft, Notice, Rejection
-from orders.models.revisions import is_form, is_named_as_a_form
 from orders.state.identities import stored_numbers
 from rulebook.engine.facts import Order
 from rulebook.engine.identifiers import number_key
@@ -17,7 +16,7 @@ Step = list[Draft] | Rejection | Notice
 
 
 def with_unread_copies(batches: Iterable[Step], run: Run) -> Iterator[Step]:
-    """Ends with a draft of no lines for each rejected order that the run has also taken from a file of that kind."""
+    """Ends with a draft of no lines for each rejected order that the run has also taken from another file."""
     for step in batches:
         if isinstance(step, Rejection):
             for number in (step.order,) if step.order else step.orders:
@@ -26,15 +25,10 @@ def with_unread_copies(batches: Iterable[Step], run: Run) -> Iterator[Step]:
     if not (unread := run.unread()):
         return
     stored = stored_numbers(each.order for each in unread.values())
-    taken = {(number_key(number), as_form) for number, as_form in run.sightings_of(set(stored.values()))}
-    for draft in run.rehearsed_under({number_key(each.order) for each in unread.values()}):
-        taken.add((number_key(draft.order.number), is_form(draft.source_name, draft.source_text)))
-    copies = {
-        at: each
-        for at, each in unread.items()
-        if (number_key(each.order), is_named_as_a_form(each.source_name)) in taken
-    }
-    if copies:
+    taken = {number_key(number) for number, _ in run.sightings_of(set(stored.values()))}
+    rehearsed = run.rehearsed_under({number_key(each.order) for each in unread.values()})
+    taken |= {number_key(draft.order.number) for draft in rehearsed}
+    if copies := {at: each for at, each in unread.items() if number_key(each.order) in taken}:
         yield [_as_draft(each) for each in copies.values()]
         run.drop_unread(copies)
 

@@ -31,6 +31,7 @@ from orders.intake.records.rows import RecordRow
 from orders.models.codec import NOTES
 from orders.reading.base import Reader
 from rulebook.engine.causes import CauseTally, CommonCause
+from rulebook.engine.identifiers import number_key
 
 KEPT_SECONDS = 24 * 60 * 60
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
@@ -69,7 +70,7 @@ class Upload:
         self._write("manifest.json", self._read("manifest.json") | {"make_current": make_current})
         with closing(Run()) as run:
             for index in self.pending():
-                report = FileReport(self.names[index])
+                report, numbers = FileReport(self.names[index]), []
                 for item in preview_orders(self._items(index), make_current=make_current, run=run):
                     if isinstance(item, Rejection | Notice):
                         report.add_message(item)
@@ -77,15 +78,20 @@ class Upload:
                     report.add_order(item.draft.order.number, len(item.draft.order.lines), item.arrival)
                     report.remarks += filter(None, [item.remark])
                     report.show(item.draft.order)
-                self._keep(index, report)
+                    numbers.append(item.draft.order.number)
+                self._keep(index, report, numbers)
 
     def reports(self) -> list[FileReport]:
         reports = [FileReport(**self._read(f"{index}.json")) for index in range(len(self.names))]
-        numbers = {int(path.stem): self._read(path.name) for path in self.folder.glob("*.orders")}
+        numbers = {index: its for index, its in self._numbers().items() if reports[index].imported}
         results = results_now({number for each in numbers.values() for number in each})
         for index, its in numbers.items():
             reports[index].results = dict(Counter(results[number] for number in its))
         return reports
+
+    def order_count(self) -> int:
+        """One that several files give counts once."""
+        return len({number_key(number) for its in self._numbers().values() for number in its})
 
     def pending(self) -> list[int]:
         return [index for index in range(len(self.names)) if self._file(index).exists()]
@@ -108,8 +114,7 @@ class Upload:
                 report.remarks += filter(None, [item.remark])
                 numbers.append(item.finding.number)
                 failures += [line.notes for line in item.finding.lines if line.fails and not item.earlier]
-        self._keep(index, report)
-        self._write(f"{index}.orders", numbers)
+        self._keep(index, report, numbers)
         self._write(f"{index}.causes", [NOTES.dump(notes) for notes in failures])
         self._file(index).unlink(missing_ok=True)
         (self.folder / f"{index}.items").unlink(missing_ok=True)
@@ -127,9 +132,13 @@ class Upload:
         suffix = Path(self.names[index]).suffix.lower()
         return self.folder / f"{index}.upload{suffix if suffix in _TABLES else ''}"
 
-    def _keep(self, index: int, report: FileReport) -> None:
+    def _numbers(self) -> dict[int, set[str]]:
+        return {int(path.stem): set(self._read(path.name)) for path in self.folder.glob("*.orders")}
+
+    def _keep(self, index: int, report: FileReport, numbers: list[str]) -> None:
         if report.rejected and not report.order_count and (advice := self._where_it_belongs(index)):
             report.rejections.insert(0, f"{report.name}: {advice}")
+        self._write(f"{index}.orders", numbers)
         self._write(f"{index}.json", asdict(report))
 
     def _where_it_belongs(self, index: int) -> str:

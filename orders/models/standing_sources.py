@@ -33,12 +33,13 @@ def counterpart_of(revision: Revision, sources: Sequence[LaterSource]) -> LaterS
 
 
 def clashes_with(revision: Revision, sources: Sequence[LaterSource]) -> list[LaterSource]:
-    """Only a later file of its own kind settles a clash: a new export says nothing of which of two forms is meant."""
+    """A new export says nothing of which of two forms is meant, so only a form settles that clash, and the reverse."""
     clashes: list[LaterSource] = []
+    has_both_kinds = counterpart_of(revision, sources) is not None
     for each in sources:
         if each.role != LaterSource.Role.CLASH:
             clashes = [clash for clash in clashes if clash.is_form == revision.is_form]
-        elif each.revision.number == revision.number or each.is_form != revision.is_form:
+        elif each.revision.number == revision.number or (has_both_kinds and each.is_form != revision.is_form):
             clashes.append(each)
     return clashes
 
@@ -90,6 +91,10 @@ def marks_on(check: Check, sources: Sequence[LaterSource]) -> list[Note]:
         for each in source_conflicts(check.revision, CheckInputs.of(check), sources)
         if each not in check.stored_record.conflicts
     ]
+
+
+def mark_text(check: Check, sources: Sequence[LaterSource]) -> str:
+    return " ".join(each.message for each in marks_on(check, sources))
 
 
 def _name(source: Revision | LaterSource) -> str:

@@ -114,6 +114,8 @@ def _may_be_one_word(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
     if short.isdigit() or long.isdigit() or _ROMAN.issuperset((short, long)):
         return short == long
+    if short[0] != long[0]:  # Eastfield is no slip for Westfield
+        return False
     letters = iter(long)
-    is_abbreviation = len(short) <= 5 and short[0] == long[0] and all(letter in letters for letter in short)
+    is_abbreviation = len(short) <= 5 and all(letter in letters for letter in short)
     return is_abbreviation or SequenceMatcher(None, short, long).ratio() * 100 >= 85

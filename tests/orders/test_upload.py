@@ -134,3 +134,9 @@ def test_a_document_is_read_once_and_its_original_kept(admin_client, monkeypatch
     monkeypatch.setattr(intake, "_read_orders", None)
     admin_client.post(url)
     assert Original.objects.get().size == len(data) and Revision.objects.get().page_marks
+
+
+def test_an_order_that_two_files_give_is_counted_once(admin_client):
+    page = preview(admin_client, form("a.txt"), form("b.txt", a_line(extended="1.00"), number="ao-1"))
+    assert "2 files, 1 order." in page.text
+    assert "held" in admin_client.post(page.wsgi_request.path, follow=True).text

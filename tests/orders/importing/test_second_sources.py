@@ -241,3 +241,50 @@ def test_a_doubt_that_only_the_second_source_raises_holds(tmp_path):
     store_all([replace(a_draft(a_line(), vault), source_name="a.csv")])
     form = write_form(tmp_path / "a.txt", a_line(), vault, sales_notes="Both lines were switched on 1 August 2026.")
     assert check(form).results == [("AO-1", None)]
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("is_mended", [True, False], ids=["mended", "done without"])
+def test_one_that_cannot_be_read_holds_the_other_in_its_run(tmp_path, writers, is_mended):
+    sound, spoilt = (write(tmp_path / name) for write, name in writers)
+    whole = spoilt.read_text()
+    spoilt.write_text(whole.replace("0.2849", "a third"))
+    dry, run = check(tmp_path, "--dry-run"), check(tmp_path)
+    assert run.results[-1] == ("AO-1", None) and dry.out == run.out
+    assert f"{spoilt.name} could not be read" in run.notes["held-number-clash"]
+    assert check(sound).results == [("AO-1", None)]
+    spoilt.write_text(whole)
+    assert (check(spoilt) if is_mended else check(sound, "--make-current")).results == [("AO-1", "PASS")]
+    assert not any(found for _, found in replay(Check.objects.all()))
+    verify_audit()
+
+
+def load_customer(tmp_path, customer, *flags):
+    (records := tmp_path / "terms.csv").write_text(
+        f"agreement,term_start,term_end,customer\nMSA-1,2026-01-01,2026-12-31,{customer}\n"
+    )
+    call_command("load_records", str(records), *flags)
+
+
+@pytest.mark.parametrize("is_signed_first", [True, False])
+def test_records_that_fail_only_the_second_source_mark_a_signed_order(tmp_path, ana, is_signed_first):
+    store_agreement(customer="")
+    (export := tmp_path / "a.csv").write_text(THIN)
+    form = write_form(tmp_path / "a.txt", customer="Harrow Freight")
+    check(*[export] if is_signed_first else [export, form])
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    check(form)
+    for customer, is_marked in (("Borealis Mining", True), ("Harrow Freight", False)):
+        load_customer(tmp_path, customer)
+        call_command("recheck")
+        assert (state_of().status, state_of().marked) == ("signed", is_marked)
+    verify_audit()
+
+
+def test_a_load_names_an_order_whose_second_source_it_fails(tmp_path, capsys):
+    store_agreement(customer="")
+    (export := tmp_path / "a.csv").write_text(THIN)
+    check(export)
+    check(write_form(tmp_path / "a.txt", customer="Harrow Freight"))
+    load_customer(tmp_path, "Borealis Mining", "--dry-run")
+    assert "Order AO-1 is PASS and would be held" in capsys.readouterr().out
