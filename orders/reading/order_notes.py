@@ -7,8 +7,9 @@ from datetime import date
 from typing import TypeVar
 
 from orders.reading.catalogue import sellers_words
+from orders.reading.named_lines import LineNames, sentences_of
 from orders.reading.narratives import Narrative, OrderToRead, narrative_of
-from orders.reading.sentences import sentence_spans, with_stops
+from orders.reading.sentences import with_stops
 from rulebook.engine.readings import Doubt, KindStatement, NarrativeReading, Stance, StartStatement
 
 S = TypeVar("S", KindStatement, StartStatement)
@@ -23,12 +24,6 @@ _WISH = re.compile(
     re.IGNORECASE,
 )
 _REPORTS_A_FACT = re.compile(r"\b(?:was|were|been|went|had|did|got|since|already|never|note|aware)\b", re.IGNORECASE)
-_WIDENS = re.compile(r"\b(?:all|both|every\w*|except|but|others?|rest|too|also|remaining)\b", re.IGNORECASE)
-_LINE_NUMBER = re.compile(r"\b(?:line|item|row) ?#?(\d{1,4})\b", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_]{3,}")
-_NAMES_NOTHING = frozenset(
-    _WORD.findall("seat user licence license module pack add the and for per plan service subscription access new")
-)
 _PLAIN_DOUBTS = (Doubt.VAGUE, Doubt.CONFLICT, Doubt.BY_DESIGN, Doubt.SHORTHAND)
 # These say why the narrative was not judged, and a reviewer or a job acts on them.
 _KEPT_DOUBTS = (Doubt.MODEL_PENDING, Doubt.MODEL_FAILED, Doubt.BY_DESIGN, Doubt.WITHDRAWN)
@@ -70,18 +65,9 @@ def _passages(notes: str, subject: OrderToRead, dated: dict[int, Narrative]) -> 
         yield notes, list(dated)
         return
     lines = subject.order.lines
-    names = {at: _names(f"{narrative.item} {lines[at].sku}") for at, narrative in dated.items()}
-    shared = frozenset.intersection(*names.values())
-    for start, end in sentence_spans(notes):
-        sentence = notes[start:end]
-        words, numbers = _names(sentence) - shared, set(map(int, _LINE_NUMBER.findall(sentence)))
-        named = [at for at in dated if lines[at].number in numbers or names[at] & words]
-        yield sentence, named if named and not _WIDENS.search(sentence) else list(dated)
-
-
-def _names(text: str) -> frozenset[str]:
-    words = (word if word in _NAMES_NOTHING else word.removesuffix("s") for word in _WORD.findall(text.casefold()))
-    return frozenset(words) - _NAMES_NOTHING
+    names = LineNames({at: (lines[at].number, f"{each.item} {lines[at].sku}") for at, each in dated.items()})
+    for sentence in sentences_of(notes):
+        yield sentence, names.named_in(sentence) or list(dated)
 
 
 def _tells_the_kind(noted: KindStatement) -> bool:
