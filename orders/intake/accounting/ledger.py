@@ -159,6 +159,8 @@ class Ledger(Sentences, Customers):
         for entry in plain:
             if entry.stands_alone or is_the_orders_total(entry) or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
+            else:
+                self.currency(entry.figure.currency, text)
         self._mentioned(text, plain, is_a_note=is_a_note)
         self.stated_currency(text, is_heading=False)
 

@@ -16,7 +16,7 @@ from orders.intake.accounting.labels import (
     words_of,
 )
 from orders.intake.values.dates import DATE, parse_date
-from orders.intake.values.figures import SIGN, Figure, parse_currency, parse_figure
+from orders.intake.values.figures import SIGN, Figure, common_currency, parse_currency, parse_figure
 from orders.intake.values.text import tidy
 from rulebook.engine.money import MINOR_PLACES
 
@@ -57,15 +57,24 @@ _NOT_A_FIGURE = re.compile(
 )
 _CELL_GAP = re.compile(r"\s*[\t|·•]\s*|\s{2,}|\s?\.{3,}\s?")
 _SENTENCE_END = re.compile(
-    r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])|;\s|"
+    r"(?<=[\w)%€]{2}[.!?;])(?<!incl\.)(?<!excl\.)(?<!Disc\.)\s(?=[A-Z])(?!Yes\b)|;\s|"
     # Remarks on rows of their own arrive with only a space between them.
     r"(?<=[a-z]{2}ed) (?=(?:Set-?up|Onboarding|Implementation|Shipping|Training|Cancell?ed|Please|Add|Plus|Also)\b)"
 )
 _PER_UNIT = re.compile(r"(?i)(?<=\d) ?/ ?(?=seat|user|unit|licen)")
 _OPTIONAL = re.compile(r"(?i)\boptional ")
-_TAKEN_UP = re.compile(
-    r"(?i)(?!.*(?:\b(?:not|no|never|if|unless|when|once|may|can|be|available|declined)\b|n['’]t))"
-    r".*\b(?:selected|accepted|chosen?|took|taken|purchase[sd]|ordered|bought)\b"
+_STILL_OFFERED = re.compile(
+    r"(?i)\b(?:not|no|never|if|unless|when|once|may|can|could|be|available|declined|offer\w*|request|later)\b|n['’]t|"
+    r"[☐□]|\[ *\]"
+)
+_TAKEN = r"\b(?:selected|accepted|chosen?|took|taken|purchase[sd]|ordered|bought|added|elected|confirmed)\b"
+_ONLY_LISTED = re.compile(  # as in "Optional onboarding: $900" and "Onboarding is optional"
+    rf"(?i)(?!.*{_TAKEN})"
+    r"(?:(?:.*[:(,.]|\W*(?:an?|the|our))?\W*optional |.*\b(?:is|are|remains?)(?: an?| \w+ly)? optional )"
+)
+_TICK = r"(?:[☒☑✓✔]|[\[(]x[\])])"
+_TICKED = re.compile(
+    rf"(?i){_TICK}(?! ?(?:no|not|declined?)\b)|(?<![☐□\]] )\byes ?{_TICK}|(?:^|[\t:?–—-]|  ) ?(?:yes|y)(?:$|[.,])"
 )
 _PIECE = re.compile(r".{1,600}(?:\s|$)|.{600}", re.DOTALL)
 _VERB = re.compile(
@@ -263,8 +272,22 @@ def sentences_in(text: str) -> Iterable[str]:
 
 
 def without_spent_option(sentence: str) -> str:
-    """What was optional is no longer, once it is said to be taken."""
-    return _OPTIONAL.sub("", sentence) if "ptional" in sentence and _TAKEN_UP.match(sentence) else sentence
+    """ "Optional" excuses only what is still on offer."""
+    if "ptional" not in sentence:
+        return sentence
+    is_on_offer = (_STILL_OFFERED.search(sentence) or _ONLY_LISTED.match(sentence)) and not is_ticked(sentence)
+    return sentence if is_on_offer else _OPTIONAL.sub("", sentence)
+
+
+def is_said_to_be_taken(option: str) -> bool:
+    return bool(re.search(rf"(?i)\b(?:customer|client|they)(?: ha[sve]+)? {_TAKEN}", option)) and not (
+        _STILL_OFFERED.search(option)
+    )
+
+
+def is_ticked(text: str) -> bool:
+    """Whether a box in it is ticked, or it is answered Yes."""
+    return bool(_TICKED.search(text))
 
 
 def with_rates_spelt(text: str) -> str:
@@ -358,7 +381,8 @@ def _entry(label: str, found: re.Match[str], *, stands_alone: bool) -> Entry | N
     is_negative = (found["minus"] or found["inner"] or "(") != "("
     if not (figure := parse_figure("-" * is_negative + found["digits"])):
         return None
-    figure = figure._replace(currency=currency_named(found["before"] or found["after"] or ""))
+    before, after = (currency_named(found[side] or "") for side in ("before", "after"))
+    figure = figure._replace(currency=common_currency(before, after) or after)  # as in $650 CAD
     return Entry(label.strip(), figure, bool(found["percent"]), _is_money(found), stands_alone)
 
 

@@ -30,7 +30,14 @@ from orders.intake.accounting.reasons import (
     SOME_LINES_ONLY,
 )
 from orders.intake.accounting.strays import Stray, strays_in
-from orders.intake.accounting.terms import adds, gives_the_price, may_charge, sums_demanded, takes_off
+from orders.intake.accounting.terms import (
+    adds,
+    gives_the_price,
+    may_charge,
+    sums_demanded,
+    takes_off,
+    takes_up_an_offer,
+)
 from orders.intake.accounting.totals import Totals
 from orders.intake.values.figures import Figure
 from rulebook.engine.durations import add_months
@@ -93,7 +100,8 @@ class Sentences(Totals, PricePeriods):
         self._fees += ((fee, text) for fee in fees_in(text))
 
     def on_an_unchanged_line(self, text: str) -> None:
-        """Its description may give its own price, so only a fee that is added counts."""
+        """Its description may give its own price, so only a currency or a fee that is added counts."""
+        self.stated_currency(text, is_heading=False)
         if (fees := fees_in(text)) and adds(text):
             self._fees += ((fee, text) for fee in fees)
 
@@ -151,6 +159,7 @@ class Sentences(Totals, PricePeriods):
             known = {abs(entry.value) for entry in entered}
             noted = set(unexplained_amounts(text)) if is_a_note else set()
             noted |= {each for each in amounts if any(each.value == due.value for due in sums_demanded(each.sentence))}
+            noted |= set(amounts) if takes_up_an_offer(text) else set()
             others = (each for each in amounts if abs(each.value) not in known)
             self._amounts += ((each, text) for each in others if each in noted or may_charge(each.sentence, paragraph))
 
@@ -291,6 +300,8 @@ class Sentences(Totals, PricePeriods):
             known.add(-self.total)
         if entry.values.isdisjoint(known):
             self.hold(text, NOT_A_LINE)
+        else:
+            self.currency(entry.figure.currency, text)
 
 
 @lru_cache(maxsize=4096)

@@ -60,6 +60,9 @@ _CORRECTS = re.compile(
 _OPENS_WITH_MONEY = re.compile(
     r"(?i)(?:the )?(?:unit |net |order |seat )?(?:price|amount|total(?= \w+ed\b))\b(?! book)"
 )
+_LABELS_A_SUM = re.compile(
+    r"(?i)(?:^|[.;,] )(?:\w+ )?(?:total|amount|price) (?:\w+ed|due|payable)\b[a-z ]{0,40}[:=] ?$"
+)
 _LABELS_AN_ADDRESS = re.compile(r"(?i)(?:bill|invoiced?|billed|pay|payable|payment|charge) to")
 _AGREED = word_set("agreed quoted promised negotiated sold")
 _NO_LONGER = frozenset({"not", "from", "was", "of", "than"})  # as in "15, not 10" and "instead of 10"
@@ -111,6 +114,7 @@ def _doubts(text: str) -> Iterator[Stray]:
             continue
         elif (
             _is_priced(lead, label, rest)
+            or _LABELS_A_SUM.search(before)
             or prices_work([*map(str.lower, lead)], value)
             or (found[1] and ("added" in rest[:5] or label == "+"))
         ):

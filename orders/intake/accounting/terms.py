@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from orders.intake.accounting.labels import MAY, SERVICE, TAX_AMONG_OTHERS
 from orders.intake.accounting.loose_days import days_meant
-from orders.intake.accounting.mentions import Entry, cells_in, lone_figure, sentences_in
+from orders.intake.accounting.mentions import Entry, cells_in, is_ticked, lone_figure, sentences_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.values.dates import DATE, parse_date
 from rulebook.engine.durations import NUMBER_PATTERN
@@ -51,6 +51,7 @@ _NOT_CHARGED = _any(
     r"(?:po|purchase order) (?:\S+ )?(?:for|covers|of|is)|(?:please|ask\w*|wants?|"
     r"request\w*) (?:\w+ ){0,3}(?:credit|refund)"
 )
+_OFFERS = _any(r"option\w*|add|include|available|on request|would|like|want|wish")
 _DESCRIBES = _any(r"includ\w+|incl|comes with")  # as a catalogue does
 # What a total includes, or a fee for work that anything includes, is charged.
 _INCLUDES_A_CHARGE = re.compile(
@@ -365,6 +366,11 @@ def sums_demanded(sentence: str) -> Iterator[Entry]:
     for found in _DEMANDS.finditer(sentence):
         if not any(each.search(sentence[: found.start()]) for each in (_CONDITIONAL, _LEGAL, _NOT_CHARGED)):
             yield from filter(None, [lone_figure("", found[1])])
+
+
+def takes_up_an_offer(text: str) -> bool:
+    """A tick or a Yes settles any condition on a price. Beside a legal term, it only accepts that term."""
+    return len(text) < 200 and is_ticked(text) and bool(_OFFERS.search(text)) and not _LEGAL.search(text)
 
 
 def takes_off(sentence: str) -> bool:

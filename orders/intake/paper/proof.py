@@ -24,7 +24,7 @@ from orders.intake.accounting.labels import (
     words_of,
 )
 from orders.intake.accounting.loose_days import days_meant
-from orders.intake.accounting.mentions import SHEET_ERROR, Entry, entries_in
+from orders.intake.accounting.mentions import SHEET_ERROR, Entry, entries_in, is_ticked
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, INSTALMENTS, NOT_A_LINE, STILL_CHARGED
 from orders.intake.accounting.sifting import broken_sentences
 from orders.intake.accounting.statuses import against_a_labelled_status, against_the_status, is_refusal
@@ -161,8 +161,10 @@ class Proof:
             if label:
                 self._texts.append(f"{label.text}\t{block.text}")
             elif block not in used:
-                is_ticked = any(each and each.text in TICKS for each in (block.before, block.after))
-                self._texts.append(f"{TICKS[0]} {block.text}" if is_ticked else block.text)
+                is_chosen = (block.before and block.before.text in TICKS) or (
+                    block.after and is_ticked(block.after.text)
+                )
+                self._texts.append(f"{TICKS[0]} {block.text}" if is_chosen else block.text)
             self._conflicts += (*self._other_day(block), *_against_a_status(block))
         for block in blocks:
             if block.below and not block.below.before:

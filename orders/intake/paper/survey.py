@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
-from orders.intake.accounting.mentions import without_spent_option
+from orders.intake.accounting.mentions import is_ticked, without_spent_option
 from orders.intake.documents.pages import Document, in_rows
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.pages import CUT_SHORT, promises_a_page
@@ -27,16 +27,19 @@ from orders.intake.values.text import squash
 ADVICE = "A mapping file can name the form's labels and columns (see --mapping)."
 
 _NOT_ORDERED = any_word(r"for (?:information|reference)|not (?:included|ordered)")
-_HELD_OR_OFFERED = any_word(r"existing|current(?:ly)?|already|optional")
+_HELD = any_word(r"existing|current(?:ly)?|already")
+_HELD_OR_OFFERED = any_word(rf"{_HELD.pattern}|optional")
 # With these, "current" or "optional" only places a charge, as in "Add-ons to current subscription".
 _CHARGED = any_word(
     r"(?:to|under|on|for|with|in) (?:\w+ ){0,2}(?:existing|current)|current (?:order|term|period|charges)|"
     r"this (?:order|quote)|selected|chosen|accepted|ordered|added|additions?|new|due|payable"
 )
 _ONE_OFF_OR_MORE = any_word(r"one.(?:time|off)|add|add.ons?|additional|extra|upgrades?")
-_PRICE_LIST = any_word(r"overage|usage|schedule|tiers?|price list|rate card|future")
-_RATES = any_word(r"rates?")
-_COUNTS = frozenset({"hours", "days", "sessions", "qty", "quantity"})  # at a rate, these are a charge
+_PRICE_LIST = any_word(r"overage|usage|(?:price|pricing|rate|discount) schedule|tiers?|price list|rate card|future")
+_RATES = any_word(r"rates?|schedule")
+_COUNTS = any_word(
+    r"(?<!included )(?<!min )(?<!minimum )(?:hours|hrs|days|sessions|qty|quantity|^units|^seats|^users)"
+)  # at a rate, these are a charge
 _DATE_FACTS = ("order_date", "service_start", "coterm_end")
 _FACT_NAMES = {"order": "order number", "order_date": "order date", "agreement": "agreement"}
 
@@ -75,10 +78,12 @@ class Survey:
     def only_informs(self, grid: Grid) -> bool:
         """Of a table that is not ordered: whether it says that it charges nothing."""
         words = " ".join((grid.caption, *(heading.text for heading in grid.headings)))
+        if not _HELD.search(words) and any(is_ticked(row.text) for entry in grid.entries for row in entry.rows):
+            return False
         if _is_not_ordered(words):
             return not ("optional" in words.lower() and self._is_filled_in(grid))
-        is_counted = not _COUNTS.isdisjoint(squash(heading.text) for heading in grid.headings)
-        if _PRICE_LIST.search(words):  # "Schedule B" may head more lines
+        is_counted = any(_COUNTS.search(heading.text) for heading in grid.headings)
+        if _PRICE_LIST.search(words):  # its quantities may be tiers
             return not (is_counted and self.roles[grid].get("extended"))
         return bool(_RATES.search(words)) and not is_counted
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.findings import SetAside
-from orders.intake.accounting.mentions import currencies_in
+from orders.intake.accounting.mentions import currencies_in, is_said_to_be_taken
 from orders.intake.aliases import AMOUNT, LINE_COLUMNS, PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table import cpq, zuora
@@ -59,6 +59,8 @@ class OrderBuilder:
             )
             if self.survey.unsold[row.number] == UNCHANGED:
                 ledger.on_an_unchanged_line(self._cell(row, "narrative"))
+            elif is_said_to_be_taken(said := self._cell(row, "narrative")):
+                ledger.hold(said, "is on a line that is still marked as optional")
         lines = {line.source_row: line for line in order.lines}
         charging = (row for row in rows if self.survey.unsold.get(row.number) != NOT_TAKEN)
         self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])

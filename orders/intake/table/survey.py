@@ -12,7 +12,7 @@ from orders.intake.options import IntakeOptions
 from orders.intake.table.cells import body_rows, cells_of, is_total, overflow
 from orders.intake.table.headers import Header
 from orders.intake.table.rows import Table, TableRow
-from orders.intake.table.skipping import NEW_BUSINESS, UNCHANGED, reason_to_skip
+from orders.intake.table.skipping import NEW_BUSINESS, NO_LINE, UNCHANGED, charge_beside, reason_to_skip
 from orders.intake.values.cells import TOO_MANY_LINES, observe
 from orders.intake.values.dates import parse_date
 from orders.intake.values.notation import Notation
@@ -56,6 +56,7 @@ class FirstPass:
     def run(self) -> None:
         sizes: Counter[str] = Counter()
         new_business: dict[str, int] = {}
+        lineless: dict[str, tuple[str, Unreadable]] = {}  # so far
         order, number, next_row, place = "", "", 0, self.header.places.get("order", 0)
         for count, row in enumerate(body_rows(self.table, self.header)):
             if count == MAX_TABLE_ROWS:
@@ -80,6 +81,8 @@ class FirstPass:
                 self.unsold[row.number] = reason
                 if reason == UNCHANGED:
                     self.unchanged.append(row.number)
+                    if order not in self.last_rows and order not in lineless and (charge := charge_beside(cells)):
+                        lineless[order] = number, Unreadable(f"{NO_LINE}, but {charge}", row.number)
                 if reason == NEW_BUSINESS:
                     new_business[order] = row.number
                 if order in self.last_rows:
@@ -87,12 +90,15 @@ class FirstPass:
                 continue
             self.last_rows[order], self.agreements[order] = row.number, cells["agreement"]
             self.numbers.setdefault(order, number)
+            lineless.pop(order, None)
             self.widths[len(row.cells)] += 1
             sizes[order] += 1
             if sizes[order] == MAX_LINES_PER_ORDER + 1:
                 self.spoiled[order] = Unreadable(TOO_MANY_LINES, row.number)
         for order in new_business.keys() & self.last_rows.keys():
             self.spoiled.setdefault(order, Unreadable("agreement is blank", new_business[order]))
+        for order, (number, error) in lineless.items():
+            self.numbers[order], self.spoiled[order] = number, error
         self.notation.settle()
 
     def _add_odd(self, odd: OddRow) -> None:

@@ -183,3 +183,19 @@ def test_a_fee_for_this_order_under_a_price_list():
     prices = ["SKU,List price", "CORE,300"]
     assert not holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Prices=[*prices, "Setup fee,750"])))
     assert holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Prices=[*prices, "Setup fee for this order,750"])))
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("Total: $569.80 USD", "Total: $569.80 CAD"),
+        ("Amount due $569.80 USD", "Amount due $569.80 AUD"),
+        ("Total users: 610", "Total agreed with customer: 610"),
+    ],
+)
+def test_a_notes_total_is_the_orders_in_amount_and_currency(sound, faulty):
+    def result(note):
+        return outcomes(*in_column("Notes", note))["A-101"]
+
+    assert result(faulty) == "held"
+    assert result(sound) == "PASS"

@@ -207,3 +207,18 @@ def test_a_figure_that_nothing_contradicts_has_its_evident_mark():
 def test_an_unlike_column_is_not_suggested():
     cause = table(as_csv([without(ROWS[0], "extended") | {"Intended use": "x"}])).rejection.cause
     assert "no column for extended" in cause and "nearest" not in cause
+
+
+@pytest.mark.parametrize(
+    ("skipped", "sound", "faulty"),
+    [
+        ({"Effective Quantity": "0", "Net Total": "0"}, "Invoice in advance", "Invoice in EUR"),
+        ({"Optional": "true"}, "They may take this: $900", "Customer took this option: $900 due on signature"),
+    ],
+)
+def test_a_skipped_lines_words_can_hold_the_order(skipped, sound, faulty):
+    def held(words):
+        sold = QUOTE_LINE | {"Currency": "USD", "Description": "", "Optional": "false"}
+        return bool(table(as_csv([sold, sold | skipped | {"Description": words}])).order.unaccounted)
+
+    assert held(faulty) and not held(sound)
