@@ -1,10 +1,11 @@
 """One batch of drafts: planned, read, and then either only judged or stored with its checks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from orders.checking.checks import ReadRevision, judge_revisions, store_checks
+from orders.checking.checks import Checked, ReadRevision, judge_revisions, store_checks
 from orders.importing.history import History, Intent
 from orders.importing.outcomes import Imported, outcomes, standing_findings
 from orders.importing.readings import Readings
@@ -21,6 +22,11 @@ from rulebook.models import Head
 from rulebook.trail.chain import writing
 
 _NOT_KEPT = "the file changed or went while it was being read, so its original is not kept"
+_FRESH_STARTS = 2
+
+
+class _Overtaken(Exception):
+    """Another writer has changed what there is to read."""
 
 
 class Batch(NamedTuple):
@@ -39,6 +45,12 @@ class Importer:
     new_check: bool
 
     def store(self, drafts: Sequence[Draft]) -> Batch:
+        for _ in range(_FRESH_STARTS):
+            with suppress(_Overtaken):
+                return self._store(drafts, may_start_again=True)
+        return self._store(drafts, may_start_again=False)
+
+    def _store(self, drafts: Sequence[Draft], *, may_start_again: bool) -> Batch:
         seq, stamp = Head.objects.values_list("seq", flat=True).first(), records_stamp()
         plan = plan_drafts(drafts, self.intent, self.run)
         with buying(Buy.NEVER):
@@ -47,6 +59,8 @@ class Importer:
         with writing() as head:
             if head.seq != seq:  # another writer got in, so the plan may be stale
                 plan = plan_drafts(drafts, self.intent, self.run)
+                if may_start_again and not readings.cover(plan, self._due(plan)):
+                    raise _Overtaken
             read = readings.subjects(plan, self._due(plan))
             lost = store_plan(plan, actor=self.actor)
             if self.reader.calls_a_model:
@@ -54,18 +68,27 @@ class Importer:
             records = readings.records_of(read) if records_stamp() == stamp else None
             checked = store_checks(read, cause=Check.Cause.IMPORT, actor=self.actor, records=records)
         self.run.add(plan.sightings)
-        earlier = standing_findings([plan.histories[number] for number in self.run.give(plan.numbers)], plan)
+        earlier = self._given_before(plan, checked)
         findings = {each.finding.number: each.finding for each in checked}
         imported = outcomes(plan, findings, {each.finding.number for each in checked if each.check}, earlier)
         messages: list[Rejection | Notice] = [*plan.rejections, *(Notice(each.source_name, _NOT_KEPT) for each in lost)]
         return Batch(list(imported), messages, read, jobs)
+
+    def _given_before(self, plan: Plan, checked: Sequence[Checked]) -> dict[str, OrderFinding]:
+        """What the run last gave for these orders, which another writer may have replaced since."""
+        checks = {each.number: each.state.current_check_id for each in plan.histories.values() if each.state}
+        checks |= {each.finding.number: each.check.id for each in checked if each.check}
+        if self.reader.calls_a_model:  # what is given is a job's later check
+            checks = {}
+        given = self.run.give({number: checks.get(number) for number in plan.numbers})
+        return standing_findings([plan.histories[number] for number in given], plan, given)
 
     def judge(self, drafts: Sequence[Draft]) -> Batch:
         """Stores nothing, and gives what `store` would. Earlier drafts of the run stand in for stored ones."""
         rehearsed = self.run.rehearse(drafts)
         plan, findings, anew = self._judge(drafts, rehearsed)
         plan, earlier = plan.of_last(len(drafts)), {}
-        if again := self.run.give(plan.numbers):
+        if again := self.run.give(dict.fromkeys(plan.numbers)):
             before = (
                 standing_findings([plan.histories[number] for number in again], plan) | self._judge((), rehearsed)[1]
             )

@@ -1,6 +1,7 @@
 """What an import says of each draft that it took in."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -59,11 +60,19 @@ def outcomes(plan: Plan, checked: Findings, anew: Collection[str], earlier: Find
         given[number] = finding
 
 
-def standing_findings(histories: Sequence[History], before: Plan | None = None) -> dict[str, OrderFinding]:
-    """Each order's result from before the batch, marked by its sources but for those that `before` brings."""
+def standing_findings(
+    histories: Sequence[History], before: Plan | None = None, checks: Mapping[str, int | None] | None = None
+) -> dict[str, OrderFinding]:
+    """Each order's result from before the batch, marked by its sources but for those that `before` brings.
+
+    `checks` gives the ids of any to take in place of the current ones.
+    """
     later = {id(each.source) for each in before.received} if before else set()
     sources = {each.number: [one for one in each.sources if id(one) not in later] for each in histories}
-    return _findings([each.state for each in histories if each.state], sources)
+    states = [copy(each.state) for each in histories if each.state]
+    for state in states:
+        state.current_check_id = (checks or {}).get(state.number) or state.current_check_id
+    return _findings(states, sources)
 
 
 def current_finding(state: OrderState) -> OrderFinding:

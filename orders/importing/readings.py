@@ -26,19 +26,15 @@ class Readings:
 
     def __init__(self, reader: Reader, plan: "Plan", due: Sequence[History]) -> None:
         self._read_by = ReadBy.reader(reader)
-        given, wanted = _given(plan), {}
-        for history in due:
-            if history.number in given or not (history.state and history.state.current_check_id):
-                order = given.get(history.number) or history.order
-                wanted[history.current.content_digest] = (order, history.current.source_text)
-        for each in plan.received:
-            if source := _counterpart(each):
-                wanted.setdefault(source.content_digest, (each.draft.order, source.source_text))
+        wanted = _to_read(plan, due)
         records = stored_records([order for order, _ in wanted.values()])
         pairs = zip(wanted.values(), records, strict=True)
         subjects = [OrderToRead(order, record, text) for (order, text), record in pairs]
         self._records = dict(zip(wanted, records, strict=True))
         self._narratives = dict(zip(wanted, reader.read_orders(subjects), strict=True))
+
+    def cover(self, plan: "Plan", due: Sequence[History]) -> bool:
+        return self._narratives.keys() >= _to_read(plan, due).keys()
 
     def note_sources(self, plan: "Plan") -> None:
         """Puts on each of the plan's second sources what it says."""
@@ -70,6 +66,19 @@ class Readings:
 
     def _of(self, digest: str, order: Order) -> list[NarrativeReading]:
         return self._narratives.get(digest) or [_NOT_READ] * len(order.lines)
+
+
+def _to_read(plan: "Plan", due: Sequence[History]) -> dict[str, tuple[Order, str]]:
+    """Each order with its source's text, by its content's digest."""
+    given, wanted = _given(plan), {}
+    for history in due:
+        if history.number in given or not (history.state and history.state.current_check_id):
+            order = given.get(history.number) or history.order
+            wanted[history.current.content_digest] = (order, history.current.source_text)
+    for each in plan.received:
+        if source := _counterpart(each):
+            wanted.setdefault(source.content_digest, (each.draft.order, source.source_text))
+    return wanted
 
 
 def _given(plan: "Plan") -> dict[str, Order]:

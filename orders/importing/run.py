@@ -16,7 +16,7 @@ _TABLES = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS sightings (number TEXT, is_form INTEGER, content_digest TEXT, source_name TEXT,
         replaced INTEGER, PRIMARY KEY (number, is_form)) WITHOUT ROWID;
-    CREATE TABLE IF NOT EXISTS given (number TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS given (number TEXT PRIMARY KEY, check_id INTEGER) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS rehearsed (key TEXT, lines_digest TEXT, draft BLOB);
     CREATE TABLE IF NOT EXISTS unread (rejection BLOB);
     CREATE INDEX IF NOT EXISTS rehearsed_by_key ON rehearsed (key);
@@ -55,12 +55,11 @@ class Run:
             rows = [(*key, *sighting) for key, sighting in sightings.items()]
             self._db.executemany("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?)", rows)
 
-    def give(self, numbers: Collection[str]) -> set[str]:
-        """Notes that these orders' findings are being given. Returns those that the run has given before."""
-        listed = [json.dumps(list(numbers))]
-        before = {number for (number,) in self._db.execute(f"SELECT * FROM given WHERE number IN {_LISTED}", listed)}
+    def give(self, checks: Mapping[str, int | None]) -> dict[str, int | None]:
+        """Notes that these orders are being given, each with its check's id if known. Returns those given before."""
+        before = dict(self._db.execute(f"SELECT * FROM given WHERE number IN {_LISTED}", [json.dumps(list(checks))]))
         with self._db:
-            self._db.execute(f"INSERT OR IGNORE INTO given SELECT * FROM {_LISTED}", listed)
+            self._db.executemany("INSERT OR REPLACE INTO given VALUES (?, ?)", checks.items())
         return before
 
     def add_unread(self, rejection: Rejection) -> None:

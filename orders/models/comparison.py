@@ -87,7 +87,7 @@ def _differences(one: Line, its_order: Order, other: Line, other_order: Order) -
     if one.extended != other.extended:
         yield "amount"
     its, others = one.currency or its_order.printed.currency, other.currency or other_order.printed.currency
-    if its and others and resolve_currency(its, others) != others and resolve_currency(others, its) != its:
+    if its and others and resolve_currency(its, others) != resolve_currency(others, its):
         yield "currency"
 
 

@@ -41,6 +41,8 @@ class SyncState(models.Model):
 class SyncedGroup(models.Model):
     """Rows of the source that are always pulled together, such as one quote's lines."""
 
+    SOURCE, QUOTES = "Salesforce", "quotes"  # as an order names its source, and the feed of orders
+
     feed = models.TextField()
     key = models.TextField()  # the source's id
     name = models.TextField(blank=True)  # ours: an order's or an agreement's number

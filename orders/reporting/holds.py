@@ -71,6 +71,9 @@ CAUSES = {
         "Its quote is gone, or cannot be read",
         "Close the order if the quote is withdrawn. Otherwise have the quote corrected, and the next sync lifts this.",
     ),
+    "held-unread-quote": Cause(
+        "Its form can be read, but its quote cannot", "Have the quote corrected, and the next sync lifts this."
+    ),
     "held-unaccounted": Cause(
         "Part of the source is not accounted for",
         "Read the quoted part. Return a charge to the seller, or name a harmless column as the hold says.",

@@ -59,6 +59,7 @@ TEMPLATES = {
     "within-tolerance": "The amount is out by {gap}, which is within the recorded tolerance.",
     "period-ignored": "{sku} is priced for {months} month(s), which {convention} does not take into account.",
     "held-outdated": "{detail} These are the lines that it last gave.",
+    "held-unread-quote": "Its quote in Salesforce cannot be read: {detail}.",
     "held-unaccounted": "The lines do not account for all of the source: {detail}",
     "held-repeated-order": "Every line equals a line of order {detail}, on the same agreement.",
     "held-number-clash": "Another order arrived under this number: {detail}",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from orders.models import SyncedGroup
 from rulebook.engine.identifiers import number_key
 
 # The object that each relationship leads to.
@@ -108,7 +109,7 @@ SUBSCRIPTIONS = Feed(
 )
 # A contract's own fields, such as Evergreen, come with its subscriptions. A copy on the quote would go stale.
 QUOTES = Feed(
-    name="quotes",
+    name=SyncedGroup.QUOTES,
     sobject="SBQQ__QuoteLine__c",
     key="SBQQ__Quote__c",
     label="SBQQ__Quote__r.Name",
@@ -124,7 +125,7 @@ QUOTES = Feed(
     ),
     optional=(
         *("SBQQ__Quote__r.SBQQ__Account__r.Name", "SBQQ__Quote__r.SBQQ__SalesRep__r.Name", SELLER_EMAIL, CURRENCY),
-        *_cpq("Type NetAmount Notes", "SBQQ__Quote__r"),
+        *_cpq("Type Status NetAmount Notes", "SBQQ__Quote__r"),
         *_cpq("Number ProductName Description Existing UpgradedSubscription Bundled Optional PriorQuantity Quantity"),
         *_cpq("SegmentLabel DefaultSubscriptionTerm ProrateMultiplier UnproratedNetPrice"),
         *_cpq("SubscriptionPricing SubscriptionType ChargeType PricingMethod DiscountScheduleType"),

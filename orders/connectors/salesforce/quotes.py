@@ -10,6 +10,7 @@ from orders.connectors.salesforce.tables import SOURCE, as_csv, reading_options
 from orders.importing.conductor import Imported, import_orders, stored_drafts
 from orders.intake import read_bytes
 from orders.intake.drafts import Draft, Rejection
+from orders.intake.table.skipping import NO_LINE
 from orders.models import FINISHED, OrderKey, OrderState, order_subject
 from orders.reading.base import Reader
 from orders.state.identities import lines_digest, stored_numbers
@@ -76,7 +77,7 @@ class QuoteImporter:
             return []
         table = as_csv(self.pull.columns.readable, (row for group in groups for row in group.rows))
         items = list(read_bytes(f"{SOURCE}.csv", table, reading_options()))
-        rejections = [item for item in items if isinstance(item, Rejection)]
+        rejections = [item for item in items if isinstance(item, Rejection) and not _no_longer_changes(item)]
         if len(groups) > 1 and not all(each.order for each in rejections):  # find the quote that spoils the table
             half = len(groups) // 2
             return self._read(groups[:half]) + self._read(groups[half:])
@@ -123,6 +124,11 @@ class QuoteImporter:
             drafts, reader=self.reader, actor=self.actor, wait=self.wait, live=True, make_current=make_current
         )
         return (item for item in items if isinstance(item, Imported | Rejection))
+
+
+def _no_longer_changes(rejection: Rejection) -> bool:
+    """Its stored order is held for that, whatever total is left on the quote."""
+    return rejection.cause.startswith(NO_LINE) and bool(stored_numbers([rejection.order]))
 
 
 def _batches(groups: Iterable[Group]) -> Iterator[list[Group]]:

@@ -102,6 +102,7 @@ class _Sync:
             findings = {each.finding.number: each.finding for each in outcomes if isinstance(each, Imported)}
             anew = set(self._checked_anew().filter(number__in=findings).values_list("number", flat=True)) - told
             told |= anew
+            yield from (Notice(SOURCE, each.remark) for each in outcomes if isinstance(each, Imported) and each.remark)
             yield from (finding for number, finding in findings.items() if number in anew)
             yield from (each for each in outcomes if isinstance(each, Rejection))
         yield from self._left_out(quotes)

@@ -14,9 +14,10 @@ from orders.connectors.salesforce.feeds import CURRENCY, PARENTS, SELLER_EMAIL, 
 from orders.intake import IntakeOptions
 from orders.intake.limits import MAX_PLACES
 from orders.intake.table.layouts import CPQ
+from orders.models import SyncedGroup
 from orders.support.plain_text import without_controls
 
-SOURCE = "Salesforce"
+SOURCE = SyncedGroup.SOURCE
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from orders.review.signing import sign_off
 from rulebook.models import ApprovedException, Clauses, ContractedPrice, Entitlement, Event, Subscription
 from tests.desk import seen, state_of
 from tests.orders.connectors.conftest import LINE, QUOTE, SUBSCRIPTION, stored_results, truth
+from tests.orders.importing.helpers import check, write_form
 
 SEATS = "Q-20001"  # 35 more of CORE at the price paid; its other lines are unchanged
 RESPELLED = "q-020001"
@@ -371,3 +372,34 @@ def test_a_first_sync_from_a_date_leaves_older_quotes_until_they_change(salesfor
     salesforce.edit(paid_line(salesforce, "Q-20002"))
     assert list(salesforce.sync()) == ["Q-20002"]
     assert len(salesforce.sync("--since=2000-01-01")) == 41 and stored_results() == truth()
+
+
+@pytest.mark.parametrize(("status", "result"), [("Approved", "PASS"), ("Rejected", "held"), ("Denied", "held")])
+def test_a_quote_that_is_turned_down_is_held_and_its_revision_is_named(synced, status, result):
+    synced.edit(synced.find(QUOTE, Name=SEATS), SBQQ__Status__c=status)
+    synced.sync()
+    assert stored_results()[SEATS][0] == result
+    assert (f"Order {SEATS} is revised" in synced.told.getvalue()) == (result == "held")
+
+
+def test_a_form_is_held_for_as_long_as_its_quote_cannot_be_read(salesforce, tmp_path):
+    line = paid_line(salesforce)
+    start = line["SBQQ__EffectiveStartDate__c"]
+    salesforce.edit(line, SBQQ__EffectiveStartDate__c="soon")
+    salesforce.sync()
+    agreement = salesforce.contract_of(SEATS)["ContractNumber"]
+    form = write_form(tmp_path / "a.txt", number=RESPELLED, agreement=agreement)
+    assert "soon" in check(form).notes["held-unread-quote"]
+    salesforce.edit(line, SBQQ__EffectiveStartDate__c=start)
+    salesforce.sync()
+    assert "held-unread-quote" not in state_of(RESPELLED).note_codes
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"), [({"SBQQ__NetAmount__c": 500}, "total"), ({"SBQQ__Notes__c": "Plus $500 setup fee"}, "notes")]
+)
+def test_a_quote_that_charges_with_no_changed_line_is_rejected(salesforce, fields, said):
+    salesforce.objects[LINE].remove(paid_line(salesforce))
+    salesforce.edit(salesforce.find(QUOTE, Name=SEATS), **{"SBQQ__NetAmount__c": 0} | fields)
+    salesforce.sync()
+    assert f"order {SEATS}: no line changes anything, but its {said}" in salesforce.told.getvalue()

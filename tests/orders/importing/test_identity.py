@@ -323,3 +323,30 @@ def test_provisioning_for_a_line_that_has_moved_is_not_passed_over(tmp_path, lin
     early = Provisioning(agreement="MSA-1", order="AO-1", sku="CORE", line=line, available_on=date(2026, 8, 1))
     store_records([early], actor="lee")
     assert check(write_export(tmp_path / "a.csv")).results == [("AO-1", result)]
+
+
+def test_a_batch_is_read_again_if_another_writer_stored_its_number_in_another_spelling():
+    class Overtaken(ScriptedReader):
+        def read(self, narratives):
+            store(number="ao-01")
+            return super().read(narratives)
+
+    (late,) = import_orders([a_draft()], reader=Overtaken(), actor="ida")
+    assert (late.arrival, late.finding.recommendation, state_of("ao-01").status) == ("already stored", "PASS", "open")
+
+
+def test_what_a_run_takes_back_is_what_it_gave(monkeypatch):
+    monkeypatch.setattr(conductor, "ORDERS_PER_BATCH", 1)
+    items = import_orders([a_draft(), a_draft(TWENTY)], reader=ScriptedReader(), actor="ida")
+    assert next(items).finding.recommendation == "PASS"
+    store(OVERPRICED)
+    assert list(items)[-1].earlier.recommendation == "PASS"
+
+
+@pytest.mark.parametrize("names", ["a.txt a.csv b.csv", "a.csv a.txt b.txt", "a.txt b.csv a.csv"])
+def test_a_repeat_shows_through_a_second_source(tmp_path, names):
+    for name in names.split():
+        write, words = (write_form, "As signed.") if name.endswith("txt") else (write_export, "As quoted.")
+        file = write(tmp_path / name, a_line(narrative=words), number=f"AO-{name[0]}")
+        dry, run = check(file, "--dry-run"), check(file)
+    assert "held-repeated-order" in run.notes and dry.out == run.out
