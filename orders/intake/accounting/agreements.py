@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from orders.intake.accounting.labels import word_set, words_of
-from orders.intake.accounting.mentions import sentences_in
+from orders.intake.accounting.pieces import sentences_in
 from orders.intake.values.dates import parse_date
 from rulebook.engine.identifiers import keys_inside, number_key
 

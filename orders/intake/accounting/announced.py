@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from orders.intake.accounting.labels import names_a_start
-from orders.intake.accounting.mentions import cells_in
+from orders.intake.accounting.pieces import cells_in
 from orders.intake.accounting.stated_days import SOME_DAY, speaks_of_a_start
 
 _LEAD_IN = re.compile(r"(?i)(?:\w+ ){0,5}(?:live|activat\w+|since|switched|turned|enabled|provisioned|deployed)\b.*")

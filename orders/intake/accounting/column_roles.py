@@ -24,7 +24,7 @@ from orders.intake.accounting.labels import (
     names_something_free,
     words_of,
 )
-from orders.intake.accounting.mentions import currencies_in
+from orders.intake.accounting.stated_currencies import currencies_in
 from orders.intake.accounting.statuses import OFF, STATUS
 from orders.intake.values.text import squash
 

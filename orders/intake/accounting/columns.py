@@ -17,12 +17,13 @@ from orders.intake.accounting.column_roles import (
     is_watched,
 )
 from orders.intake.accounting.contradictions import version_in
+from orders.intake.accounting.currency_names import currency_named
 from orders.intake.accounting.labels import (
     Meaning,
     words_of,
 )
 from orders.intake.accounting.ledger import Ledger
-from orders.intake.accounting.mentions import SHEET_ERROR, Entry, currency_named, is_amount_as_a_date, lone_figure
+from orders.intake.accounting.mentions import Entry, lone_figure
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
     ANOTHER_START,
@@ -31,6 +32,7 @@ from orders.intake.accounting.reasons import (
     NOT_A_LINE,
     NOT_IN_THE_PRICES,
 )
+from orders.intake.accounting.row_shapes import SHEET_ERROR, is_amount_as_a_date
 from orders.intake.accounting.stated_days import speaks_of_a_start, tells_of_a_start
 from orders.intake.accounting.statuses import STATUS, against_the_status
 from orders.intake.accounting.totals import CENT

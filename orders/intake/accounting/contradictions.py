@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from orders.intake.accounting import objections
 from orders.intake.accounting.agreements import AGREEMENT_CUES, agreements_in, is_another_agreement, is_of_the_series
+from orders.intake.accounting.charging import statements_in
 from orders.intake.accounting.labels import SERVICE, UNITS, word_set, words_of
-from orders.intake.accounting.mentions import sentences_in
+from orders.intake.accounting.pieces import sentences_in
 from orders.intake.accounting.stated_days import speaks_of_a_start
-from orders.intake.accounting.terms import statements_in
 from orders.intake.values.dates import DATE
 from orders.intake.values.text import squash
 from rulebook.engine.durations import NUMBER_PATTERN, days_inclusive, parse_number

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from orders.intake.accounting.findings import Findings, shown
-from orders.intake.accounting.mentions import currencies_chosen, currencies_in
 from orders.intake.accounting.reasons import NO_CHARGE
+from orders.intake.accounting.stated_currencies import currencies_chosen, currencies_in
 from orders.intake.values.figures import common_currency
 from rulebook.engine.facts import Order
 

@@ -6,9 +6,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from orders.intake.accounting.charging import without_idle_ending
 from orders.intake.accounting.labels import MAY, SERVICE, TAX_AMONG_OTHERS, words_of
-from orders.intake.accounting.mentions import TELEPHONE, lone_figure, sentences_in
-from orders.intake.accounting.terms import without_idle_ending
+from orders.intake.accounting.mentions import TELEPHONE, lone_figure
+from orders.intake.accounting.pieces import sentences_in
 from rulebook.engine.facts import Line
 
 _WORK = (

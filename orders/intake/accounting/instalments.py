@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from orders.intake.accounting.charging import adds, statements_in, takes_off
 from orders.intake.accounting.labels import word_set, words_of
 from orders.intake.accounting.mentions import Entry, amounts_in
-from orders.intake.accounting.terms import adds, statements_in, takes_off
 from orders.intake.values.dates import DATE
 from rulebook.engine.durations import NUMBER_PATTERN, parse_number
 

@@ -14,16 +14,9 @@ from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
 from orders.intake.accounting.loose_days import days_among
-from orders.intake.accounting.mentions import (
-    entries_in,
-    is_mere_prose,
-    is_unpriced,
-    lacks_its_figure,
-    lone_figure,
-    looks_like_a_line,
-    without_its_label,
-)
+from orders.intake.accounting.mentions import entries_in, is_mere_prose, lone_figure
 from orders.intake.accounting.objections import heads_what_is_taken_away
+from orders.intake.accounting.offers import is_a_bare_offer
 from orders.intake.accounting.parties import customer_given
 from orders.intake.accounting.reasons import (
     ANOTHER_COUNT,
@@ -35,6 +28,7 @@ from orders.intake.accounting.reasons import (
     NOT_A_LINE,
     STILL_CHARGED,
 )
+from orders.intake.accounting.row_shapes import is_unpriced, lacks_its_figure, looks_like_a_line, without_its_label
 from orders.intake.accounting.sentences import Sentences
 from orders.intake.accounting.sifting import (
     broken_sentences,
@@ -44,6 +38,7 @@ from orders.intake.accounting.sifting import (
     may_be_an_amount,
     whole_rows,
 )
+from orders.intake.accounting.stamps import CALLED_OFF, has_stamp
 from orders.intake.accounting.stated_days import (
     end_given,
     expiry_given,
@@ -55,17 +50,12 @@ from orders.intake.accounting.stated_days import (
     start_given,
 )
 from orders.intake.accounting.statuses import against_a_labelled_status, opens_by_calling_off
-from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE, gives_something_free, has_stamp, start_stated
+from orders.intake.accounting.terms import SOMETHING_FREE, gives_something_free, start_stated
 from orders.intake.values.markup import without_tags
 from orders.intake.values.text import UNCALCULATED, joined_remarks, tidy
 from rulebook.engine.facts import Line, Order
 
 _HEADS_CHARGES = re.compile(r"(?i)\b(?:fees|charges|amount|price)\W*$")
-# One offer, with a box that is not ticked or called optional.
-_NOT_TAKEN = re.compile(
-    r"(?i)(?!.*\b(?:selected|ordered|accepted|included|taken|added|chosen|yes|x)\b)"
-    r"(?:(?:[a-z ]{3,30}: )?(?:[☐□]|\[ \])|optional) [a-z ,:()-]{3,60}[$€£][\d,.]+(?: per \w+)?\)?\.?"
-)
 _OF_EVERY_LINE = re.compile(r"(?i)\b(?:(?:both|all|every) (?:lines?|products?|items?)|(?:whole|entire) order)\b")
 _MOST_HELD, _MOST_SET_ASIDE, _MOST_OF_A_FILE = 10, 60, 20
 
@@ -98,7 +88,7 @@ class Ledger(Sentences, Customers):
             return
         if is_listed:
             self.set_aside(text, NO_CHARGE)
-        if not among_lines and _NOT_TAKEN.fullmatch(text):
+        if not among_lines and is_a_bare_offer(text):
             return
         entries = entries_in(text)
         for entry in entries:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from orders.intake.accounting.labels import SERVICE, word_set
-from orders.intake.accounting.mentions import sentences_in
+from orders.intake.accounting.pieces import sentences_in
 
 CUES = word_set(
     "wrong incorrect missing come follow here ignore disregard ordered mind cancelled canceled reduction credit "

@@ -11,7 +11,7 @@ from orders.intake.accounting.labels import (
     meaning_of,
     words_of,
 )
-from orders.intake.accounting.mentions import cells_in
+from orders.intake.accounting.pieces import cells_in
 from orders.intake.accounting.stated_days import SOME_DAY
 from rulebook.engine.identifiers import LEGAL_FORM
 

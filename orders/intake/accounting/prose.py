@@ -11,7 +11,8 @@ from orders.intake.accounting.fees import Fee, fees_in
 from orders.intake.accounting.instalments import Instalments, instalments_in
 from orders.intake.accounting.mentions import is_mere_prose
 from orders.intake.accounting.spelled import total_in_words
-from orders.intake.accounting.terms import calls_off_a_part, changes_in, ends_in, spells_out_a_fee
+from orders.intake.accounting.stamps import calls_off_a_part
+from orders.intake.accounting.terms import changes_in, ends_in, spells_out_a_fee
 
 _MAY_BE_SPELLED = re.compile(r"ollar|uro|ounds")
 

@@ -6,15 +6,24 @@ from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
+from orders.intake.accounting.charging import (
+    adds,
+    gives_the_price,
+    may_charge,
+    sums_demanded,
+    takes_off,
+    takes_up_an_offer,
+)
 from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in, may_be_a_products_version
 from orders.intake.accounting.fees import Fee, fee_ticked, fees_in
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import Instalments
 from orders.intake.accounting.labels import UNITS, Meaning, meaning_of, word_set, words_of
 from orders.intake.accounting.loose_days import days_among
-from orders.intake.accounting.mentions import Entry, amounts_in, cells_in, is_mere_prose, lone_figure, sentences_in
+from orders.intake.accounting.mentions import Entry, amounts_in, is_mere_prose, lone_figure
 from orders.intake.accounting.noted_amounts import unexplained_amounts
 from orders.intake.accounting.periods import PricePeriods
+from orders.intake.accounting.pieces import cells_in, sentences_in
 from orders.intake.accounting.prose import prose_of
 from orders.intake.accounting.reasons import (
     ADDS_UP,
@@ -30,14 +39,6 @@ from orders.intake.accounting.reasons import (
     SOME_LINES_ONLY,
 )
 from orders.intake.accounting.strays import Stray, strays_in
-from orders.intake.accounting.terms import (
-    adds,
-    gives_the_price,
-    may_charge,
-    sums_demanded,
-    takes_off,
-    takes_up_an_offer,
-)
 from orders.intake.accounting.totals import Totals
 from orders.intake.values.figures import Figure
 from rulebook.engine.durations import add_months

@@ -4,17 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from orders.intake.accounting.charging import may_charge
 from orders.intake.accounting.labels import SERVICES, Meaning, meaning_of, words_of
-from orders.intake.accounting.mentions import (
-    APPLIED_DISCOUNT,
-    Entry,
-    cells_in,
-    entries_in,
-    lone_figure,
-    names_a_charge,
-    runs_on,
-)
-from orders.intake.accounting.terms import may_charge
+from orders.intake.accounting.mentions import Entry, entries_in, lone_figure, names_a_charge
+from orders.intake.accounting.outright import APPLIED_DISCOUNT
+from orders.intake.accounting.pieces import cells_in
+from orders.intake.accounting.row_shapes import runs_on
 
 TOTALS = (Meaning.TOTAL, Meaning.SUBTOTAL, Meaning.BEFORE_DISCOUNT)
 _LONGEST_PARAGRAPH = 5_000

@@ -12,7 +12,7 @@ from orders.intake.accounting.labels import (
     names_an_expiry,
 )
 from orders.intake.accounting.loose_days import days_meant
-from orders.intake.accounting.mentions import cells_in
+from orders.intake.accounting.pieces import cells_in
 from orders.intake.values.dates import DATE
 
 _DIGIT = re.compile(r"\d")

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 
 from orders.intake.accounting.labels import dates_a_cancellation, word_set, words_of
-from orders.intake.accounting.mentions import cells_in, sentences_in
+from orders.intake.accounting.pieces import cells_in, sentences_in
 from orders.intake.accounting.reasons import STILL_CHARGED, UNKNOWN_STATUS
-from orders.intake.accounting.terms import is_stamp
+from orders.intake.accounting.stamps import is_stamp
 from orders.intake.values.dates import DATE, parse_date
 from orders.intake.values.text import is_blank
 

@@ -6,9 +6,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from orders.intake.accounting.charging import may_charge
 from orders.intake.accounting.labels import SERVICES, UNITS, may_name_a_number, prices_work, speaks_of_money, word_set
-from orders.intake.accounting.mentions import TELEPHONE, sentences_in, with_rates_spelt
-from orders.intake.accounting.terms import may_charge
+from orders.intake.accounting.mentions import TELEPHONE
+from orders.intake.accounting.pieces import sentences_in, with_rates_spelt
 from orders.intake.values.figures import parse_figure
 from rulebook.engine.facts import Line
 

@@ -11,7 +11,8 @@ from orders.intake.accounting.currencies import Currencies
 from orders.intake.accounting.findings import shown
 from orders.intake.accounting.instalments import is_dated_payment
 from orders.intake.accounting.labels import Meaning, meaning_of, word_set, words_of
-from orders.intake.accounting.mentions import Entry, cells_in, lone_figure
+from orders.intake.accounting.mentions import Entry, lone_figure
+from orders.intake.accounting.pieces import cells_in
 from orders.intake.accounting.reasons import (
     ADDS_UP,
     DOES_NOT_ADD_UP,

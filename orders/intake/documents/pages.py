@@ -5,12 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from orders.intake.accounting.charging import may_charge
 from orders.intake.accounting.contradictions import claims_in
 from orders.intake.accounting.labels import Meaning
-from orders.intake.accounting.mentions import amounts_in, currencies_in, entries_in
+from orders.intake.accounting.mentions import amounts_in, entries_in
+from orders.intake.accounting.stamps import has_stamp
+from orders.intake.accounting.stated_currencies import currencies_in
 from orders.intake.accounting.stated_days import is_a_bare_correction, speaks_of_a_start
 from orders.intake.accounting.strays import strays_in
-from orders.intake.accounting.terms import changes_in, ends_in, has_stamp, may_charge
+from orders.intake.accounting.terms import changes_in, ends_in
 from orders.intake.drafts import Mark
 from orders.intake.errors import Unreadable, quoted
 

@@ -18,7 +18,7 @@ from pdfminer.pdftypes import dict_value, list_value, resolve1, stream_value
 from pdfminer.utils import decode_text
 from pypdfium2.raw import FLAT_NORMALDISPLAY, FPDFPage_Flatten
 
-from orders.intake.accounting.terms import is_rubber_stamp
+from orders.intake.accounting.stamps import is_rubber_stamp
 from orders.intake.documents.glyphs import Drawing, Glyph, as_phrases, as_run, joined, text_of, with_ticks_in_place
 from orders.intake.documents.outlines import Bounds, outlined_words
 from orders.intake.documents.page_layout import Run, lay_out_with_margins

@@ -7,7 +7,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from orders.intake.accounting.terms import is_rubber_stamp
+from orders.intake.accounting.stamps import is_rubber_stamp
 from orders.intake.archives import open_archive
 from orders.intake.documents.pages import Document
 from orders.intake.documents.symbols import from_symbol_font, refuse_unknown_signs

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from orders.intake.accounting.mentions import is_entry
+from orders.intake.accounting.row_shapes import is_entry
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.columns import (
     AMOUNT,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from orders.intake.accounting.claims import PAGE, page_given
-from orders.intake.accounting.mentions import currencies_in
+from orders.intake.accounting.stated_currencies import currencies_in
 from orders.intake.form.labelled import CONTINUED, read_labelled
 from orders.intake.form.panels import END, HEADER, LINES, Form, is_title
 from rulebook.engine.identifiers import number_key

@@ -7,10 +7,11 @@ from dataclasses import replace
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.mentions import cells_in, is_entry
+from orders.intake.accounting.pieces import cells_in
 from orders.intake.accounting.reasons import NOT_A_LINE
+from orders.intake.accounting.row_shapes import is_entry
+from orders.intake.accounting.stamps import CALLED_OFF, stamps_in
 from orders.intake.accounting.statuses import is_refusal
-from orders.intake.accounting.terms import CALLED_OFF, stamps_in
 from orders.intake.form.columns import USUAL_COLUMNS, split_row
 from orders.intake.form.lines import LinesPanel
 from orders.intake.form.panels import HEADER, NOTES, SIGN_OFF, TERM, Form, Row

@@ -8,11 +8,11 @@ from decimal import Decimal
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.limits import MAX_IDENTIFIER, MAX_NAME
 from orders.intake.paper import labels
-from orders.intake.paper.grid import Entry
 from orders.intake.paper.headings import DISCOUNT
 from orders.intake.paper.names import LAST_DAY, name_and_rest
 from orders.intake.paper.prices import PRORATED, Figures, Priced, discount_is_inside
 from orders.intake.paper.roles import Roles, is_net, months_in, says_per_unit
+from orders.intake.paper.tables import Entry
 from orders.intake.paper.tokens import spans_in
 from orders.intake.values.figures import common_currency
 from orders.intake.values.notation import Notation

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from orders.intake.documents.pages import Phrase
-from orders.intake.paper.grid import Entry
 from orders.intake.paper.roles import Roles
+from orders.intake.paper.tables import Entry
 from orders.intake.paper.tokens import spans_in, value_of, without
 from orders.intake.values.text import is_blank, tidy, unwrap
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from fractions import Fraction
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
@@ -12,7 +11,6 @@ from orders.intake.accounting.contradictions import heads_versions, version_in
 from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.instalments import instalments_in
 from orders.intake.accounting.labels import (
-    SERVICES,
     Meaning,
     may_name_a_start,
     may_name_an_end,
@@ -21,30 +19,31 @@ from orders.intake.accounting.labels import (
     names_a_start,
     names_an_expiry,
     names_something_free,
-    words_of,
 )
 from orders.intake.accounting.loose_days import days_meant
-from orders.intake.accounting.mentions import SHEET_ERROR, Entry, entries_in, is_ticked
+from orders.intake.accounting.mentions import Entry, entries_in
+from orders.intake.accounting.offers import is_ticked
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, INSTALMENTS, NOT_A_LINE, STILL_CHARGED
+from orders.intake.accounting.row_shapes import SHEET_ERROR
 from orders.intake.accounting.sifting import broken_sentences
-from orders.intake.accounting.statuses import against_a_labelled_status, against_the_status, is_refusal
-from orders.intake.accounting.terms import CALLED_OFF, SOMETHING_FREE
+from orders.intake.accounting.statuses import against_the_status
+from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.documents.pages import Phrase
 from orders.intake.documents.symbols import TICKS
 from orders.intake.errors import quoted
-from orders.intake.paper.arithmetic import extends, factors
 from orders.intake.paper.facts import Block
-from orders.intake.paper.grid import Column, Grid
+from orders.intake.paper.header_conflicts import against_a_status, charged_again, second_values
 from orders.intake.paper.lines import Found
-from orders.intake.paper.prices import Figures, price_lines
+from orders.intake.paper.other_figures import unexplained
+from orders.intake.paper.prices import Figures
 from orders.intake.paper.roles import Roles, months_in
 from orders.intake.paper.sheets import Row
-from orders.intake.paper.tokens import Value, any_word, figures_in, spans_in, value_of
+from orders.intake.paper.tables import Column, Grid
+from orders.intake.paper.tokens import any_word, figures_in, spans_in, value_of
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash, unwrap
 from rulebook.engine.durations import add_months
 from rulebook.engine.facts import Line, Order
-from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
 
 _FOR_THE_WHOLE = re.compile(r"(?i)\b(?:total|amount|sum|due|payable|pay|fees?|charges?|price|cost|value|comes to)\b")
 _PERIODIC = any_word(r"(?:per|a|each|every) (?:month|year|annum)|/ ?(?:mo|month|yr|year)|p\.a|annual\w*|monthly|yearly")
@@ -85,7 +84,7 @@ class Proof:
         for column in roles.others:
             if squash(column.title) in named:
                 self.ledger.set_aside(f"Column {column.title}", "the desk named it as harmless")
-            elif odd := _unexplained(column, lines):
+            elif odd := unexplained(column, lines):
                 title = column.title or "A column with no heading"
                 self.ledger.hold(f"{title}: {odd.text}", NOT_A_LINE + _advice(column) * bool(column.title))
             else:
@@ -165,13 +164,13 @@ class Proof:
                     block.after and is_ticked(block.after.text)
                 )
                 self._texts.append(f"{TICKS[0]} {block.text}" if is_chosen else block.text)
-            self._conflicts += (*self._other_day(block), *_against_a_status(block))
+            self._conflicts += (*self._other_day(block), *against_a_status(block))
         for block in blocks:
             if block.below and not block.below.before:
                 for text in broken_sentences((block.text, block.below.text)):
                     self.ledger.row(text, is_listed=False)
-        self._conflicts += _second_values(blocks)
-        self._conflicts += _charged_again(blocks, self.ledger.total)
+        self._conflicts += second_values(blocks)
+        self._conflicts += charged_again(blocks, self.ledger.total)
 
     def _other_day(self, block: Block) -> Iterator[str]:
         """A go-live or an end that stands apart from its label or is only a month, and is no line's own."""
@@ -281,56 +280,6 @@ def _is_a_schedule(text: str) -> bool:
     return any(not each.is_monthly for each in instalments_in(text))
 
 
-def _against_a_status(block: Block) -> Iterator[str]:
-    """One that stands apart from its label, or in a column of a table such as the approvals."""
-    if block.before and (why := against_a_labelled_status(f"{block.before.text}\t{block.text}")):
-        yield f"{quoted(f'{block.before.text} {block.text}')} {why}"
-    elif is_refusal(block.text):
-        title = block.above
-        while title and not is_refusal(block.text, title.text):
-            title = title.above
-        if title:
-            yield f"{quoted(f'{title.text} {block.text}')} {CALLED_OFF}"
-
-
-def _charged_again(blocks: Sequence[Block], total: Decimal) -> Iterator[str]:
-    """The whole sum beside more than one day, as when an instalment is added and the first is not lowered."""
-    days = {
-        block.before.text: block.text
-        for block in blocks
-        if block.before and (value := value_of(block.text)) and value.is_money and total in value.readings
-        if total and parse_date(block.before.text)
-    }
-    for day, amount in list(days.items())[1:]:
-        yield f"{quoted(f'{day} {amount}')} asks again for the whole total"
-
-
-def _second_values(blocks: Sequence[Block]) -> Iterator[str]:
-    """One label with two values, as when a form is made from the last one and a page is not changed."""
-    firsts: dict[str, str] = {}
-    for block in blocks:
-        label, _, value = block.text.partition(":")
-        value = value.strip() or (block.after.text if block.after else "")
-        name = squash(label[:100])
-        if _is_comparable(name, value) and not _may_agree(name, first := firsts.setdefault(name, value), value):
-            yield f"{quoted(f'{label}: {value}')} differs from the form's earlier {quoted(first)}"
-
-
-def _is_comparable(name: str, value: str) -> bool:
-    if name == "orderdate":
-        return bool(parse_date(value))
-    if name in ("customer", "customername"):
-        return bool(LEGAL_FORM.search(value))  # and so not the person who signs
-    return name in ("ordernumber", "orderno", "orderid") and bool(re.fullmatch(r"\S*\d\S*", value))
-
-
-def _may_agree(name: str, first: str, second: str) -> bool:
-    if name == "orderdate":
-        one, other = ({*day.days.values()} for day in filter(None, map(parse_date, (first, second))))
-        return bool(one & other)
-    return may_be_one_customer(first, second) if "customer" in name else number_key(first) == number_key(second)
-
-
 def _names_all_lines(text: str) -> bool:
     """ "Subscription fees" may name all the lines; "Set-up fee" is another charge, even at the same amount."""
     return bool(re.search(r"(?i)\b(?:total|fees|charges|prorated|this order)\b", text))
@@ -356,40 +305,3 @@ def _label_of(block: Block) -> Block | None:
     return next(
         (each for each in labels if meaning_of(each.text) is not Meaning.UNKNOWN), labels[0] if labels else None
     )
-
-
-def _unexplained(column: Column, lines: Sequence[tuple[Found, Figures]]) -> Value | None:
-    """A figure of a column that is not read, unless the column is no money or follows from the others."""
-    valued = [
-        (value, figures) for found, figures in lines if (value := found.entry.value(column)) and any(value.readings)
-    ]
-    if meaning_of(column.title) is Meaning.REFERENCE and not any(value.is_money for value, _ in valued):
-        return None
-    if valued and not SERVICES.isdisjoint(words_of(column.title)):  # a fee may happen to equal the price
-        return valued[0][0]
-    odd = [(value, line) for value, line in valued if not any(_follows(each, line) for each in value.readings)]
-    # A faulty line's other figures need not follow, so a few such cells are left to its verdict.
-    return next((value for value, line in odd if len(odd) > len(valued) / 2 or _is_sound(line)), None)
-
-
-def _is_sound(line: Figures) -> bool:
-    return price_lines([line])[0].fits
-
-
-def _follows(figure: Decimal, line: Figures) -> bool:
-    prices = [each for each in (line.price, line.list_price, line.prorated) if each]
-    if any(
-        abs(figure * (100 - percent) / 100 - each) < 1 for percent in line.percents for each in (*prices, line.amount)
-    ):
-        return True
-    return figure == line.amount or any(
-        extends(count, price, factor, figure, 1)
-        for price in prices
-        for count in (Decimal(1), line.quantity)
-        for factor in _multiples(line)
-    )
-
-
-def _multiples(line: Figures) -> Iterator[Fraction]:
-    yield from (Fraction(1), Fraction(12), Fraction(1, 12))
-    yield from factors(line.dates, line.months or 12)

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from orders.intake.accounting.labels import Meaning, meaning_of
 from orders.intake.paper import headings as says
-from orders.intake.paper.grid import Column, Grid
+from orders.intake.paper.tables import Column, Grid
 from orders.intake.paper.tokens import Value, any_word, is_sum_among, spans_in
 from orders.intake.values.text import is_blank, squash
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
-from orders.intake.accounting.mentions import is_ticked, without_spent_option
+from orders.intake.accounting.offers import is_ticked, without_spent_option
 from orders.intake.documents.pages import Document, in_rows
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.pages import CUT_SHORT, promises_a_page
@@ -14,10 +14,11 @@ from orders.intake.limits import MAX_IDENTIFIER, MAX_LINES_PER_ORDER
 from orders.intake.options import IntakeOptions
 from orders.intake.paper import labels
 from orders.intake.paper.facts import facts_in
-from orders.intake.paper.grid import Grid, grids_in
+from orders.intake.paper.grid import grids_in
 from orders.intake.paper.lines import MONEY_ROLES, found_in
 from orders.intake.paper.roles import roles_of
 from orders.intake.paper.sheets import Row, rows_of
+from orders.intake.paper.tables import Grid
 from orders.intake.paper.tokens import any_word, figures_in, is_sum_among, spans_in, value_of
 from orders.intake.table.mapping import Mapping, parse_mapping
 from orders.intake.values.cells import TOO_MANY_LINES

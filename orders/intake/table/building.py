@@ -6,7 +6,8 @@ from typing import Any
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.findings import SetAside
-from orders.intake.accounting.mentions import currencies_in, is_said_to_be_taken
+from orders.intake.accounting.offers import is_said_to_be_taken
+from orders.intake.accounting.stated_currencies import currencies_in
 from orders.intake.aliases import AMOUNT, LINE_COLUMNS, PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table import cpq, zuora

@@ -4,12 +4,12 @@ from functools import partial
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.claims import period_given
-from orders.intake.accounting.mentions import currencies_in
 from orders.intake.accounting.reasons import (
     DRAWN_OVER,
     SCALED,
 )
-from orders.intake.accounting.terms import CALLED_OFF, names_the_called_off
+from orders.intake.accounting.stamps import CALLED_OFF, names_the_called_off
+from orders.intake.accounting.stated_currencies import currencies_in
 from orders.intake.aliases import AMOUNT, FIGURE, columns_holding
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.values.text import tidy

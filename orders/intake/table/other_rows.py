@@ -6,9 +6,11 @@ from functools import partial
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.claims import count_given, is_cut_off, page_given
+from orders.intake.accounting.currency_names import currency_named
 from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.mentions import currency_named, is_entry, lone_figure
+from orders.intake.accounting.mentions import lone_figure
 from orders.intake.accounting.reasons import ANOTHER_COUNT, NOT_A_LINE
+from orders.intake.accounting.row_shapes import is_entry
 from orders.intake.aliases import PROSE, columns_holding
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.table.cells import cells_of, is_total, overflow, wrong_width

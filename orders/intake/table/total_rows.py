@@ -8,8 +8,9 @@ from functools import partial
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.instalments import is_dated_payment
 from orders.intake.accounting.labels import Meaning, meaning_of
-from orders.intake.accounting.mentions import Entry, currencies_in, lone_figure
+from orders.intake.accounting.mentions import Entry, lone_figure
 from orders.intake.accounting.reasons import ADDS_UP
+from orders.intake.accounting.stated_currencies import currencies_in
 from orders.intake.aliases import AMOUNT, PROSE, columns_holding
 from orders.intake.table.remainder import EVERY_ORDER, Remainder
 from orders.intake.table.survey import OddRow

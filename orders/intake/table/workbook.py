@@ -20,7 +20,7 @@ from openpyxl import load_workbook
 from openpyxl.utils import column_index_from_string
 
 from orders.intake.accounting.claims import period_given
-from orders.intake.accounting.mentions import currency_named
+from orders.intake.accounting.currency_names import currency_named
 from orders.intake.archives import open_archive
 from orders.intake.errors import Unreadable, damaged_as, quoted
 from orders.intake.limits import MAX_COLUMNS, MAX_ROW_LENGTH, MEGABYTE

@@ -5,7 +5,7 @@ import io
 import docx
 import pytest
 
-from orders.intake.accounting.terms import is_rubber_stamp
+from orders.intake.accounting.stamps import is_rubber_stamp
 from tests.orders.intake.helpers import Result
 from tests.orders.intake.sources import CORE, FIRST, FLOW, HEADER, SECOND, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, in_column, on_paper

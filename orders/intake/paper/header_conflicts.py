@@ -1,0 +1,64 @@
+"""What the labelled facts of a form say against one another, or against its standing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from orders.intake.accounting.stamps import CALLED_OFF
+from orders.intake.accounting.statuses import against_a_labelled_status, is_refusal
+from orders.intake.errors import quoted
+from orders.intake.paper.facts import Block
+from orders.intake.paper.tokens import value_of
+from orders.intake.values.dates import parse_date
+from orders.intake.values.text import squash
+from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
+
+
+def against_a_status(block: Block) -> Iterator[str]:
+    """One that stands apart from its label, or in a column of a table such as the approvals."""
+    if block.before and (why := against_a_labelled_status(f"{block.before.text}\t{block.text}")):
+        yield f"{quoted(f'{block.before.text} {block.text}')} {why}"
+    elif is_refusal(block.text):
+        title = block.above
+        while title and not is_refusal(block.text, title.text):
+            title = title.above
+        if title:
+            yield f"{quoted(f'{title.text} {block.text}')} {CALLED_OFF}"
+
+
+def charged_again(blocks: Sequence[Block], total: Decimal) -> Iterator[str]:
+    """The whole sum beside more than one day, as when an instalment is added and the first is not lowered."""
+    days = {
+        block.before.text: block.text
+        for block in blocks
+        if block.before and (value := value_of(block.text)) and value.is_money and total in value.readings
+        if total and parse_date(block.before.text)
+    }
+    for day, amount in list(days.items())[1:]:
+        yield f"{quoted(f'{day} {amount}')} asks again for the whole total"
+
+
+def second_values(blocks: Sequence[Block]) -> Iterator[str]:
+    """One label with two values, as when a form is made from the last one and a page is not changed."""
+    firsts: dict[str, str] = {}
+    for block in blocks:
+        label, _, value = block.text.partition(":")
+        value = value.strip() or (block.after.text if block.after else "")
+        name = squash(label[:100])
+        if _is_comparable(name, value) and not _may_agree(name, first := firsts.setdefault(name, value), value):
+            yield f"{quoted(f'{label}: {value}')} differs from the form's earlier {quoted(first)}"
+
+
+def _is_comparable(name: str, value: str) -> bool:
+    if name == "orderdate":
+        return bool(parse_date(value))
+    if name in ("customer", "customername"):
+        return bool(LEGAL_FORM.search(value))  # and so not the person who signs
+    return name in ("ordernumber", "orderno", "orderid") and bool(re.fullmatch(r"\S*\d\S*", value))
+
+
+def _may_agree(name: str, first: str, second: str) -> bool:
+    if name == "orderdate":
+        one, other = ({*day.days.values()} for day in filter(None, map(parse_date, (first, second))))
+        return bool(one & other)
+    return may_be_one_customer(first, second) if "customer" in name else number_key(first) == number_key(second)
