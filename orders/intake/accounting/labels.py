@@ -29,14 +29,15 @@ _API_AFFIX = re.compile(r"\b[A-Za-z0-9]+__(?=\w+__)|__[cr]\b", re.IGNORECASE)
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|[%#]")
 _START = re.compile(
-    r"\b(?:go live|went live|live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
+    r"\b(?:go ?live|went live|early (?:access|start)(?: date| on| from)?$|"
+    r"live (?:date|on|since|from)|provision\w+|switched on|enabled|activation|"
     r"^(?:date )?activated(?: on)?$|access (?:granted|given)|"
     r"turned on|^(?:date )?deployed(?: on)?$|in use (?:since|from)|first (?:log ?in|used?)(?: date| on)?$|"
     r"usage start|start of (?:service|use|access)|"
     r"availab\w+ (?:on|from|date|since)|^date (?:made |of )?(?:availab\w+|live)$|^(?:made available|availability)$|"
     r"^(?:licen[cs]es?|seats?|keys?|logins?) (?:issued|assigned|released|granted|delivered|added)(?: on| date)?$|"
     r"^(?:date )?(?:handed over|hand ?over|unlocked|onboarded|launch(?:ed)?)(?: on| date)?$|"
-    r"(?:service|actual|billing) start)\b"
+    r"^deploy(?:ment|ed) date$|(?:service|actual|billing) start)\b"
 )
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
 _PLAIN_START = re.compile(
@@ -44,7 +45,7 @@ _PLAIN_START = re.compile(
     r"(?:effective|active|access|bill(?:ed|ing)?|charged?|invoiced?|licen[cs]ed|service) (?:from|since)|"
     r"(?:revised|corrected|real) start(?: date)?|"
     r"start(?: date)? (?:actual|revised|corrected)|started(?: on)?|backdated(?: to)?|"
-    r"(?:deployment|roll ?out|delivery) date|(?:date )?delivered(?: on)?"
+    r"(?:roll ?out|delivery) date|(?:date )?delivered(?: on)?"
 )
 _PLAIN_END = re.compile(
     r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new) )?(?:ends?|ending|termination)(?: date| on)?|"

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from orders.intake.accounting.mentions import Entry, amounts_in
+from orders.intake.accounting.pieces import with_rates_spelt
 
 _EXPLANATIONS = {
     "a measure of the deal": r"arr|mrr|acv|tcv|budget\w*|forecast|pipeline|quota|commission|revenue|spend|credit limit|"
@@ -27,6 +28,16 @@ _EXPLANATIONS = {
 _EXPLAINED = re.compile(rf"(?i)\b(?:{'|'.join(_EXPLANATIONS.values())})\b|/ ?(?:mo|month|hr|hour|[gt]b|call)\b")
 _IF_TAKEN_UP = re.compile(r"(?i)\bif (?:\w+ ){0,2}(?:order|request|requir|need|want|select|purchas|exceed|use)\w*")
 _CLAUSE_END = re.compile(r"(?i)[,;](?!\d)| (?:but|so|and|plus|now|[-–—]) ")
+_BY_THE_UNIT = re.compile(
+    r"(?i)(?<![\w$€£.,/-])(?<![$€£] )(?=\d[\d,]+ (?:each|ea|apiece|(?:a|per) (?:seat|user|unit|licen[cs]e|head))\b)"
+)
+
+
+def unexplained_prices(note: str) -> Iterator[Entry]:
+    """Those with no currency, as in "Finance says 350 each"."""
+    priced, count = _BY_THE_UNIT.subn("$", with_rates_spelt(note))
+    known = {each.value for each in amounts_in(note)} if count else set()
+    return (each for each in (unexplained_amounts(priced) if count else ()) if each.value not in known)
 
 
 def unexplained_amounts(note: str) -> Iterator[Entry]:

@@ -20,7 +20,7 @@ CONDITION = re.compile(
 )
 # Here "includes" and "each" set no condition: the order itself is said to hold more than its lines.
 _HOLDS_MORE = re.compile(
-    r"\b(?:order|quote|amendment) also (?:includes|covers|adds)\b|"
+    r"\b(?:order(?: form)?|quote|amendment|fees|total) also (?:includes?|covers?|adds?)\b|"
     r"\binclud(?:es|ing) an? (?:extra|additional|further) (?:\S+ ){0,3}(?:fee|charge)\b",
     re.IGNORECASE,
 )

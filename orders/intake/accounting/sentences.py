@@ -21,7 +21,7 @@ from orders.intake.accounting.instalments import Instalments
 from orders.intake.accounting.labels import UNITS, Meaning, meaning_of, word_set, words_of
 from orders.intake.accounting.loose_days import days_among
 from orders.intake.accounting.mentions import Entry, amounts_in, is_mere_prose, lone_figure
-from orders.intake.accounting.noted_amounts import unexplained_amounts
+from orders.intake.accounting.noted_amounts import unexplained_amounts, unexplained_prices
 from orders.intake.accounting.periods import PricePeriods
 from orders.intake.accounting.pieces import cells_in, sentences_in
 from orders.intake.accounting.prose import prose_of
@@ -149,6 +149,8 @@ class Sentences(Totals, PricePeriods):
             self._periods |= {(1, each.source_row): text for each in self.order.lines if each.unit_price == price}
         if prose.spells_out_a_fee:
             self.hold(text, NOT_A_LINE)
+        if prose.minimum and prose.minimum > self.total:
+            self.hold(text, "sets a minimum that the lines do not reach")
         if prose.total_in_words:
             self._spelled[text] = prose.total_in_words
         self._fees += ((fee, text) for fee in prose.fees)
@@ -167,6 +169,8 @@ class Sentences(Totals, PricePeriods):
     def _numbers(self, text: str, *, is_a_note: bool, entered: Iterable[Entry] = ()) -> None:
         if len(self.order.lines) != 1 and _DIGIT.search(text):  # a whole file's ledger has no lines
             self._given |= {each: text for each in sentences_in(text) if _figures_given(each)}
+        for price in unexplained_prices(text) if is_a_note and _DIGIT.search(text) else ():
+            self._strays.append((Stray(price.value, price.sentence, is_money=True), text))
         if text and (strays := strays_in(text)):
             known = {abs(entry.value) for entry in entered}
             if len(cells := cells_in(text)) > 1:  # a figure in a cell of its own is an entry

@@ -17,8 +17,9 @@ from orders.intake.values.dates import DATE
 
 _DIGIT = re.compile(r"\d")
 _AVAILABILITY = re.compile(
-    r"\b(?:(?:switched|turned) (?:\w+ ){0,3}on|live|activat\w+|provision(?:ed|ing)|enabled|available|access|deployed|"
-    r"in use|using|started|began|backdated?|unlocked|logg\w+ in|(?:had|used|been on|opened|granted) .{0,40}\bsince|"
+    r"\b(?:(?:switched|turned) (?:\w+ ){0,3}on|(?:go)?live|activat\w+|provision(?:ed|ing)|enabled|available|access|"
+    r"deployed|in use|using|started|began|backdated?|unlocked|logg\w+ in|"
+    r"(?:had|used|been on|opened|granted) .{0,40}\bsince|"
     r"(?:given|handed|granted|got|received) (?:them )?(?:the )?(?:seats|licen[cs]es|logins))\b",
     re.IGNORECASE,
 )

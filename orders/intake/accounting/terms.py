@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
 from functools import lru_cache
 
 from orders.intake.accounting.charging import any_of, may_charge, only_describes, statements_in
 from orders.intake.accounting.loose_days import days_meant
+from orders.intake.accounting.mentions import amounts_in
 from orders.intake.accounting.pieces import sentences_in
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.accounting.stamps import CALLED_OFF, IS_OFF
@@ -16,6 +18,11 @@ SOMETHING_FREE = "gives something free, which only an exception on record can"
 _IN_WORDS = any_of(
     r"(?:hundred|thousand|ten|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)(?:[ -]\w+){0,3}[ -]"
     r"(?:dollars?|euros?|pounds)"
+)
+_MINIMUM = re.compile(
+    r"(?i)(?:\bminimum order(?: value| amount| charge| total)?(?: of| is|:)|"
+    r"\b(?:fees|total|amount)(?: \w+){0,2} (?:under|for|of) this (?:order|quote)(?: form)? "
+    r"(?:(?:shall|will) (?:not be|be no) less than|(?:is|are) (?:subject to )?a minimum of)) (\S+(?: \S+)?)"
 )
 _ENDS = re.compile(
     r"(?i:\b(?:until|till|through|thru|(?:runs?|running|extend\w*|co-?term\w*) (?:\w+ ){0,2}to|"
@@ -81,6 +88,13 @@ def changes_in(text: str) -> Iterator[str]:
         yield "gives the amounts another scale"
     if _ORDER_IS_OFF.search(text):
         yield CALLED_OFF
+
+
+def minimum_in(text: str) -> Decimal | None:
+    """The least that it says the order is charged."""
+    found = _MINIMUM.search(text) if "inimum" in text or "less than" in text else None
+    amounts = amounts_in(f"It is {found[1]}") if found else ()
+    return next((each.value for each in amounts), None)
 
 
 def spells_out_a_fee(text: str) -> bool:

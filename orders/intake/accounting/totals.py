@@ -30,6 +30,7 @@ from rulebook.engine.facts import Order
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _RECURS = re.compile(r"(?i)(?:\b(?:per|each|every|a) |/ ?)(?:month|mo|(quarter))\b|\d (?:monthly|(quarterly))\b")
 _OF_ANY_SUM = word_set("total subtotal sub order quote for of net ex excl excluding before tax vat usd eur gbp")
+_ALL_TAX = word_set("total tax taxes vat amount sales")
 CENT = Decimal("0.01")
 
 
@@ -39,6 +40,7 @@ class Totals(Currencies):
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
         self._spelled: dict[str, int] = {}  # totals in words, without their cents
         self._taxes: list[Decimal] = []
+        self._tax_said_again = Decimal(0)  # of those, what only repeats or sums the others
 
     def tax(self, amount: Decimal) -> None:
         """Tax that a total may include."""
@@ -63,7 +65,13 @@ class Totals(Currencies):
 
     def settle(self) -> None:
         """Compares each figure that was entered with the lines."""
-        self._taxes += [each.value for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent]
+        of_columns, labelled = {sum(self._taxes, Decimal(0)), *self._taxes}, set()
+        for tax in (each for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent):
+            words = frozenset(words_of(tax.label))
+            if (words, tax.value) in labelled or tax.value in of_columns or ("total" in words and words <= _ALL_TAX):
+                self._tax_said_again += tax.value
+            labelled.add((words, tax.value))
+            self._taxes.append(tax.value)
         self._settle_entries()
         for text, whole in self._spelled.items():
             if not any(abs(abs(total) - whole) < 1 for total in (self.total, *self.totals_with_tax)):
@@ -102,7 +110,7 @@ class Totals(Currencies):
     def totals_with_tax(self) -> set[Decimal]:
         """The tax may be printed in parts, as one figure, or both."""
         rates = {entry.value if entry.is_percent else entry.rate for entry, _ in self._entries if _is_taxed(entry)}
-        taxes = {sum(self._taxes, Decimal(0)), *self._taxes}
+        taxes = {sum(self._taxes, Decimal(0)) - self._tax_said_again, *self._taxes}
         if not self._taxes:
             exact = [(self.total * rate / 100).quantize(CENT) for rate in rates if rate]
             taxes |= {tax + slip for tax in exact for slip in (-CENT, 0, CENT)}

@@ -11,6 +11,7 @@ from docx.shared import Pt
 from tests.orders.intake.helpers import Result
 from tests.orders.intake.sources import CORE, HEADER, add_table, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import holds, in_column, named, on_paper
+from tests.orders.intake.test_office_files import below_the_lines
 
 
 def a_document(**parts):
@@ -199,3 +200,36 @@ def test_a_notes_total_is_the_orders_in_amount_and_currency(sound, faulty):
 
     assert result(faulty) == "held"
     assert result(sound) == "PASS"
+
+
+@pytest.mark.parametrize("note", ["{} each", "Finance says {} each", "Customer signed for {} a seat", "{}/user"])
+def test_a_bare_price_by_the_unit_is_the_lines_own(note):
+    assert not holds(*in_column("Notes", note.format(200)))
+    assert "could be a charge" in holds(*in_column("Notes", note.format(350)))
+
+
+@pytest.mark.parametrize("title", ["GoLiveDate__c", "Golive", "Early access from", "Deployment Date"])
+def test_another_label_for_a_start(title):
+    assert not holds(*in_column(title, "2026-09-19"))
+    assert "another start" in holds(*in_column(title, "2026-08-01"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "total"), [(["Tax", "Total tax"], "904.70"), (["VAT", "VAT"], "904.70"), (["CGST", "SGST"], "954.70")]
+)
+def test_a_total_counts_each_tax_once(labels, total):
+    def with_total(amount):
+        rows = [(label, "50.00") for label in labels] + [("Total", amount)]
+        return holds(*below_the_lines(*([label, *[""] * 9, figure] for label, figure in rows)))
+
+    assert not with_total(total)
+    assert bool(with_total("954.70")) == (total != "954.70")
+
+
+@pytest.mark.parametrize(
+    "terms",
+    ["A minimum order value of {} applies.", "The total fees under this Order Form shall not be less than {}."],
+)
+def test_the_lines_reach_a_minimum(terms):
+    assert not holds(*on_paper(prose=terms.format("$500")))
+    assert "minimum" in holds(*on_paper(prose=terms.format("$1,500")))
