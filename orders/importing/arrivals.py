@@ -81,10 +81,10 @@ def remark_on(
             return f"{order} is ignored: this is an earlier revision, and the later one stands. {received.advice}."
         case Arrival.SECOND_SOURCE:
             rest = "" if is_checked else " Its check may still find that their words or records differ."
-            return f"{order} has a second source, which charges the same as the first.{rest}"
+            return f"{order} has a second source, which charges the same as the first.{received.advice}{rest}"
         case Arrival.SOURCES_DIFFER:
             then = "It keeps its review, and is marked." if decided else f"It is held.{reopened}"
-            return f"{order} has a form and an export that differ. {then}"
+            return f"{order} has a form and an export that differ.{received.advice} {then}"
     return f"{order} gets a new check.{reopened}" if checked_anew and decided else ""
 
 

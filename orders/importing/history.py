@@ -180,7 +180,9 @@ class History:
         source = new_source(draft, digest, self.current, LaterSource.Role.FORM if as_form else LaterSource.Role.EXPORT)
         self.sources.append(source)
         arrival = Arrival.SOURCES_DIFFER if any(disagreements(self.order, source)) else Arrival.SECOND_SOURCE
-        return self._as_it_stands(draft, digest, arrival, source)
+        is_another = latest and latest.content_digest != digest
+        advice = f" This {source.role} replaces {PurePath(latest.source_name).name}." if latest and is_another else ""
+        return replace(self._as_it_stands(draft, digest, arrival, source), advice=advice)
 
     def _on_another_agreement(self, draft: Draft, digest: str, intent: Intent) -> Received:
         cause = (

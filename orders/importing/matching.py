@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 _SUBSCRIPTION = ("agreement", "customer", "currency", "price_book")
 _NUMBER = re.compile(r"(?=[\w/.-]*\d)[A-Za-z0-9](?:[\w/.-]*[A-Za-z0-9])?")
+_MOST_WORDS_AFTER = 4
 _LOOK_ALIKES = str.maketrans("oil|sb", "011158")
 
 
@@ -83,7 +84,7 @@ class _Records:
         return replace(order, agreement=agreement.number, customer=customer[:MAX_NAME], lines=lines)
 
     def _by_number(self, order: Order, form: Unmatched) -> _Agreement | None:
-        labelled = form.agreements
+        labelled = [self._in_full(each, form.wording) for each in form.agreements]
         anywhere = [each for text in form.wording for each in _NUMBER.findall(text) if len(each) > 4]
         for numbers in (labelled, [each for each in anywhere if not each.isdigit()] * (not labelled)):
             stored = {
@@ -95,6 +96,14 @@ class _Records:
             if stored:
                 return stored.pop()
         return _Agreement(labelled[0], "", "") if labelled else None  # not on record, which holds the order
+
+    def _in_full(self, number: str, wording: Sequence[str]) -> str:
+        """With the words after it, if they make it another agreement's, as in "MSA-7 (Europe)"."""
+        after = (text.partition(number)[2].split()[:_MOST_WORDS_AFTER] for text in wording if number in text)
+        longer = (
+            " ".join([number, *words[:count]]).rstrip(".,;") for words in after for count in range(len(words) + 1)
+        )
+        return max((each for each in longer if number_key(each) in self.agreements), key=len, default=number)
 
     def _by_customer(self, order: Order, form: Unmatched) -> _Agreement:
         if not (found := self._named_in(form.customers) or self._named_in(form.wording * (not _companies(form)))):

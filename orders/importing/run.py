@@ -17,6 +17,7 @@ _TABLES = """
     CREATE TABLE IF NOT EXISTS sightings (number TEXT, is_form INTEGER, content_digest TEXT, source_name TEXT,
         replaced INTEGER, PRIMARY KEY (number, is_form)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS given (number TEXT PRIMARY KEY, check_id INTEGER) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS read (key TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS rehearsed (key TEXT, lines_digest TEXT, draft BLOB);
     CREATE TABLE IF NOT EXISTS unread (rejection BLOB);
     CREATE INDEX IF NOT EXISTS rehearsed_by_key ON rehearsed (key);
@@ -62,6 +63,14 @@ class Run:
             self._db.executemany("INSERT OR REPLACE INTO given VALUES (?, ?)", checks.items())
         return before
 
+    def add_read(self, keys: Collection[str]) -> None:
+        with self._db:
+            self._db.execute(f"INSERT OR IGNORE INTO read SELECT * FROM {_LISTED}", [json.dumps(list(keys))])
+
+    def read_among(self, keys: Collection[str]) -> set[str]:
+        rows = self._db.execute(f"SELECT key FROM read WHERE key IN {_LISTED}", [json.dumps(list(keys))])
+        return {key for (key,) in rows}
+
     def add_unread(self, rejection: Rejection) -> None:
         with self._db:
             self._db.execute("INSERT INTO unread VALUES (?)", [pickle.dumps(rejection)])
@@ -72,10 +81,6 @@ class Run:
     def drop_unread(self, places: Collection[int]) -> None:
         with self._db:
             self._db.execute(f"DELETE FROM unread WHERE rowid IN {_LISTED}", [json.dumps(list(places))])
-
-    def rehearsed_under(self, keys: Collection[str]) -> list[Draft]:
-        rows = self._db.execute(f"SELECT draft FROM rehearsed WHERE key IN {_LISTED}", [json.dumps(list(keys))])
-        return [pickle.loads(draft) for (draft,) in rows]
 
     def rehearse(self, drafts: Sequence[Draft]) -> list[Draft]:
         """For a run that stores nothing: notes these drafts, and gives the earlier ones that bear on them."""

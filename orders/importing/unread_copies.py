@@ -7,7 +7,6 @@ from datetime import date
 
 from orders.importing.run import Run
 from orders.intake.drafts import Draft, Notice, Rejection
-from orders.state.identities import stored_numbers
 from rulebook.engine.facts import Order
 from rulebook.engine.identifiers import number_key
 
@@ -16,18 +15,16 @@ Step = list[Draft] | Rejection | Notice
 
 
 def with_unread_copies(batches: Iterable[Step], run: Run) -> Iterator[Step]:
-    """Ends with a draft of no lines for each rejected order that the run has also taken from another file."""
+    """Ends with a draft of no lines for each rejected order that the run has also read in another file."""
     for step in batches:
         if isinstance(step, Rejection):
             for number in (step.order,) if step.order else step.orders:
                 run.add_unread(replace(step, order=number, orders=()))
+        elif isinstance(step, list):
+            run.add_read([number_key(draft.order.number) for draft in step])
         yield step
-    if not (unread := run.unread()):
-        return
-    stored = stored_numbers(each.order for each in unread.values())
-    taken = {number_key(number) for number, _ in run.sightings_of(set(stored.values()))}
-    rehearsed = run.rehearsed_under({number_key(each.order) for each in unread.values()})
-    taken |= {number_key(draft.order.number) for draft in rehearsed}
+    unread = run.unread()
+    taken = run.read_among({number_key(each.order) for each in unread.values()})
     if copies := {at: each for at, each in unread.items() if number_key(each.order) in taken}:
         yield [_as_draft(each) for each in copies.values()]
         run.drop_unread(copies)

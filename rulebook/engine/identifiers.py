@@ -17,13 +17,14 @@ LEGAL_FORM = re.compile(
     r"srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b(?!-\w)\.?"
 )
 _SAME_FORM = dict.fromkeys(("incorporated", "corp", "corporation", "co", "company"), "inc") | {"limited": "ltd"}
-_COMPANY_WORDS = frozenset(
+_LEGAL_WORDS = frozenset(
     re.findall(
         r"\w+",
         "the and und inc incorporated corp corporation co company llc llp lp ltd limited plc gmbh ag kg se sa sas sarl "
-        "srl spa bv nv ab as oy pty pte group holdings",
+        "srl spa bv nv ab as oy pty pte",
     )
 )
+_COMPANY_WORDS = _LEGAL_WORDS | {"group", "holdings"}
 
 
 @lru_cache(maxsize=4096)
@@ -73,9 +74,9 @@ def may_be_one_customer(first: str, second: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_a_near_name(first: str, second: str) -> bool:
-    """Whether they have as many words, and one would be taken for a misspelling of the other."""
-    ours, theirs = _name_words(first), _name_words(second)
-    return len(ours) == len(theirs) and sorted(ours) != sorted(theirs) and may_be_one_customer(first, second)
+    """Whether their words differ, and yet one would be taken for a short form or a misspelling of the other."""
+    ours, theirs = (sorted(_name_words(name, _LEGAL_WORDS)) for name in (first, second))
+    return ours != theirs and may_be_one_customer(first, second)
 
 
 def _are_two_entities(first: str, second: str) -> bool:
@@ -83,10 +84,11 @@ def _are_two_entities(first: str, second: str) -> bool:
     one, other = (LEGAL_FORM.search(name) for name in (first, second))
     if not (one and other):
         return False
-    ours, theirs = _name_words(first[: one.start()]), _name_words(second[: other.start()])
+    stems = first[: one.start()], second[: other.start()]
+    ours, theirs = (_name_words(stem, _LEGAL_WORDS) for stem in stems)
     if len(ours) != len(theirs) and not _is_run_together(ours, theirs):
         return True
-    return _legal_forms(first).isdisjoint(_legal_forms(second))
+    return not _is_a_short_form(*stems) or _legal_forms(first).isdisjoint(_legal_forms(second))
 
 
 def _legal_forms(name: str) -> set[str]:
@@ -105,9 +107,9 @@ def _is_a_short_form(first: str, second: str) -> bool:
     return _is_run_together(ours, theirs) or all(any(_may_be_one_word(word, each) for each in theirs) for word in ours)
 
 
-def _name_words(name: str) -> list[str]:
+def _name_words(name: str, left_out: frozenset[str] = _COMPANY_WORDS) -> list[str]:
     plain = "".join(each for each in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(each))
-    return [word for word in re.findall(r"[^\W_]+", re.sub(r"[.'’]", "", plain)) if word not in _COMPANY_WORDS]
+    return [word for word in re.findall(r"[^\W_]+", re.sub(r"[.'’]", "", plain)) if word not in left_out]
 
 
 def _may_be_one_word(first: str, second: str) -> bool:

@@ -66,7 +66,7 @@ def load_fixtures(
                 corpus.problems.append(f"{place} ({record}), field {name}: {message}")
         if corpus.problems:
             raise InvalidCorpus(corpus.problems)
-        report.account = account_of(report, dry_run=dry_run)
+        said: list[str] = []
         arrivals: Counter[Arrival] = Counter()
         intent = Intent(make_current=make_current, way_back="load it with --make-current")
         with closing(Run()) as run:
@@ -75,13 +75,14 @@ def load_fixtures(
                     before = states_of(list(stored_numbers(draft.order.number for draft in batch).values()))
                     received = store_revisions(batch, actor=actor, run=run, intent=intent)
                     remarks = (remark_on(each, before.get(each.revision.order), is_checked=False) for each in received)
-                    report.account += filter(None, remarks)
+                    said += filter(None, remarks)
                     arrivals.update(each.arrival for each in received)
                     corpus.problems += [str(replace(each, advice="").rejection) for each in received if each.refusal]
                 elif isinstance(batch, Rejection):
                     corpus.problems.append(str(batch))
         if corpus.problems:
             raise InvalidCorpus(corpus.problems)
+        report.account = account_of(report, dry_run=dry_run) + said  # only now, so that it skips what is revised
         report.unmatched = unmatched_in(report)
         transaction.set_rollback(dry_run)
     return report, arrivals

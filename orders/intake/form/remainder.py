@@ -30,7 +30,7 @@ _SHORT_LINE = re.compile(
     r"\s*\d{1,3}\s+[A-Z][A-Z\d-]+(?:\s{2,}|\t)(?:.{0,80}(?:\s{2}|\t))?\d+(?:\s{2,}|\t)\d[\d,.]*\s*"
 )
 _APPROVED = re.compile(r"(?i)(?<!not )approved")
-_BARE = re.compile(r"[\w/-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
+_BARE = re.compile(r"[\w/.-]+|[\d/-]+ to [\d/-]+")  # a number or dates alone, which leave nothing to account for
 
 
 def account_for_form(

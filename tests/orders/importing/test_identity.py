@@ -1,8 +1,10 @@
 """One order to a number, however it is spelt, and never a silent revision."""
 
+import io
 from datetime import date
 from importlib import import_module
 
+import docx
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
@@ -24,6 +26,7 @@ from rulebook.trail.chain import record
 from tests.builders import a_draft, a_line
 from tests.desk import ScriptedReader, seen, state_of, store, store_agreement, store_all
 from tests.orders.importing.helpers import OVERPRICED, TWENTY, check, write_export, write_form
+from tests.orders.intake.test_contradictions import on_paper
 
 pytestmark = pytest.mark.django_db
 
@@ -305,6 +308,10 @@ def test_a_signed_order_that_a_later_file_marks_is_printed_again(tmp_path, ana, 
         ("Siemens Austria Ltd", "Siemens Austira Ltd", False, "PASS"),
         ("Harrow Freight Ltd", "Harrow Freight", True, "PASS"),
         ("Westfield Schools", "Eastfield Schools", False, ""),
+        ("Harrow Freight Ltd", "Harrow Freight Holdings Ltd", False, ""),
+        ("Harrow Freight Ltd", "Harrow Freight Holdings", False, "PASS"),
+        ("Harrow Freight Ltd", "Harrow Freight Holdings", True, ""),
+        ("Harrow Freight Ltd", "Birch Dental Inc (Harrow Freight Ltd)", False, ""),
         ("Acme Fund I LP", "Acme Fund II LP", False, ""),
         ("Müller & Söhne GmbH", "Mueller und Soehne GmbH", False, "PASS"),
     ],
@@ -350,3 +357,35 @@ def test_a_repeat_shows_through_a_second_source(tmp_path, names):
         file = write(tmp_path / name, a_line(narrative=words), number=f"AO-{name[0]}")
         dry, run = check(file, "--dry-run"), check(file)
     assert "held-repeated-order" in run.notes and dry.out == run.out
+
+
+def test_an_unreadable_copy_holds_the_order_beside_an_earlier_revision_too(tmp_path):
+    check(earlier := write_export(tmp_path / "a.csv", OVERPRICED))
+    check(write_export(tmp_path / "b.csv"))
+    (spoilt := tmp_path / "c.csv").write_text(earlier.read_text().replace("CORE,10", "CORE,ten"))
+    dry, run = check(earlier, spoilt, "--dry-run"), check(earlier, spoilt)
+    assert run.results[-1] == ("AO-1", None) and dry.out == run.out
+
+
+def a_vendors_form(path, old, new):
+    document = docx.Document(io.BytesIO(on_paper()[1]))
+    for paragraph in document.paragraphs:
+        paragraph.text = paragraph.text.replace(old, new).replace("MSA-HF", "MSA-1")
+    document.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_kept"), [("(EU)", True), ("EMEA", True), ("Part 2", True), ("Rev 2", False), ("DRAFT", False)]
+)
+def test_a_vendors_order_number_keeps_an_ending_that_tells_orders_apart(tmp_path, ending, is_kept):
+    store_agreement()
+    run = check(a_vendors_form(tmp_path / "a.docx", "A-101", f"A-101 {ending}"))
+    assert run.results == [(f"A-101 {ending}" if is_kept else "A-101", "PASS")]
+
+
+@pytest.mark.parametrize("ending", ["(EU)", "(Europe)", "North America"])
+def test_a_vendors_form_is_on_the_agreement_that_it_names_in_full(tmp_path, ending):
+    store_agreement("MSA-7")
+    store_agreement(f"MSA-7 {ending}", core="180.00")
+    assert check(a_vendors_form(tmp_path / "a.docx", "MSA-HF", f"MSA-7 {ending}")).results == [("A-101", "REPRICE")]

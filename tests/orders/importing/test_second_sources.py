@@ -288,3 +288,21 @@ def test_a_load_names_an_order_whose_second_source_it_fails(tmp_path, capsys):
     check(write_form(tmp_path / "a.txt", customer="Harrow Freight"))
     load_customer(tmp_path, "Borealis Mining", "--dry-run")
     assert "Order AO-1 is PASS and would be held" in capsys.readouterr().out
+
+
+def test_a_second_source_that_replaces_another_names_it(tmp_path):
+    check(write_export(tmp_path / "a.csv"), write_form(tmp_path / "first.txt", OVERPRICED))
+    assert "This form replaces first.txt." in check(write_form(tmp_path / "mended.txt")).err
+
+
+def test_loaddata_gives_no_result_for_an_order_that_it_revises(tmp_path, ana, capsys):
+    store_agreement()
+    check(write_export(tmp_path / "a.csv"))
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    early = {"agreement": "MSA-1", "order": "AO-1", "sku": "CORE", "available_on": "2026-08-01"}
+    revised = {"file": write_export(tmp_path / "b.csv", TWENTY).name}
+    objects = [{"model": "rulebook.provisioning", "fields": early}, {"model": "orders.order", "fields": revised}]
+    (fixture := tmp_path / "a.json").write_text(json.dumps(objects))
+    call_command("loaddata", str(fixture))
+    said = "".join(capsys.readouterr())
+    assert "It is reopened" in said and "keeps its review" not in said

@@ -110,3 +110,8 @@ def test_damaged_text_gives_orders_or_rejections(name, cuts):
 @given(damage)
 def test_a_damaged_document_gives_orders_or_rejections(name, cuts):
     assert_orders_or_rejections(name, cuts)
+
+
+def test_a_number_that_looks_like_an_amount_is_no_charge():
+    order = replace(form(FORM).order, number="10.50", agreement="1.00")
+    assert not form(render_form(order)).order.unaccounted
