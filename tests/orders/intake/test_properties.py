@@ -12,6 +12,7 @@ from rulebook.engine.conventions import CONVENTIONS
 from rulebook.engine.facts import Line, Order, Price, PrintedRecord, Schedule, Term
 from rulebook.engine.judge import judge_order
 from rulebook.engine.money import ROUNDINGS
+from tests.builders import an_order
 from tests.orders.intake.helpers import FILES, FORM, TABLE, Result, form
 from tests.orders.intake.test_workbook import workbook
 
@@ -113,5 +114,5 @@ def test_a_damaged_document_gives_orders_or_rejections(name, cuts):
 
 
 def test_a_number_that_looks_like_an_amount_is_no_charge():
-    order = replace(form(FORM).order, number="10.50", agreement="1.00")
+    order = an_order(number="10.50", agreement="1.00")
     assert not form(render_form(order)).order.unaccounted
