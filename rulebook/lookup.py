@@ -11,7 +11,7 @@ from typing import Any
 from rulebook import models
 from rulebook.engine import facts
 from rulebook.engine.holding_rows import as_part, rank_of_part
-from rulebook.engine.identifiers import is_a_near_name, keys_inside, name_key, number_key
+from rulebook.engine.identifiers import bare_number, is_a_near_name, keys_inside, name_key, number_key
 from rulebook.engine.money import resolve_currency
 from rulebook.models.price_books import EVERY_SKU
 from rulebook.models.records import AgreementRecord, holdings_in
@@ -110,10 +110,10 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
             known["contracted"] = _unmatched_prices(order, skus, shared, row.currency)
         if name in holdings:
             known |= _holdings_for(order, skus, holdings[name], its_terms)
+        on_record = [each for spelling in spellings[name] for each in provisioning[spelling]]
         provisioned = tuple(
             facts.Provisioning(each.sku, each.available_on, each.line)
-            for spelling in spellings[name]
-            for each in provisioning[spelling]
+            for each in on_record
             if number_key(each.order) == number_key(order.number)
         )
         return facts.StoredRecord(
@@ -129,7 +129,11 @@ def stored_records(orders: Sequence[facts.Order]) -> list[facts.StoredRecord]:
             terms=its_terms,
             schedule=schedule,
             provisioning=provisioned,
-            conflicts=(*_other_customer(order, row.customer, shared), *_misplaced(order, provisioned)),
+            conflicts=(
+                *_other_customer(order, row.customer, shared),
+                *_misplaced(order, provisioned),
+                *_misnumbered(order, () if provisioned else on_record),
+            ),
             **known,
         )
 
@@ -183,6 +187,16 @@ def _other_customer(order: facts.Order, own: str, shared: SharedRecords) -> Iter
     is_near = order.customer != own and is_a_near_name(order.customer, own)
     if is_near and name_key(order.customer) in shared.customers:
         yield facts.Conflict("held-other-customer", order.customer)
+
+
+def _misnumbered(order: facts.Order, on_record: Sequence[Any]) -> Iterator[facts.Conflict]:
+    """Provisioning under nearly this order's number would be passed over, though it gives another start."""
+    for each in on_record:
+        if (bare := bare_number(each.order)) and bare == bare_number(order.number):
+            lines = (line for line in order.lines if line.sku.casefold() == each.sku.casefold())
+            if any(line.service_start != each.available_on for line in lines):
+                yield facts.Conflict("held-provisioned-order", each.order)
+                return
 
 
 def _misplaced(order: facts.Order, provisioned: Sequence[facts.Provisioning]) -> Iterator[facts.Conflict]:

@@ -59,9 +59,7 @@ class Received:
         return Rejection(self.draft.source_name, cause, row or None, order.number)
 
 
-def remark_on(
-    received: Received, before: OrderState | None, *, checked_anew: bool = False, is_checked: bool = True
-) -> str:
+def remark_on(received: Received, before: OrderState | None, *, reopens: bool = False, is_checked: bool = True) -> str:
     """A sentence for an arrival that changes a stored order, or is ignored. It reads right before and after."""
     if before and not received.is_new and before.revision_id != received.revision.id:
         before = None  # an earlier draft of the batch has revised it, and said what that reopens
@@ -80,12 +78,12 @@ def remark_on(
         case Arrival.SUPERSEDED:
             return f"{order} is ignored: this is an earlier revision, and the later one stands. {received.advice}."
         case Arrival.SECOND_SOURCE:
-            rest = "" if is_checked else " Its check may still find that their words or records differ."
+            rest = reopened * reopens if is_checked else " Its check may still find that their words or records differ."
             return f"{order} has a second source, which charges the same as the first.{received.advice}{rest}"
         case Arrival.SOURCES_DIFFER:
             then = "It keeps its review, and is marked." if decided else f"It is held.{reopened}"
             return f"{order} has a form and an export that differ.{received.advice} {then}"
-    return f"{order} gets a new check.{reopened}" if checked_anew and decided else ""
+    return f"{order} gets a new check.{reopened}" if reopens else ""
 
 
 def _done_with(state: OrderState) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from orders.checking.marks import RECORDS_DIFFER, marks_of
+from orders.checking.results import same_result
 from orders.importing.arrivals import Arrival, remark_on
 from orders.importing.history import History
 from orders.importing.receiving import Plan
@@ -55,9 +56,16 @@ def outcomes(plan: Plan, checked: Findings, anew: Collection[str], earlier: Find
         code = _HELD if number in checked else _MARKED  # a check that is left alone may hold for an earlier source
         if each.arrival is Arrival.SECOND_SOURCE and any(one.code == code for one in finding.notes):
             each = replace(each, arrival=Arrival.SOURCES_DIFFER)  # in its words, which were read after the plan
-        remark = remark_on(each, plan.histories[number].state, checked_anew=number in anew and number not in given)
+        history = plan.histories[number]
+        reopens = number in anew if history.is_decided else number in checked and _ends_a_dispute(history, finding)
+        remark = remark_on(each, history.state, reopens=reopens and number not in given)
         yield Imported(each.draft, finding, each.arrival, each.revision.number, False, remark, given.get(number))
         given[number] = finding
+
+
+def _ends_a_dispute(history: History, finding: OrderFinding) -> bool:
+    is_disputed = history.state and history.state.dispute and not history.new
+    return bool(is_disputed and history.check and not same_result(history.check.as_finding(), finding))
 
 
 def standing_findings(

@@ -38,6 +38,7 @@ CAUSES = {
     "held-customer": Cause("Another customer's agreement", _EITHER),
     "held-other-customer": Cause("A customer with its own agreement", _EITHER),
     "held-provisioned-line": Cause("Provisioning names another line", _EITHER),
+    "held-provisioned-order": Cause("Provisioning names nearly this order", "Load it under this order's number."),
     "held-record-differs": Cause("The printed record differs from the stored one", _EITHER),
     "held-currency": Cause("Another currency", _EITHER),
     "held-charge": Cause("The kind of charge differs from the record's", _EITHER),

@@ -4,12 +4,16 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
+from os.path import commonprefix
 
 _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
 _NUMBER_SIGN = re.compile(r"^\s*n[or]\.(?=\s*\d| [a-z]+[- ]?\d)|(?<=[a-z] )n[or]\.?(?= ?\d)|[#№]")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _YEAR_AND_SERIAL = re.compile(r"(?<!\d)0*(20[23]\d)(?=\d{2,6}(?!\d))")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
+_DRESSING = re.compile(
+    r"(?i)^\D+|[.,]0+$|(?<=\d),(?=\d{3})|(?<=\d)[\W_]*(?:r|v|rev\w*|ver\w*)\W*(?:\d\d?|\b[a-z])?\W*$"
+)
 _ROMAN = frozenset({"i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"})
 _LONGEST_RUN = 8  # words in an agreement's number
 LEGAL_FORM = re.compile(
@@ -40,6 +44,12 @@ def number_key(number: str) -> str:
     if "20" in dashed:
         dashed = _YEAR_AND_SERIAL.sub(r"\1-", dashed)
     return _GAP_BESIDE_A_WORD.sub("", _LEADING_ZEROS.sub("", dashed)) or dashed
+
+
+@lru_cache(maxsize=4096)
+def bare_number(number: str) -> str:
+    """Looser than `number_key`: the same for SO-11, SO_11, 11.0 and "SO-11 Rev 2", which may well be one order."""
+    return number_key(re.sub(r"[\W_]+", "-", _DRESSING.sub("", number)))
 
 
 @lru_cache(maxsize=4096)
@@ -88,7 +98,8 @@ def _are_two_entities(first: str, second: str) -> bool:
     ours, theirs = (_name_words(stem, _LEGAL_WORDS) for stem in stems)
     if len(ours) != len(theirs) and not _is_run_together(ours, theirs):
         return True
-    return not _is_a_short_form(*stems) or _legal_forms(first).isdisjoint(_legal_forms(second))
+    forms, others = _legal_forms(first), _legal_forms(second)
+    return not _is_a_short_form(*stems) or forms.isdisjoint(others) or not {"pty", "pte"}.isdisjoint(forms ^ others)
 
 
 def _legal_forms(name: str) -> set[str]:
@@ -104,7 +115,12 @@ def _is_run_together(first: list[str], second: list[str]) -> bool:
 
 def _is_a_short_form(first: str, second: str) -> bool:
     ours, theirs = sorted((_name_words(first), _name_words(second)), key=len)
-    return _is_run_together(ours, theirs) or all(any(_may_be_one_word(word, each) for each in theirs) for word in ours)
+    if _is_run_together(ours, theirs):
+        return True
+    may_be_cut = len(theirs) > 1  # Intel is not short for Intelsat
+    unmatched = set(theirs) - set(ours)
+    others = (word for word in ours if word not in theirs)
+    return all(any(_may_be_one_word(word, each, may_be_cut=may_be_cut) for each in unmatched) for word in others)
 
 
 def _name_words(name: str, left_out: frozenset[str] = _COMPANY_WORDS) -> list[str]:
@@ -112,12 +128,21 @@ def _name_words(name: str, left_out: frozenset[str] = _COMPANY_WORDS) -> list[st
     return [word for word in re.findall(r"[^\W_]+", re.sub(r"[.'’]", "", plain)) if word not in left_out]
 
 
-def _may_be_one_word(first: str, second: str) -> bool:
+def _may_be_one_word(first: str, second: str, *, may_be_cut: bool) -> bool:
     short, long = sorted((first, second), key=len)
     if short.isdigit() or long.isdigit() or _ROMAN.issuperset((short, long)):
         return short == long
     if short[0] != long[0]:  # Eastfield is no slip for Westfield
         return False
     letters = iter(long)
-    is_abbreviation = len(short) <= 5 and all(letter in letters for letter in short)
-    return is_abbreviation or SequenceMatcher(None, short, long).ratio() * 100 >= 85
+    is_abbreviation = may_be_cut and len(short) <= 5 and all(letter in letters for letter in short)
+    return is_abbreviation or (SequenceMatcher(None, short, long).ratio() * 100 >= 85 and _is_one_slip(short, long))
+
+
+def _is_one_slip(first: str, second: str) -> bool:
+    """A letter that is wrong, lost or swapped with the next. Northeast is two slips from Northwest."""
+    start = len(commonprefix((first, second)))
+    ours, theirs = first[start:][::-1], second[start:][::-1]
+    end = len(commonprefix((ours, theirs)))
+    ours, theirs = ours[end:], theirs[end:]
+    return max(len(ours), len(theirs)) <= 1 or (len(ours) == 2 and ours == theirs[::-1])

@@ -54,6 +54,7 @@ _INCLUDES_A_CHARGE = re.compile(
     rf"^incl\w*\.? (?:an? )?\S*\d\S* (?:for )?(?:[a-z-]+ ){{0,2}}{SERVICE}\W*$"
 )
 _THIS_ORDER = any_of(r"(?:this|the) (?:order|quote|amendment|invoice)")
+_WORKED_OUT = re.compile(r"\d{3}[.,](?!00|99|50)\d\d(?![\d%])")  # standard terms have round figures
 _COUNT = rf"(?!an? )(?:{NUMBER_PATTERN})(?: \(\d+\))?"
 _WORK_AT_A_RATE = (
     rf"{_COUNT} (?:\w+ )?(?:days|hours|hrs|sessions) (?:of (?:\w+ ){{1,2}}|{SERVICE} )?at|"
@@ -169,7 +170,7 @@ _OPENS_WITH_A_PLUS = re.compile(r"\W*\+ ?(?:[$€£]|[\d.]+k\b)")
 
 def may_charge(sentence: str, paragraph: str = "") -> bool:
     """An amount in a short sentence is this order's, unless the sentence shows that it is not."""
-    if paragraph.count(" ") >= _LONGEST_REMARK and not _THIS_ORDER.search(sentence):
+    if paragraph.count(" ") >= _LONGEST_REMARK and not (_THIS_ORDER.search(sentence) or _WORKED_OUT.search(sentence)):
         return False
     if _COMMITS.search(sentence) and not _CONDITIONAL.search(sentence):
         return True

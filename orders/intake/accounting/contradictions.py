@@ -119,7 +119,8 @@ _COUNT = re.compile(
 )
 _PRODUCT_ADDED = re.compile(
     r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+){0,2}|(?:customer|client|they) (?:ordered|wants?|needs?))) "
-    r"(\d{1,4})(?: ?[x×] ?| )(?!(?:FTE|USD|EUR|GBP|API|SMS)\b)([A-Z][A-Z\d-]{2,})(?=\W*$|, not (?:yet )?on )"
+    r"(\d{1,4})(?: ?[x×] ?| (?:more |extra |additional )?)(?!(?:FTE|USD|EUR|GBP|API|SMS)\b)"
+    r"([A-Z][A-Z\d-]{2,})(?=\W*$|, not (?:yet )?on )"
 )
 # As in "Also add Onboarding at list" and "Plus two days of training at the usual rate".
 _UNPRICED = re.compile(
@@ -145,7 +146,8 @@ _OWN = r"(?:(?:order|line|add-on|subscription|licen[cs]e|service) )?"
 _LENGTHS = [
     re.compile(rf"(?i){each}")
     for each in (
-        rf"(?:^\W*|[,.(] ?|\bthe |\ba ){_OWN}(?:term|duration)(?: length)?(?:\W+|\s(?:is|of|will be)\s){_SPAN}",
+        rf"(?:^\W*|[,.(] ?|\bthe |\ba ){_OWN}(?:term|duration)(?: length)?"
+        rf"(?: (?:of|for) this (?:order|quote)(?: form)?)?(?:\W+|\s(?:is|of|will be|shall be)\s){_SPAN}",
         rf"^{_OWN}(?:term|duration)(?: length)?(?: in)?\W+(?P<unit>month|year)s\W+{_NUMBER}$",
         rf"(?:^\W*|\ban? ){_SPAN} {_OWN}(?:term|commitment)\b(?! of)",
         rf"(?:^\W*(?:an? )?|[,(] ?| [-–] |\b(?:sold as|this is|is for) an? ){_SPAN} (?:subscription|licen[cs]e)s?\b",

@@ -26,10 +26,13 @@ _EXPLANATIONS = {
     r"(?:orders|invoices|amounts|deals|expenses) (?:over|under|above|below|exceeding)|less than",
 }
 _EXPLAINED = re.compile(rf"(?i)\b(?:{'|'.join(_EXPLANATIONS.values())})\b|/ ?(?:mo|month|hr|hour|[gt]b|call)\b")
+_ALSO_BOUGHT = re.compile(r"(?i)\balso (?:tak|buy|add|order|purchas)\w+")
+_BY_THE_MONTH = re.compile(r"(?i)\b(?:per|an?|each) (?:\w+ ){0,2}(?:month|quarter)\b|\bmonthly\b|/ ?mo(?:nth)?\b")
 _IF_TAKEN_UP = re.compile(r"(?i)\bif (?:\w+ ){0,2}(?:order|request|requir|need|want|select|purchas|exceed|use)\w*")
 _CLAUSE_END = re.compile(r"(?i)[,;](?!\d)| (?:but|so|and|plus|now|[-–—]) ")
 _BY_THE_UNIT = re.compile(
-    r"(?i)(?<![\w$€£.,/-])(?<![$€£] )(?=\d[\d,]+ (?:each|ea|apiece|(?:a|per) (?:seat|user|unit|licen[cs]e|head))\b)"
+    r"(?i)(?<![\w$€£.,/-])(?<![$€£] )(?<!by )(?<!\+)"
+    r"(?=\d[\d,]+ (?:each|ea|apiece|(?:a|per) (?:seat|user|unit|licen[cs]e|head))\b)"
 )
 
 
@@ -43,6 +46,11 @@ def unexplained_prices(note: str) -> Iterator[Entry]:
 def unexplained_amounts(note: str) -> Iterator[Entry]:
     for entry in amounts_in(note):
         if entry.figure.currency and not _IF_TAKEN_UP.search(entry.sentence):
-            unexplained = (clause for clause in _CLAUSE_END.split(entry.sentence) if not _EXPLAINED.search(clause))
+            unexplained = (clause for clause in _CLAUSE_END.split(entry.sentence) if not _is_explained(clause))
             if any(entry.value == each.value for clause in unexplained for each in amounts_in(f"{clause} of it")):
                 yield entry
+
+
+def _is_explained(clause: str) -> bool:
+    """What is also bought is charged, though its price is by the month."""
+    return bool(_EXPLAINED.search(_BY_THE_MONTH.sub("", clause) if _ALSO_BOUGHT.search(clause) else clause))

@@ -36,7 +36,10 @@ _TERM = re.compile(
     re.IGNORECASE,
 )
 _MAY_WRAP = ("customer", "vendor", "region", "raised_by", "convention", "rounding", "term", "initial_term")
-CONTINUED = re.compile(r"(?i)(?<=\S)(?: ?[,(–—]| -| ) ?(?:continued|cont['’]?d|cont|page \d+(?: of \d+)?)\.?\)?$")
+CONTINUED = re.compile(
+    r"(?i)(?<=\S)(?: ?[,(–—]| -| ) ?(?:continued|cont['’]?d|cont|"
+    r"page \d+(?: of \d+)?|(?<=\()\d\d?(?:/| of )\d\d?)\.?\)?$"
+)
 
 
 def read_labelled(rows: Iterable[Row], disagreements: list[str]) -> dict[str, Row]:

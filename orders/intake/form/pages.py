@@ -1,7 +1,7 @@
 """Forms that are pages of one order, joined; and the text between forms, given to each that it may belong to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from orders.intake.accounting.claims import PAGE, page_given
 from orders.intake.accounting.stated_currencies import currencies_in
@@ -13,7 +13,9 @@ CUT_SHORT = "the form seems cut short: it ends by promising another page; give a
 
 _ALL = re.compile(r"\ball\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"\bcontinue[sd] (?:overleaf|on (?:the )?(?:next )?page)|^\W*continued\W*$", re.IGNORECASE)
-_CONTINUED = re.compile(r"\b(?:continued|continuation|cont(?:'?d|\.)|page [2-9])", re.IGNORECASE)
+_IS_A_LATER_PAGE = re.compile(
+    r"\b(?:continued|continuation|cont(?:'?d|\.)|page [2-9])|\([2-9](?:/| of )\d\d?\)", re.IGNORECASE
+)
 
 
 def whole_forms(forms: Iterable[Form]) -> Iterator[Form]:
@@ -53,6 +55,21 @@ def lacks_a_page(form: Form, rows: list[str]) -> bool:
     return bool(_GOES_ON.search(last)) or _is_headed_as_the_first_of_more(form, rows)
 
 
+def page_left_out(form: Form, rows: list[str], present: Collection[int], first_line: int) -> int | None:
+    """An earlier page that the file lacks. A first page may have no number, so it needs another sign."""
+    own = PAGE.findall("\n".join(rows[form.first_row - 1 : form.last_row]))
+    is_headed = any(map(page_given, rows[form.first_row - 1 : form.headings[LINES].number]))
+    first = 1 if first_line > 1 or (is_headed and form.first_row == 1) else 2
+    return next(
+        (number for number in range(first, max((int(each) for each, _ in own), default=0)) if number not in present),
+        None,
+    )
+
+
+def pages_in(text: str) -> set[int]:
+    return {int(number) for number, _ in PAGE.findall(text)}
+
+
 def _is_headed_as_the_first_of_more(form: Form, rows: list[str]) -> bool:
     text = "\n".join(rows[form.first_row - 1 :])
     if not (pages := PAGE.findall(text)) or LINES not in form.headings:
@@ -65,8 +82,8 @@ def _continues(last: Form, form: Form) -> bool:
     """A page repeats the header before the order's end, or says that it continues. A mere copy does neither."""
     if HEADER not in last.panels or HEADER not in form.panels:
         return False
-    says_so = any(_CONTINUED.search(row.text) for row in form.titles)
-    says_so |= any(CONTINUED.search(row.text) and _CONTINUED.search(row.text) for row in form.panels[HEADER][:3])
+    says_so = any(_IS_A_LATER_PAGE.search(row.text) for row in form.titles)
+    says_so |= any(CONTINUED.search(row.text) and _IS_A_LATER_PAGE.search(row.text) for row in form.panels[HEADER][:3])
     if END in last.panels and not says_so:
         return False
     lines = [[row.text for row in each.panels.get(LINES, ())] for each in (last, form)]

@@ -11,7 +11,7 @@ from orders.intake.drafts import Draft, IntakeItem, Notice, Rejection
 from orders.intake.errors import Unreadable, quoted
 from orders.intake.form.labelled import read_labelled
 from orders.intake.form.lines import LineRow, LinesPanel, unreadable_line
-from orders.intake.form.pages import CUT_SHORT, lacks_a_page, whole_forms
+from orders.intake.form.pages import CUT_SHORT, lacks_a_page, page_left_out, pages_in, whole_forms
 from orders.intake.form.panels import HEADER, LINES, NOTES, SCHEDULE, SIGN_OFF, TERM, Form, split_forms
 from orders.intake.form.remainder import account_for_form, is_line
 from orders.intake.form.schedule import SchedulePanel
@@ -47,7 +47,7 @@ def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Ite
         for number, row in enumerate(rows, 1):
             if len(row) > MAX_ROW_LENGTH:
                 raise Unreadable(f"the row is longer than {MAX_ROW_LENGTH:,} characters, which is the limit", number)
-    found = False
+    found, pages = False, pages_in(text)
     for form in whole_forms(split_forms(rows)):
         if not form.panels and not found:
             break
@@ -61,6 +61,8 @@ def read_forms(name: str, text: str, digest: str, options: IntakeOptions) -> Ite
             order, set_aside = account_for_form(
                 reader.order(), form, excerpt, reader.values, reader.lines, reader.schedule
             )
+            if pages and not reader.lines.total and (page := page_left_out(form, rows, pages, order.lines[0].number)):
+                raise Unreadable(f"the form has no page {page}, and no total; give all its pages in one file")
         except Unreadable as error:
             yield Rejection(name, error.cause, error.row, reader.value("order")[:MAX_IDENTIFIER])
             continue

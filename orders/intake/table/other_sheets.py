@@ -21,6 +21,7 @@ from orders.intake.values.text import squash, tidy
 _LOOK_UP = re.compile(
     r"(?i)price|pricing|rate|catalog|product|sku|look.?up|list|schedule|subscription|entitlement|tier|clause|exception"
 )
+_ADDED = re.compile(r"(?i)\b(?:add(?!ress)|extra|late\b|new\b|more\b|order|line|item|upsell|missed)")
 
 
 def kind_of_records(table: Table, header: Header, options: IntakeOptions) -> str:
@@ -35,10 +36,9 @@ def account_for_sheet(table: Table, header: Header, records: str, remainder: Rem
     """`header` is the row that comes nearest to one of lines, and `records` its kind, if it holds records."""
     name, options = f"Sheet {quoted(table.sheet, 200)}", remainder.survey.options
     has_lines = {"quantity", "extended"} <= header.places.keys()
-    is_look_up = records or (_LOOK_UP.search(table.sheet) and "extended" not in header.places)
     if squash(table.sheet) in map(squash, options.harmless):
         why = "the desk named it as harmless"
-    elif is_look_up and meaning_of(table.sheet) != Meaning.CHARGE:
+    elif _is_a_look_up(table.sheet, header, records):
         why = "it is a list of prices or records"
         if records != EXCEPTIONS.name and "exception" not in table.sheet.lower():  # an approved price names its order
             account_for_rows(table, None, remainder, named_only=True)
@@ -53,6 +53,16 @@ def account_for_sheet(table: Table, header: Header, records: str, remainder: Rem
         if "quantity" in header.places and not (has_lines or options.sheet):
             compare_products(table, header, remainder)
     remainder.post(EVERY_ORDER, partial(Ledger.set_aside, text=name, why=why))
+
+
+def _is_a_look_up(sheet: str, header: Header, records: str) -> bool:
+    """A list has no total for a quantity, and a list of what is held is not called an addition."""
+    if meaning_of(sheet) is Meaning.CHARGE:
+        return False
+    if not _LOOK_UP.search(sheet):
+        return bool(records) and not ("quantity" in header.places and _ADDED.search(sheet))
+    is_totalled = "quantity" in header.places and Meaning.TOTAL in map(meaning_of, header.row.cells)
+    return bool(records) or not ("extended" in header.places or is_totalled)
 
 
 def _account_for_margins(table: Table, remainder: Remainder, *, named_only: bool) -> None:

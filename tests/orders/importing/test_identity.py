@@ -312,6 +312,11 @@ def test_a_signed_order_that_a_later_file_marks_is_printed_again(tmp_path, ana, 
         ("Harrow Freight Ltd", "Harrow Freight Holdings", False, "PASS"),
         ("Harrow Freight Ltd", "Harrow Freight Holdings", True, ""),
         ("Harrow Freight Ltd", "Birch Dental Inc (Harrow Freight Ltd)", False, ""),
+        ("Harrow Freight Ltd", "Harrow Freight Pty Ltd", False, ""),
+        ("Intel Corp", "Intelsat Corp", False, ""),
+        ("Northwest Bank", "Northeast Bank", False, ""),
+        ("City of Portland", "Port of Portland", False, ""),
+        ("University of Portland", "Univ of Portland", False, "PASS"),
         ("Acme Fund I LP", "Acme Fund II LP", False, ""),
         ("Müller & Söhne GmbH", "Mueller und Soehne GmbH", False, "PASS"),
     ],
@@ -389,3 +394,20 @@ def test_a_vendors_form_is_on_the_agreement_that_it_names_in_full(tmp_path, endi
     store_agreement("MSA-7")
     store_agreement(f"MSA-7 {ending}", core="180.00")
     assert check(a_vendors_form(tmp_path / "a.docx", "MSA-HF", f"MSA-7 {ending}")).results == [("A-101", "REPRICE")]
+
+
+@pytest.mark.parametrize(
+    ("number", "result"), [("AO-1 Rev 2", None), ("AO_1", None), ("1.0", None), ("AO-1-2", "PASS"), ("AO-1B", "PASS")]
+)
+def test_provisioning_under_nearly_the_orders_number_is_not_passed_over(tmp_path, number, result):
+    store_agreement()
+    store_records([Provisioning(agreement="MSA-1", order="AO-1", sku="CORE", available_on=date(2026, 8, 1))], actor="l")
+    assert check(write_export(tmp_path / "a.csv", number=number)).results == [(number, result)]
+
+
+def test_a_second_source_that_ends_a_dispute_says_so(tmp_path, ana):
+    check(write_export(tmp_path / "a.csv", OVERPRICED), write_form(tmp_path / "a.txt"))
+    move_dispute(**seen(state_of()), user=ana, stage="returned")
+    mended = write_form(tmp_path / "b.txt", OVERPRICED)
+    assert all("It is reopened: it was returned" in check(mended, *flags).err for flags in (["--dry-run"], []))
+    assert state_of().status == "open"

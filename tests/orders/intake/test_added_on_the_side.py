@@ -233,3 +233,39 @@ def test_a_total_counts_each_tax_once(labels, total):
 def test_the_lines_reach_a_minimum(terms):
     assert not holds(*on_paper(prose=terms.format("$500")))
     assert "minimum" in holds(*on_paper(prose=terms.format("$1,500")))
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("The term of this order is 12 months.", "The term of this order is 24 months."),
+        ("Add 10 more CORE", "Add 2 more CORE"),
+        ("Data migration, 3 days all in", "Data migration, 750 all in"),
+        ("Archive vault is $45 per month", "Also taking Archive vault at $45 per month"),
+        ("Raises the limit by 500 per unit", "They signed at 500 per unit"),
+    ],
+)
+def test_a_note_that_gives_more_than_the_line(sound, faulty):
+    assert holds(*in_column("Notes", faulty)) and not holds(*in_column("Notes", sound))
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Customer agrees to purchase the above for a total of {}.", "Northwind asks {} for these."]
+)
+def test_a_sum_in_a_paragraph_of_terms_is_the_orders(sentence):
+    terms = "These terms are the whole of what the parties have settled, and replace all that they said before. "
+    assert not holds(*on_paper(prose=terms + sentence.format("$569.80") + " " + terms))
+    assert holds(*on_paper(prose=terms + sentence.format("$923.64") + " " + terms))
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "is_held"),
+    [
+        ("Pricing", ["SKU,List price", "ONB,500"], False),
+        ("Pricing", ["SKU,List price,Qty,Total", "ONB,500,1,500"], True),
+        ("Sheet2", ["Agreement,SKU,Quantity,Unit price,Start", "MSA-HF,VAULT,20,60,2026-01-01"], False),
+        ("Late additions", ["Agreement,SKU,Quantity,Unit price,Start", "MSA-HF,VAULT,20,60,2026-09-19"], True),
+    ],
+)
+def test_a_sheet_is_a_list_only_if_it_orders_nothing(name, rows, is_held):
+    assert bool(holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], **{name: rows})))) == is_held

@@ -134,3 +134,21 @@ def test_a_ditto_mark_under_a_blank_repeats_nothing():
 
 def test_a_column_of_net_tax_is_tax():
     assert not holds(*in_column("Net Tax", "45.58"))
+
+
+def page(head, line, number="A-101"):
+    return f"{head}\n\n{FORM_HEADER.replace('A-101', number)}\nADD-ON LINES\n{HEADINGS}{line}\n"
+
+
+@pytest.mark.parametrize(
+    ("pages", "result"),
+    [
+        ([page("Page 1 of 2", FIRST), page("Page 2 of 2", SECOND)], "PASS"),
+        ([page("", FIRST), page("Page 2 of 2", SECOND)], "PASS"),
+        ([page("", FIRST), page("", SECOND, "A-101 (2/2)")], "PASS"),
+        ([page("Page 2 of 2", SECOND)], "rejected"),
+        ([page("Page 1 of 3", FIRST), page("Page 3 of 3", SECOND)], "rejected"),
+    ],
+)
+def test_a_form_with_no_total_needs_all_its_pages(pages, result):
+    assert outcomes("a.txt", "".join(pages) + "END OF ORDER\n") == {"A-101": result}

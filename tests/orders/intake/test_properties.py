@@ -74,6 +74,9 @@ def test_a_rendered_order_reads_back_the_same(order):
     may_be_told = order.lines[0].currency in ("", "$") and any("USD" in each for each in said)
     assert replace(read, unaccounted=()) in ([order, in_dollars] if may_be_told else [order])
     for each in read.unaccounted:  # prose is held only for a figure, a currency or an end that it gives
+        if "inside a name" in each:
+            assert "go-live" in order.customer
+            continue
         assert {"$5.00", "USD", "12", "0.5000"} & set(each.split('"')[1].split()) or "END 2026-09-19" in each
 
 
