@@ -47,7 +47,7 @@ TEMPLATES = {
     "held-customer": "The order is for {printed}, but the agreement is with {stored}.",
     "held-other-customer": "The order is for {detail}, which has an agreement of its own on record.",
     "held-provisioned-line": "Provisioning is on record for {detail}, and the order has no such line. Load it anew.",
-    "held-provisioned-order": "A provisioning record names {detail}, which may be this order under another number.",
+    "held-provisioned-order": "Provisioning is on record for {detail}, and the order's number is nearly that.",
     "held-agreement-name": "The agreement is not stored under this name, which contains {detail}.",
     "held-order-date": "The order is dated {day}, well outside the term that it names, {term}.",
     "bundled": "The line is included in a bundle and charges nothing. Only its dates were checked.",
