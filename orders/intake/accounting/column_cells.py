@@ -36,6 +36,7 @@ _CREDIT = re.compile(
     r"(?i)cr|credit(?: note| memo)?|refund|minus|negative|[-−–]1?|"
     r"(?:remov|cancel|reduc|decreas|delet|downs|terminat|drop|contraction|churn)\w*(?: \w+)?"
 )
+_DEBIT = re.compile(r"(?i)dr|debit|add|added|addition|increase")
 _NO = re.compile(r"(?i)false|no|[n0]")
 _YES = re.compile(r"(?i)true|yes|[xy1]")
 
@@ -45,6 +46,9 @@ def against_the_word(ledger: Ledger, title: str, cell: str, line: Line) -> str:
         return why
     if _credits_a_charge(title, cell, line):
         return Topic.CREDIT.value
+    if line.extended < 0 and _DEBIT.fullmatch(cell) and HEADS_A_DIRECTION.fullmatch(" ".join(words_of(title))):
+        is_rebilled = any(each.sku == line.sku and each.quantity > 0 for each in ledger.order.lines)
+        return "" if is_rebilled else Topic.CHANGE.value
     return NOT_A_LINE if ledger.lacks_the_fee(title, cell) else ""
 
 

@@ -20,6 +20,7 @@ from orders.intake.accounting.contradictions import version_in
 from orders.intake.accounting.currency_names import currency_named
 from orders.intake.accounting.labels import (
     Meaning,
+    meaning_of,
     words_of,
 )
 from orders.intake.accounting.ledger import Ledger
@@ -136,6 +137,8 @@ class OtherColumns:
 
     def _objection(self, ledger: Ledger, column: Column, text: str, line: Line | None, cells: Sequence[str]) -> str:
         role = column.role
+        if not column.title and column.place and meaning_of(cells[column.place - 1]) is Meaning.CHARGE:
+            role = Meaning.CHARGE if lone_figure("", text) else role  # its label is beside it
         if not line and role not in (Meaning.CHARGE, Meaning.TOTAL):
             return ""
         if role in NO_MONEY:
@@ -216,7 +219,7 @@ class OtherColumns:
         """Whether the figure only repeats one of the line's, or a sum of the lines, with or without tax."""
         known: set[Decimal | None] = {ledger.total}
         if line:
-            known.add(line.extended)
+            known |= {line.extended, line.prior_quantity and line.prior_quantity + line.quantity}
             if role not in (Meaning.TOTAL, Meaning.SUBTOTAL):
                 known |= {line.unit_price, line.prorated_unit_price, line.quantity, line.prior_quantity, line.factor}
         if entry.values & known:

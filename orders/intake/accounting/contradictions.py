@@ -26,6 +26,7 @@ class Topic(Enum):
 
     ELSEWHERE = "points to charges that are not among the lines"
     COUNT = "is another quantity than the line's"
+    CHANGE = "adds or takes away other than the lines do"
     PRODUCT = "adds what no line charges"
     LENGTH = "is another length than the lines'"
     UNPRICED = "adds something for which there is no line"
@@ -54,6 +55,8 @@ class Claim(NamedTuple):
             case Topic.COUNT:
                 is_a_level = self.may_be_a_level and any(line.quantity < 0 for line in order.lines)
                 return is_a_level or self.number in _counts(order.lines)
+            case Topic.CHANGE:
+                return self.number is not None and _is_the_change(self.number, order.lines)
             case Topic.PRODUCT:
                 return self.number in _counts([line for line in order.lines if self.name in squash(line.sku)])
             case Topic.UNPRICED:
@@ -281,6 +284,12 @@ def _products(text: str) -> Iterator[Claim]:
         yield Claim(Topic.COUNT, number=Fraction(times[1] or times[2]))
 
 
+def _changes(text: str) -> Iterator[Claim]:
+    for sentence in statements_in(text):
+        if (count := objections.counts_changed(sentence)) and not _OF_A_PACK.search(sentence):
+            yield Claim(Topic.CHANGE, number=count, may_be_a_name=True)
+
+
 def _unpriced(text: str) -> Iterator[Claim]:
     for found in filter(None, map(_UNPRICED.search, statements_in(text))):
         if not (_OF_A_PACK.search(found.string) or _NOT_OURS.search(found.string)):
@@ -368,6 +377,7 @@ _FINDERS: list[tuple[frozenset[str], Callable[[str], Iterator[Claim]]]] = [
     (word_set(_PAPERS), _pointers),
     (UNITS, _quantities),
     (word_set("x × add adds adding plus also ordered want wants need needs"), _products),
+    (word_set("add adds adding remove removes removing reduce reduces reducing drop drops dropping cancel"), _changes),
     (word_set("add also plus please"), _unpriced),
     (objections.CUES, _objections),
     (word_set("month months mo mos year years yr yrs"), _lengths),
@@ -394,6 +404,14 @@ def _counts(lines: Sequence[Line]) -> set[Fraction]:
     dated = sum(Fraction(line.quantity) for line in lines if line.service_start)
     sums = (*by_sku.values(), sum(by_sku.values()), dated, *(line.quantity for line in lines))
     return {abs(Fraction(each)) for each in sums}
+
+
+def _is_the_change(count: Fraction, lines: Sequence[Line]) -> bool:
+    """What is added may be counted in what a product holds, so only its direction is compared."""
+    if count > 0:
+        return any(line.quantity > 0 for line in lines)
+    reductions = [line for line in lines if line.quantity < 0]
+    return bool(reductions) and -count in _counts(reductions) | _counts(lines)
 
 
 def _is_a_length(months: Fraction, order: Order) -> bool:

@@ -9,13 +9,13 @@ from itertools import islice
 from orders.intake.accounting.agreements import is_another_agreement
 from orders.intake.accounting.announced import announced_starts
 from orders.intake.accounting.claims import count_given
-from orders.intake.accounting.contradictions import A_START, Topic, claims_in
+from orders.intake.accounting.contradictions import A_START, Claim, Topic, claims_in
 from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
 from orders.intake.accounting.loose_days import days_among
 from orders.intake.accounting.mentions import entries_in, is_mere_prose, lone_figure
-from orders.intake.accounting.objections import heads_what_is_taken_away
+from orders.intake.accounting.objections import heads_renewals, heads_what_is_taken_away
 from orders.intake.accounting.offers import is_a_bare_offer
 from orders.intake.accounting.parties import customer_given
 from orders.intake.accounting.reasons import (
@@ -204,6 +204,13 @@ class Ledger(Sentences, Customers):
                 self.hold(text, EVERY_MONTH)
         if speaks_of_a_start(text):
             self._note(text)
+
+    def title(self, text: str) -> None:
+        """A row above all of a table's lines, which may say what they are."""
+        if heads_what_is_taken_away(text):
+            self._claims.setdefault((Claim(Topic.CREDIT), None), text)
+        elif heads_renewals(text):
+            self.hold(text, "calls the lines a renewal, which is not checked")
 
     def heading(self, text: str, lines: Iterable[Line]) -> None:
         """A row that may head these lines, and give their version or start, or take them away."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 
 from orders.intake.accounting.labels import SERVICE, word_set
 from orders.intake.accounting.pieces import sentences_in
@@ -53,6 +54,15 @@ _HEADS_REMOVALS = re.compile(
     rf"(?i)\W*(?:less:? |{_GOODS} (?:to be |being )?)?(?:credit(?:s|ed)|refund(?:s|ed)|remov(?:ed|als?)|reductions|"
     rf"cancel(?:l?ed|lations)|deleted|dropped|voided|returned)(?: {_GOODS})?\W*"
 )
+_INTRODUCES_REMOVALS = re.compile(
+    rf"(?i)the following (?:\w+ )?{_GOODS} (?:is|are|will be) (?:hereby )?(?:removed|cancell?ed|credited)\b"
+)
+_HEADS_RENEWALS = re.compile(r"(?i)\W*renewals?(?: (?:order|quot\w+|form)s?){0,2}\W*")
+_CHANGES_BY = re.compile(
+    r"(?i)\W*(?:please |(?:the )?(?:customer|client|they) (?:is |are |has |have )?)?"
+    r"(?:(?P<adds>add(?:s|ing)?)|(?:remov|reduc)(?:es?|ing)|drop(?:s|ping)?|cancel(?:s|l?ing)?)(?: (?:\w+ ){0,2}by)? "
+    r"(?P<count>[1-9]\d{0,4}) (?!per\b|days?|weeks?|months?|years?|hours?|[kmgt]b\b)[a-z]"
+)
 _PAPERWORK = re.compile(r"(?i)\b(?:po|vat|tax|terms|name|number|address|contact|as|to|in|on|for|later|next)\b")
 
 
@@ -65,7 +75,18 @@ def says_it_takes_away(text: str) -> bool:
 
 
 def heads_what_is_taken_away(text: str) -> bool:
-    return len(text) < 60 and bool(_HEADS_REMOVALS.fullmatch(text))
+    return (len(text) < 60 and bool(_HEADS_REMOVALS.fullmatch(text))) or bool(_INTRODUCES_REMOVALS.match(text))
+
+
+def heads_renewals(text: str) -> bool:
+    return bool(_HEADS_RENEWALS.fullmatch(text))
+
+
+def counts_changed(sentence: str) -> Fraction | None:
+    """As in "Remove 8 seats", which gives -8."""
+    if not (found := _CHANGES_BY.match(sentence)):
+        return None
+    return Fraction(found["count"]) * (1 if found["adds"] else -1)
 
 
 def says_only_that_it_is_free(text: str) -> bool:

@@ -12,7 +12,7 @@ from orders.intake.accounting.instalments import Instalments, instalments_in
 from orders.intake.accounting.mentions import is_mere_prose
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.accounting.stamps import calls_off_a_part
-from orders.intake.accounting.terms import changes_in, ends_in, minimum_in, spells_out_a_fee
+from orders.intake.accounting.terms import changes_in, ends_in, minimum_in, spells_out_a_fee, step_in
 
 _MAY_BE_SPELLED = re.compile(r"ollar|uro|ounds")
 
@@ -24,6 +24,7 @@ class Prose(NamedTuple):
     spells_out_a_fee: bool
     total_in_words: int | None
     minimum: Decimal | None
+    step: frozenset[date]
     fees: tuple[Fee, ...]
     ends: tuple[set[date], ...]
     instalments: tuple[Instalments, ...]
@@ -40,6 +41,7 @@ def prose_of(text: str) -> Prose | None:
         bool(_MAY_BE_SPELLED.search(text)) and spells_out_a_fee(text),
         total_in_words(text) if is_spelled else None,
         minimum_in(text),
+        step_in(text),
         fees_in(text),
         tuple(ends_in(text)),
         () if is_mere_prose(text) else tuple(instalments_in(text)),

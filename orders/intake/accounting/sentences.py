@@ -151,6 +151,8 @@ class Sentences(Totals, PricePeriods):
             self.hold(text, NOT_A_LINE)
         if prose.minimum and prose.minimum > self.total:
             self.hold(text, "sets a minimum that the lines do not reach")
+        if prose.step:
+            self._plain_starts[text] = prose.step
         if prose.total_in_words:
             self._spelled[text] = prose.total_in_words
         self._fees += ((fee, text) for fee in prose.fees)

@@ -47,6 +47,7 @@ def split_forms(rows: list[str]) -> Iterator[Form]:
     """Text that follows the last END OF ORDER comes as a form with no panels."""
     form, panel = Form(1), ""
     title: Row | None = None  # met since the last heading
+    ended: Form | None = None  # the next heading may still be its own
     for number, printed in enumerate(rows, 1):
         if not (text := (printed if printed.isascii() and printed.isprintable() else plain(printed)).rstrip()):
             continue
@@ -63,6 +64,12 @@ def split_forms(rows: list[str]) -> Iterator[Form]:
             else:
                 (form.panels[panel] if panel else form.loose).append(row)
             continue
+        if ended and _is_a_postscript(heading, ended, form):
+            ended.loose += form.loose
+            form = ended
+        elif ended:
+            yield ended
+        ended = None
         if heading == HEADER and HEADER in form.panels:
             form.last_row = (title or row).number - 1
             yield form
@@ -73,11 +80,18 @@ def split_forms(rows: list[str]) -> Iterator[Form]:
         form.panels.setdefault(panel, [])
         if panel == END:
             form.last_row = number
-            yield form
-            form, panel = Form(number + 1), ""
+            ended, form, panel = form, Form(number + 1), ""
+    if ended:
+        yield ended
     if form.panels or form.loose:
         form.last_row = len(rows)
         yield form
+
+
+def _is_a_postscript(heading: str, ended: Form, since: Form) -> bool:
+    """Below the end of a form that opens with its header, notes are its own and not the next one's."""
+    is_next_begun = any(is_title(row.text) for row in since.loose)
+    return heading in (NOTES, SIGN_OFF) and next(iter(ended.panels)) == HEADER and not is_next_begun
 
 
 def is_title(text: str) -> bool:

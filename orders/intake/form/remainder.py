@@ -25,7 +25,7 @@ _OUR_HEADINGS = frozenset(
     {"ORDER HEADER", "SUBSCRIPTION TERM RECORD", "PRICE SCHEDULE", "ADD-ON LINES", "SALES NOTES", "END OF ORDER"}
 )
 _OF_THE_PRICES = re.compile(r"\s*(?:Less|(?:All p|Unit p|P)ric(?:es?|ing))\b")  # starts afresh under a narrative
-_RENEWAL = re.compile(r"(?i)\W*(?:\w+ )?type\W+(?:\w+ )?renewal\b.*")
+_ORDER_TYPE = re.compile(r"(?i)\W*(?:\w+ )?type\W+(?:\w+ )?(renewal|reduction|credit(?! card)|cancellation)\b.*")
 _SHORT_LINE = re.compile(
     r"\s*\d{1,3}\s+[A-Z][A-Z\d-]+(?:\s{2,}|\t)(?:.{0,80}(?:\s{2}|\t))?\d+(?:\s{2,}|\t)\d[\d,.]*\s*"
 )
@@ -37,8 +37,8 @@ def account_for_form(
     order: Order, form: Form, text: str, values: Mapping[str, Row], lines: LinesPanel, schedule: SchedulePanel
 ) -> tuple[Order, SetAside]:
     """`text` is the whole form's. `values` are those read from the header and the term record."""
-    if any(_RENEWAL.fullmatch(row.text) for row in form.panels.get(HEADER, ())):
-        order = replace(order, order_type="Renewal")
+    for found in filter(None, (_ORDER_TYPE.fullmatch(row.text) for row in form.panels.get(HEADER, ()))):
+        order = replace(order, order_type=found[1].capitalize())
     ledger, read = Ledger(order), {row.number for row in values.values()}
     bare = {row.number: row.text for field in _KEYS if (row := values.get(field)) and _BARE.fullmatch(row.text)}
     for row in form.titles:

@@ -60,8 +60,8 @@ class OrderBuilder:
             )
             if self.survey.unsold[row.number] == UNCHANGED:
                 ledger.on_an_unchanged_line(self._cell(row, "narrative"))
-            elif is_said_to_be_taken(said := self._cell(row, "narrative")):
-                ledger.hold(said, "is on a line that is still marked as optional")
+            elif said := _taking_up(self._cell(row, "narrative"), order.sales_notes):
+                ledger.hold(said, "takes a line that is still marked as optional")
         lines = {line.source_row: line for line in order.lines}
         charging = (row for row in rows if self.survey.unsold.get(row.number) != NOT_TAKEN)
         self.remainder.columns.account(ledger, [(lines.get(row.number), row.cells) for row in charging])
@@ -212,6 +212,12 @@ class OrderBuilder:
             price_period_months=shared.get("price_period_months"),
             currency=read.one_currency(self.price_currencies, "the schedule's currency", self.disagreements),
         )
+
+
+def _taking_up(description: str, notes: str) -> str:
+    """The words, if any, by which a skipped line is ordered after all."""
+    texts = (description, notes if "option" in notes.lower() else "")
+    return next(filter(is_said_to_be_taken, texts), "")
 
 
 def _as_reduction(line: Line) -> dict[str, Any]:

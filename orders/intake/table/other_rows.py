@@ -93,6 +93,8 @@ class OtherRows:
             texts = list(filled.values())
             order, text = self.remainder.order_named(texts), "\t".join(texts)
             self.remainder.post(order, partial(Ledger.row, text=text, among_lines=True))
+            if not odd.before:
+                self.remainder.post(order, partial(Ledger.title, text=text))
             if odd.before and (amount := lone_figure("", cells["extended"])) and amount.value:
                 self.remainder.post(order, partial(Ledger.hold, text=text, why=NOT_A_LINE))
         elif self._heads_a_section(odd, cells, filled):

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial
 
 from orders.intake.accounting import Ledger
@@ -9,6 +10,7 @@ from orders.intake.accounting.labels import UNITS, Meaning, may_name_a_start, ma
 from orders.intake.accounting.mentions import lone_figure
 from orders.intake.accounting.reasons import (
     ANOTHER_END,
+    ANOTHER_QUANTITY,
     ANOTHER_START,
     NOT_A_LINE,
 )
@@ -36,6 +38,8 @@ def compare_products(table: Table, header: Header, remainder: Remainder) -> None
         sku = next((text for at in named if at < len(row.cells) and (text := tidy(row.cells[at]))), "")
         if count and count.value and sku and (order or not cells.get("order")):
             remainder.post(order, partial(_enter_product, table.sheet, filled, sku))
+            if order or "ramp" in table.sheet.lower():
+                remainder.post(order, partial(_enter_count, table.sheet, filled, count.value))
 
 
 def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> None:
@@ -44,6 +48,13 @@ def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> No
     is_missing = not is_known if names else bool(_ORDERED.search(sheet))  # a whole file's ledger has no lines
     if is_missing and meaning_of(sku) not in (Meaning.TOTAL, Meaning.SUBTOTAL):
         hold_on_sheet(ledger, sheet, "\t".join(cells), NOT_A_LINE)
+
+
+def _enter_count(sheet: str, cells: list[str], count: Decimal, ledger: Ledger) -> None:
+    lines = [line for line in ledger.order.lines if line.sku in cells or line.item in cells]
+    own = {sum(line.quantity for line in lines), *(line.quantity for line in lines)}
+    if lines and count not in own | {line.quantity + (line.prior_quantity or 0) for line in lines}:
+        hold_on_sheet(ledger, sheet, "\t".join(cells), ANOTHER_QUANTITY)
 
 
 def _without_units(name: str) -> str:

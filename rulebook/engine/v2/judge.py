@@ -10,7 +10,7 @@ from rulebook.engine.facts import Kind, Order, StoredRecord
 from rulebook.engine.findings import LineFinding
 from rulebook.engine.notes import Note, note
 from rulebook.engine.precedence import BOTH_KINDS, possible_starts, settle_readings
-from rulebook.engine.readings import Correction, NarrativeReading
+from rulebook.engine.readings import Correction, NarrativeReading, Source
 from rulebook.engine.rules import AT_ISSUE_IN_FULL
 from rulebook.engine.v2.amendment import Amendment, Row, relate
 from rulebook.engine.v2.case import Case, case_for
@@ -127,6 +127,8 @@ def _judge(amendment: Amendment, row: Row) -> Judged:
     case = cases[kinds[0], starts[0], 0]
     ruling = rule_on(case)
     holds = _doubts_that_matter(row, cases) if len(cases) > 1 else []
+    if ruling.verdict not in AT_ISSUE_IN_FULL and _steps_up_early(amendment, row):
+        holds.append(note("held-start", reason="a ramp's step is given a start before the step that it follows ends"))
     if holds:
         ruling, notes = Ruling(None, None), [ruling.note, *holds] if ruling.note and ruling.note.holds else holds
     else:
@@ -137,6 +139,15 @@ def _judge(amendment: Amendment, row: Row) -> Judged:
         row.owed = case.sign * case.owed
         row.is_priced = ruling.verdict is not None and ruling.verdict not in AT_ISSUE_IN_FULL
     return _judged(row, case, ruling, notes)
+
+
+def _steps_up_early(amendment: Amendment, row: Row) -> bool:
+    """A start that the whole run is given moves only its first row. One for a later row alone would move two."""
+    start = row.reading.start
+    if not row.follows or start.source is Source.CORRECTION or start.value >= (row.line.service_start or date.min):
+        return False
+    firsts = (each for each in amendment.rows if each.record is row.record and not each.follows)
+    return all(each.reading.start.value != start.value for each in firsts)
 
 
 def _possible_kinds(row: Row) -> tuple[Kind, ...]:

@@ -1,0 +1,75 @@
+"""What stands beside a reduction or a ramp must agree with it."""
+
+import pytest
+
+from tests.orders.intake.helpers import Result
+from tests.orders.intake.sources import CORE, FIRST, HEADER, book_of, outcomes, saved
+from tests.orders.intake.test_contradictions import a_form, holds, on_paper
+
+ADDED = "A-101,MSA-HF,2026-09-05,CORE,Expansion,8,200.00,2026-09-19,2026-12-31,0.2849,455.84"
+REMOVED = ADDED.replace(",8,", ",-8,").replace("455.84", "-455.84")
+
+
+def is_held(line, title="Notes", cell="", above=""):
+    return bool(Result("a.csv", f"{HEADER},{title}\n{above}{line},{cell}\n").order.unaccounted)
+
+
+@pytest.mark.parametrize("note", ["Remove {} seats", "Removes {} vaults", "Customer is reducing by {} CORE"])
+def test_a_removal_in_words_has_the_lines_count_and_sign(note):
+    assert not is_held(REMOVED, cell=note.format(8))
+    assert is_held(REMOVED, cell=note.format(5)) and is_held(ADDED, cell=note.format(8))
+
+
+@pytest.mark.parametrize(("title", "cell"), [("Notes", "Add 8 vaults"), ("Action", "Add"), ("Debit/Credit", "Debit")])
+def test_a_stray_minus(title, cell):
+    assert is_held(REMOVED, title, cell) and not is_held(ADDED, title, cell)
+
+
+def test_a_heading_over_the_first_line_says_what_it_is():
+    assert is_held(ADDED, above="Reductions\n") and not is_held(REMOVED, above="Reductions\n")
+    assert is_held(ADDED, above="Renewals\n") and not is_held(ADDED, above="Software\n")
+
+
+def test_a_form_that_calls_itself_a_reduction():
+    form = a_form().replace("  Agreement", "  Order type   Reduction\n  Agreement")
+    assert outcomes("a.txt", form) == {"A-101": "held"}
+
+
+@pytest.mark.parametrize("title", ["Reduction effective date", "Removal date", "Switched off"])
+def test_a_reductions_own_day(title):
+    assert is_held(REMOVED, title, "2026-11-01") and not is_held(REMOVED, title, "2026-09-19")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "result"),
+    [("", "", "PASS"), ("", "Switched on 1 October", "held"), (*["Switched on 19 September"] * 2, "PASS")],
+)
+def test_a_ramps_later_step_that_began_early_is_held(first, second, result):
+    rows = (
+        f"{HEADER},narrative\n"
+        f"A-101,MSA-HF,2026-09-05,CORE,Expansion,10,200.00,2026-09-19,2026-10-31,0.1178,235.60,{first}\n"
+        f"A-101,MSA-HF,2026-09-05,CORE,Expansion,20,200.00,2026-11-01,2026-12-31,0.1671,668.40,{second}\n"
+    )
+    assert outcomes("a.csv", rows, reader="embedded") == {"A-101": result}
+
+
+def test_a_step_that_no_line_charges():
+    said = "The quantity increases to 25 seats on {} 2026."
+    assert holds(*on_paper(prose=said.format("1 November"))) and not holds(*on_paper(prose=said.format("19 September")))
+    for count, is_odd in ((10, False), (25, True)):
+        book = book_of(Lines=[HEADER, CORE], Ramp=["Order,SKU,Qty", f"A-101,CORE,{count}"])
+        assert bool(holds("a.xlsx", saved(book))) == is_odd
+
+
+def test_a_fee_beside_a_line_is_one_though_it_equals_the_price():
+    assert is_held(ADDED, ",", "Setup fee,200") and not is_held(ADDED, ",", "Checked,200")
+
+
+def test_a_new_total_may_be_a_quantity():
+    assert not is_held(ADDED, "prior_quantity,New total", "40,48")
+
+
+@pytest.mark.parametrize("after", ["", a_form(FIRST.replace("seats", "desks")).replace("A-101", "A-102")])
+def test_notes_below_the_end_of_a_form_are_its_own(after):
+    form = a_form().replace("SALES NOTES\n", "") + "\nSALES NOTES\n  Switched on 1 August.\n\n" + after
+    assert outcomes("a.txt", form, reader="embedded") == {"A-101": "REPRICE"} | ({"A-102": "PASS"} if after else {})
