@@ -133,9 +133,11 @@ def _act(request: HttpRequest, upload: Upload) -> HttpResponse:
         return redirect(request.path)
     # The page's script asks for a step at a time, to draw progress. Without it, one request does everything.
     in_steps, began = "step" in request.POST, time.monotonic()
+    if is_outdated := upload.has_more_to_say():
+        messages.warning(request, "Nothing was imported: stored orders have changed since the preview. Read it again.")
     try:
         reader = desk_reader()
-        for index in upload.pending():
+        for index in () if is_outdated else upload.pending():
             upload.import_file(index, reader=reader)
             if in_steps and time.monotonic() - began > SECONDS_PER_STEP:
                 return JsonResponse({"pending": len(upload.pending())})

@@ -156,11 +156,13 @@ class History:
         )
 
     def _is_earlier(self, digest: str, same: Revision | None, first: Sighting | None) -> bool:
-        """Whether this content had been replaced before the run began."""
+        """Whether this content had been replaced, or had lost a clash, before the run began."""
         if same:
             return same is not self.current and not (first and first.replaced == same.number)
         beside = [each.content_digest for each in self.sources if each.role != LaterSource.Role.CLASH]
-        return not first and digest in beside[:-1] and digest != beside[-1]
+        if digest in beside:
+            return not first and digest != beside[-1]
+        return digest not in self._clashing and any(each.content_digest == digest for each in self.sources)
 
     def _revise(self, draft: Draft, digest: str, arrival: Arrival) -> Received:
         revision, lines = new_revision(draft, digest, self.current.number + 1 if self.revisions else 1)

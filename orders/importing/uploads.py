@@ -32,6 +32,7 @@ from orders.models.codec import NOTES
 from orders.reading.base import Reader
 from rulebook.engine.causes import CauseTally, CommonCause
 from rulebook.engine.identifiers import number_key
+from rulebook.models import Head
 
 KEPT_SECONDS = 24 * 60 * 60
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
@@ -67,7 +68,7 @@ class Upload:
     def preview(self, *, make_current: bool) -> None:
         """Says what importing the files that still wait would do. The import then does as was asked here."""
         self.make_current = make_current
-        self._write("manifest.json", self._read("manifest.json") | {"make_current": make_current})
+        self._write("manifest.json", self._read("manifest.json") | {"make_current": make_current, "seq": _seq()})
         with closing(Run()) as run:
             for index in self.pending():
                 report, numbers = FileReport(self.names[index]), []
@@ -80,6 +81,14 @@ class Upload:
                     report.show(item.draft.order)
                     numbers.append(item.draft.order.number)
                 self._keep(index, report, numbers)
+
+    def has_more_to_say(self) -> bool:
+        """Previews again if the desk has moved on since. True if the import would now do more to stored orders."""
+        if len(self.pending()) < len(self.names) or self._read("manifest.json").get("seq") == _seq():
+            return False
+        said = {remark for report in self.reports() for remark in report.remarks}
+        self.preview(make_current=self.make_current)
+        return not all(said.issuperset(report.remarks) for report in self.reports())
 
     def reports(self) -> list[FileReport]:
         reports = [FileReport(**self._read(f"{index}.json")) for index in range(len(self.names))]
@@ -171,6 +180,10 @@ class Upload:
 
 def _opening(item: IntakeItem, original: Callable[[], BinaryIO] | None) -> IntakeItem:
     return replace(item, original=original) if isinstance(item, Draft) else item
+
+
+def _seq() -> int | None:
+    return Head.objects.values_list("seq", flat=True).first()
 
 
 def _root() -> Path:

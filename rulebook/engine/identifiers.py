@@ -12,7 +12,8 @@ _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _YEAR_AND_SERIAL = re.compile(r"(?<!\d)0*(20[23]\d)(?=\d{2,6}(?!\d))")
 _GAP_BESIDE_A_WORD = re.compile(r"(?<!\d)-|-(?!\d)")
 _DRESSING = re.compile(
-    r"(?i)^\D+|[.,]0+$|(?<=\d),(?=\d{3})|(?<=\d)[\W_]*(?:r|v|rev\w*|ver\w*)\W*(?:\d\d?|\b[a-z])?\W*$"
+    r"(?i)^\D+|[.,]0+$|(?<=\d),(?=\d{3})|(?<=\d)[\W_]*(?:r|v|rev\w*|ver\w*)\W*(?:\d\d?|\b[a-z])?\W*$|"
+    r"(?<=\d) ?\(.*\)$|(?<=\d)[ _-]+[a-z]{3,}$"
 )
 _ROMAN = frozenset({"i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"})
 _LONGEST_RUN = 8  # words in an agreement's number
@@ -86,7 +87,7 @@ def may_be_one_customer(first: str, second: str) -> bool:
 def is_a_near_name(first: str, second: str) -> bool:
     """Whether their words differ, and yet one would be taken for a short form or a misspelling of the other."""
     ours, theirs = (sorted(_name_words(name, _LEGAL_WORDS)) for name in (first, second))
-    return ours != theirs and may_be_one_customer(first, second)
+    return bool(ours and theirs) and ours != theirs and may_be_one_customer(first, second)
 
 
 def _are_two_entities(first: str, second: str) -> bool:

@@ -140,3 +140,12 @@ def test_an_order_that_two_files_give_is_counted_once(admin_client):
     page = preview(admin_client, form("a.txt"), form("b.txt", a_line(extended="1.00"), number="ao-1"))
     assert "2 files, 1 order." in page.text
     assert "held" in admin_client.post(page.wsgi_request.path, follow=True).text
+
+
+def test_a_preview_that_is_out_of_date_is_shown_again(admin_client, ana):
+    url = preview(admin_client, form("a.txt")).wsgi_request.path
+    imported(admin_client, form("b.txt", OVERPRICED))
+    sign_off(**seen(state_of()), user=ana, agrees=True)
+    page = admin_client.post(url, follow=True)
+    assert "Nothing was imported" in page.text and "It is reopened" in page.text and state_of().status == "signed"
+    assert "1 PASS" in admin_client.post(url, follow=True).text

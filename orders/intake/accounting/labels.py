@@ -37,7 +37,7 @@ _START = re.compile(
     r"availab\w+ (?:on|from|date|since)|^date (?:made |of )?(?:availab\w+|live)$|^(?:made available|availability)$|"
     r"^(?:licen[cs]es?|seats?|keys?|logins?) (?:issued|assigned|released|granted|delivered|added)(?: on| date)?$|"
     r"^(?:date )?(?:handed over|hand ?over|unlocked|onboarded|launch(?:ed)?)(?: on| date)?$|"
-    r"^(?:reduction|removal|downgrade)(?: effective)? (?:date|from)$|^(?:switched off|removed (?:on|from))$|"
+    r"^(?:reduction|removal|downgrade)(?: effective| date| from){1,2}$|^(?:switched off|removed (?:on|from))$|"
     r"^deploy(?:ment|ed) date$|(?:service|actual|billing) start)\b"
 )
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")

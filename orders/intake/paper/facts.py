@@ -33,7 +33,7 @@ _SPACED_IDENTIFIER = re.compile(
 )
 _REGION = r"(?:- )?\(?(?!DRAFT|FINAL|COPY|REV|NEW|MSA|MCA|USD|EUR|GBP|CAD|AUD|CHF)[A-Z]{2,5}\)?"
 # All that stands under a label: words before bare digits, as in "EMEA SO 104", or an ending, as in "SO-105 / 1".
-_ENDING = rf"(?: / ?\w{{1,3}}| \(\w\)| [A-Za-z]| {_REGION}| (?:Part|Phase|Amendment) \d\d?)"
+_ENDING = rf"(?: / ?\w{{1,3}}| \(\w\)| [A-Za-z]| {_REGION}| (?:Part|Phase|Amendment|Addendum) \w\d?)"
 _IN_SEVERAL_WORDS = re.compile(
     rf"(?!(?i:no|nr|id|ref|number|page|net)\b)(?:[A-Za-z]{{1,10}} ){{1,2}}(?:[-–—#] ?)?\d[\d/-]*{_ENDING}?|"
     rf"[A-Z]{{2,5}} [A-Z]{{1,4}}-\d[\d/-]*|[A-Za-z]{{1,5}}-?\d[\w-]*{_ENDING}"

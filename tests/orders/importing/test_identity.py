@@ -317,6 +317,7 @@ def test_a_signed_order_that_a_later_file_marks_is_printed_again(tmp_path, ana, 
         ("Northwest Bank", "Northeast Bank", False, ""),
         ("City of Portland", "Port of Portland", False, ""),
         ("University of Portland", "Univ of Portland", False, "PASS"),
+        ("Harrow Freight Ltd", "", True, "PASS"),
         ("Acme Fund I LP", "Acme Fund II LP", False, ""),
         ("Müller & Söhne GmbH", "Mueller und Soehne GmbH", False, "PASS"),
     ],
@@ -397,7 +398,16 @@ def test_a_vendors_form_is_on_the_agreement_that_it_names_in_full(tmp_path, endi
 
 
 @pytest.mark.parametrize(
-    ("number", "result"), [("AO-1 Rev 2", None), ("AO_1", None), ("1.0", None), ("AO-1-2", "PASS"), ("AO-1B", "PASS")]
+    ("number", "result"),
+    [
+        ("AO-1 Rev 2", None),
+        ("AO-1 (signed)", None),
+        ("AO-1 FINAL", None),
+        ("AO_1", None),
+        ("1.0", None),
+        ("AO-1-2", "PASS"),
+        ("AO-1B", "PASS"),
+    ],
 )
 def test_provisioning_under_nearly_the_orders_number_is_not_passed_over(tmp_path, number, result):
     store_agreement()
@@ -411,3 +421,13 @@ def test_a_second_source_that_ends_a_dispute_says_so(tmp_path, ana):
     mended = write_form(tmp_path / "b.txt", OVERPRICED)
     assert all("It is reopened: it was returned" in check(mended, *flags).err for flags in (["--dry-run"], []))
     assert state_of().status == "open"
+
+
+def test_a_part_that_lost_a_clash_does_not_replace_the_whole_when_its_folder_is_run_again(tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    write_export(inbox / "a.csv", OVERPRICED), write_export(inbox / "b.csv", TWENTY)
+    check(inbox)
+    check(write_export(tmp_path / "whole.csv", OVERPRICED, TWENTY), "--make-current")
+    run = check(inbox)
+    assert run.results == [("AO-1", "REPRICE")] and "2 superseded" in run.err
+    assert check(inbox / "b.csv", "--make-current").results == [("AO-1", "PASS")]
