@@ -32,10 +32,11 @@ from orders.intake.accounting.reasons import (
     NO_RESULT,
     NOT_A_LINE,
     NOT_IN_THE_PRICES,
+    STILL_CHARGED,
 )
 from orders.intake.accounting.row_shapes import SHEET_ERROR, is_amount_as_a_date
 from orders.intake.accounting.stated_days import speaks_of_a_start, tells_of_a_start
-from orders.intake.accounting.statuses import STATUS, against_the_status
+from orders.intake.accounting.statuses import STATUS, against_the_status, heads_a_choice, not_chosen
 from orders.intake.accounting.totals import CENT
 from orders.intake.errors import quoted
 from orders.intake.values.dates import parse_date
@@ -77,6 +78,7 @@ class OtherColumns:
         self._taxes = [each for each in self._columns if each.role is Meaning.TAX]
         self._of_the_deal = [each for each in self._columns if is_of_the_deal(each)]
         self._deal_notes = [each for each in self._columns if is_a_note_on_the_deal(each)]
+        self._choices = [each for each in self._columns if each.role is not Role.NAMED and heads_a_choice(each.title)]
         self._listings = _listings(self._columns)
 
     def notes(self, cells: Sequence[str]) -> list[str]:
@@ -116,6 +118,11 @@ class OtherColumns:
                 ledger.currency(currency_named(text), f"{column.title}: {text}")
             elif why := against_the_status(column.title, text):
                 ledger.hold(f"{column.title}: {text}", why + _advice(column))
+                held.add(column)
+        for column in self._choices:
+            answers = [_cell(cells, column) for line, cells in rows if line and line.extended > 0]
+            for at in not_chosen(answers):
+                ledger.hold(f"{column.title}: {answers[at]}", STILL_CHARGED + _advice(column))
                 held.add(column)
         for column in self._deal_notes if rows else ():
             ledger.stated_currency(_cell(rows[0][1], column), is_heading=False)

@@ -156,7 +156,8 @@ _LENGTHS = [
         rf"(?:^\W*(?:an? )?|[,(] ?| [-–] |\b(?:sold as|this is|is for) an? ){_SPAN} (?:subscription|licen[cs]e)s?\b",
         rf"\b(?:seat|licen[cs]e|subscription)s?(?: [-–] | \(|, ){_SPAN}\W*$",
         rf"^(?P<unit>month|year)s: {_NUMBER}$",
-        rf"\b(?:seats|licen[cs]es|order|line|add-on) (?:runs?|lasts?|is|are)(?: valid| sold)? for {_SPAN}",
+        rf"\b(?:seats|licen[cs]es|order|line|add-on|subscriptions?) (?:runs?|lasts?|continues?|is|are)"
+        rf"(?: valid| sold)? for {_SPAN}",
     )
 ]
 _ANOTHER_TERM = re.compile(

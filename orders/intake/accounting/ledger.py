@@ -147,7 +147,8 @@ class Ledger(Sentences, Customers):
             return
         plain = [e for e in entries_in(text) if (is_of_account(e) if e.stands_alone else is_plain_charge(e))]
         for entry in plain:
-            if entry.stands_alone or is_the_orders_total(entry) or entry.values.isdisjoint(self._restatable(entry)):
+            is_whole = is_the_orders_total(entry) or (is_a_note and not line and entry.meaning is Meaning.TOTAL)
+            if entry.stands_alone or is_whole or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
             else:
                 self.currency(entry.figure.currency, text)

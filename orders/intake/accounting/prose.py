@@ -12,7 +12,8 @@ from orders.intake.accounting.instalments import Instalments, instalments_in
 from orders.intake.accounting.mentions import is_mere_prose
 from orders.intake.accounting.spelled import total_in_words
 from orders.intake.accounting.stamps import calls_off_a_part
-from orders.intake.accounting.terms import changes_in, ends_in, minimum_in, spells_out_a_fee, step_in
+from orders.intake.accounting.steps import Step, step_in
+from orders.intake.accounting.terms import changes_in, ends_in, minimum_in, spells_out_a_fee
 
 _MAY_BE_SPELLED = re.compile(r"ollar|uro|ounds")
 
@@ -24,7 +25,7 @@ class Prose(NamedTuple):
     spells_out_a_fee: bool
     total_in_words: int | None
     minimum: Decimal | None
-    step: frozenset[date]
+    step: Step | None
     fees: tuple[Fee, ...]
     ends: tuple[set[date], ...]
     instalments: tuple[Instalments, ...]

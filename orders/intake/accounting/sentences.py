@@ -152,7 +152,9 @@ class Sentences(Totals, PricePeriods):
         if prose.minimum and prose.minimum > self.total:
             self.hold(text, "sets a minimum that the lines do not reach")
         if prose.step:
-            self._plain_starts[text] = prose.step
+            self._plain_starts[text] = prose.step.days
+            if prose.step.has_another_count(self.order.lines):
+                self.hold(text, ANOTHER_QUANTITY)
         if prose.total_in_words:
             self._spelled[text] = prose.total_in_words
         self._fees += ((fee, text) for fee in prose.fees)

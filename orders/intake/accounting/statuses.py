@@ -1,9 +1,11 @@
 """A status that calls a line off. Under a plain Status, so may any that is not known to be live."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from orders.intake.accounting.labels import dates_a_cancellation, word_set, words_of
+from orders.intake.accounting.offers import is_ticked
 from orders.intake.accounting.pieces import cells_in, sentences_in
 from orders.intake.accounting.reasons import STILL_CHARGED, UNKNOWN_STATUS
 from orders.intake.accounting.stamps import is_stamp
@@ -38,6 +40,7 @@ _NO_LONGER = word_set(
 _ENDED = word_set("terminated termination reduced reduction removal decrease downgrade downgraded credited ended")
 _WHY_OFF = re.compile(r"(?:(?:order|quote|opportunity) )*(?:(?:closed )?lost|loss|cancel(?:lation)?|void) reason")
 _A_CHOICE = re.compile(r"(?i)[☐□_:]|\[ *\]|(?<!not )approved|accepted")
+_HEADS_A_CHOICE = re.compile(r"(?:customer )?(?:select(?:ed)?|accept(?:ed)?|chosen|taken|include|wanted|ordered)")
 _NO_REASON = word_set("none not na n no")
 # A clause that says no more than that the order is off. "Cancelled their old tool" says more.
 _ONLY_OFF = re.compile(
@@ -97,6 +100,16 @@ def opens_by_calling_off(note: str) -> bool:
     if not _MAY_BE_OFF.search(note.replace(" ", "").lower()):
         return False
     return is_stamp(note) or (any(map(_ONLY_OFF.match, sentences_in(note))) and not _ON_AGAIN.search(note))
+
+
+def heads_a_choice(title: str) -> bool:
+    return bool(_HEADS_A_CHOICE.fullmatch(" ".join(words_of(title))))
+
+
+def not_chosen(cells: Sequence[str]) -> list[int]:
+    """The places of the lines that are left unticked while others are ticked. If none is, the whole order waits."""
+    are_chosen = [is_ticked(cell) or cell.lower() in ("x", "true") for cell in cells]
+    return [at for at, is_chosen in enumerate(are_chosen) if not is_chosen] if any(are_chosen) else []
 
 
 def is_refusal(cell: str, title: str = "Decision") -> bool:

@@ -19,10 +19,6 @@ _IN_WORDS = any_of(
     r"(?:hundred|thousand|ten|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)(?:[ -]\w+){0,3}[ -]"
     r"(?:dollars?|euros?|pounds)"
 )
-_STEP = re.compile(
-    r"(?i:\b(?:quantity|count|seats|licen[cs]es|users) (?:will |shall )?(?:increase|rise|step|ramp|grow)s?(?: up)? to "
-    rf"\d+(?: \w+){{0,2}}? (?:on|from) )(?P<day>{DATE})(?!\w)"
-)
 _MINIMUM = re.compile(
     r"(?i)(?:\bminimum order(?: value| amount| charge| total)?(?: of| is|:)|"
     r"\b(?:fees|total|amount)(?: \w+){0,2} (?:under|for|of) this (?:order|quote)(?: form)? "
@@ -92,12 +88,6 @@ def changes_in(text: str) -> Iterator[str]:
         yield "gives the amounts another scale"
     if _ORDER_IS_OFF.search(text):
         yield CALLED_OFF
-
-
-def step_in(text: str) -> frozenset[date]:
-    """The days that it may mean, if it says when the quantity changes."""
-    found = _STEP.search(text) if " to " in text else None
-    return days_meant(found["day"]) if found else frozenset()
 
 
 def minimum_in(text: str) -> Decimal | None:

@@ -30,6 +30,7 @@ from rulebook.engine.facts import Order
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _RECURS = re.compile(r"(?i)(?:\b(?:per|each|every|a) |/ ?)(?:month|mo|(quarter))\b|\d (?:monthly|(quarterly))\b")
 _OF_ANY_SUM = word_set("total subtotal sub order quote for of net ex excl excluding before tax vat usd eur gbp")
+_OF_A_SORT = word_set("fees charges credit credits additions reductions recurring subscriptions services")
 _ALL_TAX = word_set("total tax taxes vat amount sales")
 CENT = Decimal("0.01")
 
@@ -39,6 +40,7 @@ class Totals(Currencies):
         super().__init__(order)
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
         self._spelled: dict[str, int] = {}  # totals in words, without their cents
+        self._is_summed_in_parts = False
         self._taxes: list[Decimal] = []
         self._tax_said_again = Decimal(0)  # of those, what only repeats or sums the others
 
@@ -47,18 +49,23 @@ class Totals(Currencies):
         self._taxes.append(amount)
 
     def sum_row(self, text: str, row: int) -> None:
-        """A sum below the last line that names no part of the order must take that line in, or it is stale."""
+        """A sum below the last line that names no part of the order must take that line in, or it is stale.
+
+        Give the rows in order: with no sum above it and no groups, it must take in every line.
+        """
         order = self.order
-        if len(order.lines) < 2 or any(row < line.source_row for line in order.lines):
+        if len(order.lines) < 2 or not (cells := cells_in(text)) or not (entry := lone_figure("", cells[-1])):
             return
-        if not (cells := cells_in(text)) or not (entry := lone_figure("", cells[-1])):
+        if any(row < line.source_row for line in order.lines):
+            self._is_summed_in_parts = True
             return
         own = words_of(f"{order.number} {order.agreement} {order.customer}")
         words = set(words_of(" ".join(cells[:-1]))).difference(set(own) - {"total"})
         if (words and words.isdisjoint(("total", "subtotal"))) or not words <= _OF_ANY_SUM:
             return
         lines = sorted(order.lines, key=lambda line: -line.source_row)
-        is_whole = words and words.isdisjoint(("sub", "subtotal"))
+        is_in_parts = self._is_summed_in_parts or len({line.group for line in lines}) > 1
+        is_whole = not is_in_parts or (words and words.isdisjoint(("sub", "subtotal")))
         sums = {self.total} if is_whole else accumulate(each.extended for each in lines)
         if entry.values.isdisjoint(sums) and any(map(self.is_subtotal, entry.values)):
             self.hold(text, DOES_NOT_ADD_UP)
@@ -81,11 +88,25 @@ class Totals(Currencies):
         if not self._entries:
             return
         payments = {text: entry for entry, text in self._entries if not entry.is_percent and is_dated_payment(text)}
+        summary = self._summary()
         for entry, text in self._entries:
-            if len(payments) < 2 or entry is not payments.get(text):
+            if entry in summary:
+                self.currency(entry.figure.currency, text)
+                self._aside[shown(text)] = self._aside.get(shown(text), ADDS_UP) and ADDS_UP
+            elif len(payments) < 2 or entry is not payments.get(text):
                 self._settle(entry, text)
         if len(payments) > 1:
             self.payments([(entry, text) for text, entry in payments.items()])
+
+    def _summary(self) -> list[Entry]:
+        """Such as Recurring fees and One-time fees, if each sums some of the lines and together they sum all."""
+        parts = [
+            each
+            for each, _ in self._entries
+            if each.meaning in (Meaning.CHARGE, Meaning.UNKNOWN) and not _OF_A_SORT.isdisjoint(words_of(each.label))
+        ]
+        is_whole = len(parts) > 1 and sum(each.value for each in parts) == self.total
+        return parts if is_whole and all(self.is_subtotal(each.value) for each in parts) else []
 
     def payments(self, parts: Sequence[tuple[Entry, str]], advice: str = "") -> None:
         """The rows of a schedule."""

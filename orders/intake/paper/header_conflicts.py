@@ -4,14 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from orders.intake.accounting.reasons import ANOTHER_QUANTITY
 from orders.intake.accounting.stamps import CALLED_OFF
 from orders.intake.accounting.statuses import against_a_labelled_status, is_refusal
+from orders.intake.accounting.steps import counts_in_force
 from orders.intake.errors import quoted
 from orders.intake.paper.facts import Block
 from orders.intake.paper.tokens import value_of
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash
+from rulebook.engine.facts import Line
 from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
+
+_A_STEP = re.compile(r"(?i)(?:year|phase|step|stage|period|segment) \d")
+_HEADS_COUNTS = re.compile(r"(?i)(?:\w+ )?(?:quantity|qty|seats|users|licen[cs]es|units)")
 
 
 def against_a_status(block: Block) -> Iterator[str]:
@@ -36,6 +42,17 @@ def charged_again(blocks: Sequence[Block], total: Decimal) -> Iterator[str]:
     }
     for day, amount in list(days.items())[1:]:
         yield f"{quoted(f'{day} {amount}')} asks again for the whole total"
+
+
+def other_steps(blocks: Sequence[Block], lines: Sequence[Line]) -> Iterator[str]:
+    """A count beside "Year 2", under a heading of quantities, that is neither a line's nor what the lines come to."""
+    for block in blocks:
+        if block.text.isdecimal() and len(block.text) < 8 and block.before and _A_STEP.fullmatch(block.before.text):
+            heading = block.above
+            while heading and heading.text.isdecimal():
+                heading = heading.above
+            if heading and _HEADS_COUNTS.fullmatch(heading.text) and int(block.text) not in counts_in_force(lines):
+                yield f"{quoted(f'{block.before.text} {block.text}')} {ANOTHER_QUANTITY}"
 
 
 def second_values(blocks: Sequence[Block]) -> Iterator[str]:

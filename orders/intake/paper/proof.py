@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from orders.intake.accounting import Ledger
 from orders.intake.accounting.agreements import heads_agreements
-from orders.intake.accounting.contradictions import heads_versions, version_in
+from orders.intake.accounting.contradictions import heads_a_length, heads_versions, version_in
 from orders.intake.accounting.findings import SetAside
 from orders.intake.accounting.instalments import instalments_in
 from orders.intake.accounting.labels import (
@@ -26,13 +26,13 @@ from orders.intake.accounting.offers import is_ticked
 from orders.intake.accounting.reasons import ADDS_UP, ANOTHER_END, ANOTHER_START, INSTALMENTS, NOT_A_LINE, STILL_CHARGED
 from orders.intake.accounting.row_shapes import SHEET_ERROR
 from orders.intake.accounting.sifting import broken_sentences
-from orders.intake.accounting.statuses import against_the_status
+from orders.intake.accounting.statuses import against_the_status, heads_a_choice, not_chosen
 from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.documents.pages import Phrase
 from orders.intake.documents.symbols import TICKS
 from orders.intake.errors import quoted
 from orders.intake.paper.facts import Block
-from orders.intake.paper.header_conflicts import against_a_status, charged_again, second_values
+from orders.intake.paper.header_conflicts import against_a_status, charged_again, other_steps, second_values
 from orders.intake.paper.lines import Found
 from orders.intake.paper.other_figures import unexplained
 from orders.intake.paper.prices import Figures
@@ -91,6 +91,9 @@ class Proof:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
         for column in (each for each in grid.columns if squash(each.title) not in named):
             is_of_versions, is_of_agreements = heads_versions(column.title), heads_agreements(column.title)
+            answers = [found.entry.text(column) for found, line in lines if line.amount > 0]
+            for at in not_chosen(answers) if heads_a_choice(column.title) else ():
+                self.ledger.hold(f"{column.title}: {answers[at]}", STILL_CHARGED + _advice(column))
             for found, line in lines:
                 cell = found.entry.text(column)
                 if is_of_versions and cell:
@@ -166,10 +169,12 @@ class Proof:
                 self._texts.append(f"{TICKS[0]} {block.text}" if is_chosen else block.text)
             self._conflicts += (*self._other_day(block), *against_a_status(block))
         for block in blocks:
+            if block.before and heads_a_length(block.before.text):
+                self.ledger.claims(f"{block.before.text.rstrip(':')}: {block.text}")
             if block.below and not block.below.before:
                 for text in broken_sentences((block.text, block.below.text)):
                     self.ledger.row(text, is_listed=False)
-        self._conflicts += second_values(blocks)
+        self._conflicts += (*second_values(blocks), *other_steps(blocks, self.ledger.order.lines))
         self._conflicts += charged_again(blocks, self.ledger.total)
 
     def _other_day(self, block: Block) -> Iterator[str]:

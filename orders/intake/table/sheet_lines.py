@@ -38,8 +38,7 @@ def compare_products(table: Table, header: Header, remainder: Remainder) -> None
         sku = next((text for at in named if at < len(row.cells) and (text := tidy(row.cells[at]))), "")
         if count and count.value and sku and (order or not cells.get("order")):
             remainder.post(order, partial(_enter_product, table.sheet, filled, sku))
-            if order or "ramp" in table.sheet.lower():
-                remainder.post(order, partial(_enter_count, table.sheet, filled, count.value))
+            remainder.post(order, partial(_enter_count, table.sheet, filled, count.value))
 
 
 def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> None:

@@ -11,7 +11,7 @@ from docx.shared import Pt
 from tests.orders.intake.helpers import Result
 from tests.orders.intake.sources import CORE, HEADER, add_table, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import holds, in_column, named, on_paper
-from tests.orders.intake.test_office_files import below_the_lines
+from tests.orders.intake.test_office_files import after_a_vendors_lines, below_the_lines
 
 
 def a_document(**parts):
@@ -269,3 +269,34 @@ def test_a_sum_in_a_paragraph_of_terms_is_the_orders(sentence):
 )
 def test_a_sheet_is_a_list_only_if_it_orders_nothing(name, rows, is_held):
     assert bool(holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], **{name: rows})))) == is_held
+
+
+def sums(*rows):
+    return holds(*below_the_lines(*([label, *[""] * 9, figure] for label, figure in rows)))
+
+
+def test_a_summary_by_sort_comes_to_the_whole():
+    def summed(*amounts):
+        document = docx.Document(io.BytesIO(on_paper(cells=("West", "East"))[1]))
+        add_table(document, list(zip(("Other fees", "Recurring fees"), amounts, strict=False)))
+        return holds("a.docx", saved(document))
+
+    assert not summed("$284.90", "$569.80")
+    assert summed("$569.80", "$569.80") and summed("$284.90")
+
+
+def test_a_length_in_a_vendors_sentence():
+    assert not holds(*on_paper(prose="Each subscription continues for 12 months."))
+    assert holds(*on_paper(prose="Each subscription continues for 24 months."))
+    assert holds(*after_a_vendors_lines(["Subscription term", "Twenty-four (24) months"]))
+
+
+@pytest.mark.parametrize("label", ["Subtotal", ""])
+def test_an_only_subtotal_takes_in_every_line(label):
+    assert sums((label, "284.90")) and not sums((label, "854.70"))
+
+
+@pytest.mark.parametrize("note", ["Total due is ${}", "Total ${}"])
+def test_a_total_in_the_orders_notes_is_not_one_lines(note):
+    assert holds(*in_column("Sales notes", *[note.format("569.80")] * 2))
+    assert not holds(*in_column("Sales notes", *[note.format("854.70")] * 2))

@@ -69,3 +69,10 @@ def test_a_table_of_options_is_ordered_where_one_is_ticked(box, result):
 def test_a_note_on_every_row_moves_only_the_product_that_it_opens_with(note, moved):
     (order,) = Result(*in_column("Notes", note, note)).orders
     assert [line.fails for line in public.judge(order, RECORD, reader="embedded").lines] == moved
+
+
+@pytest.mark.parametrize("place", [in_column, lambda title, *cells: on_paper(title=title, cells=cells)])
+@pytest.mark.parametrize(("title", "yes", "no"), [("Selected", "☒", "☐"), ("Accepted", "Yes", "No")])
+def test_a_line_that_is_left_unticked_is_not_charged(place, title, yes, no):
+    assert "still charged" in holds(*place(title, yes, no))
+    assert not holds(*place(title, yes, yes)) and not holds(*place(title, no, no))

@@ -5,6 +5,7 @@ import pytest
 from tests.orders.intake.helpers import Result
 from tests.orders.intake.sources import CORE, FIRST, HEADER, book_of, outcomes, saved
 from tests.orders.intake.test_contradictions import a_form, holds, on_paper
+from tests.orders.intake.test_office_files import after_a_vendors_lines
 
 ADDED = "A-101,MSA-HF,2026-09-05,CORE,Expansion,8,200.00,2026-09-19,2026-12-31,0.2849,455.84"
 REMOVED = ADDED.replace(",8,", ",-8,").replace("455.84", "-455.84")
@@ -73,3 +74,11 @@ def test_a_new_total_may_be_a_quantity():
 def test_notes_below_the_end_of_a_form_are_its_own(after):
     form = a_form().replace("SALES NOTES\n", "") + "\nSALES NOTES\n  Switched on 1 August.\n\n" + after
     assert outcomes("a.txt", form, reader="embedded") == {"A-101": "REPRICE"} | ({"A-102": "PASS"} if after else {})
+
+
+@pytest.mark.parametrize(("count", "is_odd"), [(10, False), (20, True)])
+def test_a_ramps_count_is_its_lines(count, is_odd):
+    assert bool(holds(*after_a_vendors_lines(["Period", "Seats"], ["Year 1", "10"], ["Year 2", str(count)]))) == is_odd
+    assert bool(holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Phase=["SKU,Qty", f"CORE,{count}"])))) == is_odd
+    note, later = f"Ramps to {count} seats on 1 January 2027", CORE.replace("2026-09-19,2026", "2027-01-01,2027")
+    assert bool(Result("a.csv", f"{HEADER},Notes\n{CORE},\n{later},{note}\n").order.unaccounted) == is_odd
