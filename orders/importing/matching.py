@@ -85,6 +85,7 @@ class _Records:
 
     def _by_number(self, order: Order, form: Unmatched) -> _Agreement | None:
         labelled = [self._in_full(each, form.wording) for each in form.agreements]
+        labelled += [each for number in labelled for each in _joined_to(number, form.wording)]
         anywhere = [each for text in form.wording for each in _NUMBER.findall(text) if len(each) > 4]
         for numbers in (labelled, [each for each in anywhere if not each.isdigit()] * (not labelled)):
             stored = {
@@ -129,13 +130,16 @@ class _Records:
 
     def _named_in(self, texts: Sequence[str]) -> list[_Agreement]:
         """The agreements of the customers that a text is the name of, or names in full."""
-        keys = {_company_key(text) for text in (*texts, *map(" ".join, pairwise(texts)))}
+        names = defaultdict(list)
+        for text in (*texts, *map(" ".join, pairwise(texts))):
+            names[_company_key(text)].append(text)
         whole = f" {_words(' '.join(texts))} "
         return [
             agreement
             for key, agreements in self.by_customer.items()
             for agreement in agreements
-            if key in keys or (" " in key and key in whole and f" {_words(agreement.customer)} " in whole)
+            if any(may_be_one_customer(name, agreement.customer) for name in names.get(key, ()))
+            or (" " in key and key in whole and f" {_words(agreement.customer)} " in whole)
         ]
 
     def _customer(self, agreement: _Agreement, form: Unmatched) -> str:
@@ -151,6 +155,12 @@ class _Records:
             return stored
         alike = [each for each in form.customers if stored and may_be_one_customer(each, stored)]
         return next(iter([*alike, *(each.customer for each in named), *companies]), "")
+
+
+def _joined_to(number: str, wording: Sequence[str]) -> list[str]:
+    """As MSA-4 is in "MSA-3 and MSA-4"."""
+    joined = re.compile(rf"{re.escape(number)}(?: and | ?[/&+] ?|, )({_NUMBER.pattern})")
+    return [each for text in wording for each in joined.findall(text)]
 
 
 def _companies(form: Unmatched) -> list[str]:

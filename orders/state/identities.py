@@ -8,7 +8,7 @@ from django.db.models import Min
 from orders.models import Line, OrderKey, Revision
 from orders.support.batching import ORDERS_PER_BATCH
 from rulebook.engine import facts
-from rulebook.engine.identifiers import number_key
+from rulebook.engine.identifiers import name_key, number_key
 from rulebook.fields import day_text, figure_text
 from rulebook.trail.tables import table_of
 
@@ -38,7 +38,7 @@ def lines_digest(agreement: str, lines: Iterable[facts.Line | Line]) -> str:
     rows = sorted(
         f"{line.sku.casefold()}\0{figure_text(line.quantity)}\0{figure_text(line.unit_price) or ''}\0"
         f"{figure_text(line.extended)}\0{day_text(line.service_start)}\0{day_text(line.coterm_end)}\0"
-        f"{line.group or ''}\0{' '.join(line.narrative.split())}"
+        f"{line.group or ''}\0{name_key(line.narrative).rstrip('.!')}"
         for line in lines
     )
     return hashlib.sha256("\n".join([number_key(agreement), *rows]).encode(errors="replace")).hexdigest()[:32]

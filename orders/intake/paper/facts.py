@@ -36,7 +36,8 @@ _REGION = r"(?:- )?\(?(?!DRAFT|FINAL|COPY|REV|NEW|MSA|MCA|USD|EUR|GBP|CAD|AUD|CH
 _ENDING = rf"(?: / ?\w{{1,3}}| \(\w\)| [A-Za-z]| {_REGION}| (?:Part|Phase|Amendment|Addendum) \w\d?)"
 _IN_SEVERAL_WORDS = re.compile(
     rf"(?!(?i:no|nr|id|ref|number|page|net)\b)(?:[A-Za-z]{{1,10}} ){{1,2}}(?:[-–—#] ?)?\d[\d/-]*{_ENDING}?|"
-    rf"[A-Z]{{2,5}} [A-Z]{{1,4}}-\d[\d/-]*|[A-Za-z]{{1,5}}-?\d[\w-]*{_ENDING}"
+    rf"[A-Z]{{2,5}} [A-Z]{{1,4}}-\d[\d/-]*|[A-Za-z]{{1,5}}-?\d[\w-]*{_ENDING}|"
+    r"(?:[A-Za-z]{1,5} ?[-–—]? ?)?\d+(?:-\d+)*(?:(?: [-–—] ?|[-–—] )(?:\d+(?:-\d+)*|[A-Z]))+"
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Ref\.)(?<!ref\.)(?<!Inc\.)(?<!Ltd\.) (?=[A-Z])|^\d+\.\d* ")
 _PARTING = re.compile(r" [·•|] |; ")

@@ -318,6 +318,7 @@ def test_a_signed_order_that_a_later_file_marks_is_printed_again(tmp_path, ana, 
         ("City of Portland", "Port of Portland", False, ""),
         ("University of Portland", "Univ of Portland", False, "PASS"),
         ("Harrow Freight Ltd", "", True, "PASS"),
+        ("Wren Inc", "Wren K.K.", False, ""),
         ("Acme Fund I LP", "Acme Fund II LP", False, ""),
         ("Müller & Söhne GmbH", "Mueller und Soehne GmbH", False, "PASS"),
     ],
@@ -382,7 +383,16 @@ def a_vendors_form(path, old, new):
 
 
 @pytest.mark.parametrize(
-    ("ending", "is_kept"), [("(EU)", True), ("EMEA", True), ("Part 2", True), ("Rev 2", False), ("DRAFT", False)]
+    ("ending", "is_kept"),
+    [
+        ("(EU)", True),
+        ("EMEA", True),
+        ("Part 2", True),
+        ("- 2", True),
+        ("– A", True),
+        ("Rev 2", False),
+        ("DRAFT", False),
+    ],
 )
 def test_a_vendors_order_number_keeps_an_ending_that_tells_orders_apart(tmp_path, ending, is_kept):
     store_agreement()
@@ -431,3 +441,24 @@ def test_a_part_that_lost_a_clash_does_not_replace_the_whole_when_its_folder_is_
     run = check(inbox)
     assert run.results == [("AO-1", "REPRICE")] and "2 superseded" in run.err
     assert check(inbox / "b.csv", "--make-current").results == [("AO-1", "PASS")]
+
+
+@pytest.mark.parametrize(("customer", "result"), [("Pellam Limited", "PASS"), ("Pellam GmbH", None)])
+def test_a_vendors_form_for_a_sister_company_is_held(tmp_path, customer, result):
+    store_agreement(customer="Pellam Ltd")
+    form = a_vendors_form(tmp_path / "a.docx", "2026-09-05", f"2026-09-05\nCustomer: {customer}")
+    assert check(form).results == [("A-101", result)]
+
+
+def test_a_vendors_form_on_two_agreements_is_refused(tmp_path):
+    store_agreement(), store_agreement("MSA-2")
+    assert "more than one agreement" in check(a_vendors_form(tmp_path / "a.docx", "MSA-HF", "MSA-1 and MSA-2")).err
+
+
+def test_a_repeat_is_one_in_any_case_and_after_migrating(tmp_path):
+    check(write_export(tmp_path / "a.csv", a_line(narrative="More seats.")))
+    OrderKey.objects.update(lines_digest="as it was")
+    import_module("orders.migrations.0016_repeats_in_any_case").Migration.operations[0].code(apps, None)
+    call_command("migrate", verbosity=0)
+    again = write_export(tmp_path / "b.csv", a_line(narrative="more  seats"), number="AO-2")
+    assert "held-repeated-order" in check(again).notes
