@@ -104,7 +104,8 @@ _BILLS_AT = re.compile(
 # What is agreed, or now stands, is this order's, even by the seat or after a word on how it was.
 _STANDS_NOW = re.compile(
     r"(?i)\bnow (?:due|payable|owed)\b|"
-    r"\b(?:now|agreed|negotiated|settled)(?: (?:on|to|at))? (?:(?-i:[A-Z]{3}) ?|[$€£])\d(?!.*(?:month|quarter|/ ?mo\b))"
+    r"\b(?:(?:now|agreed|negotiated|settled)(?: (?:on|to|at))?|approved(?: by [a-z. ]{1,30})? at) "
+    r"(?:(?-i:[A-Z]{3}) ?|[$€£])\d(?!.*(?:month|quarter|/ ?mo\b))"
 )
 # And one that says what we quoted, though it is a rate and in the past.
 _QUOTED = re.compile(
@@ -115,12 +116,12 @@ _QUOTED = re.compile(
 )
 _COMMITS = re.compile(r"(?i)\bcommits? to\b.{0,60}\d.{0,20}\b(?:on|under|with) this (?:order|quote)")
 _DEMANDS = re.compile(
-    r"(?i)(?:^\W*|\b(?:please|kindly|will|shall|must|agrees? to|undertakes? to) )(?:also )?"
-    r"(?:pay|remit|be (?:charged|billed|invoiced)) "
+    r"(?i)(?:^\W*|\b(?:please|kindly|will|shall|must|agrees? to|undertakes? to) |\b(?=pro))(?:also )?"
+    r"(?:pay|remit|be (?:charged|billed|invoiced)|pro-?rated to) "
     r"(?:(?:to )?(?:us|the vendor|(?-i:[A-Z][\w.,&]*)) ){0,4}"
     r"(?:(?:the|a) (?:total |full )?(?:sum|amount|total|fees?) of )?"
     r"((?:(?-i:[A-Z]{3}) ?|[$€£])(?>\d(?:[\d,.]*\d)?))"
-    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|(?:up)?on (?:sign\w+|receipt|\d+)|"
+    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|for (?:the|this)|(?:up)?on (?:sign\w+|receipt|\d+)|"
     r"(?:per|a) (?:month|quarter|year) for (?!each|every|any|additional|extra|over|us[ea])\w+)\b)"
 )
 _ONLY_A_PRICE = re.compile(r"(?i)(?:at |@ ?)?[$€£][\d,.]+ (?:each|(?:per|a) (?:seat|user|unit|licen[cs]e))\W*")

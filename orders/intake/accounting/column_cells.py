@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from orders.intake.accounting.column_roles import (
     HEADS_A_DIRECTION,
+    Column,
     Role,
     heads_signs,
 )
@@ -70,6 +71,16 @@ def days_in(text: str, own: date | None) -> set[date | None]:
     if written or speaks_of_a_start(text):  # a sentence is for the reader
         return set(written.days.values() if written else ())
     return set(days_meant(text) or days_among(text, own))
+
+
+def spans_the_order(column: Column, text: str, lines: Sequence[Line]) -> bool:
+    """The order's own start or end is repeated on every row, though a ramp's rows each have a part of it."""
+    if words_of(column.title)[:1] not in (("order",), ("contract",)):
+        return False
+    is_start = column.role is Role.START
+    days = [day for line in lines if (day := line.service_start if is_start else line.coterm_end)]
+    edge = (min if is_start else max)(days, default=None)
+    return edge is not None and edge in days_in(text, edge)
 
 
 def against_the_line(role: Meaning | Role, text: str, line: Line) -> str:

@@ -158,7 +158,7 @@ def _role(title: str, prices_are_net: bool) -> Meaning | Role:
     is_a_start = may_name_a_start(field) or said in ("effective", "effective date", "effective on", "date effective")
     if not owner and not prices_are_net and is_a_start and meaning is not Meaning.CHARGE:
         return Role.START  # a billing system's dates are the quote's
-    if not owner and may_name_an_end(field) and (not prices_are_net or words[0] == "contract"):
+    if not owner and may_name_an_end(field) and (not prices_are_net or words[0] in ("contract", "order")):
         return Role.END
     if not owner and not prices_are_net and names_an_expiry(field):
         return Role.EXPIRY

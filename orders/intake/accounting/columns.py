@@ -4,7 +4,13 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 
-from orders.intake.accounting.column_cells import against_the_line, against_the_word, days_in, is_inside_price
+from orders.intake.accounting.column_cells import (
+    against_the_line,
+    against_the_word,
+    days_in,
+    is_inside_price,
+    spans_the_order,
+)
 from orders.intake.accounting.column_roles import (
     NO_MONEY,
     OF_THE_LINE,
@@ -179,6 +185,8 @@ class OtherColumns:
         if role is Role.EXPIRY:
             day = parse_date(text)
             return ANOTHER_END if day and ledger.outlasts_the_lines(day.days.values()) else ""
+        if line and role in (Role.START, Role.END) and spans_the_order(column, text, ledger.order.lines):
+            return ""
         if line and role in OF_THE_LINE:
             return against_the_line(role, text, line)
         if role is Role.START and line and (days := days_in(text, line.service_start)):

@@ -123,7 +123,7 @@ _COUNT = re.compile(
 _PRODUCT_ADDED = re.compile(
     r"(?i:\b(?:add(?:s|ing)?|plus|also(?: \w+){0,2}|(?:customer|client|they) (?:ordered|wants?|needs?))) "
     r"(\d{1,4})(?: ?[x×] ?| (?:more |extra |additional )?)(?!(?:FTE|USD|EUR|GBP|API|SMS)\b)"
-    r"([A-Z][A-Z\d-]{2,})(?=\W*$|, not (?:yet )?on )"
+    r"([A-Z][A-Z\d-]{2,})(?=\W*$| too\b| as well\b|, not (?:yet )?on )"
 )
 # As in "Also add Onboarding at list" and "Plus two days of training at the usual rate".
 _UNPRICED = re.compile(

@@ -42,14 +42,15 @@ _START = re.compile(
 )
 _END = re.compile(r"\b(?:co ?term\w* (?:end|date)|(?:service|actual|revised|corrected) end)\b")
 _PLAIN_START = re.compile(
-    r"(?:(?:subscription|licen[cs]e|access|line|new) )?(?:starts?|starting|begins?|commencement)(?: date| on)?|"
+    r"(?:(?:subscription|licen[cs]e|access|line|new|order) )?(?:starts?|starting|begins?|commencement)(?: date| on)?|"
     r"(?:effective|active|access|bill(?:ed|ing)?|charged?|invoiced?|licen[cs]ed|service) (?:from|since)|"
     r"(?:revised|corrected|real) start(?: date)?|"
     r"start(?: date)? (?:actual|revised|corrected)|started(?: on)?|backdated(?: to)?|"
     r"(?:roll ?out|delivery) date|(?:date )?delivered(?: on)?"
 )
 _PLAIN_END = re.compile(
-    r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new) )?(?:ends?|ending|termination)(?: date| on)?|"
+    r"(?:(?:contract|subscription|licen[cs]e|access|billing|line|new|order) )?"
+    r"(?:ends?|ending|termination)(?: date| on)?|"
     r"(?:contract|subscription|licen[cs]e|service) expir\w+(?: date| on)?|(?:runs?|active|billed|paid|extended|"
     r"service) (?:until|through|thru|to)|(?:access|bill(?:ing)?|charged?|invoiced?|licen[cs]ed) (?:until|through|thru)|"
     r"until|through|thru|last day(?: of (?:service|access))?|"

@@ -43,7 +43,7 @@ _NOT_COUNTED = word_set("fees charges costs surcharges expenses applies thanks b
 _LINKS = word_set("is are was be been should must will now actually really of the a an about approx around only just")
 _ENDS_A_PHRASE = word_set(
     ", ; . ( ) + @ -> → for to of on in at by as and or but not is was has plus less each per with from this please "
-    "due extra here instead all flat fixed upfront"
+    "due extra here instead all flat fixed upfront bucks"
 )
 _OF_A_LEVEL = word_set(
     "to from by of -> → thru through against than between and or not the their other current existing all these those "

@@ -43,7 +43,7 @@ _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Ref\.)(?<!ref\.)(?<!Inc\.)
 _PARTING = re.compile(r" [·•|] |; ")
 _DANGLING = re.compile(r"(?:\b(?:to|until|through|and)|[-–—])$")
 _STREET = re.compile(r"\d+\w? (?:[\w.]+ ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd)\.?(?:,|$)")
-_SIGNATURE = re.compile(r"(?i)(?:authori[sz]ed )?(?:signature|signed(?: by)?|by)\s*(?:[:_]|$)")
+_SIGNATURE = re.compile(r"(?i)(?:authori[sz]ed )?(?:signature|signed(?: by)?|by)\s*(?:[:_]|$)|name:|_{5}")
 _TOTAL = re.compile(r"(?i)(?:sub-?)?total:?")
 _LABEL_WORDS, _PROSE_WORDS = 6, 7
 
@@ -323,8 +323,8 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
         if rest.strip():
             yield from ((claim, rest.strip()) for claim in claims)
             continue
-        if beside and all(each and _SIGNATURE.match(each.text) for each in (block.below, beside.below)):
-            continue  # the heads of the two parties' signatures
+        if heads_signatures(block):
+            continue
         is_stacked = block.below and (not beside or _is_a_label(beside, block))
         next_label = block.below or block.above
         is_listed = beside and next_label and next_label.text.endswith(":") and ":" not in beside.text
@@ -339,6 +339,13 @@ def _names(block: Block, names: Mapping[str, str]) -> Iterator[tuple[Claim, str]
                 break
             yield from ((claim, value.text) for claim in claims)
             value = value.below if value.below and value.below.row.gap_below(value.row) < 0.9 else None
+
+
+def heads_signatures(block: Block) -> bool:
+    """Whether it and its neighbour are the two parties, and not a label and its value."""
+    if not block.after:
+        return False
+    return all(each and _SIGNATURE.match(each.text) for each in (block.below, block.after.below))
 
 
 def _ends_a_list(label: Block) -> bool:

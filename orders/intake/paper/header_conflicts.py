@@ -1,21 +1,24 @@
 """What the labelled facts of a form say against one another, or against its standing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 
-from orders.intake.accounting.reasons import ANOTHER_QUANTITY
+from orders.intake.accounting.loose_days import days_meant
+from orders.intake.accounting.reasons import ANOTHER_END, ANOTHER_QUANTITY
 from orders.intake.accounting.stamps import CALLED_OFF
 from orders.intake.accounting.statuses import against_a_labelled_status, is_refusal
 from orders.intake.accounting.steps import counts_in_force
 from orders.intake.errors import quoted
-from orders.intake.paper.facts import Block
-from orders.intake.paper.tokens import value_of
+from orders.intake.paper.facts import Block, heads_signatures
+from orders.intake.paper.tokens import spans_in, value_of
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash
 from rulebook.engine.facts import Line
 from rulebook.engine.identifiers import LEGAL_FORM, may_be_one_customer, number_key
 
+_A_TERM = re.compile(r"(?i)(?:order|subscription|service|licen[cs]e) term\b[^.]{0,70}$")
 _A_STEP = re.compile(r"(?i)(?:year|phase|step|stage|period|segment) \d")
 _HEADS_COUNTS = re.compile(r"(?i)(?:\w+ )?(?:quantity|qty|seats|users|licen[cs]es|units)")
 
@@ -55,6 +58,16 @@ def other_steps(blocks: Sequence[Block], lines: Sequence[Line]) -> Iterator[str]
                 yield f"{quoted(f'{block.before.text} {block.text}')} {ANOTHER_QUANTITY}"
 
 
+def other_terms(blocks: Sequence[Block], starts: Collection[date], ends: Collection[date]) -> Iterator[str]:
+    """A term that begins with the lines, and does not end with them."""
+    for block in blocks:
+        text = f"{block.before.text} {block.text}" if block.before else block.text
+        for span in spans_in(text) if _A_TERM.match(text) else ():
+            days = [days_meant(each) for each in span.dates]
+            if len(days) == 2 and days[1] and not days[0].isdisjoint(starts) and days[1].isdisjoint(ends):
+                yield f"{quoted(text)} {ANOTHER_END}"
+
+
 def second_values(blocks: Sequence[Block]) -> Iterator[str]:
     """One label with two values, as when a form is made from the last one and a page is not changed."""
     firsts: dict[str, str] = {}
@@ -62,7 +75,11 @@ def second_values(blocks: Sequence[Block]) -> Iterator[str]:
         label, _, value = block.text.partition(":")
         value = value.strip() or (block.after.text if block.after else "")
         name = squash(label[:100])
-        if _is_comparable(name, value) and not _may_agree(name, first := firsts.setdefault(name, value), value):
+        if (
+            _is_comparable(name, value)
+            and not heads_signatures(block)
+            and not _may_agree(name, first := firsts.setdefault(name, value), value)
+        ):
             yield f"{quoted(f'{label}: {value}')} differs from the form's earlier {quoted(first)}"
 
 

@@ -32,7 +32,13 @@ from orders.intake.documents.pages import Phrase
 from orders.intake.documents.symbols import TICKS
 from orders.intake.errors import quoted
 from orders.intake.paper.facts import Block
-from orders.intake.paper.header_conflicts import against_a_status, charged_again, other_steps, second_values
+from orders.intake.paper.header_conflicts import (
+    against_a_status,
+    charged_again,
+    other_steps,
+    other_terms,
+    second_values,
+)
 from orders.intake.paper.lines import Found
 from orders.intake.paper.other_figures import unexplained
 from orders.intake.paper.prices import Figures
@@ -175,6 +181,8 @@ class Proof:
                 for text in broken_sentences((block.text, block.below.text)):
                     self.ledger.row(text, is_listed=False)
         self._conflicts += (*second_values(blocks), *other_steps(blocks, self.ledger.order.lines))
+        starts = {line.service_start for line in self.ledger.order.lines if line.service_start}
+        self._conflicts += other_terms(blocks, starts, self.ledger.ends())
         self._conflicts += charged_again(blocks, self.ledger.total)
 
     def _other_day(self, block: Block) -> Iterator[str]:

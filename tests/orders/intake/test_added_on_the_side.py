@@ -300,3 +300,30 @@ def test_an_only_subtotal_takes_in_every_line(label):
 def test_a_total_in_the_orders_notes_is_not_one_lines(note):
     assert holds(*in_column("Sales notes", *[note.format("569.80")] * 2))
     assert not holds(*in_column("Sales notes", *[note.format("854.70")] * 2))
+
+
+@pytest.mark.parametrize(
+    ("label", "sound", "faulty"),
+    [("Order Start Date", "2026-09-19", "2026-08-01"), ("Order End Date", "2026-12-31", "2027-09-18")],
+)
+def test_the_orders_own_dates_are_its_lines(label, sound, faulty):
+    for place in (in_column, lambda *row: after_a_vendors_lines(row)):
+        assert holds(*place(label, faulty)) and not holds(*place(label, sound))
+
+
+@pytest.mark.parametrize(
+    ("words", "sound", "faulty"),
+    [
+        ("Order term: 19 September 2026 to {}", "31 December 2026", "18 September 2027"),
+        ("Annual fees are $2,000.00, prorated to {}.", "$569.80", "$669.80"),
+        ("Approved by Patel at {} per seat.", "$200", "$190"),
+    ],
+)
+def test_a_vendors_sentence_restates_the_line(words, sound, faulty):
+    assert holds(*on_paper(prose=words.format(faulty))) and not holds(*on_paper(prose=words.format(sound)))
+
+
+def test_the_heads_of_two_signatures_are_no_second_customer():
+    document = docx.Document(io.BytesIO(on_paper(prose="Customer: Total Marine Supply Ltd")[1]))
+    add_table(document, [("Customer", "Nimbus Software Inc."), ("Signature: ______", "Signature: ______")])
+    assert not holds("a.docx", saved(document))
