@@ -11,7 +11,7 @@ from orders.state.identities import first_with_lines, is_outdated, lines_digest,
 def repeats_among(subjects: Sequence[tuple[Revision, CheckInputs]], unsaved: Sequence[LaterSource]) -> dict[str, str]:
     """By number, the order whose lines each one repeats."""
     digests = {each.order.number: lines_key(revision, each.order.lines) for revision, each in subjects}
-    beside = _second_lines({each.order.agreement for _, each in subjects}, unsaved)
+    beside = _second_lines(digests, {each.order.agreement for _, each in subjects}, unsaved)
     firsts = first_with_lines({*digests.values(), *(beside[each] for each in digests if each in beside)} - {""})
     firsts = {digest: number for digest, number in firsts.items() if digests.get(number, digest) == digest}
     found = {}
@@ -30,13 +30,14 @@ def repeats_among(subjects: Sequence[tuple[Revision, CheckInputs]], unsaved: Seq
     return found
 
 
-def _second_lines(agreements: Collection[str], unsaved: Sequence[LaterSource]) -> dict[str, str]:
-    """By number, the `lines_digest` of the second source of each order on these agreements that has one."""
+def _second_lines(own: Collection[str], agreements: Collection[str], unsaved: Sequence[LaterSource]) -> dict[str, str]:
+    """By number, the `lines_digest` of the second source of these orders and of their agreements' others."""
     if not (unsaved or LaterSource.objects.exists()):
         return {}
     outdated = OrderKey.objects.filter(lines_digest="").values("number")
-    numbers = OrderState.objects.filter(agreement__in=agreements).exclude(number__in=outdated).values("number")
-    stored = LaterSource.objects.filter(order__in=numbers).defer("source_text")
+    others = OrderState.objects.filter(agreement__in=agreements).values("number")
+    sources = LaterSource.objects.exclude(order__in=outdated).defer("source_text")
+    stored = (*sources.filter(order__in=others), *sources.filter(order__among=set(own)))  # a new one has no state yet
     latest = {each.order: each for each in (*stored, *unsaved) if each.role != LaterSource.Role.CLASH}
     orders = {number: each.as_facts() for number, each in latest.items()}
     return {

@@ -19,7 +19,7 @@ _ROMAN = frozenset({"i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"}
 _LONGEST_RUN = 8  # words in an agreement's number
 LEGAL_FORM = re.compile(
     r"(?i)[\s,]+(?:inc|incorporated|corp|corporation|co|company|llc|llp|lp|ltd|limited|plc|gmbh|ag|kg|s\.?a\.?s?|sarl|"
-    r"k\.k|sp\. ?z ?o\.? ?o|s\.p\.a|a/s|aps|srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b(?!-\w)\.?"
+    r"k\.?k|sp\. ?z ?o\.? ?o|s\.p\.a|a/s|aps|srl|b\.?v|n\.?v|ab|oy|pty|pte|dac)\b(?!-\w)\.?"
 )
 _SAME_FORM = dict.fromkeys(("incorporated", "corp", "corporation", "co", "company"), "inc") | {"limited": "ltd"}
 _LEGAL_WORDS = frozenset(

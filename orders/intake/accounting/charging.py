@@ -121,7 +121,8 @@ _DEMANDS = re.compile(
     r"(?:(?:to )?(?:us|the vendor|(?-i:[A-Z][\w.,&]*)) ){0,4}"
     r"(?:(?:the|a) (?:total |full )?(?:sum|amount|total|fees?) of )?"
     r"((?:(?-i:[A-Z]{3}) ?|[$€£])(?>\d(?:[\d,.]*\d)?))"
-    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|for (?:the|this)|(?:up)?on (?:sign\w+|receipt|\d+)|"
+    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|for (?:the|this)|"
+    r"(?:up)?on (?:sign\w+|receipt|\d+)|"
     r"(?:per|a) (?:month|quarter|year) for (?!each|every|any|additional|extra|over|us[ea])\w+)\b)"
 )
 _ONLY_A_PRICE = re.compile(r"(?i)(?:at |@ ?)?[$€£][\d,.]+ (?:each|(?:per|a) (?:seat|user|unit|licen[cs]e))\W*")

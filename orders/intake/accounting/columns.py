@@ -234,7 +234,9 @@ class OtherColumns:
         """Whether the figure only repeats one of the line's, or a sum of the lines, with or without tax."""
         known: set[Decimal | None] = {ledger.total}
         if line:
-            known |= {line.extended, line.prior_quantity and line.prior_quantity + line.quantity}
+            known.add(line.extended)
+            if line.prior_quantity and not entry.is_money and words_of(entry.label)[:1] == ("new",):
+                known.add(line.prior_quantity + line.quantity)
             if role not in (Meaning.TOTAL, Meaning.SUBTOTAL):
                 known |= {line.unit_price, line.prorated_unit_price, line.quantity, line.prior_quantity, line.factor}
         if entry.values & known:

@@ -56,7 +56,9 @@ class Claim(NamedTuple):
                 is_a_level = self.may_be_a_level and any(line.quantity < 0 for line in order.lines)
                 return is_a_level or self.number in _counts(order.lines)
             case Topic.CHANGE:
-                return self.number is not None and _is_the_change(self.number, order.lines)
+                names = (squash(f"{line.sku} {line.item}") for line in order.lines)
+                is_sold = self.name in UNITS or any(self.name in each for each in names)
+                return not (is_sold and self.number) or _is_the_change(self.number, order.lines)
             case Topic.PRODUCT:
                 return self.number in _counts([line for line in order.lines if self.name in squash(line.sku)])
             case Topic.UNPRICED:
@@ -287,8 +289,8 @@ def _products(text: str) -> Iterator[Claim]:
 
 def _changes(text: str) -> Iterator[Claim]:
     for sentence in statements_in(text):
-        if (count := objections.counts_changed(sentence)) and not _OF_A_PACK.search(sentence):
-            yield Claim(Topic.CHANGE, number=count, may_be_a_name=True)
+        if (change := objections.counts_changed(sentence)) and not _OF_A_PACK.search(sentence):
+            yield Claim(Topic.CHANGE, *change, may_be_a_name=True)
 
 
 def _unpriced(text: str) -> Iterator[Claim]:

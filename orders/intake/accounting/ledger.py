@@ -14,7 +14,7 @@ from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
 from orders.intake.accounting.loose_days import days_among
-from orders.intake.accounting.mentions import entries_in, is_mere_prose, lone_figure
+from orders.intake.accounting.mentions import Entry, entries_in, is_mere_prose, lone_figure
 from orders.intake.accounting.objections import heads_renewals, heads_what_is_taken_away
 from orders.intake.accounting.offers import is_a_bare_offer
 from orders.intake.accounting.parties import customer_given
@@ -147,13 +147,17 @@ class Ledger(Sentences, Customers):
             return
         plain = [e for e in entries_in(text) if (is_of_account(e) if e.stands_alone else is_plain_charge(e))]
         for entry in plain:
-            is_whole = is_the_orders_total(entry) or (is_a_note and not line and entry.meaning is Meaning.TOTAL)
+            is_whole = is_the_orders_total(entry) or (is_a_note and not line and self._is_a_bare_total(entry))
             if entry.stands_alone or is_whole or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
             else:
                 self.currency(entry.figure.currency, text)
         self._mentioned(text, plain, is_a_note=is_a_note)
         self.stated_currency(text, is_heading=False)
+
+    def _is_a_bare_total(self, entry: Entry) -> bool:
+        is_of_a_line = "line" in entry.sentence.lower() or self._lines_named(entry.sentence)
+        return entry.meaning is Meaning.TOTAL and not is_of_a_line
 
     def remark_on(self, line: Line, text: str) -> None:
         """On a reduction, "Cancelled" only gives the reason."""

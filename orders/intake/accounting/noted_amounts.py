@@ -30,14 +30,17 @@ _ALSO_BOUGHT = re.compile(r"(?i)\balso (?:tak|buy|add|order|purchas)\w+")
 _BY_THE_MONTH = re.compile(r"(?i)\b(?:per|an?|each) (?:\w+ ){0,2}(?:month|quarter)\b|\bmonthly\b|/ ?mo(?:nth)?\b")
 _IF_TAKEN_UP = re.compile(r"(?i)\bif (?:\w+ ){0,2}(?:order|request|requir|need|want|select|purchas|exceed|use)\w*")
 _CLAUSE_END = re.compile(r"(?i)[,;](?!\d)| (?:but|so|and|plus|now|[-–—]) ")
+_AN_ALLOWANCE = re.compile(r"(?i)\b(?:limits?|quota|max\w*|cap(?:ped)?|up to|includes?|gets?)\b")
 _BY_THE_UNIT = re.compile(
-    r"(?i)(?<![\w$€£.,/-])(?<![$€£] )(?<!by )(?<!\+)"
+    r"(?i)(?<![\w$€£.,/-])(?<![$€£] )(?<!by )(?<!of )(?<!\+)"
     r"(?=\d[\d,]+ (?:each|ea|apiece|(?:a|per) (?:seat|user|unit|licen[cs]e|head))\b)"
 )
 
 
 def unexplained_prices(note: str) -> Iterator[Entry]:
     """Those with no currency, as in "Finance says 350 each"."""
+    if _AN_ALLOWANCE.search(note):
+        return iter(())
     priced, count = _BY_THE_UNIT.subn("$", with_rates_spelt(note))
     known = {each.value for each in amounts_in(note)} if count else set()
     return (each for each in (unexplained_amounts(priced) if count else ()) if each.value not in known)

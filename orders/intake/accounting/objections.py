@@ -61,7 +61,7 @@ _HEADS_RENEWALS = re.compile(r"(?i)\W*renewals?(?: (?:order|quot\w+|form)s?){0,2
 _CHANGES_BY = re.compile(
     r"(?i)\W*(?:please |(?:the )?(?:customer|client|they) (?:is |are |has |have )?)?"
     r"(?:(?P<adds>add(?:s|ing)?)|(?:remov|reduc)(?:es?|ing)|drop(?:s|ping)?|cancel(?:s|l?ing)?)(?: (?:\w+ ){0,2}by)? "
-    r"(?P<count>[1-9]\d{0,4}) (?!per\b|days?|weeks?|months?|years?|hours?|[kmgt]b\b)[a-z]"
+    r"(?P<count>[1-9]\d{0,4}) (?!.*\bto \d)(?:more |extra |of the )?(?P<what>[a-z]{3,})"
 )
 _PAPERWORK = re.compile(r"(?i)\b(?:po|vat|tax|terms|name|number|address|contact|as|to|in|on|for|later|next)\b")
 
@@ -82,11 +82,11 @@ def heads_renewals(text: str) -> bool:
     return bool(_HEADS_RENEWALS.fullmatch(text))
 
 
-def counts_changed(sentence: str) -> Fraction | None:
-    """As in "Remove 8 seats", which gives -8."""
+def counts_changed(sentence: str) -> tuple[str, Fraction] | None:
+    """What is counted, in the singular, and by how many it changes: "Remove 8 seats" gives seat and -8."""
     if not (found := _CHANGES_BY.match(sentence)):
         return None
-    return Fraction(found["count"]) * (1 if found["adds"] else -1)
+    return found["what"].lower().removesuffix("s"), Fraction(found["count"]) * (1 if found["adds"] else -1)
 
 
 def says_only_that_it_is_free(text: str) -> bool:

@@ -1,6 +1,7 @@
 """A ramp's steps as words give them, against the lines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
@@ -20,11 +21,10 @@ class Step(NamedTuple):
     units: int
     days: frozenset[date]  # that it may mean
 
-    def has_another_count(self, lines: Sequence[Line]) -> bool:
-        """On the order's first day, the count may take in what was already held."""
+    def is_later(self, lines: Sequence[Line]) -> bool:
+        """Whether it is a later line's start. On the order's first day, a count may take in what was held."""
         starts = {line.service_start for line in lines if line.service_start}
-        is_later = not self.days.isdisjoint(starts) and min(starts) not in self.days
-        return is_later and self.units not in counts_in_force(lines)
+        return not self.days.isdisjoint(starts) and min(starts) not in self.days
 
 
 def step_in(text: str) -> Step | None:
@@ -35,11 +35,12 @@ def step_in(text: str) -> Step | None:
 
 def counts_in_force(lines: Sequence[Line]) -> set[Decimal]:
     """Each line's own, and what its product's lines come to on its start, with and without what was held."""
+    spans: dict[str, dict[tuple[date, date], Decimal]] = defaultdict(lambda: defaultdict(Decimal))
+    for line in lines:
+        spans[line.sku][line.service_start or date.min, line.coterm_end or date.max] += line.quantity
     counts = set()
     for line in lines:
         day = line.service_start or date.min
-        same = (each for each in lines if each.sku == line.sku)
-        running = [each for each in same if (each.service_start or day) <= day <= (each.coterm_end or day)]
-        for count in (line.quantity, sum((each.quantity for each in running), Decimal(0))):
-            counts |= {count, count + (line.prior_quantity or 0)}
+        running = sum((units for (start, end), units in spans[line.sku].items() if start <= day <= end), Decimal(0))
+        counts |= {count + held for count in (line.quantity, running) for held in (0, line.prior_quantity or 0)}
     return counts

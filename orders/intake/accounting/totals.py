@@ -30,7 +30,10 @@ from rulebook.engine.facts import Order
 _ALREADY_GIVEN = re.compile(r"(?i)\b(?:includ|already|reflect|off list|contracted|you save|savings?\b|applied above)")
 _RECURS = re.compile(r"(?i)(?:\b(?:per|each|every|a) |/ ?)(?:month|mo|(quarter))\b|\d (?:monthly|(quarterly))\b")
 _OF_ANY_SUM = word_set("total subtotal sub order quote for of net ex excl excluding before tax vat usd eur gbp")
-_OF_A_SORT = word_set("fees charges credit credits additions reductions recurring subscriptions services")
+_OF_A_SORT = word_set(
+    "fees charges additions recurring non subscription subscriptions software one time off new other professional "
+    "services credit credits reductions for unused seats"
+)
 _ALL_TAX = word_set("total tax taxes vat amount sales")
 CENT = Decimal("0.01")
 
@@ -74,10 +77,14 @@ class Totals(Currencies):
         """Compares each figure that was entered with the lines."""
         of_columns, labelled = {sum(self._taxes, Decimal(0)), *self._taxes}, set()
         for tax in (each for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent):
-            words = frozenset(words_of(tax.label))
-            if (words, tax.value) in labelled or tax.value in of_columns or ("total" in words and words <= _ALL_TAX):
+            words = set(words_of(tax.label))
+            if (
+                (tax.label, tax.value) in labelled
+                or tax.value in of_columns
+                or ("total" in words and words <= _ALL_TAX)
+            ):
                 self._tax_said_again += tax.value
-            labelled.add((words, tax.value))
+            labelled.add((tax.label, tax.value))
             self._taxes.append(tax.value)
         self._settle_entries()
         for text, whole in self._spelled.items():
@@ -100,11 +107,7 @@ class Totals(Currencies):
 
     def _summary(self) -> list[Entry]:
         """Such as Recurring fees and One-time fees, if each sums some of the lines and together they sum all."""
-        parts = [
-            each
-            for each, _ in self._entries
-            if each.meaning in (Meaning.CHARGE, Meaning.UNKNOWN) and not _OF_A_SORT.isdisjoint(words_of(each.label))
-        ]
+        parts = [each for each, _ in self._entries if _names_a_sort(each)]
         is_whole = len(parts) > 1 and sum(each.value for each in parts) == self.total
         return parts if is_whole and all(self.is_subtotal(each.value) for each in parts) else []
 
@@ -233,3 +236,9 @@ class Totals(Currencies):
 
 def _is_taxed(entry: Entry) -> bool:
     return entry.meaning is Meaning.TAX or any(meaning_of(word) is Meaning.TAX for word in words_of(entry.label))
+
+
+def _names_a_sort(entry: Entry) -> bool:
+    words = set(words_of(entry.label))
+    is_signed = (entry.value < 0) != words.isdisjoint(("credit", "credits", "reductions"))
+    return bool(words) and words <= _OF_A_SORT and is_signed and entry.meaning in (Meaning.CHARGE, Meaning.UNKNOWN)

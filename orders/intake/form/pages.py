@@ -11,6 +11,7 @@ from rulebook.engine.identifiers import number_key
 
 CUT_SHORT = "the form seems cut short: it ends by promising another page; give all its pages in one file"
 
+_CITED_PAGE = re.compile(r"(?i)\b(?:see|on|at|in|per|to) page \d+|\bpage \d+ of \d+ (?:of|in) ")
 _ALL = re.compile(r"\ball\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"\bcontinue[sd] (?:overleaf|on (?:the )?(?:next )?page)|^\W*continued\W*$", re.IGNORECASE)
 _IS_A_LATER_PAGE = re.compile(
@@ -57,7 +58,7 @@ def lacks_a_page(form: Form, rows: list[str]) -> bool:
 
 def page_left_out(form: Form, rows: list[str], present: Collection[int], first_line: int) -> int | None:
     """An earlier page that the file lacks. A first page may have no number, so it needs another sign."""
-    own = PAGE.findall("\n".join(rows[form.first_row - 1 : form.last_row]))
+    own = PAGE.findall(_CITED_PAGE.sub("", "\n".join(rows[form.first_row - 1 : form.last_row])))
     is_headed = any(map(page_given, rows[form.first_row - 1 : form.headings[LINES].number]))
     first = 1 if first_line > 1 or (is_headed and form.first_row == 1) else 2
     return next(

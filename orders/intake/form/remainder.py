@@ -25,7 +25,10 @@ _OUR_HEADINGS = frozenset(
     {"ORDER HEADER", "SUBSCRIPTION TERM RECORD", "PRICE SCHEDULE", "ADD-ON LINES", "SALES NOTES", "END OF ORDER"}
 )
 _OF_THE_PRICES = re.compile(r"\s*(?:Less|(?:All p|Unit p|P)ric(?:es?|ing))\b")  # starts afresh under a narrative
-_ORDER_TYPE = re.compile(r"(?i)\W*(?:\w+ )?type\W+(?:\w+ )?(renewal|reduction|credit(?! card)|cancellation)\b.*")
+_ORDER_TYPE = re.compile(
+    r"(?i)\W*(?:(?:\w+ )?type\W+(?:\w+ )?(?=renewal)|(?:order |document |amendment )?type\W+(?:\w+ )?)"
+    r"(renewal|reduction|credit|cancellation)\b.*"
+)
 _SHORT_LINE = re.compile(
     r"\s*\d{1,3}\s+[A-Z][A-Z\d-]+(?:\s{2,}|\t)(?:.{0,80}(?:\s{2}|\t))?\d+(?:\s{2,}|\t)\d[\d,.]*\s*"
 )

@@ -31,7 +31,7 @@ _SPACED_IDENTIFIER = re.compile(
     r"(?:(?<=: )|(?<=[Nn]umber )|(?<=[Nn]o\. )|^)(?!(?:NO|ID|REF)\W)(?:[A-Z]{1,5}|(?i:msa|so))"
     r"(?:(?: ?[-–—] | [-–—]|[–—]| ?# ?| N[Oo]\.? ?)\d[\w/-]*(?: [A-Z])?|[- ]?\d[\w/-]* [A-Z])$"
 )
-_REGION = r"(?:- )?\(?(?!DRAFT|FINAL|COPY|REV|NEW|MSA|MCA|USD|EUR|GBP|CAD|AUD|CHF)[A-Z]{2,5}\)?"
+_REGION = r"(?:- )?\(?(?:(?!OK|PO)[A-Z]{2}|EMEA|APAC|APJ|AMER|LATAM|NOAM|ANZ|DACH|MEA|MENA|USA|UKI)\)?"
 # All that stands under a label: words before bare digits, as in "EMEA SO 104", or an ending, as in "SO-105 / 1".
 _ENDING = rf"(?: / ?\w{{1,3}}| \(\w\)| [A-Za-z]| {_REGION}| (?:Part|Phase|Amendment|Addendum) \w\d?)"
 _IN_SEVERAL_WORDS = re.compile(

@@ -49,13 +49,16 @@ def charged_again(blocks: Sequence[Block], total: Decimal) -> Iterator[str]:
 
 def other_steps(blocks: Sequence[Block], lines: Sequence[Line]) -> Iterator[str]:
     """A count beside "Year 2", under a heading of quantities, that is neither a line's nor what the lines come to."""
+    steps = []
     for block in blocks:
         if block.text.isdecimal() and len(block.text) < 8 and block.before and _A_STEP.fullmatch(block.before.text):
             heading = block.above
             while heading and heading.text.isdecimal():
                 heading = heading.above
-            if heading and _HEADS_COUNTS.fullmatch(heading.text) and int(block.text) not in counts_in_force(lines):
-                yield f"{quoted(f'{block.before.text} {block.text}')} {ANOTHER_QUANTITY}"
+            if heading and _HEADS_COUNTS.fullmatch(heading.text):
+                steps.append((block.before.text, int(block.text)))
+    if steps and sum(count for _, count in steps) not in (own := counts_in_force(lines)):  # as a roll-out's parts do
+        yield from (f"{quoted(f'{step} {count}')} {ANOTHER_QUANTITY}" for step, count in steps if count not in own)
 
 
 def other_terms(blocks: Sequence[Block], starts: Collection[date], ends: Collection[date]) -> Iterator[str]:

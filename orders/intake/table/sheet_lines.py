@@ -1,6 +1,7 @@
 """The products and dates that another sheet repeats, against the lines' own."""
 
 import re
+from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
@@ -14,6 +15,7 @@ from orders.intake.accounting.reasons import (
     ANOTHER_START,
     NOT_A_LINE,
 )
+from orders.intake.accounting.steps import counts_in_force
 from orders.intake.errors import quoted
 from orders.intake.table.cells import cells_of
 from orders.intake.table.headers import Header
@@ -24,6 +26,7 @@ from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash, tidy
 
 _ORDERED = re.compile(r"(?i)ordered|add|extra|services")
+_OF_WHAT_IS_HELD = re.compile(r"(?i)current|existing|holding|usage|install")
 _HEADS_GOODS = re.compile(r"(?i)(?:service|add-?on|module|deliverable|extra|option)s?(?: name)?")
 
 
@@ -31,6 +34,7 @@ def compare_products(table: Table, header: Header, remainder: Remainder) -> None
     """A product with a quantity is ordered, though it has only a list price or none."""
     named = [header.places[field] for field in ("sku", "item") if field in header.places]
     named += (at for at, title in enumerate(header.row.cells) if _HEADS_GOODS.fullmatch(tidy(title)))
+    counts: dict[tuple[str, str], list[tuple[Decimal, list[str]]]] = defaultdict(list)
     for row in table.rows():
         cells = cells_of(row, header, remainder.survey.options)
         count, filled = lone_figure("", cells.get("quantity", "")), list(filter(None, map(tidy, row.cells)))
@@ -38,7 +42,9 @@ def compare_products(table: Table, header: Header, remainder: Remainder) -> None
         sku = next((text for at in named if at < len(row.cells) and (text := tidy(row.cells[at]))), "")
         if count and count.value and sku and (order or not cells.get("order")):
             remainder.post(order, partial(_enter_product, table.sheet, filled, sku))
-            remainder.post(order, partial(_enter_count, table.sheet, filled, count.value))
+            counts[order, sku].append((abs(count.value), filled))
+    for (order, sku), rows in () if _OF_WHAT_IS_HELD.search(table.sheet) else counts.items():
+        remainder.post(order, partial(_enter_counts, table.sheet, sku, rows))
 
 
 def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> None:
@@ -49,11 +55,13 @@ def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> No
         hold_on_sheet(ledger, sheet, "\t".join(cells), NOT_A_LINE)
 
 
-def _enter_count(sheet: str, cells: list[str], count: Decimal, ledger: Ledger) -> None:
-    lines = [line for line in ledger.order.lines if line.sku in cells or line.item in cells]
-    own = {sum(line.quantity for line in lines), *(line.quantity for line in lines)}
-    if lines and count not in own | {line.quantity + (line.prior_quantity or 0) for line in lines}:
-        hold_on_sheet(ledger, sheet, "\t".join(cells), ANOTHER_QUANTITY)
+def _enter_counts(sheet: str, sku: str, rows: list[tuple[Decimal, list[str]]], ledger: Ledger) -> None:
+    """Each is a line's, or together they are, as when it is split by site."""
+    lines = [line for line in ledger.order.lines if sku in (line.sku, line.item)]
+    own = set(map(abs, counts_in_force(lines) | {sum((line.quantity for line in lines), Decimal(0))}))
+    if lines and sum(count for count, _ in rows) not in own:
+        for cells in (cells for count, cells in rows if count not in own):
+            hold_on_sheet(ledger, sheet, "\t".join(cells), ANOTHER_QUANTITY)
 
 
 def _without_units(name: str) -> str:

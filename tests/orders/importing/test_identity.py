@@ -392,6 +392,7 @@ def a_vendors_form(path, old, new):
         ("– A", True),
         ("Rev 2", False),
         ("DRAFT", False),
+        ("PAID", False),
     ],
 )
 def test_a_vendors_order_number_keeps_an_ending_that_tells_orders_apart(tmp_path, ending, is_kept):
@@ -462,3 +463,11 @@ def test_a_repeat_is_one_in_any_case_and_after_migrating(tmp_path):
     call_command("migrate", verbosity=0)
     again = write_export(tmp_path / "b.csv", a_line(narrative="more  seats"), number="AO-2")
     assert "held-repeated-order" in check(again).notes
+
+
+def test_a_repeat_through_a_second_source_shows_in_one_run(tmp_path):
+    words = a_line(narrative="As signed.")
+    write_export(tmp_path / "a.csv"), write_form(tmp_path / "a.txt", words)
+    write_export(tmp_path / "b.csv", words, number="AO-2")
+    dry, run = check(tmp_path, "--dry-run"), check(tmp_path)
+    assert "held-repeated-order" in run.notes and dry.out == run.out

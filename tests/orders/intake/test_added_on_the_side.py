@@ -215,7 +215,13 @@ def test_another_label_for_a_start(title):
 
 
 @pytest.mark.parametrize(
-    ("labels", "total"), [(["Tax", "Total tax"], "904.70"), (["VAT", "VAT"], "904.70"), (["CGST", "SGST"], "954.70")]
+    ("labels", "total"),
+    [
+        (["Tax", "Total tax"], "904.70"),
+        (["VAT", "VAT"], "904.70"),
+        (["CGST", "SGST"], "954.70"),
+        (["Tax 1", "Tax 2"], "954.70"),
+    ],
 )
 def test_a_total_counts_each_tax_once(labels, total):
     def with_total(amount):
@@ -276,13 +282,14 @@ def sums(*rows):
 
 
 def test_a_summary_by_sort_comes_to_the_whole():
-    def summed(*amounts):
+    def summed(*amounts, first="Other fees"):
         document = docx.Document(io.BytesIO(on_paper(cells=("West", "East"))[1]))
-        add_table(document, list(zip(("Other fees", "Recurring fees"), amounts, strict=False)))
+        add_table(document, list(zip((first, "Recurring fees"), amounts, strict=False)))
         return holds("a.docx", saved(document))
 
     assert not summed("$284.90", "$569.80")
     assert summed("$569.80", "$569.80") and summed("$284.90")
+    assert all(summed("$284.90", "$569.80", first=label) for label in ("Shipping charges", "Credit"))
 
 
 def test_a_length_in_a_vendors_sentence():
@@ -327,3 +334,7 @@ def test_the_heads_of_two_signatures_are_no_second_customer():
     document = docx.Document(io.BytesIO(on_paper(prose="Customer: Total Marine Supply Ltd")[1]))
     add_table(document, [("Customer", "Nimbus Software Inc."), ("Signature: ______", "Signature: ______")])
     assert not holds("a.docx", saved(document))
+
+
+def test_a_note_may_give_one_lines_total():
+    assert not holds(*in_column("Sales notes", *["Line 1 total is $569.80."] * 2))

@@ -15,13 +15,13 @@ def is_held(line, title="Notes", cell="", above=""):
     return bool(Result("a.csv", f"{HEADER},{title}\n{above}{line},{cell}\n").order.unaccounted)
 
 
-@pytest.mark.parametrize("note", ["Remove {} seats", "Removes {} vaults", "Customer is reducing by {} CORE"])
+@pytest.mark.parametrize("note", ["Remove {} seats", "Removes {} cores", "Customer is reducing by {} CORE"])
 def test_a_removal_in_words_has_the_lines_count_and_sign(note):
     assert not is_held(REMOVED, cell=note.format(8))
     assert is_held(REMOVED, cell=note.format(5)) and is_held(ADDED, cell=note.format(8))
 
 
-@pytest.mark.parametrize(("title", "cell"), [("Notes", "Add 8 vaults"), ("Action", "Add"), ("Debit/Credit", "Debit")])
+@pytest.mark.parametrize(("title", "cell"), [("Notes", "Add 8 cores"), ("Action", "Add"), ("Debit/Credit", "Debit")])
 def test_a_stray_minus(title, cell):
     assert is_held(REMOVED, title, cell) and not is_held(ADDED, title, cell)
 
@@ -82,3 +82,35 @@ def test_a_ramps_count_is_its_lines(count, is_odd):
     assert bool(holds("a.xlsx", saved(book_of(Lines=[HEADER, CORE], Phase=["SKU,Qty", f"CORE,{count}"])))) == is_odd
     note, later = f"Ramps to {count} seats on 1 January 2027", CORE.replace("2026-09-19,2026", "2027-01-01,2027")
     assert bool(Result("a.csv", f"{HEADER},Notes\n{CORE},\n{later},{note}\n").order.unaccounted) == is_odd
+
+
+@pytest.mark.parametrize(
+    ("line", "note"),
+    [
+        (REMOVED, "Reduce 50 seats to 42"),
+        (REMOVED, "Customer is dropping 2 sites"),
+        (ADDED, "Cancel 1 old quote and use this one"),
+        (ADDED, "Two teams of 14 each"),
+        (ADDED, "Mailbox limit is 500 per user"),
+        (ADDED, '"Minimum order value of $1,500 is waived for this order."'),
+    ],
+)
+def test_a_note_that_counts_something_else(line, note):
+    assert not is_held(line, cell=note)
+
+
+@pytest.mark.parametrize(("name", "counts"), [("Current holdings", [40]), ("Sites", [6, 4])])
+def test_a_sheet_of_what_is_held_or_of_parts_of_a_line(name, counts):
+    book = book_of(Lines=[HEADER, CORE], **{name: ["SKU,Qty", *(f"CORE,{each}" for each in counts)]})
+    assert not holds("a.xlsx", saved(book))
+
+
+def test_a_forms_way_of_paying_and_the_pages_that_it_cites_hold_nothing():
+    form = a_form(notes="See page 3 of 12 of the MSA.").replace(
+        "  Agreement", "  Payment type   Credit transfer\n  Agreement"
+    )
+    assert outcomes("a.txt", form) == {"A-101": "PASS"}
+
+
+def test_a_wrong_total_that_equals_the_new_quantity():
+    assert is_held(ADDED, "prior_quantity,Line total", "492,$500.00")
