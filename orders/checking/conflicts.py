@@ -36,7 +36,7 @@ def conflicts_of(
 
 
 def conflicts_on_other_inputs(checks: Sequence[Check], inputs: Sequence[CheckInputs]) -> Iterator[tuple[Conflict, ...]]:
-    """Only the sources' depend on the records. One that came after a decided order's check has its own mark."""
+    """Sources are compared again, but not one that came after a decided order's check, which has its own mark."""
     sources = later_sources([check.revision.order for check in checks])
     open_orders = set(OrderState.objects.filter(number__in=list(sources), outcome="").values_list("number", flat=True))
     for check, its in zip(checks, inputs, strict=True):

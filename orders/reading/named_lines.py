@@ -13,6 +13,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _NAMES_NOTHING = frozenset(
     _WORD.findall("seat user licence license module pack add the and for per plan service subscription access new")
 )
+_JOINS = re.compile(r"(?i)\b(?:and|with|plus|as well)\b|[&+]|[a-z] ?[,/] ?[a-z]")
 _SUBJECT = re.compile(r"(?i)\W*(?:(?:the|their|new|extra|additional|added|\d+) )*\w+(?: #?\d+)?")
 
 
@@ -29,8 +30,8 @@ class LineNames:
         return [] if _WIDENS.search(sentence) else named
 
     def only_meant(self, sentence: str) -> set[int]:
-        """Likewise, and nothing unless it opens with one: "Live with the seats" is of something else too."""
-        subject = _SUBJECT.match(sentence)
+        """Likewise, and nothing unless it opens with just one: what is joined to it may go by another name."""
+        subject = not _JOINS.search(sentence) and _SUBJECT.match(sentence)
         return set(self.named_in(sentence)) if subject and self.named_in(subject[0]) else set()
 
 

@@ -11,7 +11,7 @@ from orders.importing.conductor import Imported, import_orders, stored_drafts
 from orders.intake import read_bytes
 from orders.intake.drafts import Draft, Rejection
 from orders.intake.table.skipping import NO_LINE
-from orders.models import FINISHED, OrderKey, OrderState, order_subject
+from orders.models import FINISHED, OrderKey, OrderState, SyncedGroup, order_subject
 from orders.reading.base import Reader
 from orders.state.identities import lines_digest, stored_numbers
 from orders.support.batching import LINES_PER_BATCH, ORDERS_PER_BATCH
@@ -44,9 +44,11 @@ class QuoteImporter:
         read = self._read([group for group in groups if group.rows and uses[number_key(group.name)] == 1])
         read += [Rejection(SOURCE, SAME_NUMBER, order=names[key]) for key, count in uses.items() if count > 1]
         drafts = [each for each in read if isinstance(each, Draft)]
+        drafted = {number_key(draft.order.number) for draft in drafts}
+        mended = [group.key for group in groups if group.rows and number_key(group.name) in drafted]
+        SyncedGroup.objects.filter(feed=QUOTES.name, key__in=mended).update(problem="")  # or it would hold the order
         outcomes = [*self._follow(drafts), *(each for each in read if isinstance(each, Rejection))]
         problems = {number_key(each.order or ""): each.cause for each in outcomes if isinstance(each, Rejection)}
-        drafted = {number_key(draft.order.number) for draft in drafts}
 
         # An order whose quote gives no draft now must not keep the result of what the quote used to say.
         stale = {group.former_name: GONE for group in groups if group.former_name and not self._is_in_org(group)}

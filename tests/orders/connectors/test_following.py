@@ -403,3 +403,16 @@ def test_a_quote_that_charges_with_no_changed_line_is_rejected(salesforce, field
     salesforce.edit(salesforce.find(QUOTE, Name=SEATS), **{"SBQQ__NetAmount__c": 0} | fields)
     salesforce.sync()
     assert f"order {SEATS}: no line changes anything, but its {said}" in salesforce.told.getvalue()
+
+
+def test_a_mended_quote_lifts_the_hold_on_an_export_of_itself(salesforce, tmp_path):
+    salesforce.org = made_up_org(2)
+    write_exports(salesforce.org, tmp_path)
+    call_command("load_records", str(tmp_path / "clauses.csv"), stdout=StringIO(), stderr=StringIO())
+    line = next(each for each in salesforce.org.objects[LINE] if each["SBQQ__NetTotal__c"])
+    start, line["SBQQ__EffectiveStartDate__c"] = line["SBQQ__EffectiveStartDate__c"], "soon"
+    salesforce.sync()
+    assert "held-unread-quote" in check(tmp_path / "orders", "--time-zone=UTC").notes
+    line["SBQQ__EffectiveStartDate__c"] = start
+    salesforce.sync("--since=2000-01-01")
+    assert list(stored_results().values()) == [("PASS", "0.00")] * 2

@@ -64,6 +64,7 @@ def test_a_table_of_options_is_ordered_where_one_is_ticked(box, result):
         ("CORE switched on 1 August", [True, False]),
         ("The core seats were switched on 1 August.", [True, False]),
         ("Switched on 1 August", [True, True]),
+        ("CORE and the automation were switched on 1 August", [True, True]),
     ],
 )
 def test_a_note_on_every_row_moves_only_the_product_that_it_opens_with(note, moved):
