@@ -100,7 +100,11 @@ def _are_two_entities(first: str, second: str) -> bool:
     if len(ours) != len(theirs) and not _is_run_together(ours, theirs):
         return True
     forms, others = _legal_forms(first), _legal_forms(second)
-    return not _is_a_short_form(*stems) or forms.isdisjoint(others) or not {"pty", "pte"}.isdisjoint(forms ^ others)
+    return (
+        not _is_a_short_form(*stems, are_in_full=True)
+        or forms.isdisjoint(others)
+        or not {"pty", "pte"}.isdisjoint(forms ^ others)
+    )
 
 
 def _legal_forms(name: str) -> set[str]:
@@ -114,11 +118,11 @@ def _is_run_together(first: list[str], second: list[str]) -> bool:
     return "".join(short) in ("".join(long), "".join(word[0] for word in long))
 
 
-def _is_a_short_form(first: str, second: str) -> bool:
+def _is_a_short_form(first: str, second: str, *, are_in_full: bool = False) -> bool:
     ours, theirs = sorted((_name_words(first), _name_words(second)), key=len)
     if _is_run_together(ours, theirs):
         return True
-    may_be_cut = len(theirs) > 1  # Intel is not short for Intelsat
+    may_be_cut = len(theirs) > 1 or not are_in_full  # Intel Corp is not short for Intelsat Corp
     unmatched = set(theirs) - set(ours)
     others = (word for word in ours if word not in theirs)
     return all(any(_may_be_one_word(word, each, may_be_cut=may_be_cut) for each in unmatched) for word in others)

@@ -121,7 +121,7 @@ _DEMANDS = re.compile(
     r"(?:(?:to )?(?:us|the vendor|(?-i:[A-Z][\w.,&]*)) ){0,4}"
     r"(?:(?:the|a) (?:total |full )?(?:sum|amount|total|fees?) of )?"
     r"((?:(?-i:[A-Z]{3}) ?|[$€£])(?>\d(?:[\d,.]*\d)?))"
-    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|for (?:the|this)|"
+    r"(?=\W*$|,| (?:within|by|net|no later|unless|under this|in full|to|for (?:the re(?:st|main)\w*|this)|"
     r"(?:up)?on (?:sign\w+|receipt|\d+)|"
     r"(?:per|a) (?:month|quarter|year) for (?!each|every|any|additional|extra|over|us[ea])\w+)\b)"
 )
@@ -211,7 +211,8 @@ def sums_demanded(sentence: str) -> Iterator[Entry]:
 
 def takes_up_an_offer(text: str) -> bool:
     """A tick or a Yes settles any condition on a price. Beside a legal term, it only accepts that term."""
-    return len(text) < 200 and is_ticked(text) and bool(_OFFERS.search(text)) and not LEGAL.search(text)
+    is_one_question = len(text) < 200 and ". " not in text
+    return is_one_question and is_ticked(text) and bool(_OFFERS.search(text)) and not LEGAL.search(text)
 
 
 def takes_off(sentence: str) -> bool:

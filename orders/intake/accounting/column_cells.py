@@ -31,13 +31,15 @@ from orders.intake.accounting.terms import SOMETHING_FREE
 from orders.intake.accounting.totals import CENT
 from orders.intake.values.dates import parse_date
 from orders.intake.values.text import tidy
-from rulebook.engine.facts import Line
+from rulebook.engine.durations import ONE_DAY
+from rulebook.engine.facts import Line, Order
 
 _CREDIT = re.compile(
     r"(?i)cr|credit(?: note| memo)?|refund|minus|negative|[-−–]1?|"
     r"(?:remov|cancel|reduc|decreas|delet|downs|terminat|drop|contraction|churn)\w*(?: \w+)?"
 )
 _DEBIT = re.compile(r"(?i)dr|debit|add|added|addition|increase")
+_OF_THE_ORDER = re.compile(r"(?:order |contract )+(?:start|end)(?: date)?")
 _NO = re.compile(r"(?i)false|no|[n0]")
 _YES = re.compile(r"(?i)true|yes|[xy1]")
 
@@ -73,14 +75,15 @@ def days_in(text: str, own: date | None) -> set[date | None]:
     return set(days_meant(text) or days_among(text, own))
 
 
-def spans_the_order(column: Column, text: str, lines: Sequence[Line]) -> bool:
+def spans_the_order(column: Column, text: str, order: Order) -> bool:
     """The order's own start or end is repeated on every row, though a ramp's rows each have a part of it."""
-    if words_of(column.title)[:1] not in (("order",), ("contract",)):
+    if not _OF_THE_ORDER.fullmatch(" ".join(words_of(column.title))):
         return False
-    is_start = column.role is Role.START
-    days = [day for line in lines if (day := line.service_start if is_start else line.coterm_end)]
-    edge = (min if is_start else max)(days, default=None)
-    return edge is not None and edge in days_in(text, edge)
+    if column.role is Role.START:
+        first = min((line.service_start for line in order.lines if line.service_start), default=order.order_date)
+        return not days_in(text, first).isdisjoint((first, order.order_date))
+    last = max((line.coterm_end for line in order.lines if line.coterm_end), default=order.order_date)
+    return not days_in(text, last).isdisjoint((last, last + ONE_DAY))  # it may be exclusive
 
 
 def against_the_line(role: Meaning | Role, text: str, line: Line) -> str:

@@ -48,6 +48,7 @@ from orders.intake.errors import quoted
 from orders.intake.values.dates import parse_date
 from orders.intake.values.figures import parse_currency
 from orders.intake.values.text import UNCALCULATED, is_blank, squash, tidy
+from rulebook.engine.durations import ONE_DAY
 from rulebook.engine.facts import Line
 
 LineCells = tuple[Line | None, Sequence[str]]  # a row's cells, and its line unless the row is skipped
@@ -185,12 +186,13 @@ class OtherColumns:
         if role is Role.EXPIRY:
             day = parse_date(text)
             return ANOTHER_END if day and ledger.outlasts_the_lines(day.days.values()) else ""
-        if line and role in (Role.START, Role.END) and spans_the_order(column, text, ledger.order.lines):
+        if line and role in (Role.START, Role.END) and spans_the_order(column, text, ledger.order):
             return ""
         if line and role in OF_THE_LINE:
             return against_the_line(role, text, line)
         if role is Role.START and line and (days := days_in(text, line.service_start)):
-            return "" if line.service_start in days else ANOTHER_START
+            is_its_eve = line.quantity < 0 and any(day and day + ONE_DAY == line.service_start for day in days)
+            return "" if line.service_start in days or is_its_eve else ANOTHER_START
         if role is Role.CURRENCY:
             currency = parse_currency(text) or currency_named(text)
             ledger.currency(currency, f"{column.title}: {text}")

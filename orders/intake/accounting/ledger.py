@@ -14,7 +14,7 @@ from orders.intake.accounting.customers import Customers
 from orders.intake.accounting.findings import WIDTH, SetAside, shown
 from orders.intake.accounting.labels import Meaning, only_informs
 from orders.intake.accounting.loose_days import days_among
-from orders.intake.accounting.mentions import Entry, entries_in, is_mere_prose, lone_figure
+from orders.intake.accounting.mentions import entries_in, is_mere_prose, lone_figure
 from orders.intake.accounting.objections import heads_renewals, heads_what_is_taken_away
 from orders.intake.accounting.offers import is_a_bare_offer
 from orders.intake.accounting.parties import customer_given
@@ -32,6 +32,7 @@ from orders.intake.accounting.row_shapes import is_unpriced, lacks_its_figure, l
 from orders.intake.accounting.sentences import Sentences
 from orders.intake.accounting.sifting import (
     broken_sentences,
+    is_a_bare_total,
     is_of_account,
     is_plain_charge,
     is_the_orders_total,
@@ -129,8 +130,12 @@ class Ledger(Sentences, Customers):
             self._start(days, text)
         elif speaks_of_a_start(text):
             self._note(text)
-        elif days := plain_start_given(text) or start_stated(text):
+        elif (days := plain_start_given(text) or start_stated(text)) and not self.dates_the_order(text, days):
             self._plain_starts[text] = days
+
+    def dates_the_order(self, label: str, days: frozenset[date]) -> bool:
+        """An Order start date may be only the day that it was placed."""
+        return label.lower().lstrip().startswith("order") and self.order.order_date in days
 
     def remark(self, text: str, *, is_a_note: bool = False, line: Line | None = None) -> None:
         """Words that are read elsewhere, and may restate a line's own figures.
@@ -147,17 +152,13 @@ class Ledger(Sentences, Customers):
             return
         plain = [e for e in entries_in(text) if (is_of_account(e) if e.stands_alone else is_plain_charge(e))]
         for entry in plain:
-            is_whole = is_the_orders_total(entry) or (is_a_note and not line and self._is_a_bare_total(entry))
+            is_whole = is_the_orders_total(entry) or (is_a_note and not line and is_a_bare_total(entry))
             if entry.stands_alone or is_whole or entry.values.isdisjoint(self._restatable(entry)):
                 self._entries.append((entry, text))
             else:
                 self.currency(entry.figure.currency, text)
         self._mentioned(text, plain, is_a_note=is_a_note)
         self.stated_currency(text, is_heading=False)
-
-    def _is_a_bare_total(self, entry: Entry) -> bool:
-        is_of_a_line = "line" in entry.sentence.lower() or self._lines_named(entry.sentence)
-        return entry.meaning is Meaning.TOTAL and not is_of_a_line
 
     def remark_on(self, line: Line, text: str) -> None:
         """On a reduction, "Cancelled" only gives the reason."""

@@ -30,7 +30,7 @@ _ALSO_BOUGHT = re.compile(r"(?i)\balso (?:tak|buy|add|order|purchas)\w+")
 _BY_THE_MONTH = re.compile(r"(?i)\b(?:per|an?|each) (?:\w+ ){0,2}(?:month|quarter)\b|\bmonthly\b|/ ?mo(?:nth)?\b")
 _IF_TAKEN_UP = re.compile(r"(?i)\bif (?:\w+ ){0,2}(?:order|request|requir|need|want|select|purchas|exceed|use)\w*")
 _CLAUSE_END = re.compile(r"(?i)[,;](?!\d)| (?:but|so|and|plus|now|[-–—]) ")
-_AN_ALLOWANCE = re.compile(r"(?i)\b(?:limits?|quota|max\w*|cap(?:ped)?|up to|includes?|gets?)\b")
+_AN_ALLOWANCE = re.compile(r"(?i)\b(?:limits?|quota|max\w*|cap(?:ped)?|up to|includes?|gets?|normal\w*|usual\w*)\b")
 _BY_THE_UNIT = re.compile(
     r"(?i)(?<![\w$€£.,/-])(?<![$€£] )(?<!by )(?<!of )(?<!\+)"
     r"(?=\d[\d,]+ (?:each|ea|apiece|(?:a|per) (?:seat|user|unit|licen[cs]e|head))\b)"

@@ -61,7 +61,7 @@ _HEADS_RENEWALS = re.compile(r"(?i)\W*renewals?(?: (?:order|quot\w+|form)s?){0,2
 _CHANGES_BY = re.compile(
     r"(?i)\W*(?:please |(?:the )?(?:customer|client|they) (?:is |are |has |have )?)?"
     r"(?:(?P<adds>add(?:s|ing)?)|(?:remov|reduc)(?:es?|ing)|drop(?:s|ping)?|cancel(?:s|l?ing)?)(?: (?:\w+ ){0,2}by)? "
-    r"(?P<count>[1-9]\d{0,4}) (?!.*\bto \d)(?:more |extra |of the )?(?P<what>[a-z]{3,})"
+    r"(?P<count>[1-9]\d{0,4}) (?!.*\b(?:to \d|renewal))(?:more |extra |of the )?(?P<what>[a-z]{3,})"
 )
 _PAPERWORK = re.compile(r"(?i)\b(?:po|vat|tax|terms|name|number|address|contact|as|to|in|on|for|later|next)\b")
 

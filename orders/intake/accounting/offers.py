@@ -4,7 +4,7 @@ import re
 
 _OPTIONAL = re.compile(r"(?i)\boptional ")
 _STILL_OFFERED = re.compile(
-    r"(?i)\b(?:not|no|never|if|unless|when|once|may|can|could|be|available|declined|offer\w*|request|later)\b|n['’]t|"
+    r"(?i)\b(?:not|no|never|if|unless|when|once|may|can|could|be|available|declined|offer\w*|request|later|ask)\b|n['’]t|"
     r"[☐□]|\[ *\]"
 )
 _TAKEN = r"\b(?:selected|accepted|chosen?|took|taken|purchase[sd]|ordered|bought|added|elected|confirmed)\b"

@@ -54,7 +54,7 @@ _OF_THE_RECORD = re.compile(r"\b(?:list|contract\w*|agreement|standard|usual|par
 _STATED_TOTAL = re.compile(
     r"\b(?:order total|grand total|(?:total|amount|balance) (?:\w+ ){0,2}(?:due|payable|(?:for|of) this order)|"
     r"total(?= (?:is|comes to)\b)|please pay|pay a total|(?:order|quote) (?:comes to|totals|amounts to)|"
-    r"(?:purchas|buy|subscrib)\w+ .{0,80} (?:for|at) a total (?:\w+ )?of|"
+    r"(?:purchase|buy|subscribe)s? .{0,80} (?:for|at) a total (?:price |fee |cost )?of|"
     r"(?:agrees to|shall|will) (?:pay|invoice|bill) (?=\W{0,3}\d\S* (?:(?:on|upon|at) sign|for this (?:order|quote))))",
     re.IGNORECASE,
 )

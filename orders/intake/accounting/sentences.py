@@ -38,7 +38,7 @@ from orders.intake.accounting.reasons import (
     OTHER_INSTALMENTS,
     SOME_LINES_ONLY,
 )
-from orders.intake.accounting.steps import counts_in_force
+from orders.intake.accounting.steps import counts_in_force, may_be_in_force
 from orders.intake.accounting.strays import Stray, strays_in
 from orders.intake.accounting.totals import Totals
 from orders.intake.values.figures import Figure
@@ -154,7 +154,7 @@ class Sentences(Totals, PricePeriods):
             self.hold(text, "sets a minimum that the lines do not reach")
         if prose.step:
             self._plain_starts[text] = prose.step.days
-            if prose.step.is_later(self.order.lines) and prose.step.units not in self._counts_in_force:
+            if prose.step.is_later(self.order.lines) and not may_be_in_force(prose.step.units, self._counts_in_force):
                 self.hold(text, ANOTHER_QUANTITY)
         if prose.total_in_words:
             self._spelled[text] = prose.total_in_words

@@ -18,6 +18,7 @@ _ON_WHAT_IS_TAXED = re.compile(r"(?i)^\W*(?:on|for) |\b(?:services?|reverse char
 _THE_ORDERS_TOTAL = re.compile(
     r"(?i)\b(?:order|quote) (?:total|value|amount|comes to)|\b(?:for|of) this (?:order|quote)"
 )
+_BARE_TOTAL = re.compile(r"(?i)\W*(?:notes?\W+)?(?:the )?(?:total|amount|balance)\b(?! (?:for|of|on)\b)")
 _GOES_ON = re.compile(
     r"[a-z]|\d\S* [A-Za-z]|\d[\d,./-]*\d\.?$|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b"
 )
@@ -65,6 +66,11 @@ def is_plain_charge(entry: Entry) -> bool:
 def is_the_orders_total(entry: Entry) -> bool:
     """It must be the whole sum, and not just one line's amount."""
     return bool(_THE_ORDERS_TOTAL.search(f"{entry.label} {entry.sentence}")) and entry.meaning is Meaning.TOTAL
+
+
+def is_a_bare_total(entry: Entry) -> bool:
+    """It names no line, product or phase, as in "Total due is $900"."""
+    return entry.meaning is Meaning.TOTAL and bool(_BARE_TOTAL.match(entry.sentence))
 
 
 def has_a_stray_charge(row: str) -> bool:

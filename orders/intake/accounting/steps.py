@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -44,3 +44,8 @@ def counts_in_force(lines: Sequence[Line]) -> set[Decimal]:
         running = sum((units for (start, end), units in spans[line.sku].items() if start <= day <= end), Decimal(0))
         counts |= {count + held for count in (line.quantity, running) for held in (0, line.prior_quantity or 0)}
     return counts
+
+
+def may_be_in_force(count: int, own: Collection[Decimal]) -> bool:
+    """Where the lines do step up, a higher count may take in what was already held."""
+    return count in own or (len(own) > 1 and count > max(own))

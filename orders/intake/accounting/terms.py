@@ -24,6 +24,7 @@ _MINIMUM = re.compile(
     r"\b(?:fees|total|amount)(?: \w+){0,2} (?:under|for|of) this (?:order|quote)(?: form)? "
     r"(?:(?:shall|will) (?:not be|be no) less than|(?:is|are) (?:subject to )?a minimum of)) (\S+(?: \S+)?)"
 )
+_OF_LATER_ORDERS = re.compile(r"(?i)\b(?:future|later|subsequent|further)\b[^.]{0,80}$")
 _LIFTED = re.compile(r"(?i)(?:[^.]|\.\d)*\b(?:(?<!not )waived|not apply)")
 _ENDS = re.compile(
     r"(?i:\b(?:until|till|through|thru|(?:runs?|running|extend\w*|co-?term\w*) (?:\w+ ){0,2}to|"
@@ -94,7 +95,7 @@ def changes_in(text: str) -> Iterator[str]:
 def minimum_in(text: str) -> Decimal | None:
     """The least that it says the order is charged."""
     found = _MINIMUM.search(text) if "inimum" in text or "less than" in text else None
-    is_set = found and not _LIFTED.match(text, found.start(1))
+    is_set = found and not (_LIFTED.match(text, found.start(1)) or _OF_LATER_ORDERS.search(text[: found.start()]))
     amounts = amounts_in(f"It is {found[1]}") if found and is_set else ()
     return next((each.value for each in amounts), None)
 

@@ -44,6 +44,7 @@ class Totals(Currencies):
         self._entries: list[tuple[Entry, str]] = []  # each with the text that it is quoted by
         self._spelled: dict[str, int] = {}  # totals in words, without their cents
         self._is_summed_in_parts = False
+        self._last_sums: dict[str, bool] = {}  # the rows below all the lines, and whether each takes them all in
         self._taxes: list[Decimal] = []
         self._tax_said_again = Decimal(0)  # of those, what only repeats or sums the others
 
@@ -54,7 +55,7 @@ class Totals(Currencies):
     def sum_row(self, text: str, row: int) -> None:
         """A sum below the last line that names no part of the order must take that line in, or it is stale.
 
-        Give the rows in order: with no sum above it and no groups, it must take in every line.
+        Give the rows in order: with no sum above it and no groups, one of them must take in every line.
         """
         order = self.order
         if len(order.lines) < 2 or not (cells := cells_in(text)) or not (entry := lone_figure("", cells[-1])):
@@ -68,13 +69,17 @@ class Totals(Currencies):
             return
         lines = sorted(order.lines, key=lambda line: -line.source_row)
         is_in_parts = self._is_summed_in_parts or len({line.group for line in lines}) > 1
-        is_whole = not is_in_parts or (words and words.isdisjoint(("sub", "subtotal")))
+        is_whole = words and words.isdisjoint(("sub", "subtotal"))
         sums = {self.total} if is_whole else accumulate(each.extended for each in lines)
         if entry.values.isdisjoint(sums) and any(map(self.is_subtotal, entry.values)):
             self.hold(text, DOES_NOT_ADD_UP)
+        elif not is_in_parts and any(map(self.is_subtotal, entry.values)):
+            self._last_sums[text] = self.total in entry.values
 
     def settle(self) -> None:
         """Compares each figure that was entered with the lines."""
+        for text in () if any(self._last_sums.values()) else self._last_sums:
+            self.hold(text, DOES_NOT_ADD_UP)
         of_columns, labelled = {sum(self._taxes, Decimal(0)), *self._taxes}, set()
         for tax in (each for each, _ in self._entries if each.meaning is Meaning.TAX and not each.is_percent):
             words = set(words_of(tax.label))

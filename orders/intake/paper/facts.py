@@ -13,6 +13,7 @@ from orders.intake.paper.labels import DOUBTFUL, LIKELY, TAUGHT, Claim
 from orders.intake.paper.sheets import Row
 from orders.intake.paper.tokens import Span, spans_in, value_of
 from orders.intake.values.text import squash, unwrap
+from rulebook.engine.identifiers import LEGAL_FORM
 
 TAUGHT_LABELS = (
     "order",
@@ -43,7 +44,7 @@ _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{3}[.!?])(?<!Ref\.)(?<!ref\.)(?<!Inc\.)
 _PARTING = re.compile(r" [·•|] |; ")
 _DANGLING = re.compile(r"(?:\b(?:to|until|through|and)|[-–—])$")
 _STREET = re.compile(r"\d+\w? (?:[\w.]+ ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd)\.?(?:,|$)")
-_SIGNATURE = re.compile(r"(?i)(?:authori[sz]ed )?(?:signature|signed(?: by)?|by)\s*(?:[:_]|$)|name:|_{5}")
+_SIGNATURE = re.compile(r"(?i)(?:authori[sz]ed )?(?:signature|signed(?: by)?|by)\s*(?:[:_]|$)")
 _TOTAL = re.compile(r"(?i)(?:sub-?)?total:?")
 _LABEL_WORDS, _PROSE_WORDS = 6, 7
 
@@ -345,7 +346,10 @@ def heads_signatures(block: Block) -> bool:
     """Whether it and its neighbour are the two parties, and not a label and its value."""
     if not block.after:
         return False
-    return all(each and _SIGNATURE.match(each.text) for each in (block.below, block.after.below))
+    rows = [each.text if each else "" for each in (block.below, block.after.below)]
+    are_people = all(row.lower().startswith("name:") and not LEGAL_FORM.search(row) for row in rows)
+    is_a_party = ":" not in block.text and LEGAL_FORM.search(block.after.text)
+    return all(map(_SIGNATURE.match, rows)) or bool(are_people and is_a_party)
 
 
 def _ends_a_list(label: Block) -> bool:

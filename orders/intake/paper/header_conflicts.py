@@ -9,7 +9,7 @@ from orders.intake.accounting.loose_days import days_meant
 from orders.intake.accounting.reasons import ANOTHER_END, ANOTHER_QUANTITY
 from orders.intake.accounting.stamps import CALLED_OFF
 from orders.intake.accounting.statuses import against_a_labelled_status, is_refusal
-from orders.intake.accounting.steps import counts_in_force
+from orders.intake.accounting.steps import counts_in_force, may_be_in_force
 from orders.intake.errors import quoted
 from orders.intake.paper.facts import Block, heads_signatures
 from orders.intake.paper.tokens import spans_in, value_of
@@ -58,7 +58,9 @@ def other_steps(blocks: Sequence[Block], lines: Sequence[Line]) -> Iterator[str]
             if heading and _HEADS_COUNTS.fullmatch(heading.text):
                 steps.append((block.before.text, int(block.text)))
     if steps and sum(count for _, count in steps) not in (own := counts_in_force(lines)):  # as a roll-out's parts do
-        yield from (f"{quoted(f'{step} {count}')} {ANOTHER_QUANTITY}" for step, count in steps if count not in own)
+        for step, count in steps:
+            if not may_be_in_force(count, own):
+                yield f"{quoted(f'{step} {count}')} {ANOTHER_QUANTITY}"
 
 
 def other_terms(blocks: Sequence[Block], starts: Collection[date], ends: Collection[date]) -> Iterator[str]:

@@ -201,6 +201,7 @@ class Proof:
         is_mid_term = ends and min(days) > add_months(max(ends), -12)
         is_a_start = names_a_start(label) and (is_mid_term or "service" not in label.lower())
         is_another_start = may_name_a_start(label) and self.ledger.starts_mid_term(days)
+        is_another_start &= not self.ledger.dates_the_order(label, days)
         if is_another_start or (is_a_start and starts and days.isdisjoint(starts)):
             yield f"{said} {ANOTHER_START}"
         is_another_end = may_name_an_end(label) and ends and days.isdisjoint(ends)

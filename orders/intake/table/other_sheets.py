@@ -21,7 +21,7 @@ from orders.intake.values.text import squash, tidy
 _LOOK_UP = re.compile(
     r"(?i)price|pricing|rate|catalog|product|sku|look.?up|list|schedule|subscription|entitlement|tier|clause|exception"
 )
-_ADDED = re.compile(r"(?i)\b(?:add(?!ress)|extra|late\b|new\b|more\b|order|line|item|upsell|missed)")
+_ADDED = re.compile(r"(?i)\b(?:add(?!ress)|extra|late\b|new\b|more\b|upsell|missed)")
 
 
 def kind_of_records(table: Table, header: Header, options: IntakeOptions) -> str:
@@ -62,6 +62,7 @@ def _is_a_look_up(sheet: str, header: Header, records: str) -> bool:
     if not _LOOK_UP.search(sheet):
         return bool(records) and not ("quantity" in header.places and _ADDED.search(sheet))
     is_totalled = "quantity" in header.places and Meaning.TOTAL in map(meaning_of, header.row.cells)
+    is_totalled &= not re.search(r"(?i)subscription|entitlement", sheet)
     return bool(records) or not ("extended" in header.places or is_totalled)
 
 

@@ -26,7 +26,7 @@ from orders.intake.values.dates import parse_date
 from orders.intake.values.text import squash, tidy
 
 _ORDERED = re.compile(r"(?i)ordered|add|extra|services")
-_OF_WHAT_IS_HELD = re.compile(r"(?i)current|existing|holding|usage|install")
+_OF_STEPS = re.compile(r"(?i)ramp|phase|step|year|add|extra")
 _HEADS_GOODS = re.compile(r"(?i)(?:service|add-?on|module|deliverable|extra|option)s?(?: name)?")
 
 
@@ -43,8 +43,9 @@ def compare_products(table: Table, header: Header, remainder: Remainder) -> None
         if count and count.value and sku and (order or not cells.get("order")):
             remainder.post(order, partial(_enter_product, table.sheet, filled, sku))
             counts[order, sku].append((abs(count.value), filled))
-    for (order, sku), rows in () if _OF_WHAT_IS_HELD.search(table.sheet) else counts.items():
-        remainder.post(order, partial(_enter_counts, table.sheet, sku, rows))
+    for (order, sku), rows in counts.items():
+        if order or _OF_STEPS.search(table.sheet):  # else it may count what is held
+            remainder.post(order, partial(_enter_counts, table.sheet, sku, rows))
 
 
 def _enter_product(sheet: str, cells: list[str], sku: str, ledger: Ledger) -> None:

@@ -338,3 +338,13 @@ def test_the_heads_of_two_signatures_are_no_second_customer():
 
 def test_a_note_may_give_one_lines_total():
     assert not holds(*in_column("Sales notes", *["Line 1 total is $569.80."] * 2))
+
+
+def test_a_last_sections_subtotal_may_stand_above_the_whole_total():
+    assert not sums(("Subtotal", "284.90"), ("Total", "854.70"))
+
+
+def test_a_customer_over_a_name_is_no_signature():
+    rows = [("Customer:", "Zenith Mining Ltd"), ("Name: Bob Ray", "Signature: ____")]
+    (order,) = Result(*after_a_vendors_lines(*rows)).drafts
+    assert any("Zenith" in each for each in order.unmatched.customers)

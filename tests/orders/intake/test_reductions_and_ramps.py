@@ -114,3 +114,42 @@ def test_a_forms_way_of_paying_and_the_pages_that_it_cites_hold_nothing():
 
 def test_a_wrong_total_that_equals_the_new_quantity():
     assert is_held(ADDED, "prior_quantity,Line total", "492,$500.00")
+
+
+@pytest.mark.parametrize(
+    ("line", "title", "cell"),
+    [
+        (ADDED, "Order End Date", "2027-01-01"),
+        (ADDED, "Order Start Date", "2026-09-05"),
+        (REMOVED, "Removal Date", "2026-09-18"),
+        (ADDED, "Notes", "Cancel 5 seats at renewal"),
+        (ADDED, "Notes", "Normally 300 per seat"),
+    ],
+)
+def test_a_cell_that_agrees_with_its_line_in_its_own_way(line, title, cell):
+    assert not is_held(line, title, cell)
+
+
+def test_a_lines_own_activation_is_not_the_orders_start():
+    later = ADDED.replace("CORE", "FLOW").replace("2026-09-19", "2026-11-01")
+    assert is_held(later, "Order Line Activation Date", "2026-09-19", above=f"{ADDED},2026-09-19\n")
+
+
+def test_a_ramp_that_rises_may_count_what_is_held():
+    first, later = ADDED.replace("2026-12-31", "2026-10-31"), CORE.replace("2026-09-19", "2026-11-01")
+    assert not is_held(later, cell="Seats increase to 50 on 1 November 2026", above=f"{first},\n")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Customer purchases 10 Core seats at a total ARR of $2,000.00.",
+        "Under the original order, Customer subscribed to 40 Core seats at a total price of $8,000.00.",
+        "Auto-renew: Yes. Additional seats are available at $300 each.",
+        "Future add-ons are subject to a minimum order of $1,000.",
+        "Ask your account manager about optional onboarding at $900.",
+        "Customer shall pay $150 for the replacement of any lost token.",
+    ],
+)
+def test_a_standard_sentence_holds_nothing(sentence):
+    assert not holds(*on_paper(prose=sentence))
