@@ -4,7 +4,8 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 _SPACING_OR_DASH = re.compile(r"[\s\-\u2010-\u2015\u2212\ufe63\uff0d]+")
 _NUMBER_SIGN = re.compile(r"^\s*n[or]\.(?=\s*\d| [a-z]+[- ]?\d)|(?<=[a-z] )n[or]\.?(?= ?\d)|[#№]")
@@ -146,8 +147,8 @@ def _may_be_one_word(first: str, second: str, *, may_be_cut: bool) -> bool:
 
 def _is_one_slip(first: str, second: str) -> bool:
     """A letter that is wrong, lost or swapped with the next. Northeast is two slips from Northwest."""
-    start = len(commonprefix((first, second)))
-    ours, theirs = first[start:][::-1], second[start:][::-1]
-    end = len(commonprefix((ours, theirs)))
-    ours, theirs = ours[end:], theirs[end:]
+    ours, theirs = first, second
+    for _ in ("the start", "the end"):
+        same = len(list(takewhile(bool, map(eq, ours, theirs))))
+        ours, theirs = ours[same:][::-1], theirs[same:][::-1]
     return max(len(ours), len(theirs)) <= 1 or (len(ours) == 2 and ours == theirs[::-1])
