@@ -18,8 +18,7 @@ from orders.reading.base import Reader
 from orders.reading.model.buying import Buy, buying
 from rulebook.engine.findings import OrderFinding
 from rulebook.lookup import records_stamp
-from rulebook.models import Head
-from rulebook.trail.chain import writing
+from rulebook.trail.chain import last_seq, writing
 
 _NOT_KEPT = "the file changed or went while it was being read, so its original is not kept"
 _FRESH_STARTS = 2
@@ -51,7 +50,7 @@ class Importer:
         return self._store(drafts, may_start_again=False)
 
     def _store(self, drafts: Sequence[Draft], *, may_start_again: bool) -> Batch:
-        seq, stamp = Head.objects.values_list("seq", flat=True).first(), records_stamp()
+        seq, stamp = last_seq(), records_stamp()
         plan = plan_drafts(drafts, self.intent, self.run)
         with buying(Buy.NEVER):
             readings = Readings(self.reader, plan, self._due(plan))  # before the lock, since reading may be slow

@@ -32,7 +32,7 @@ from orders.models.codec import NOTES
 from orders.reading.base import Reader
 from rulebook.engine.causes import CauseTally, CommonCause
 from rulebook.engine.identifiers import number_key
-from rulebook.models import Head
+from rulebook.trail.chain import last_seq
 
 KEPT_SECONDS = 24 * 60 * 60
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
@@ -68,7 +68,7 @@ class Upload:
     def preview(self, *, make_current: bool) -> None:
         """Says what importing the files that still wait would do. The import then does as was asked here."""
         self.make_current = make_current
-        self._write("manifest.json", self._read("manifest.json") | {"make_current": make_current, "seq": _seq()})
+        self._write("manifest.json", self._read("manifest.json") | {"make_current": make_current, "seq": last_seq()})
         with closing(Run()) as run:
             for index in self.pending():
                 report, numbers = FileReport(self.names[index]), []
@@ -84,7 +84,7 @@ class Upload:
 
     def has_more_to_say(self) -> bool:
         """Previews again if the desk has moved on since. True if the import would now do more to stored orders."""
-        if len(self.pending()) < len(self.names) or self._read("manifest.json").get("seq") == _seq():
+        if len(self.pending()) < len(self.names) or self._read("manifest.json").get("seq") == last_seq():
             return False
         said = {remark for report in self.reports() for remark in report.remarks}
         self.preview(make_current=self.make_current)
@@ -180,10 +180,6 @@ class Upload:
 
 def _opening(item: IntakeItem, original: Callable[[], BinaryIO] | None) -> IntakeItem:
     return replace(item, original=original) if isinstance(item, Draft) else item
-
-
-def _seq() -> int | None:
-    return Head.objects.values_list("seq", flat=True).first()
 
 
 def _root() -> Path:

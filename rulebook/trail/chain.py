@@ -73,6 +73,11 @@ def writing() -> Iterator[Head]:
         yield head
 
 
+def last_seq() -> int | None:
+    """Read without the lock, to tell later whether anything has been written since."""
+    return Head.objects.values_list("seq", flat=True).first()
+
+
 def append(entries: Sequence[Entry], *, actor: str) -> None:
     """Writes the entries in bulk, giving each row its id."""
     if not entries:

@@ -39,11 +39,10 @@ _BY_THE_UNIT = re.compile(
 
 def unexplained_prices(note: str) -> Iterator[Entry]:
     """Those with no currency, as in "Finance says 350 each"."""
-    if _AN_ALLOWANCE.search(note):
-        return iter(())
     priced, count = _BY_THE_UNIT.subn("$", with_rates_spelt(note))
-    known = {each.value for each in amounts_in(note)} if count else set()
-    return (each for each in (unexplained_amounts(priced) if count else ()) if each.value not in known)
+    if count and not _AN_ALLOWANCE.search(note):
+        known = {each.value for each in amounts_in(note)}
+        yield from (each for each in unexplained_amounts(priced) if each.value not in known)
 
 
 def unexplained_amounts(note: str) -> Iterator[Entry]:

@@ -95,9 +95,9 @@ def changes_in(text: str) -> Iterator[str]:
 def minimum_in(text: str) -> Decimal | None:
     """The least that it says the order is charged."""
     found = _MINIMUM.search(text) if "inimum" in text or "less than" in text else None
-    is_set = found and not (_LIFTED.match(text, found.start(1)) or _OF_LATER_ORDERS.search(text[: found.start()]))
-    amounts = amounts_in(f"It is {found[1]}") if found and is_set else ()
-    return next((each.value for each in amounts), None)
+    if not found or _LIFTED.match(text, found.start(1)) or _OF_LATER_ORDERS.search(text[: found.start()]):
+        return None
+    return next((each.value for each in amounts_in(f"It is {found[1]}")), None)
 
 
 def spells_out_a_fee(text: str) -> bool:

@@ -59,8 +59,7 @@ def lacks_a_page(form: Form, rows: list[str]) -> bool:
 def page_left_out(form: Form, rows: list[str], present: Collection[int], first_line: int) -> int | None:
     """An earlier page that the file lacks. A first page may have no number, so it needs another sign."""
     own = PAGE.findall(_CITED_PAGE.sub("", "\n".join(rows[form.first_row - 1 : form.last_row])))
-    is_headed = any(map(page_given, rows[form.first_row - 1 : form.headings[LINES].number]))
-    first = 1 if first_line > 1 or (is_headed and form.first_row == 1) else 2
+    first = 1 if first_line > 1 or (form.first_row == 1 and _is_numbered_above_its_lines(form, rows)) else 2
     return next(
         (number for number in range(first, max((int(each) for each, _ in own), default=0)) if number not in present),
         None,
@@ -75,8 +74,11 @@ def _is_headed_as_the_first_of_more(form: Form, rows: list[str]) -> bool:
     text = "\n".join(rows[form.first_row - 1 :])
     if not (pages := PAGE.findall(text)) or LINES not in form.headings:
         return False
-    is_above = any(map(page_given, rows[form.first_row - 1 : form.headings[LINES].number]))
-    return is_above and max(int(number) for number, _ in pages) < int(pages[0][1])
+    return _is_numbered_above_its_lines(form, rows) and max(int(number) for number, _ in pages) < int(pages[0][1])
+
+
+def _is_numbered_above_its_lines(form: Form, rows: list[str]) -> bool:
+    return any(map(page_given, rows[form.first_row - 1 : form.headings[LINES].number]))
 
 
 def _continues(last: Form, form: Form) -> bool:

@@ -97,9 +97,10 @@ class Proof:
                 self.ledger.set_aside(f"Column {column.title}", "it follows from the line's other figures")
         for column in (each for each in grid.columns if squash(each.title) not in named):
             is_of_versions, is_of_agreements = heads_versions(column.title), heads_agreements(column.title)
-            answers = [found.entry.text(column) for found, line in lines if line.amount > 0]
-            for at in not_chosen(answers) if heads_a_choice(column.title) else ():
-                self.ledger.hold(f"{column.title}: {answers[at]}", STILL_CHARGED + _advice(column))
+            if heads_a_choice(column.title):
+                answers = [found.entry.text(column) for found, line in lines if line.amount > 0]
+                for at in not_chosen(answers):
+                    self.ledger.hold(f"{column.title}: {answers[at]}", STILL_CHARGED + _advice(column))
             for found, line in lines:
                 cell = found.entry.text(column)
                 if is_of_versions and cell:
